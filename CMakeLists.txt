@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(Preheat VERSION 0.1.0 LANGUAGES C CXX)
+
+option(PREHEAT_BUILD_TESTS "Build the tests and benchmarks" ON)
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Vulkan's structs are filled with designated initialisers, which leave the other fields zero on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+add_compile_options(-fno-semantic-interposition -ffunction-sections -fdata-sections)
+add_link_options(-Wl,--gc-sections)
+
+# The build tree has the layout of an install, so programs find their plugins in the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+
+include(packaging/dependencies.cmake)
+
+add_subdirectory(sdk)
+add_subdirectory(host)
+add_subdirectory(plugins)
+if(PREHEAT_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+
+install(FILES LICENSE config/preheat.ini DESTINATION share/doc/preheat)

@@ -1,0 +1,60 @@
+#include "host/base/log.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/rotating_file_sink.h>
+
+namespace preheat {
+namespace {
+
+constexpr size_t max_file_bytes = 4 << 20;
+
+spdlog::level::level_enum to_spdlog(Log::Level level) {
+    static_assert(static_cast<int>(Log::Level::error) == spdlog::level::err);
+    return level == Log::Level::off ? spdlog::level::off : static_cast<spdlog::level::level_enum>(level);
+}
+
+class ListenerSink : public spdlog::sinks::base_sink<std::mutex> {
+public:
+    explicit ListenerSink(Log::Listener listener) : m_listener(std::move(listener)) {}
+
+private:
+    void sink_it_(const spdlog::details::log_msg& line) override {
+        m_listener(static_cast<Log::Level>(line.level), {line.payload.data(), line.payload.size()});
+    }
+    void flush_() override {}
+
+    Log::Listener m_listener;
+};
+
+} // namespace
+
+Log::Log() : m_logger(std::make_shared<spdlog::logger>("preheat")) {
+    // By default spdlog reports a full disk on standard error, which belongs to the game.
+    m_logger->set_error_handler([](const std::string&) {});
+    m_logger->flush_on(spdlog::level::debug);
+}
+
+void Log::set_level(Level level) {
+    m_logger->set_level(to_spdlog(level));
+}
+
+void Log::add_listener(Listener listener) {
+    m_logger->sinks().push_back(std::make_shared<ListenerSink>(std::move(listener)));
+}
+
+void Log::add_file(const std::filesystem::path& file) {
+    m_logger->sinks().push_back(
+        std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file.string(), max_file_bytes, 1));
+}
+
+bool Log::wants(Level level) const {
+    return !m_logger->sinks().empty() && m_logger->should_log(to_spdlog(level));
+}
+
+void Log::write(Level level, fmt::string_view pattern, fmt::format_args arguments) const {
+    if (wants(level)) {
+        m_logger->log(to_spdlog(level), format_with(pattern, arguments));
+    }
+}
+
+} // namespace preheat

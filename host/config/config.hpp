@@ -1,0 +1,46 @@
+#pragma once
+#include "host/config/setting.hpp"
+
+#include <filesystem>
+#include <span>
+
+namespace preheat::config {
+
+// The common flags. An empty one was not given.
+struct Flags {
+    std::string game;
+    std::filesystem::path file;
+    std::filesystem::path cache_dir;
+    std::vector<std::string> overrides; // "SECTION.KEY=VALUE"
+};
+
+struct Value {
+    std::string text;   // In its plain form: "true", "15", a choice in lower case, an absolute path.
+    std::string origin; // "default", "/path/preheat.ini:12", "PREHEAT_CACHE_BACKEND", "--set".
+};
+
+// Every value that the user gave, from flags, variables, the game's section and the INI, in that order of
+// precedence. It is read before the plugins that declare settings are known, so values are checked as they are
+// asked for, and a bad one gives way to the next in line. [any thread]
+class Config {
+public:
+    // Throws only for a game name that cannot be used. All else that is wrong is in problems().
+    explicit Config(const Flags& flags);
+
+    // In lower case, and safe as a folder's name. "default" if none was given.
+    [[nodiscard]] const std::string& game() const;
+
+    [[nodiscard]] Value value(const Setting& setting) const;
+    [[nodiscard]] std::string text(const Setting& setting) const;
+    [[nodiscard]] bool flag(const Setting& setting) const;
+    [[nodiscard]] int64_t number(const Setting& setting) const;
+    [[nodiscard]] std::vector<std::string> list(const Setting& setting) const;
+
+    // One message for each unreadable line, unknown key and bad value, with its place and the nearest valid choice.
+    [[nodiscard]] std::vector<std::string> problems(std::span<const Setting> declared) const;
+};
+
+// The declaration that a user means by `name`. Else throws an Error that offers the nearest.
+const Setting& find_setting(std::span<const Setting> declared, std::string_view name);
+
+} // namespace preheat::config

@@ -1,0 +1,30 @@
+#pragma once
+#include <filesystem>
+#include <memory>
+
+namespace boost::dll {
+class shared_library;
+}
+
+namespace preheat::platform {
+
+// Loaded with every symbol bound at once and none shared. Copies keep it loaded.
+class SharedLibrary {
+public:
+    // Throws an Error with the system loader's own message.
+    explicit SharedLibrary(const std::filesystem::path& file);
+    // The Vulkan loader, from the system's search path.
+    static SharedLibrary vulkan_loader();
+    static bool has_library_suffix(const std::filesystem::path& file);
+
+    using Function = void (*)();
+    // Null if the library does not export it.
+    [[nodiscard]] Function function(const char* name) const;
+
+private:
+    SharedLibrary(const std::filesystem::path& file, bool from_system);
+
+    std::shared_ptr<boost::dll::shared_library> m_library;
+};
+
+} // namespace preheat::platform

@@ -1,0 +1,17 @@
+#pragma once
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace preheat::scan {
+
+struct Walk {
+    std::vector<std::filesystem::path> files; // Regular files, each under its root as that was given; sorted.
+    std::vector<std::string> problems;        // What was stepped over: an unreadable folder, a link loop.
+};
+
+// Follows links, and enters each folder once. Throws an Error for a root that does not exist.
+Walk walk(std::span<const std::filesystem::path> roots);
+
+} // namespace preheat::scan

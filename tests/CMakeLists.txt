@@ -1,0 +1,38 @@
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS unit_test_framework)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+
+add_subdirectory(support)
+
+# preheat_test(NAME SOURCES file... [LIBRARIES target...] [NEEDS target...]) makes test_NAME. It loads or starts
+# what it NEEDS, so those are built first.
+function(preheat_test name)
+    cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES;NEEDS" ${ARGN})
+    add_executable(test_${name} ${arg_SOURCES})
+    target_link_libraries(test_${name} PRIVATE test_main ${arg_LIBRARIES})
+    # Test code takes longer to optimise than to run.
+    target_compile_options(test_${name} PRIVATE -O0)
+    if(arg_NEEDS)
+        add_dependencies(test_${name} ${arg_NEEDS})
+    endif()
+    add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+foreach(
+    folder
+    sdk
+    plugins/cache
+    plugins/translator
+    host/base
+    host/config
+    host/plugins
+    host/store
+    host/vulkan
+    host/scan
+    host/translate
+    layer
+    system
+    bench
+)
+    add_subdirectory(${folder})
+endforeach()

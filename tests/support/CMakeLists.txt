@@ -1,0 +1,11 @@
+add_library(test_support STATIC files.cpp process.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/view)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/view)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_BINARY_DIR}/view/tests SYMBOLIC)
+set_source_files_properties(files.cpp PROPERTIES COMPILE_DEFINITIONS PREHEAT_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test_support PRIVATE BOOST_PROCESS_USE_STD_FS)
+target_compile_options(test_support PRIVATE -O0)
+target_link_libraries(test_support PUBLIC Boost::headers Threads::Threads)
+
+add_library(test_main OBJECT main.cpp)
+target_link_libraries(test_main PUBLIC test_support Boost::unit_test_framework)

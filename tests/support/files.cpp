@@ -1,0 +1,48 @@
+#include "tests/support/files.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+namespace preheat::test {
+
+std::filesystem::path build_folder() {
+    return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path().parent_path();
+}
+
+std::filesystem::path source_folder() {
+    return PREHEAT_SOURCE_FOLDER;
+}
+
+std::string read_file(const std::filesystem::path& file) {
+    const std::ifstream input{file, std::ios::binary};
+    if (!input) {
+        throw std::runtime_error{"cannot read " + file.string()};
+    }
+    std::ostringstream content;
+    content << input.rdbuf();
+    return content.str();
+}
+
+std::filesystem::path write_file(const std::filesystem::path& file, std::string_view content) {
+    std::filesystem::create_directories(file.parent_path());
+    std::ofstream output{file, std::ios::binary};
+    output.exceptions(std::ios::failbit | std::ios::badbit);
+    output << content << std::flush;
+    return file;
+}
+
+TempFolder::TempFolder() {
+    std::string name = std::filesystem::temp_directory_path() / "preheat-test-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+        throw std::runtime_error{"cannot make " + name};
+    }
+    m_path = name;
+}
+
+TempFolder::~TempFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(m_path, ignored);
+}
+
+} // namespace preheat::test
