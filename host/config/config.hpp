@@ -1,7 +1,8 @@
 #pragma once
-#include "host/config/setting.hpp"
+#include "host/config/given.hpp"
 
 #include <filesystem>
+#include <functional>
 #include <span>
 
 namespace preheat::config {
@@ -28,7 +29,9 @@ public:
     explicit Config(const Flags& flags);
 
     // In lower case, and safe as a folder's name. "default" if none was given.
-    [[nodiscard]] const std::string& game() const;
+    [[nodiscard]] const std::string& game() const { return m_game; }
+    // The INI, which may not exist. Empty if none was named and the user has no home.
+    [[nodiscard]] const std::filesystem::path& file() const { return m_file; }
 
     [[nodiscard]] Value value(const Setting& setting) const;
     [[nodiscard]] std::string text(const Setting& setting) const;
@@ -38,6 +41,34 @@ public:
 
     // One message for each unreadable line, unknown key and bad value, with its place and the nearest valid choice.
     [[nodiscard]] std::vector<std::string> problems(std::span<const Setting> declared) const;
+
+private:
+    // The values that one place gives for a setting's name, the one that counts first.
+    using Source = std::function<std::vector<Given>(const std::string& name)>;
+
+    struct Chosen {
+        std::vector<std::string> items;
+        std::string origin;
+    };
+    struct Heading {
+        std::string name;
+        std::string origin;
+    };
+
+    void add_source(std::vector<Given> values);
+    void add_flags(const Flags& flags);
+    void add_ini(const std::filesystem::path& file);
+    [[nodiscard]] Chosen choose(const Setting& setting) const;
+
+    std::string m_game;
+    std::filesystem::path m_file;
+    std::filesystem::path m_working_folder;
+    std::vector<Source> m_sources; // In order of precedence.
+
+    // For problems().
+    std::vector<std::string> m_unreadable;
+    std::vector<Given> m_written; // Other games' values too.
+    std::vector<Heading> m_empty_sections;
 };
 
 // The declaration that a user means by `name`. Else throws an Error that offers the nearest.

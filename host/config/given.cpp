@@ -1,0 +1,86 @@
+#include "host/config/given.hpp"
+
+#include "host/base/error.hpp"
+#include "host/config/words.hpp"
+#include "host/platform/paths.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace preheat::config {
+namespace {
+
+std::string plain_boolean(const std::string& word) {
+    const std::vector<std::string> words{"true", "false", "yes", "no", "on", "off", "1", "0"};
+    const auto found = std::find(words.begin(), words.end(), word);
+    if (found == words.end()) {
+        refuse("\"{}\" is not true or false.{}", excerpt(word), suggestion(word, std::span{words}.first(6)));
+    }
+    return words[static_cast<size_t>(found - words.begin()) % 2];
+}
+
+std::string plain_integer(const Setting& setting, const std::string& word) {
+    const bool has_plus = word.starts_with('+') && !word.starts_with("+-");
+    const char* end = word.data() + word.size();
+    int64_t number = 0;
+    const auto [stop, error] = std::from_chars(word.data() + (has_plus ? 1 : 0), end, number);
+    if (error != std::errc{} || stop != end || number < setting.min || number > setting.max) {
+        refuse("\"{}\" is not a whole number from {} to {}.", excerpt(word), setting.min, setting.max);
+    }
+    return std::to_string(number);
+}
+
+std::string plain_choice(const Setting& setting, const std::string& word) {
+    // The default may lie outside the choices: it can be "none made", or a plugin that did not load.
+    if (word != setting.fallback && std::count(setting.choices.begin(), setting.choices.end(), word) == 0) {
+        refuse("\"{}\" is not among the choices ({}).{}", excerpt(word),
+               setting.choices.empty() ? "there are none" : join(setting.choices), suggestion(word, setting.choices));
+    }
+    return word;
+}
+
+std::string plain_path(const std::string& text, const std::filesystem::path& folder) {
+    if (text.empty()) {
+        return text;
+    }
+    std::filesystem::path path = folder / text;
+    if (text == "~" || text.starts_with("~/")) {
+        const auto home = platform::environment_variable("HOME");
+        path = home ? *home + text.substr(1) : text;
+    }
+    if (!path.is_absolute()) {
+        refuse("the folder at which \"{}\" starts is not known. Give the whole path.", excerpt(text));
+    }
+    // After a link, ".." does not undo the part before it.
+    return (std::count(path.begin(), path.end(), "..") == 0 ? path.lexically_normal() : path).string();
+}
+
+} // namespace
+
+std::vector<std::string> plain_items(const Setting& setting, const Given& given) {
+    const auto word = [&] { return lower(trim(read_text(given.value, given.written))); };
+    switch (setting.type) {
+    case Type::boolean:
+        return {plain_boolean(word())};
+    case Type::integer:
+        return {plain_integer(setting, word())};
+    case Type::choice:
+        return {plain_choice(setting, word())};
+    case Type::text:
+        return {read_text(given.value, given.written)};
+    case Type::path:
+        return {plain_path(read_path(given.value, given.written), given.folder)};
+    case Type::list:
+    case Type::paths:
+        break;
+    }
+    std::vector<std::string> items = read_list(given.value, given.written);
+    if (setting.type == Type::paths) {
+        for (std::string& item : items) {
+            item = plain_path(item, given.folder);
+        }
+    }
+    return items;
+}
+
+} // namespace preheat::config

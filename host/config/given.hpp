@@ -1,0 +1,20 @@
+#pragma once
+#include "host/config/ini.hpp"
+#include "host/config/setting.hpp"
+
+namespace preheat::config {
+
+// A value as someone gave it, not yet checked.
+struct Given {
+    std::string name; // "SECTION.KEY", in lower case.
+    std::string value;
+    Written written = Written::as_argument;
+    std::string origin;
+    std::filesystem::path folder; // Where a relative path starts.
+};
+
+// The value in its plain form: one item, or any number for a list. If `setting` does not allow it, throws an Error
+// that gives the cause, but not the place.
+std::vector<std::string> plain_items(const Setting& setting, const Given& given);
+
+} // namespace preheat::config

@@ -1,0 +1,25 @@
+// Text as people type it. Nothing here depends on the locale, which a game may have changed.
+#pragma once
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace preheat::config {
+
+// Of A to Z only.
+std::string lower(std::string_view text);
+std::string_view trim(std::string_view text);
+// Empty parts are kept, but an empty text has none.
+std::vector<std::string> split(std::string_view text, char separator);
+// With ", " between them.
+std::string join(std::span<const std::string> words);
+// Enough of a user's text to show in a message, on one line.
+std::string excerpt(std::string_view text);
+
+// How many letters must be added, dropped or changed. Only the start of a very long text counts.
+size_t edit_distance(std::string_view from, std::string_view to);
+// ` Did you mean "NEAREST"?`, or nothing if there are no candidates.
+std::string suggestion(std::string_view word, std::span<const std::string> candidates);
+
+} // namespace preheat::config

@@ -1,0 +1,75 @@
+#include "host/plugins/code_file.hpp"
+
+#include "host/base/error.hpp"
+#include "host/platform/files.hpp"
+#include "host/platform/paths.hpp"
+
+#include <map>
+#include <mutex>
+#include <random>
+
+namespace preheat::plugins {
+namespace {
+
+// For code whose file cannot be told.
+Hash unique_version() {
+    std::random_device random;
+    return hash_bytes(format("{} {} {} {}", random(), random(), random(), random()));
+}
+
+Hash version_now(const std::filesystem::path& path) {
+    try {
+        return platform::file_state(path).version;
+    } catch (const Error&) {
+        return unique_version();
+    }
+}
+
+struct EarlierLoad {
+    const void* address = nullptr;
+    Hash version;
+};
+
+} // namespace
+
+CodeFile CodeFile::holding(const void* address) {
+    const std::filesystem::path module = platform::module_holding(address);
+    return {module, version_now(module)};
+}
+
+Hash CodeFile::hash() const {
+    try {
+        const Hash content = platform::hash_file(path);
+        return version_now(path) == version ? content : version;
+    } catch (const Error&) {
+        return version;
+    }
+}
+
+LoadedFile load_plugin_file(const std::filesystem::path& file) {
+    std::error_code error;
+    const std::filesystem::path path = canonical(file, error);
+    if (error || !is_regular_file(path, error)) {
+        fail("{}.", error ? error.message() : "it is not a regular file");
+    }
+
+    // While a library is loaded, the system answers its path with that code, even if the file is a new one.
+    static std::mutex mutex;
+    static std::map<std::filesystem::path, EarlierLoad> earlier_loads;
+    const std::lock_guard lock{mutex};
+    EarlierLoad& earlier = earlier_loads[path];
+    const bool still_loaded = earlier.address != nullptr && platform::module_holding(earlier.address) == path;
+
+    const Hash before = version_now(path);
+    const platform::SharedLibrary library{path};
+    const platform::SharedLibrary::Function entry = library.function("preheat_entry");
+    if (entry == nullptr) {
+        fail("it is not a plugin, for it does not export preheat_entry.");
+    }
+    if (!still_loaded) {
+        earlier = {reinterpret_cast<const void*>(entry), version_now(path) == before ? before : unique_version()};
+    }
+    return {library, reinterpret_cast<const preheat_library* (*)()>(entry)(), {path, earlier.version}};
+}
+
+} // namespace preheat::plugins
