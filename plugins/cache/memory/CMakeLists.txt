@@ -1,0 +1,1 @@
+preheat_shipped_plugin(cache_memory memory.cpp)

@@ -1,0 +1,173 @@
+#include "cache_file.hpp"
+#include "readers.hpp"
+
+#include <preheat/cache.hpp>
+
+#include <cstring>
+#include <optional>
+#include <thread>
+
+namespace preheat::sqlite {
+namespace {
+
+constexpr const char* select_value = "SELECT value FROM entries WHERE name = ? AND hash = ?";
+constexpr const char* insert_value = "INSERT INTO entries (name, hash, value) VALUES (?, ?, ?) ON CONFLICT (name, hash)"
+                                     " DO UPDATE SET value = excluded.value WHERE NOT ? AND value != excluded.value";
+constexpr const char* delete_value = "DELETE FROM entries WHERE name = ? AND hash = ?";
+// The inner SELECT makes the walk follow the file, not the random order of the keys.
+constexpr const char* select_all = "SELECT hash, length(value), CASE WHEN ? THEN value END FROM entries"
+                                   " WHERE id IN (SELECT id FROM entries WHERE name = ?)";
+
+Query& bind_key(Query& query, const preheat_key& key) {
+    return query.bind(key.table.name).bind({reinterpret_cast<const char*>(key.hash), sizeof key.hash});
+}
+
+// One connection writes, and never holds up the others, which read.
+class SqliteCache {
+public:
+    static constexpr IntSetting lock_wait_ms{
+        .key = "lock_wait_ms",
+        .fallback = 10'000,
+        .min = 0,
+        .max = 600'000,
+        .label = "Wait for other processes",
+        .help = "A write fails if another process keeps the cache locked for this many milliseconds."};
+
+    explicit SqliteCache(const Settings& settings) : m_wait_ms(static_cast<int>(settings.get(lock_wait_ms))) {}
+
+    Status open(const preheat_cache_place& place) {
+        m_file = std::filesystem::path{place.folder} / "cache.sqlite";
+        if (!m_file.is_absolute()) {
+            return failure("the cache's folder \"" + std::string{place.folder} + "\" is not absolute.",
+                           PREHEAT_INVALID);
+        }
+        m_writer = open_writer(m_file, m_wait_ms);
+        m_readers.emplace(m_file, m_wait_ms);
+        // Opens a reader and prepares its statements now, so that the first frame does not.
+        const preheat_key no_key{.table = {.name = ""}};
+        return get(std::array{no_key, no_key}, {nullptr, [](void*, uint32_t, preheat_bytes) {}});
+    }
+
+    Status get(std::span<const preheat_key> keys, const preheat_cache_reader& reader) {
+        return reading([&](Connection& connection) {
+            std::optional<Transaction> transaction;
+            if (keys.size() > 1) {
+                transaction.emplace(connection, Transaction::read);
+            }
+            for (uint32_t index = 0; index != keys.size(); ++index) {
+                Query query{connection, select_value};
+                if (bind_key(query, keys[index]).next_row()) {
+                    reader.found(reader.context, index, bytes_of(query.bytes(0)));
+                }
+            }
+            if (transaction) {
+                transaction->commit();
+            }
+        });
+    }
+
+    Status put(std::span<const preheat_cache_entry> entries) {
+        return writing([&](Connection& connection) {
+            for (const preheat_cache_entry& entry : entries) {
+                Query query{connection, insert_value};
+                bind_key(query, entry.key).bind(view(entry.value)).bind(int64_t{entry.keep_existing}).next_row();
+            }
+        });
+    }
+
+    Status erase(std::span<const preheat_key> keys) {
+        return writing([&](Connection& connection) {
+            for (const preheat_key& key : keys) {
+                Query query{connection, delete_value};
+                bind_key(query, key).next_row();
+            }
+        });
+    }
+
+    Status iterate(const preheat_table& table, const preheat_cache_visitor& visitor) {
+        return reading([&](Connection& connection) {
+            Query query{connection, select_all};
+            query.bind(int64_t{visitor.wants_values}).bind(table.name);
+            preheat_key key{.table = table};
+            while (query.next_row()) {
+                const std::string_view hash = query.bytes(0);
+                if (hash.size() != sizeof key.hash) {
+                    throw Damaged{m_file.string() + ": a key is damaged"};
+                }
+                std::memcpy(key.hash, hash.data(), sizeof key.hash);
+                const preheat_bytes only_size{nullptr, static_cast<uint64_t>(query.number(1))};
+                if (visitor.visit(visitor.context, &key, visitor.wants_values ? bytes_of(query.bytes(2)) : only_size) ==
+                    0) {
+                    break;
+                }
+            }
+        });
+    }
+
+    // VACUUM would need room for a second copy, and keep all writers out until it is done.
+    Status compact() {
+        for (bool shrinking = true; shrinking;) {
+            Status status = writing([&](Connection& connection) {
+                const int64_t pages = connection.number("PRAGMA page_count");
+                connection.run("PRAGMA incremental_vacuum(4000)");
+                shrinking = connection.number("PRAGMA page_count") < pages;
+            });
+            if (!status.ok()) {
+                return status;
+            }
+            // Those who wait for the lock try once a millisecond.
+            std::this_thread::sleep_for(std::chrono::milliseconds{2});
+        }
+        const std::lock_guard lock{m_writer_mutex};
+        m_writer->empty_log();
+        return {};
+    }
+
+private:
+    template <class Work> Status reading(Work work) {
+        if (!m_readers) {
+            return not_open();
+        }
+        const Readers::Lease connection = m_readers->lend();
+        return noting_damage(*connection, work);
+    }
+
+    template <class Work> Status writing(Work work) {
+        if (!m_writer) {
+            return not_open();
+        }
+        const std::lock_guard lock{m_writer_mutex};
+        return noting_damage(*m_writer, [&](Connection& connection) {
+            Transaction transaction{connection, Transaction::write};
+            work(connection);
+            transaction.commit();
+        });
+    }
+
+    // SQLite cannot mend a broken page, so the keys on it would fail for good.
+    template <class Work> Status noting_damage(Connection& connection, Work work) {
+        try {
+            work(connection);
+            return {};
+        } catch (const Damaged& damage) {
+            if (!connection.has_moved()) {
+                mark_as_damaged(m_file);
+            }
+            return failure(std::string{damage.what()} + ". The next start sets it aside and begins a new cache.");
+        }
+    }
+
+    static Status not_open() { return failure("the cache is not open.", PREHEAT_INVALID); }
+
+    int m_wait_ms;
+    std::filesystem::path m_file;
+    std::mutex m_writer_mutex;
+    std::unique_ptr<Connection> m_writer; // Closed last, as that moves the log into the file.
+    std::optional<Readers> m_readers;
+};
+
+} // namespace
+} // namespace preheat::sqlite
+
+using preheat::sqlite::SqliteCache;
+PREHEAT_CACHE(SqliteCache, "sqlite", PREHEAT_VERSION, SqliteCache::lock_wait_ms)
