@@ -1,0 +1,23 @@
+if(NOT TARGET translator_shared)
+    add_subdirectory(../shared shared)
+endif()
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+find_package(SPIRV-Tools-link CONFIG REQUIRED)
+find_package(glslang CONFIG REQUIRED)
+
+preheat_shipped_plugin(
+    translator_glslang
+    compiler.cpp
+    find.cpp
+    includes.cpp
+    macros.cpp
+    messages.cpp
+    plugin.cpp
+    source.cpp
+)
+# glslang's header declares its HLSL calls only with this.
+target_compile_definitions(translator_glslang PRIVATE ENABLE_HLSL)
+target_link_libraries(
+    translator_glslang
+    PRIVATE translator_shared glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
+)

@@ -1,0 +1,5 @@
+if(NOT TARGET translator_shared)
+    add_subdirectory(../shared shared)
+endif()
+preheat_shipped_plugin(translator_spirv find.cpp plugin.cpp specialize.cpp)
+target_link_libraries(translator_spirv PRIVATE translator_shared)

@@ -1,0 +1,209 @@
+#include "compiler.hpp"
+
+#include "find.hpp"
+#include "includes.hpp"
+#include "messages.hpp"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+#include <spirv/unified1/spirv.h>
+
+#include <memory>
+#include <mutex>
+
+namespace preheat::translator {
+namespace {
+
+// glslang counts its users, but starting and ending at the same time is a race.
+std::mutex glslang_lifetime;
+
+// By preheat_stage_kind, from PREHEAT_STAGE_VERTEX.
+constexpr std::array languages{EShLangVertex,   EShLangTessControl, EShLangTessEvaluation, EShLangGeometry,
+                               EShLangFragment, EShLangCompute,     EShLangTask,           EShLangMesh,
+                               EShLangRayGen,   EShLangIntersect,   EShLangAnyHit,         EShLangClosestHit,
+                               EShLangMiss,     EShLangCallable};
+
+// By Vulkan's minor version.
+constexpr std::array clients{glslang::EShTargetVulkan_1_0, glslang::EShTargetVulkan_1_1, glslang::EShTargetVulkan_1_2,
+                             glslang::EShTargetVulkan_1_3};
+constexpr std::array spirv_versions{glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5,
+                                    glslang::EShTargetSpv_1_6};
+
+constexpr int dialect_version = 100; // Of GL_KHR_vulkan_glsl.
+
+struct Source {
+    std::string_view text;
+    std::string_view version_line; // Empty if the text has its own.
+    bool is_hlsl = false;
+    preheat_stage_kind stage = PREHEAT_STAGE_UNKNOWN;
+    std::string entry;
+};
+
+Status read_source(const preheat_program& program, const Options& options, Source& source) {
+    source.text = view(program.bytes);
+    if (Status status = trim_source(source.text); !status.ok()) {
+        return status;
+    }
+    if (source.text.empty()) {
+        return failure("the source is empty");
+    }
+    source.is_hlsl = std::string_view{program.format} == "hlsl";
+    source.entry = program.entry != nullptr && *program.entry != '\0' ? program.entry : "main";
+    source.stage = program.stage != PREHEAT_STAGE_UNKNOWN ? program.stage : pragma_stage(source.text);
+    if (source.stage == PREHEAT_STAGE_UNKNOWN || source.stage > languages.size()) {
+        return failure("the source's stage is not known. Give one, or add #pragma shader_stage(...).");
+    }
+    if (source.is_hlsl) {
+        // glslang's HLSL parser would make modules without the stage's capability or execution modes.
+        return source.stage < PREHEAT_STAGE_TASK ? Status{}
+                                                 : failure("glslang has no task, mesh or ray tracing stages in HLSL");
+    }
+    if (source.entry != "main") {
+        return failure("a GLSL program starts at \"main\", so it cannot have the entry \"" + source.entry + "\"");
+    }
+    if (version_directive(source.text).empty()) {
+        source.version_line = options.version_line;
+        if (source.version_line.empty()) {
+            return failure("there is no #version line. If the game adds one, put it in translator.glslang.preamble.");
+        }
+    }
+    return {};
+}
+
+void configure(glslang::TShader& shader, const Source& source, const Options& options) {
+    int minor = options.vulkan_minor;
+    auto spirv_version = spirv_versions.at(minor);
+    if (source.stage >= PREHEAT_STAGE_TASK) {
+        minor = std::max(minor, 1);
+        spirv_version = std::max(spirv_version, glslang::EShTargetSpv_1_4);
+    }
+    shader.setEnvInput(source.is_hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, shader.getStage(),
+                       glslang::EShClientVulkan, dialect_version);
+    shader.setEnvClient(glslang::EShClientVulkan, clients.at(minor));
+    shader.setEnvTarget(glslang::EShTargetSpv, spirv_version);
+    // In HLSL a register is optional.
+    shader.setAutoMapBindings(options.auto_bind || source.is_hlsl);
+    shader.setAutoMapLocations(options.auto_bind || source.is_hlsl);
+    if (!source.is_hlsl) {
+        if (options.relaxed) {
+            shader.setEnvInputVulkanRulesRelaxed();
+        }
+        return;
+    }
+    shader.setEntryPoint(source.entry.c_str());
+    shader.setHlslIoMapping(true);
+    for (const auto& [letter, shift] : options.register_shifts) {
+        shader.setShiftBinding(letter == 'b'   ? glslang::EResUbo
+                               : letter == 's' ? glslang::EResSampler
+                               : letter == 't' ? glslang::EResTexture
+                                               : glslang::EResUav,
+                               shift);
+    }
+}
+
+Status generate(glslang::TShader& shader, const Source& source, const Options& options, EShMessages rules,
+                Words& module) {
+    glslang::TProgram linked;
+    linked.addShader(&shader);
+    if (!linked.link(rules) || ((options.auto_bind || source.is_hlsl) && !linked.mapIO())) {
+        return failure(errors_in(linked.getInfoLog()));
+    }
+    // For HLSL this is only a warning, and the result would be an empty shader.
+    if (std::string_view{linked.getInfoLog()}.find("Entry point not found") != std::string_view::npos) {
+        return failure("there is no function \"" + source.entry + "\" to start at");
+    }
+    spv::SpvBuildLogger logger;
+    glslang::GlslangToSpv(*linked.getIntermediate(shader.getStage()), module, &logger);
+    const std::string log = logger.getAllMessages();
+    const size_t trouble = std::min(log.find("Missing functionality: "), log.find("error: "));
+    if (trouble != std::string::npos) {
+        return failure("glslang cannot express this in SPIR-V: " +
+                       log.substr(trouble, log.find('\n', trouble) - trouble));
+    }
+    return {};
+}
+
+Status parse_and_generate(const Source& source, const Options& options, const Questions& host, Words& module) {
+    Macros macros{options.macros, host};
+    macros.read(options.preamble);
+    macros.read(source.text);
+    Includes includes{host, macros};
+
+    // glslang counts the lines of each string from 1.
+    const std::array strings{source.version_line.data(), source.text.data()};
+    const std::array sizes{static_cast<int>(source.version_line.size()), static_cast<int>(source.text.size())};
+    const std::array names{preamble_name, source_name};
+    const int first = source.version_line.empty() ? 1 : 0;
+    const auto rules = static_cast<EShMessages>(
+        EShMsgSpvRules | EShMsgVulkanRules |
+        (source.is_hlsl ? EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization : EShMsgDefault));
+    while (true) {
+        std::string preamble = source.is_hlsl ? "" : "#extension GL_GOOGLE_include_directive : enable\n";
+        preamble += macros.definitions();
+        if (!options.preamble.empty()) {
+            preamble += std::string{"#line 1 \""} + preamble_name + "\"\n" + options.preamble + "\n";
+        }
+        glslang::TShader shader{languages.at(source.stage - PREHEAT_STAGE_VERTEX)};
+        shader.setStringsWithLengthsAndNames(&strings.at(first), &sizes.at(first), &names.at(first), 2 - first);
+        shader.setPreamble(preamble.c_str());
+        configure(shader, source, options);
+        includes.begin_parse();
+        const bool parsed = shader.parse(GetDefaultResources(), dialect_version, false, rules, includes);
+        if (!includes.found_new_macro()) {
+            return parsed ? generate(shader, source, options, rules, module) : failure(errors_in(shader.getInfoLog()));
+        }
+    }
+}
+
+bool has_shared_binding(const Words& module) {
+    std::map<uint32_t, std::pair<uint32_t, uint32_t>> places; // Set and binding, by variable.
+    for_each_instruction(module, [&](uint32_t opcode, std::span<const uint32_t> words) {
+        if (opcode == SpvOpDecorate && words[2] == SpvDecorationDescriptorSet) {
+            places[words[1]].first = words[3];
+        } else if (opcode == SpvOpDecorate && words[2] == SpvDecorationBinding) {
+            places[words[1]].second = words[3];
+        }
+    });
+    std::set<std::pair<uint32_t, uint32_t>> taken;
+    return std::any_of(places.begin(), places.end(),
+                       [&](const auto& place) { return !taken.insert(place.second).second; });
+}
+
+} // namespace
+
+Compiler::~Compiler() {
+    const std::lock_guard lock{glslang_lifetime};
+    if (m_started) {
+        glslang::FinalizeProcess();
+    }
+}
+
+void Compiler::start_glslang() const {
+    const std::lock_guard lock{glslang_lifetime};
+    m_started = m_started || glslang::InitializeProcess();
+}
+
+Status Compiler::compile(const preheat_program& program, const Options& options, const Questions& host,
+                         Words& module) const {
+    Source source;
+    if (Status status = read_source(program, options, source); !status.ok()) {
+        return status;
+    }
+    start_glslang();
+    if (Status status = parse_and_generate(source, options, host, module); !status.ok()) {
+        return status;
+    }
+    // glslang numbers only the resources in use and leaves the others at binding 0, where no layout could hold them.
+    const bool must_drop = (options.auto_bind || source.is_hlsl) && has_shared_binding(module);
+    if (Status status = run_passes(module, {.legalize = source.is_hlsl, .drop_unused_resources = must_drop});
+        !status.ok()) {
+        return status;
+    }
+    if (Status status = validate(module); !status.ok() || options.optimize == "off") {
+        return status;
+    }
+    const Status status = run_passes(module, {.optimize = options.optimize});
+    return status.ok() ? validate(module) : status;
+}
+
+} // namespace preheat::translator

@@ -1,0 +1,125 @@
+#include "compiler.hpp"
+#include "find.hpp"
+#include "text.hpp"
+
+#include <charconv>
+
+namespace preheat::translator {
+namespace {
+
+class Glslang {
+public:
+    static constexpr const char* formats = "glsl|hlsl";
+    static constexpr TextSetting preamble{
+        .key = "preamble",
+        .label = "Preamble",
+        .help = "Text that the game puts before every source, with \\n between its lines. A #version line in it "
+                "serves the sources that have none."};
+    static constexpr TextSetting macros{
+        .key = "macros",
+        .label = "Macros",
+        .help = "Macros that are defined unless the game says otherwise, such as \"LIGHTS=4, FOG\". A bare name is 1."};
+    static constexpr TextSetting open_macros{
+        .key = "open_macros",
+        .label = "Open macros",
+        .help = "Names of macros that the game turns on and off, so that both ways are worth preparing."};
+    static constexpr TextSetting target{
+        .key = "target",
+        .fallback = "vulkan1.1",
+        .choices = "vulkan1.0|vulkan1.1|vulkan1.2|vulkan1.3",
+        .label = "Target",
+        .help = "The Vulkan version to translate for. Task, mesh and ray tracing stages get at least SPIR-V 1.4."};
+    static constexpr BoolSetting auto_bind{
+        .key = "auto_bind",
+        .label = "Automatic bindings",
+        .help = "Number the GLSL resources, inputs and outputs that have no binding or location. HLSL always is."};
+    static constexpr BoolSetting relaxed{
+        .key = "relaxed",
+        .label = "Accept OpenGL sources",
+        .help = "Accept loose uniforms, gl_VertexID and the like in GLSL. Such sources mostly need auto_bind too."};
+    static constexpr TextSetting register_shifts{
+        .key = "register_shifts",
+        .label = "HLSL register shifts",
+        .help = "What to add to each kind of HLSL register to get its binding, such as \"t=16, s=32, u=48\". "
+                "Without it b0, t0, s0 and u0 are all binding 0."};
+
+    explicit Glslang(const Settings& settings)
+        : m_options{.vulkan_minor = settings.get(target).back() - '0',
+                    .optimize = settings.get(optimize_setting),
+                    .auto_bind = settings.get(auto_bind),
+                    .relaxed = settings.get(relaxed)} {
+        read_preamble(settings.get(preamble));
+        read_macros(settings);
+        read_shifts(settings.get(register_shifts));
+    }
+
+    Status start() { return m_refusal; }
+
+    Status find(const preheat_file_piece& piece, const Finds& finds, uint64_t& resume) const {
+        return find_sources(piece, finds, resume);
+    }
+
+    Status translate(const preheat_program& program, const Questions& host, const preheat_stage_sinks& stage) const {
+        Words module;
+        Status status = m_compiler.compile(program, m_options, host, module);
+        if (status.ok()) {
+            write(stage.spirv, bytes_in(module));
+        }
+        return status;
+    }
+
+private:
+    void refuse(const TextSetting& setting, const ListItem& item, const char* expected) {
+        const std::string text = item.name + (item.value ? "=" + *item.value : "");
+        m_refusal = failure(std::string{setting.key} + ": \"" + text + "\" is not " + expected, PREHEAT_INVALID);
+    }
+
+    void read_preamble(std::string text) {
+        for (size_t at = text.find("\\n"); at != std::string::npos; at = text.find("\\n", at)) {
+            text.replace(at, 2, "\n");
+        }
+        if (const std::string_view version = version_directive(text); !version.empty()) {
+            m_options.version_line = std::string{version} + "\n";
+            text.erase(version.data() - text.data(), version.size());
+        }
+        m_options.preamble = std::move(text);
+    }
+
+    void read_macros(const Settings& settings) {
+        for (const ListItem& item : parse_list(settings.get(macros))) {
+            if (!is_askable(item.name)) {
+                refuse(macros, item, "NAME or NAME=VALUE, with a name that GLSL does not reserve");
+            }
+            m_options.macros[item.name].value = item.value.value_or("1");
+        }
+        for (const ListItem& item : parse_list(settings.get(open_macros))) {
+            if (!is_askable(item.name) || item.value) {
+                refuse(open_macros, item, "a macro's bare name, or GLSL reserves it");
+            }
+            m_options.macros[item.name].is_open = true;
+        }
+    }
+
+    void read_shifts(const std::string& list) {
+        for (const ListItem& item : parse_list(lower_case(list))) {
+            const std::string value = item.value.value_or("");
+            uint16_t shift = 0;
+            const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), shift);
+            if (item.name.size() != 1 || item.name.find_first_of("bstu") != 0 || error != std::errc{} || *end != '\0') {
+                refuse(register_shifts, item, "b, s, t or u with a number up to 65535, such as t=16");
+            }
+            m_options.register_shifts[item.name[0]] = shift;
+        }
+    }
+
+    Options m_options;
+    Status m_refusal;
+    Compiler m_compiler;
+};
+
+} // namespace
+} // namespace preheat::translator
+
+using namespace preheat::translator;
+PREHEAT_TRANSLATOR(Glslang, "glslang", PREHEAT_VERSION, Glslang::preamble, Glslang::macros, Glslang::open_macros,
+                   Glslang::target, optimize_setting, Glslang::auto_bind, Glslang::relaxed, Glslang::register_shifts)

@@ -1,0 +1,116 @@
+#include "source.hpp"
+
+#include <algorithm>
+
+namespace preheat::translator {
+namespace {
+
+bool is_digit(char sign) {
+    return sign >= '0' && sign <= '9';
+}
+
+bool is_word_part(char sign) {
+    return (sign >= 'a' && sign <= 'z') || (sign >= 'A' && sign <= 'Z') || is_digit(sign) || sign == '_';
+}
+
+bool is_printable(char sign) {
+    return (sign >= ' ' && sign <= '~') || sign == '\t' || sign == '\r' || sign == '\n';
+}
+
+// The size of the backslash and line end at the start of `text`, or 0.
+size_t continuation_size(std::string_view text) {
+    return text.starts_with("\\\r\n") ? 3 : text.starts_with("\\\n") || text.starts_with("\\\r") ? 2 : 0;
+}
+
+} // namespace
+
+bool is_utf16(std::string_view bytes) {
+    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+        return true;
+    }
+    constexpr size_t sample_bytes = 16;
+    if (bytes.size() < sample_bytes) {
+        return false;
+    }
+    const size_t zero = bytes[0] == '\0' ? 0 : 1;
+    for (size_t i = 0; i != sample_bytes; i += 2) {
+        if (bytes[i + zero] != '\0' || !is_printable(bytes[i + 1 - zero])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Status trim_source(std::string_view& text) {
+    if (text.size() > max_source_bytes) {
+        return failure(source_too_large);
+    }
+    if (is_utf16(text)) {
+        return failure("the text is saved as UTF-16. Save it as UTF-8.");
+    }
+    if (text.starts_with("\xef\xbb\xbf")) {
+        text.remove_prefix(3);
+    }
+    text = text.substr(0, text.find_last_not_of('\0') + 1);
+    if (const size_t zero = text.find('\0'); zero != std::string_view::npos) {
+        const auto line = std::count(text.begin(), text.begin() + zero, '\n') + 1;
+        return failure("line " + std::to_string(line) + ": a zero byte, so this is not source text");
+    }
+    return {};
+}
+
+bool is_identifier(std::string_view text) {
+    return !text.empty() && !is_digit(text[0]) && std::all_of(text.begin(), text.end(), is_word_part);
+}
+
+bool Lexer::next_line(Tokens& tokens) {
+    tokens.clear();
+    while (!m_rest.empty()) {
+        const char next = m_rest[0];
+        if (next == '\n' || next == '\r') {
+            m_rest.remove_prefix(1);
+            if (!tokens.empty()) {
+                break;
+            }
+        } else if (next == ' ' || next == '\t') {
+            m_rest.remove_prefix(1);
+        } else if (next == '\\' && continuation_size(m_rest) != 0) {
+            m_rest.remove_prefix(continuation_size(m_rest));
+        } else if (next == '/' && m_rest.starts_with("//")) {
+            skip_line_comment();
+        } else if (next == '/' && m_rest.starts_with("/*")) {
+            m_rest.remove_prefix(std::min(m_rest.find("*/", 2), m_rest.size() - 2) + 2);
+        } else {
+            tokens.push_back(m_rest.substr(0, token_size()));
+            m_rest.remove_prefix(tokens.back().size());
+        }
+    }
+    return !tokens.empty();
+}
+
+void Lexer::skip_line_comment() {
+    while (!m_rest.empty() && m_rest[0] != '\n' && m_rest[0] != '\r') {
+        m_rest.remove_prefix(m_rest[0] == '\\' ? std::max<size_t>(continuation_size(m_rest), 1) : 1);
+    }
+}
+
+size_t Lexer::token_size() const {
+    if (m_rest[0] == '"') {
+        const size_t end = m_rest.find_first_of("\"\r\n", 1);
+        return end != std::string_view::npos && m_rest[end] == '"' ? end + 1 : 1;
+    }
+    const auto word_end = std::find_if_not(m_rest.begin(), m_rest.end(), [](char sign) { return is_word_part(sign); });
+    return std::max<size_t>(word_end - m_rest.begin(), 1);
+}
+
+std::string_view version_directive(std::string_view text) {
+    Lexer lexer{text};
+    for (Tokens line; lexer.next_line(line);) {
+        if (is_directive(line, "version")) {
+            return {line.front().data(), line.back().data() + line.back().size()};
+        }
+    }
+    return {};
+}
+
+} // namespace preheat::translator

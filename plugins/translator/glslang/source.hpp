@@ -1,0 +1,43 @@
+// Just enough reading of GLSL and HLSL to know what a file is and what it depends on.
+#pragma once
+#include <preheat/plugin.hpp>
+
+#include <vector>
+
+namespace preheat::translator {
+
+inline constexpr size_t max_source_bytes = 16 << 20;
+inline constexpr const char* source_too_large = "the source has more than the limit of 16 MiB";
+
+// Also true for UTF-32, and without a byte order mark.
+bool is_utf16(std::string_view bytes);
+// Takes off a byte order mark and the zeros that close a C string. Fails for what is not text that glslang reads.
+Status trim_source(std::string_view& text);
+
+bool is_identifier(std::string_view text);
+
+using Tokens = std::vector<std::string_view>;
+
+// Gives words, quoted strings and single signs, without comments.
+class Lexer {
+public:
+    explicit Lexer(std::string_view text) : m_rest(text) {}
+
+    // The next line that has any, with continued lines joined. False at the end of the text.
+    bool next_line(Tokens& tokens);
+
+private:
+    void skip_line_comment();
+    [[nodiscard]] size_t token_size() const;
+
+    std::string_view m_rest;
+};
+
+inline bool is_directive(const Tokens& line, std::string_view name) {
+    return line.size() >= 2 && line[0] == "#" && line[1] == name;
+}
+
+// The #version directive, as a part of `text`. Empty if there is none.
+std::string_view version_directive(std::string_view text);
+
+} // namespace preheat::translator

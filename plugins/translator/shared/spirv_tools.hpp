@@ -1,0 +1,44 @@
+// What both translators do with SPIRV-Tools.
+#pragma once
+#include <preheat/plugin.hpp>
+
+#include <span>
+#include <vector>
+
+namespace preheat::translator {
+
+using Words = std::vector<uint32_t>;
+
+inline constexpr size_t header_words = 5;
+
+inline constexpr TextSetting optimize_setting{
+    .key = "optimize",
+    .fallback = "off",
+    .choices = "off|performance|size",
+    .label = "Optimise SPIR-V",
+    .help = "Run the SPIR-V optimiser before the driver's own. It makes translation several times slower."};
+
+inline std::string_view bytes_in(const Words& words) {
+    return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)};
+}
+
+// Calls `visit(opcode, words)` for each instruction of a module that is well formed.
+template <class Visit> void for_each_instruction(const Words& module, Visit visit) {
+    for (size_t at = header_words; at < module.size(); at += module[at] >> 16) {
+        visit(module[at] & 0xffff, std::span{module}.subspan(at, module[at] >> 16));
+    }
+}
+
+// Accepts what some Vulkan device could. Whether this device can is for the host to say.
+Status validate(const Words& module);
+
+struct Passes {
+    bool legalize = false; // SPIR-V straight from HLSL is not yet valid for Vulkan.
+    bool drop_unused_resources = false;
+    std::string_view optimize = "off"; // A choice of `optimize_setting`.
+};
+
+// Costs nothing if no pass is asked for. It validates neither its input nor its result.
+Status run_passes(Words& module, const Passes& passes);
+
+} // namespace preheat::translator
