@@ -1,8 +1,10 @@
 #pragma once
-#include "host/base/bytes.hpp"
+#include "host/base/hash.hpp"
 
 #include <filesystem>
+#include <mutex>
 #include <optional>
+#include <unordered_map>
 
 namespace preheat::scan {
 
@@ -21,6 +23,13 @@ class GameFiles {
 public:
     // None if there is no such file. Throws an Error if it cannot be read or has more than 16 MiB.
     [[nodiscard]] std::optional<Bytes> read(const std::filesystem::path& path);
+
+private:
+    std::optional<Bytes> read_member(const SplitPath& path);
+
+    std::mutex m_mutex;
+    std::unordered_map<Hash, std::optional<Bytes>> m_remembered; // By the archive, its version and the member.
+    size_t m_remembered_bytes = 0;
 };
 
 } // namespace preheat::scan

@@ -1,5 +1,6 @@
 #pragma once
 #include "host/plugins/translator.hpp"
+#include "host/scan/limits.hpp"
 
 namespace preheat::scan {
 
@@ -32,7 +33,8 @@ public:
     // Returns false to end the scan. `program.bytes` lasts for the call.
     using Visitor = std::function<bool(const Place& place, const Program& program)>;
 
-    explicit Scanner(const plugins::Translators& translators); // `translators` outlives this object.
+    // `translators` outlives this object.
+    explicit Scanner(const plugins::Translators& translators, const Limits& limits = {});
 
     // A problem with the file or a part of it is in the listing, and the scan goes on.
     [[nodiscard]] Listing list(const std::filesystem::path& file) const;
@@ -42,6 +44,10 @@ public:
                                   const Visitor& visit) const;
     // Changes when list() could give another result for the same bytes.
     [[nodiscard]] Hash identity() const;
+
+private:
+    std::vector<const plugins::Translator*> m_finders;
+    Limits m_limits;
 };
 
 } // namespace preheat::scan

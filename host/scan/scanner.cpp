@@ -1,0 +1,160 @@
+#include "host/scan/scanner.hpp"
+
+#include "host/base/error.hpp"
+#include "host/base/packing.hpp"
+#include "host/scan/explorer.hpp"
+
+#include <archive.h>
+
+#include <algorithm>
+
+namespace preheat::scan {
+namespace {
+
+// Raise it when a change to this folder can change a listing.
+constexpr int listing_version = 1;
+constexpr size_t max_piece_bytes = 256 << 20; // As <preheat/translator.h> promises.
+
+// One scan of one file on disk: feeds each plain file in it to the finders, piece by piece.
+class Search {
+public:
+    Search(std::span<const plugins::Translator* const> finders, const Limits& limits, std::optional<Members> wanted,
+           const Scanner::Visitor& visit)
+        : m_finders(finders), m_limits(limits), m_visit(visit),
+          m_explorer(limits, std::move(wanted), [this](const PlainFile& file) { search(file); }) {}
+
+    std::vector<std::string> run(const std::filesystem::path& file) {
+        std::vector<std::string> problems = m_explorer.explore(file);
+        if (m_visitor_failure) {
+            std::rethrow_exception(m_visitor_failure);
+        }
+        return problems;
+    }
+
+private:
+    void search(const PlainFile& file) {
+        m_reported.clear();
+        Input& input = file.input;
+        std::vector<uint64_t> resume(m_finders.size(), 0);
+        while (true) {
+            uint64_t start = PREHEAT_FIND_DONE;
+            for (size_t i = 0; i != m_finders.size(); ++i) {
+                resume[i] = feed(*m_finders[i], file, resume[i]);
+                start = std::min(start, resume[i]);
+            }
+            if (start >= file.end || holds_end(file)) {
+                return;
+            }
+            // Doubling keeps the work linear for a finder that asks to see more again and again.
+            const size_t kept_bytes = input.held_end() - std::min(start, input.held_end());
+            input.advance(start, std::min(std::max(kept_bytes, Input::piece_bytes), max_piece_bytes - kept_bytes));
+        }
+    }
+
+    static bool holds_end(const PlainFile& file) { return file.input.holds_end() || file.input.held_end() >= file.end; }
+
+    // Gives `finder` what is held from `offset` on. Returns where it resumes.
+    uint64_t feed(const plugins::Translator& finder, const PlainFile& file, uint64_t offset) {
+        const uint64_t end = std::min(file.input.held_end(), file.end);
+        try {
+            while (offset < end) {
+                const ByteView bytes = file.input.held().substr(offset - file.input.held_start(), end - offset);
+                const preheat_file_piece piece{.struct_size = sizeof(preheat_file_piece),
+                                               .ends_file = holds_end(file),
+                                               .name = file.name.c_str(),
+                                               .offset = offset,
+                                               .bytes = {bytes.data(), bytes.size()}};
+                offset = finder.find(piece, [&](uint64_t at, const Program& program) { report(file, at, program); });
+                if (piece.ends_file == 0 && offset < end && end - offset >= max_piece_bytes) {
+                    fail("it asked to see more than {} MiB at once", max_piece_bytes >> 20);
+                }
+                // Only at the end of the file is there nothing to wait for before the next piece.
+                if (piece.ends_file == 0 || offset == piece.offset) {
+                    break;
+                }
+            }
+            return offset;
+        } catch (const Error& error) {
+            m_explorer.add_problem(format("{}: not searched by {}: {}", file.path, finder.name(), error.what()));
+            return PREHEAT_FIND_DONE;
+        }
+    }
+
+    void report(const PlainFile& file, uint64_t offset, const Program& program) {
+        if (!m_reported.emplace(offset, program.id.hash()).second) {
+            return;
+        }
+        if (++m_program_count > m_limits.programs) {
+            m_explorer.add_problem(format("{}: the rest is not scanned: one file may hold at most {} programs",
+                                          file.path, m_limits.programs));
+            throw Explorer::Stop{};
+        }
+        m_explorer.take(file);
+        try {
+            if (m_visit({.member = file.member, .offset = offset}, program)) {
+                return;
+            }
+        } catch (...) {
+            // On the way out, an Error would be taken for a problem with the file.
+            m_visitor_failure = std::current_exception();
+        }
+        throw Explorer::Stop{};
+    }
+
+    std::span<const plugins::Translator* const> m_finders;
+    const Limits& m_limits;
+    const Scanner::Visitor& m_visit;
+    Explorer m_explorer;
+    std::set<std::pair<uint64_t, Hash>> m_reported; // In the current plain file.
+    size_t m_program_count = 0;
+    std::exception_ptr m_visitor_failure;
+};
+
+} // namespace
+
+std::string path_of(const std::filesystem::path& file, const Place& place) {
+    return place.member.empty() ? file.string() : file.string() + "/" + place.member;
+}
+
+Scanner::Scanner(const plugins::Translators& translators, const Limits& limits) : m_limits(limits) {
+    for (const auto& translator : translators.all()) {
+        if (translator->finds()) {
+            m_finders.push_back(translator.get());
+        }
+    }
+}
+
+Listing Scanner::list(const std::filesystem::path& file) const {
+    std::vector<Find> finds;
+    const Visitor collect = [&](const Place& place, const Program& program) {
+        finds.push_back({place, program.id});
+        return true;
+    };
+    std::vector<std::string> problems = Search{m_finders, m_limits, std::nullopt, collect}.run(file);
+    // Within a member, the finders took turns.
+    for (auto first = finds.begin(); first != finds.end();) {
+        const auto last = std::find_if(first, finds.end(),
+                                       [&](const Find& find) { return find.place.member != first->place.member; });
+        std::stable_sort(first, last, [](const Find& a, const Find& b) { return a.place.offset < b.place.offset; });
+        first = last;
+    }
+    return {std::move(finds), std::move(problems)};
+}
+
+std::vector<std::string> Scanner::read(const std::filesystem::path& file, std::span<const std::string> members,
+                                       const Visitor& visit) const {
+    if (members.empty()) {
+        return {};
+    }
+    return Search{m_finders, m_limits, Members{members.begin(), members.end()}, visit}.run(file);
+}
+
+Hash Scanner::identity() const {
+    Hash hash = hash_of(listing_version, archive_version_number(), m_limits);
+    for (const plugins::Translator* finder : m_finders) {
+        hash = hash_after(hash, finder->identity().view());
+    }
+    return hash;
+}
+
+} // namespace preheat::scan

@@ -1,0 +1,108 @@
+#include "host/scan/walk.hpp"
+
+#include "host/base/error.hpp"
+#include "host/platform/files.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace preheat::scan {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Following such a link would also take in all that lies beside the game: in a Wine prefix, the whole disk.
+bool leads_upward(const fs::path& link) {
+    const fs::path target = fs::canonical(link);
+    const fs::path folder = fs::canonical(link.parent_path());
+    return std::mismatch(target.begin(), target.end(), folder.begin(), folder.end()).first == target.end();
+}
+
+class Walker {
+public:
+    void add_root(const fs::path& root) {
+        std::error_code error;
+        const fs::file_status status = fs::status(root, error);
+        if (status.type() == fs::file_type::not_found) {
+            refuse("{}: there is no such file or folder", root.string());
+        }
+        if (fs::is_directory(status)) {
+            enter(root, false);
+        } else if (fs::is_regular_file(status)) {
+            m_walk.files.push_back(root);
+        } else {
+            add_problem(root, error ? error.message() : "not a regular file or a folder");
+        }
+    }
+
+    Walk finish() {
+        std::sort(m_walk.files.begin(), m_walk.files.end());
+        m_walk.files.erase(std::unique(m_walk.files.begin(), m_walk.files.end()), m_walk.files.end());
+        std::sort(m_walk.problems.begin(), m_walk.problems.end());
+        return std::move(m_walk);
+    }
+
+private:
+    // A folder's own name sorts before a link, and so wins over a link to it from the same folder.
+    using Subfolders = std::set<std::pair<bool, fs::path>>;
+
+    void enter(const fs::path& folder, bool is_link) {
+        try {
+            const Hash identity = platform::file_state(folder).identity;
+            if (std::find(m_open.begin(), m_open.end(), identity) != m_open.end() ||
+                (is_link && leads_upward(folder))) {
+                m_walk.problems.push_back(
+                    format("{}: not followed: a link loop, back to a folder that leads here", folder.string()));
+            } else if (m_entered.insert(identity).second) {
+                const Subfolders subfolders = list(folder);
+                m_open.push_back(identity);
+                for (const auto& [is_linked, subfolder] : subfolders) {
+                    enter(subfolder, is_linked);
+                }
+                m_open.pop_back();
+            }
+        } catch (const Error& error) {
+            m_walk.problems.emplace_back(error.what());
+        } catch (const fs::filesystem_error& error) {
+            add_problem(folder, error.code().message());
+        }
+    }
+
+    Subfolders list(const fs::path& folder) {
+        Subfolders subfolders;
+        for (const fs::directory_entry& entry : fs::directory_iterator{folder}) {
+            // Only for a link do these ask the system again.
+            std::error_code error;
+            if (entry.is_regular_file(error)) {
+                m_walk.files.push_back(entry.path());
+            } else if (error == std::errc::too_many_symbolic_link_levels) {
+                add_problem(entry.path(), "a link loop");
+            } else if (error) {
+                add_problem(entry.path(), error.message());
+            } else if (entry.is_directory(error)) {
+                subfolders.emplace(entry.is_symlink(error), entry.path());
+            }
+        }
+        return subfolders;
+    }
+
+    void add_problem(const fs::path& path, const std::string& cause) {
+        m_walk.problems.push_back(format("{}: cannot be read: {}", path.string(), cause));
+    }
+
+    Walk m_walk;
+    std::set<Hash> m_entered;
+    std::vector<Hash> m_open; // The folders that lead to the current one.
+};
+
+} // namespace
+
+Walk walk(std::span<const fs::path> roots) {
+    Walker walker;
+    for (const fs::path& root : roots) {
+        walker.add_root(root);
+    }
+    return walker.finish();
+}
+
+} // namespace preheat::scan
