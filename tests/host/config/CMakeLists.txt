@@ -1,0 +1,7 @@
+preheat_test(config SOURCES config_test.cpp LIBRARIES host_config)
+preheat_test(
+    shipped_ini
+    SOURCES shipped_ini_test.cpp
+    LIBRARIES host_plugins
+    NEEDS cache_memory cache_sqlite translator_glslang translator_spirv
+)

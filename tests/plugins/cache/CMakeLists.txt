@@ -1,0 +1,8 @@
+add_library(test_cache_calls STATIC cache.cpp)
+target_link_libraries(test_cache_calls PUBLIC test_support host_plugins)
+
+preheat_find_static(sqlite3 sqlite3)
+add_executable(cache_user cache_user.cpp)
+target_link_libraries(cache_user PRIVATE test_cache_calls static::sqlite3 ${CMAKE_DL_LIBS})
+
+preheat_test(cache_plugins SOURCES cache_test.cpp LIBRARIES test_cache_calls NEEDS cache_memory cache_sqlite cache_user)
