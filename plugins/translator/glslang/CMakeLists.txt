@@ -14,6 +14,7 @@ preheat_shipped_plugin(
     messages.cpp
     plugin.cpp
     source.cpp
+    version.cpp
 )
 # glslang's header declares its HLSL calls only with this.
 target_compile_definitions(translator_glslang PRIVATE ENABLE_HLSL)

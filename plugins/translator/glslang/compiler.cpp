@@ -3,6 +3,7 @@
 #include "find.hpp"
 #include "includes.hpp"
 #include "messages.hpp"
+#include "version.hpp"
 
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
@@ -61,13 +62,14 @@ Status read_source(const preheat_program& program, const Options& options, Sourc
     if (source.entry != "main") {
         return failure("a GLSL program starts at \"main\", so it cannot have the entry \"" + source.entry + "\"");
     }
-    if (version_directive(source.text).empty()) {
-        source.version_line = options.version_line;
-        if (source.version_line.empty()) {
-            return failure("there is no #version line. If the game adds one, put it in translator.glslang.preamble.");
-        }
+    if (const std::string_view own = version_directive(source.text); !own.empty()) {
+        return check_version(own, source.stage);
     }
-    return {};
+    source.version_line = options.version_line;
+    if (source.version_line.empty()) {
+        return failure("there is no #version line. If the game adds one, put it in translator.glslang.preamble.");
+    }
+    return check_version(source.version_line, source.stage);
 }
 
 void configure(glslang::TShader& shader, const Source& source, const Options& options) {
@@ -105,12 +107,13 @@ Status generate(glslang::TShader& shader, const Source& source, const Options& o
                 Words& module) {
     glslang::TProgram linked;
     linked.addShader(&shader);
-    if (!linked.link(rules) || ((options.auto_bind || source.is_hlsl) && !linked.mapIO())) {
-        return failure(errors_in(linked.getInfoLog()));
-    }
-    // For HLSL this is only a warning, and the result would be an empty shader.
+    const bool is_linked = linked.link(rules) && (!(options.auto_bind || source.is_hlsl) || linked.mapIO());
+    // For HLSL glslang words this as a warning.
     if (std::string_view{linked.getInfoLog()}.find("Entry point not found") != std::string_view::npos) {
         return failure("there is no function \"" + source.entry + "\" to start at");
+    }
+    if (!is_linked) {
+        return failure(errors_in(linked.getInfoLog()));
     }
     spv::SpvBuildLogger logger;
     glslang::GlslangToSpv(*linked.getIntermediate(shader.getStage()), module, &logger);

@@ -2,6 +2,7 @@
 
 #include "source.hpp"
 #include "text.hpp"
+#include "version.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #include "compiler.hpp"
 #include "find.hpp"
 #include "text.hpp"
+#include "version.hpp"
 
 #include <charconv>
 

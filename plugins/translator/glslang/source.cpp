@@ -103,14 +103,4 @@ size_t Lexer::token_size() const {
     return std::max<size_t>(word_end - m_rest.begin(), 1);
 }
 
-std::string_view version_directive(std::string_view text) {
-    Lexer lexer{text};
-    for (Tokens line; lexer.next_line(line);) {
-        if (is_directive(line, "version")) {
-            return {line.front().data(), line.back().data() + line.back().size()};
-        }
-    }
-    return {};
-}
-
 } // namespace preheat::translator

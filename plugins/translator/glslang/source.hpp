@@ -37,7 +37,4 @@ inline bool is_directive(const Tokens& line, std::string_view name) {
     return line.size() >= 2 && line[0] == "#" && line[1] == name;
 }
 
-// The #version directive, as a part of `text`. Empty if there is none.
-std::string_view version_directive(std::string_view text);
-
 } // namespace preheat::translator
