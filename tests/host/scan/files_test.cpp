@@ -1,0 +1,80 @@
+#include "host/scan/game_files.hpp"
+#include "host/scan/walk.hpp"
+#include "tests/host/scan/archives.hpp"
+#include "tests/support/files.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include <sys/stat.h>
+
+using namespace preheat;
+using namespace preheat::test;
+namespace fs = std::filesystem;
+
+BOOST_AUTO_TEST_SUITE(files)
+
+BOOST_AUTO_TEST_CASE(a_walk_names_what_it_steps_over_and_goes_on) {
+    const TempFolder folder;
+    const fs::path game = folder / "game";
+    write_file(game / "z/b", "");
+    write_file(game / "a", "");
+    write_file(folder / "mods/c", "");
+    write_file(folder / "beside", "");
+    fs::create_directory_symlink("z", game / "alias");
+    fs::create_directory_symlink("../mods", game / "mods");
+    fs::create_directory_symlink("../game/z", folder / "mods/same");
+    fs::create_directory_symlink("../game", folder / "mods/back");
+    fs::create_directory_symlink("..", game / "up");
+    fs::create_symlink("self", game / "self");
+    fs::create_symlink("nowhere", game / "broken");
+    BOOST_TEST_REQUIRE(mkfifo((game / "pipe").c_str(), 0600) == 0);
+
+    const scan::Walk walk = scan::walk(std::vector{game, game / "a"});
+    BOOST_TEST(walk.files == (std::vector{game / "a", game / "mods/c", game / "z/b"}),
+               boost::test_tools::per_element());
+    const std::vector<std::string> expected{"broken: cannot be read", "mods/back: not followed: a link loop",
+                                            "self: cannot be read: a link loop", "up: not followed: a link loop"};
+    BOOST_TEST_REQUIRE(walk.problems.size() == expected.size());
+    for (size_t i = 0; i != expected.size(); ++i) {
+        BOOST_TEST(walk.problems[i].starts_with((game / expected[i]).string()), walk.problems[i]);
+    }
+    BOOST_CHECK_THROW(scan::walk(std::vector{folder / "missing"}), std::runtime_error);
+}
+
+BOOST_AUTO_TEST_CASE(a_path_may_lead_into_and_out_of_archives) {
+    const TempFolder folder;
+    const Bytes inner = archive_of("pax", {{"./lib/fog.h", "fog"}, {"empty.h", ""}});
+    write_file(folder / "base.wz", archive_of("zip", {{"maps.tar", inner}, {"huge.h", Bytes((16 << 20) + 1, ' ')}}));
+    write_file(folder / "loose.h", "loose");
+
+    const auto split = scan::split_path(folder / "base.wz/maps.tar/x/.././lib/fog.h").value();
+    BOOST_TEST(split.file == folder / "base.wz");
+    BOOST_TEST(split.member == "maps.tar/lib/fog.h");
+
+    scan::GameFiles files;
+    BOOST_TEST(files.read(folder / "base.wz/maps.tar/lib/fog.h").value() == "fog");
+    BOOST_TEST(files.read(folder / "base.wz/maps.tar/empty.h").value().empty());
+    BOOST_TEST(files.read(folder / "base.wz/maps.tar/../../loose.h").value() == "loose");
+    for (const char* missing : {"base.wz/maps.tar/lib", "base.wz/no.h", "loose.h/no.h", "no/no.h", "."}) {
+        BOOST_TEST(!files.read(folder / missing).has_value(), missing);
+    }
+    BOOST_CHECK_EXCEPTION((void)files.read(folder / "base.wz/huge.h"), std::runtime_error,
+                          [](const auto& error) { return contains(error.what(), "limit of 16 MiB"); });
+}
+
+BOOST_AUTO_TEST_CASE(an_edit_is_seen_at_once) {
+    const TempFolder folder;
+    scan::GameFiles files;
+    // An old archive's members are remembered, and a new one's are not.
+    const auto archive = write_file(folder / "x.tar", archive_of("gnutar", {{"b.h", "0"}}));
+    fs::last_write_time(archive, fs::last_write_time(archive) - std::chrono::hours{1});
+    BOOST_TEST(!files.read(archive / "a.h").has_value());
+    for (const std::string content : {"1", "2", "3"}) {
+        write_file(folder / "a.h", content);
+        write_file(archive, archive_of("gnutar", {{"a.h", content}}));
+        BOOST_TEST(files.read(folder / "a.h").value() == content);
+        BOOST_TEST(files.read(archive / "a.h").value() == content);
+    }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
