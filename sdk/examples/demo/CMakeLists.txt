@@ -1,0 +1,55 @@
+find_package(glm REQUIRED)
+find_package(glfw3 3.3 QUIET)
+find_path(stb_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
+preheat_find_static(crypto libcrypto)
+
+# `write` needs the shaders wherever the program is installed, so they are compiled in as text.
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shaders})
+set(shader_entries)
+foreach(shader IN LISTS shaders)
+    cmake_path(GET shader FILENAME name)
+    file(READ ${shader} text)
+    string(APPEND shader_entries "{\"${name}\", R\"glsl(${text})glsl\"},\n")
+endforeach()
+configure_file(shader_files.cpp.in shader_files.cpp @ONLY)
+
+add_executable(
+    preheat-demo
+    archive.cpp
+    assets.cpp
+    binder.cpp
+    capture.cpp
+    command_buffer.cpp
+    files.cpp
+    garden.cpp
+    gpu.cpp
+    layouts.cpp
+    loader.cpp
+    main.cpp
+    material_source.cpp
+    meshes.cpp
+    pipeline_state.cpp
+    plain_pipelines.cpp
+    play.cpp
+    precompile.cpp
+    preheat_pipelines.cpp
+    renderer.cpp
+    storage.cpp
+    swapchain.cpp
+    window.cpp
+    write.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/shader_files.cpp
+)
+target_include_directories(preheat-demo PRIVATE .)
+target_include_directories(preheat-demo SYSTEM PRIVATE ${stb_INCLUDE_DIR})
+target_link_libraries(
+    preheat-demo
+    PRIVATE preheat Preheat::sdk Vulkan::Vulkan Boost::json CLI11::CLI11 PkgConfig::libarchive static::crypto glm::glm
+            Threads::Threads
+)
+if(glfw3_FOUND)
+    target_link_libraries(preheat-demo PRIVATE glfw)
+    set_source_files_properties(window.cpp PROPERTIES COMPILE_DEFINITIONS DEMO_HAS_GLFW)
+endif()
+install(TARGETS preheat-demo DESTINATION bin)

@@ -1,0 +1,43 @@
+#pragma once
+#include "commands.hpp"
+#include "loader.hpp"
+#include "pipelines.hpp"
+
+#include <optional>
+
+namespace demo {
+
+// Binds a pipeline for the renderer, asking for it in the frame that first needs it. All of a frame's waiting for
+// stages and pipelines happens here, and is timed.
+class Binder {
+public:
+    Binder(Pipelines& pipelines, const std::filesystem::path& folder, uint32_t material_count);
+
+    // Null if the pipeline could not be bound.
+    const Layout* bind(VkCommandBuffer commands, Fixed fixed);
+    const Layout* bind_material(VkCommandBuffer commands, uint32_t index);
+
+    // The route never turns back.
+    void forget_materials_before(uint32_t index);
+
+    // The time waited since the last call.
+    Clock::duration take_wait();
+
+private:
+    struct Entry {
+        Pipeline pipeline;
+        bool ready = false;
+    };
+
+    const Layout* bind(VkCommandBuffer commands, Entry& entry);
+
+    Pipelines& m_pipelines;
+    std::filesystem::path m_shader_folder;
+    Loader m_loader;
+    std::array<std::optional<Entry>, fixed_pipelines.size()> m_fixed;
+    std::map<uint32_t, Entry> m_materials;
+    uint32_t m_next_material = 0;
+    Clock::duration m_wait{};
+};
+
+} // namespace demo

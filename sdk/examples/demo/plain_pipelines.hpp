@@ -1,0 +1,26 @@
+#pragma once
+#include "pipelines.hpp"
+
+#include <optional>
+
+namespace demo {
+
+// The game without Preheat: whole pipelines from its stored SPIR-V, built when they are first needed.
+class PlainPipelines final : public Pipelines {
+public:
+    void complete_device_info(const Gpu&, VkDeviceCreateInfo&) override {}
+    void attach(const Gpu& gpu, const VkDeviceCreateInfo& info) override;
+    void detach() override;
+    Pipeline from_files(const FixedPipeline& fixed, const std::filesystem::path& folder) override;
+    Pipeline from_memory(const Look& look, const MaterialShaders& shaders, const Files& includes) override;
+    [[nodiscard]] uint64_t translated_live() const override { return 0; }
+
+private:
+    Pipeline build(const Look& look, const std::vector<PackedShader>& shaders);
+
+    VkDevice m_device = VK_NULL_HANDLE;
+    std::optional<OwnLayouts> m_layouts;
+    Cleanup m_pipelines;
+};
+
+} // namespace demo

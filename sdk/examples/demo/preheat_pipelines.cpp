@@ -1,0 +1,180 @@
+#include "preheat_pipelines.hpp"
+
+#include "pipeline_state.hpp"
+
+#include <cstdio>
+
+namespace demo {
+namespace {
+
+void require(preheat_status status, const std::string& subject) {
+    if (status != PREHEAT_OK) {
+        throw std::runtime_error(subject + ": " + preheat_last_error());
+    }
+}
+
+const char* or_null(const std::string& text) {
+    return text.empty() ? nullptr : text.c_str();
+}
+
+preheat_gpu describe_gpu(const Gpu& gpu) {
+    return {sizeof(preheat_gpu), vkGetInstanceProcAddr, &gpu.application, gpu.instance, gpu.physical_device};
+}
+
+// A shader from memory has no folder that Preheat could look in, so the game answers for its includes.
+struct Surroundings {
+    const PackedShader& shader;
+    const Files& includes;
+
+    static preheat_reply ask(void* context, const preheat_question* question, const preheat_sink* answer) {
+        if (std::string_view{question->topic} != PREHEAT_TOPIC_INCLUDE) {
+            return PREHEAT_REPLY_DEFAULT;
+        }
+        const auto& self = *static_cast<const Surroundings*>(context);
+        const auto path = std::filesystem::path{self.shader.path}.parent_path() / question->name;
+        const auto file = self.includes.find(path.lexically_normal().generic_string());
+        if (file == self.includes.end()) {
+            return PREHEAT_REPLY_NONE;
+        }
+        answer->write(answer->context, {file->second.data(), file->second.size()});
+        return PREHEAT_REPLY_GIVEN;
+    }
+};
+
+std::string spirv_in(const preheat_stage* stage) {
+    const preheat_bytes spirv = preheat_stage_get(stage).spirv;
+    return {static_cast<const char*>(spirv.data), spirv.size};
+}
+
+} // namespace
+
+PreheatPipelines::PreheatPipelines(const Options& options)
+    : m_wants_own_layouts(options.own_layouts), m_wants_own_device_info(options.own_device_info) {
+    std::vector<const char*> overrides;
+    overrides.reserve(options.overrides.size() + 2);
+    for (const std::string& setting : options.overrides) {
+        overrides.push_back(setting.c_str());
+    }
+    if (options.cold) {
+        overrides.push_back("cache.backend=memory");
+    }
+    overrides.push_back(nullptr);
+
+    const preheat_options settings{
+        .struct_size = sizeof(preheat_options),
+        .strict = 1,
+        .game = or_null(options.game),
+        .config_file = or_null(options.config_file),
+        .cache_dir = or_null(options.cache_dir),
+        .overrides = overrides.data(),
+        .log = [](void*, preheat_log_level, const char* line) { std::fprintf(stderr, "preheat: %s\n", line); }};
+    preheat_game* game = nullptr;
+    const preheat_status status = preheat_open(&settings, &game);
+    if (status == PREHEAT_INVALID) {
+        throw WrongCall(preheat_last_error());
+    }
+    require(status, "opening Preheat");
+    m_game.reset(game);
+}
+
+void PreheatPipelines::complete_device_info(const Gpu& gpu, VkDeviceCreateInfo& info) {
+    if (!m_wants_own_device_info) {
+        const preheat_gpu described = describe_gpu(gpu);
+        require(preheat_complete_device_info(m_game.get(), &described, &info), gpu.name);
+    }
+}
+
+void PreheatPipelines::attach(const Gpu& gpu, const VkDeviceCreateInfo& info) {
+    const preheat_gpu described = describe_gpu(gpu);
+    require(preheat_attach(m_game.get(), &described, &info, gpu.device, &m_device), gpu.name);
+    if (m_wants_own_layouts) {
+        m_own_layouts.emplace(gpu.device, [this](uint64_t handle, const void* create_info) {
+            require(preheat_describe(m_device, handle, create_info), "describing a layout");
+        });
+    }
+}
+
+void PreheatPipelines::detach() {
+    m_own_layouts.reset();
+    preheat_detach(m_device);
+    m_device = nullptr;
+}
+
+PreheatPipelines::Stage PreheatPipelines::resolve(const std::filesystem::path& file) {
+    preheat_stage* stage = nullptr;
+    require(preheat_resolve_file(m_game.get(), file.c_str(), nullptr, &stage), file);
+    return {stage, preheat_stage_release};
+}
+
+PreheatPipelines::Stage PreheatPipelines::resolve(const PackedShader& shader, const Files& includes) {
+    const preheat_program program{.struct_size = sizeof(preheat_program),
+                                  .stage =
+                                      shader.path.ends_with(".vert") ? PREHEAT_STAGE_VERTEX : PREHEAT_STAGE_FRAGMENT,
+                                  .format = "glsl",
+                                  .bytes = {shader.glsl.data(), shader.glsl.size()}};
+    Surroundings surroundings{shader, includes};
+    const preheat_answerer answerer{&surroundings, Surroundings::ask};
+    preheat_stage* stage = nullptr;
+    require(preheat_resolve(m_game.get(), &program, &answerer, &stage), shader.path);
+    return {stage, preheat_stage_release};
+}
+
+Pipeline PreheatPipelines::declare(const Look& look, std::span<preheat_stage* const> stages, const std::string& name) {
+    // A null handle asks for Preheat's layout.
+    Layout layout = m_own_layouts ? m_own_layouts->of(look) : Layout{};
+    preheat_pipeline* pipeline = nullptr;
+    if (look.pass == Pass::bake) {
+        const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                               .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                         .stage = VK_SHADER_STAGE_COMPUTE_BIT},
+                                               .layout = layout.handle};
+        require(preheat_declare_compute(m_device, stages[0], &info, &pipeline), name);
+    } else {
+        PipelineState state{look};
+        state.info.layout = layout.handle;
+        state.info.stageCount = static_cast<uint32_t>(stages.size());
+        require(preheat_declare_graphics(m_device, stages.data(), state.info.stageCount, &state.info, &pipeline), name);
+    }
+    if (!m_own_layouts) {
+        layout.handle = preheat_pipeline_layout(pipeline);
+        layout.sets = {preheat_pipeline_set_layout(pipeline, 0), preheat_pipeline_set_layout(pipeline, 1)};
+    }
+    return {layout, [pipeline](VkCommandBuffer commands) { return preheat_bind(pipeline, commands) == PREHEAT_OK; }};
+}
+
+Pipeline PreheatPipelines::from_files(const FixedPipeline& fixed, const std::filesystem::path& folder) {
+    const Stage first = resolve(folder / fixed.files[0]);
+    if (fixed.files[1] == nullptr) {
+        return declare(fixed.look, std::array{first.get()}, fixed.files[0]);
+    }
+    const Stage second = resolve(folder / fixed.files[1]);
+    return declare(fixed.look, std::array{first.get(), second.get()}, fixed.files[1]);
+}
+
+Pipeline PreheatPipelines::from_memory(const Look& look, const MaterialShaders& shaders, const Files& includes) {
+    const Stage vertex = resolve(shaders.vertex, includes);
+    const Stage fragment = resolve(shaders.fragment, includes);
+    return declare(look, std::array{vertex.get(), fragment.get()}, shaders.fragment.path);
+}
+
+uint64_t PreheatPipelines::translated_live() const {
+    preheat_figures figures{.struct_size = sizeof(preheat_figures)};
+    preheat_get_figures(m_game.get(), &figures);
+    return figures.translated_live;
+}
+
+preheat_counts PreheatPipelines::precompile() {
+    preheat_counts counts{.struct_size = sizeof(preheat_counts)};
+    require(preheat_precompile(m_game.get(), m_device, nullptr, &counts), "precompiling");
+    return counts;
+}
+
+std::string PreheatPipelines::spirv_of(const std::filesystem::path& file) {
+    return spirv_in(resolve(file).get());
+}
+
+std::string PreheatPipelines::spirv_of(const PackedShader& shader, const Files& includes) {
+    return spirv_in(resolve(shader, includes).get());
+}
+
+} // namespace demo
