@@ -6,12 +6,16 @@ set(vulkan_users vulkan api cli)
 set(no_vulkan ${CMAKE_CURRENT_BINARY_DIR}/no_vulkan)
 file(CONFIGURE OUTPUT ${no_vulkan}/vulkan/vulkan_core.h CONTENT "#error Only host/vulkan and the doors include Vulkan.\n")
 
-# preheat_host_folder(SOURCES file... USES folder...) makes the static library host_FOLDER. Its include path
+# preheat_host_folder([OBJECTS] SOURCES file... USES folder...) makes the library host_FOLDER. Its include path
 # reaches only its own headers and those of the folders that it uses, so a wrong import does not compile.
 function(preheat_host_folder)
-    cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
+    cmake_parse_arguments(arg "OBJECTS" "" "SOURCES;USES" ${ARGN})
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
-    add_library(host_${folder} STATIC ${arg_SOURCES})
+    if(arg_OBJECTS)
+        add_library(host_${folder} OBJECT ${arg_SOURCES})
+    else()
+        add_library(host_${folder} STATIC ${arg_SOURCES})
+    endif()
 
     set(view ${CMAKE_CURRENT_BINARY_DIR}/view)
     file(MAKE_DIRECTORY ${view}/host)

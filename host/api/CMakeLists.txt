@@ -1,0 +1,10 @@
+preheat_host_folder(OBJECTS SOURCES device.cpp game.cpp USES game)
+
+add_library(preheat SHARED $<TARGET_OBJECTS:host_api>)
+target_link_libraries(preheat PUBLIC Preheat::sdk Vulkan::Headers PRIVATE host_game)
+target_link_options(preheat PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map -Wl,--no-undefined)
+set_target_properties(
+    preheat
+    PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+)
+install(TARGETS preheat DESTINATION lib)

@@ -1,0 +1,12 @@
+preheat_host_folder(
+    OBJECTS
+    SOURCES main.cpp output.cpp precompile.cpp progress.cpp scan.cpp settings.cpp workers.cpp
+    USES game
+)
+target_link_libraries(host_cli PUBLIC Boost::json CLI11::CLI11)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS PREHEAT_VERSION="${PROJECT_VERSION}")
+
+add_executable(preheat_command)
+target_link_libraries(preheat_command PRIVATE host_cli)
+set_target_properties(preheat_command PROPERTIES OUTPUT_NAME preheat)
+install(TARGETS preheat_command DESTINATION bin)

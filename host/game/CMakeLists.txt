@@ -1,0 +1,1 @@
+preheat_host_folder(SOURCES game.cpp setup.cpp USES prepare)

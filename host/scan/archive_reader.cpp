@@ -1,7 +1,7 @@
 #include "host/scan/archive_reader.hpp"
 
 #include "host/base/error.hpp"
-#include "host/scan/utf8_locale.hpp"
+#include "host/platform/utf8_locale.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -115,7 +115,7 @@ bool ArchiveReader::open() {
 }
 
 std::optional<ArchiveReader::Entry> ArchiveReader::next() {
-    const Utf8Locale locale;
+    const platform::Utf8Locale locale;
     archive_entry* entry = nullptr;
     const int status = m_ended ? ARCHIVE_EOF : archive_read_next_header(m_archive.get(), &entry);
     m_ended = status == ARCHIVE_EOF || status == ARCHIVE_FATAL;

@@ -1,0 +1,19 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(spirv_cross_core REQUIRED)
+find_file(VULKAN_REGISTRY vk.xml HINTS ${Vulkan_INCLUDE_DIR}/../share/vulkan/registry REQUIRED)
+find_file(SPIRV_GRAMMAR spirv.core.grammar.json PATH_SUFFIXES spirv/unified1 REQUIRED)
+
+set(generator ${CMAKE_CURRENT_SOURCE_DIR}/generate_registry.py)
+add_custom_command(
+    OUTPUT registry.cpp
+    COMMAND Python3::Interpreter ${generator} ${VULKAN_REGISTRY} ${SPIRV_GRAMMAR} registry.cpp
+    DEPENDS ${generator} ${VULKAN_REGISTRY} ${SPIRV_GRAMMAR}
+)
+
+preheat_host_folder(
+    SOURCES description.cpp driver.cpp features.cpp game_objects.cpp gpu.cpp interface.cpp layouts.cpp libraries.cpp
+            lifted_state.cpp open_device.cpp pipelines.cpp plan.cpp shaders.cpp support.cpp
+            ${CMAKE_CURRENT_BINARY_DIR}/registry.cpp
+    USES store
+)
+target_link_libraries(host_vulkan PUBLIC Vulkan::Headers PRIVATE spirv-cross-core)

@@ -81,8 +81,9 @@ typedef struct preheat_counts {
 typedef struct preheat_precompile_options {
     uint32_t struct_size;
     uint32_t jobs;            // By default the setting precompile.jobs.
-    const char* const* paths; // Files, folders and archives to scan; ends with a null.
-    // Returns 0 to stop; what is done is kept. [the calling thread, about ten times a second]
+    const char* const* paths; // What to scan, ended by a null. By default what earlier runs scanned.
+    // `total` is 0 until the scan has ended. Returns 0 to stop; what is done is kept.
+    // [the calling thread, about ten times a second]
     uint32_t (*progress)(void* context, uint64_t done, uint64_t total);
     void* progress_context;
 } preheat_precompile_options;

@@ -73,6 +73,7 @@ struct LinkedIn {
 BOOST_AUTO_TEST_CASE(each_broken_file_is_refused_with_its_cause_and_the_others_load) {
     const TempFolder folder;
     write_file(folder / "text.so", std::string(200, 'x'));
+    write_file(folder / "cut.so", read_file(build_folder() / "lib/preheat/cache_sqlite.so").substr(0, 20000));
     write_file(folder / "empty.so", "");
     write_file(folder / "folder.so/readme", "");
     write_file(folder / "readme.txt", "Not a plugin, and not taken for one.");
@@ -80,6 +81,7 @@ BOOST_AUTO_TEST_CASE(each_broken_file_is_refused_with_its_cause_and_the_others_l
     const Catalog catalog = from_folders({folder.path(), folder / "missing", samples});
 
     const std::vector<std::pair<fs::path, std::string>> expected{
+        {folder / "cut.so", "cut short, at byte 20000"},
         {folder / "empty.so", "file too short"},
         {folder / "folder.so", "not a regular file"},
         {folder / "link.so", "No such file"},

@@ -1,7 +1,7 @@
 #pragma once
 #include <clocale>
 
-namespace preheat::scan {
+namespace preheat::platform {
 
 // libarchive converts names to the locale's encoding, and drops those that do not fit. This gives UTF-8 to the calling
 // thread alone, for the object's life, since the process's locale is the game's.
@@ -22,4 +22,4 @@ private:
     locale_t m_before;
 };
 
-} // namespace preheat::scan
+} // namespace preheat::platform

@@ -1,0 +1,31 @@
+#pragma once
+#include "host/game/setup.hpp"
+
+#include <optional>
+
+namespace preheat::cli {
+
+enum ExitStatus { done = 0, work_failed = 1, wrong_call = 2 };
+
+// The command line, parsed.
+struct Call {
+    config::Flags flags;
+    bool json = false;
+    std::vector<std::filesystem::path> paths;
+    std::optional<uint32_t> device;
+    bool retry_failed = false;
+    bool strict = false;
+    std::string progress;
+    std::string setting;
+};
+
+using Command = ExitStatus(const Call& call, const game::Setup& setup);
+
+Command scan_files;
+Command precompile;
+Command show_status;
+Command list_settings;
+Command get_setting;
+Command list_plugins;
+
+} // namespace preheat::cli

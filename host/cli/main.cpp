@@ -1,0 +1,103 @@
+#include "host/base/error.hpp"
+#include "host/cli/commands.hpp"
+#include "host/cli/output.hpp"
+#include "host/prepare/worker.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace preheat::cli {
+namespace {
+
+class CommandLine {
+public:
+    CommandLine() {
+        m_app.set_version_flag("--version", PREHEAT_VERSION);
+        m_app.require_subcommand(1);
+
+        CLI::App* scanning = add(m_app, "scan", "List the programs in files, folders and archives", scan_files);
+        scanning->add_option("PATH", m_paths, "Where to look")->required();
+
+        CLI::App* making = add(m_app, "precompile", "Scan, translate and build everything", precompile);
+        making->add_option("PATH", m_paths, "The game's files; by default those of earlier runs");
+        making->add_option("--jobs", m_jobs, "Items to make at once (precompile.jobs)")->check(CLI::Range(1, 256));
+        making->add_flag("--retry-failed", m_call.retry_failed, "Try again what has failed, crashed or hung");
+        making->add_flag("--strict", m_call.strict, "Exit with 1 if any program fails or any file cannot be read");
+        making->add_option("--progress", m_call.progress, "On standard error; by default a bar, if that is a terminal")
+            ->check(CLI::IsMember({"bar", "json", "none"}));
+
+        CLI::App* status = add(m_app, "status", "Say what is cached, prepared and left", show_status);
+        for (CLI::App* command : {making, status}) {
+            command->add_option("--device", m_call.device, "The GPU, by its place in Vulkan's list, from 0");
+        }
+
+        CLI::App* config = m_app.add_subcommand("config", "Show the settings")->require_subcommand(1);
+        add(*config, "list", "Every setting, its value, and where that comes from", list_settings);
+        add(*config, "get", "One value", get_setting)->add_option("SECTION.KEY", m_call.setting)->required();
+
+        CLI::App* plugins = m_app.add_subcommand("plugins", "Show the plugins")->require_subcommand(1);
+        add(*plugins, "list", "Every plugin that loads", list_plugins);
+
+        // What the commands start; the empty group hides it.
+        add(m_app, "worker", "", nullptr)->group("")->add_option("CHANNEL", m_channels)->required();
+    }
+
+    int run(int argc, char** argv) {
+        try {
+            m_app.parse(argc, argv);
+        } catch (const CLI::ParseError& error) {
+            return m_app.exit(error) == 0 ? done : wrong_call;
+        }
+        m_call.flags.file = m_config_file;
+        m_call.flags.cache_dir = m_cache_dir;
+        m_call.paths.assign(m_paths.begin(), m_paths.end());
+        if (m_jobs != 0) {
+            m_call.flags.overrides.push_back(format("precompile.jobs={}", m_jobs));
+        }
+        try {
+            game::Setup setup{{m_call.flags}};
+            if (m_command == nullptr) {
+                prepare::serve_as_worker(setup.translators(), m_channels);
+            }
+            setup.start_log([](Log::Level, const std::string& line) { remark(line); });
+            setup.require_no_problems();
+            const ExitStatus status = m_command(m_call, setup);
+            finish_output();
+            return status;
+        } catch (const Error& error) {
+            report_failure(error.what(), m_call.json);
+            return error.code() == PREHEAT_INVALID ? wrong_call : work_failed;
+        } catch (const std::exception& error) {
+            report_failure(error.what(), m_call.json);
+            return work_failed;
+        }
+    }
+
+private:
+    CLI::App* add(CLI::App& parent, const char* name, const char* help, Command* command) {
+        CLI::App* added = parent.add_subcommand(name, help)->callback([this, command] { m_command = command; });
+        added->add_option("--config", m_config_file, "The INI to read")->type_name("FILE");
+        added->add_option("--game", m_call.flags.game, "The game whose cache and section to use")->type_name("NAME");
+        added->add_option("--cache-dir", m_cache_dir, "Holds a folder for each game")->type_name("DIR");
+        added->add_option("--set", m_call.flags.overrides, "Overrides a setting")
+            ->type_name("SECTION.KEY=VALUE")
+            ->allow_extra_args(false);
+        added->add_flag("--json", m_call.json, "Print one JSON object");
+        return added;
+    }
+
+    CLI::App m_app{"Preheat compiles a Vulkan game's shaders before the game needs them.", "preheat"};
+    Command* m_command = nullptr;
+    Call m_call;
+    std::string m_config_file;
+    std::string m_cache_dir;
+    std::vector<std::string> m_paths;
+    unsigned m_jobs = 0;
+    std::vector<int> m_channels;
+};
+
+} // namespace
+} // namespace preheat::cli
+
+int main(int argc, char** argv) try { return preheat::cli::CommandLine{}.run(argc, argv); } catch (...) {
+    return preheat::cli::work_failed;
+}

@@ -1,0 +1,25 @@
+// Results go to standard output, and all else to standard error. Text from a game's files stays text: it cannot
+// break the JSON or steer the terminal.
+#pragma once
+#include <string>
+
+namespace boost::json {
+class object;
+}
+
+namespace preheat::cli {
+
+void print(std::string_view line);
+void print(const boost::json::object& result);
+// Throws if standard output could not take it all.
+void finish_output();
+
+// [any thread]
+void remark(std::string_view lines);
+void remark(const boost::json::object& line);
+// Stays at the bottom of the terminal until it is replaced; empty removes it. [any thread]
+void show_status_line(std::string line);
+
+void report_failure(std::string_view message, bool as_json);
+
+} // namespace preheat::cli

@@ -1,0 +1,75 @@
+// `config list`, `config get` and `plugins list`.
+#include "host/cli/commands.hpp"
+#include "host/cli/output.hpp"
+
+#include <boost/json/value.hpp>
+
+namespace preheat::cli {
+namespace {
+
+using config::Type;
+
+boost::json::object json_of(const config::Setting& setting, const config::Value& value) {
+    constexpr std::array type_names{"boolean", "integer", "text", "choice", "path", "list", "paths"};
+    boost::json::object entry{{"name", setting.name},        {"value", value.text},
+                              {"origin", value.origin},      {"type", type_names[static_cast<size_t>(setting.type)]},
+                              {"default", setting.fallback}, {"applies_at_once", setting.applies_at_once},
+                              {"label", setting.label},      {"help", setting.help}};
+    if (setting.type == Type::integer) {
+        entry.insert({{"min", setting.min}, {"max", setting.max}});
+    } else if (setting.type == Type::choice) {
+        entry["choices"] = boost::json::array(setting.choices.begin(), setting.choices.end());
+    }
+    return entry;
+}
+
+} // namespace
+
+ExitStatus list_settings(const Call& call, const game::Setup& setup) {
+    boost::json::array settings;
+    for (const config::Setting& setting : setup.settings()) {
+        const config::Value value = setup.config().value(setting);
+        if (call.json) {
+            settings.push_back(json_of(setting, value));
+        } else {
+            print(
+                format("{:<56} ({})\n    {}", format("{} = {}", setting.name, value.text), value.origin, setting.help));
+        }
+    }
+    if (call.json) {
+        print(boost::json::object{{"settings", std::move(settings)}});
+    }
+    return done;
+}
+
+ExitStatus get_setting(const Call& call, const game::Setup& setup) {
+    const config::Setting& setting = config::find_setting(setup.settings(), call.setting);
+    const config::Value value = setup.config().value(setting);
+    if (call.json) {
+        print(json_of(setting, value));
+    } else {
+        print(value.text);
+    }
+    return done;
+}
+
+ExitStatus list_plugins(const Call& call, const game::Setup& setup) {
+    boost::json::array list;
+    for (const plugins::Plugin& plugin : setup.catalog().plugins()) {
+        const char* kind = plugins::kind_name(plugin.kind);
+        if (call.json) {
+            list.push_back(
+                {{"kind", kind}, {"name", plugin.name}, {"version", plugin.version}, {"path", plugin.path.string()}});
+        } else {
+            print(format("{:<12} {:<14} {:<8} {}", kind, plugin.name, plugin.version, plugin.path.string()));
+        }
+    }
+    if (call.json) {
+        const auto& refusals = setup.catalog().refusals();
+        print(boost::json::object{{"plugins", std::move(list)},
+                                  {"refused", boost::json::array(refusals.begin(), refusals.end())}});
+    }
+    return done;
+}
+
+} // namespace preheat::cli

@@ -1,0 +1,82 @@
+#include "host/game/setup.hpp"
+
+#include "host/base/error.hpp"
+#include "host/config/host_settings.hpp"
+#include "host/platform/machine.hpp"
+#include "host/platform/paths.hpp"
+
+#include <boost/algorithm/string/join.hpp>
+
+#include <algorithm>
+
+namespace preheat::game {
+namespace {
+
+using config::host_settings;
+
+std::vector<std::filesystem::path> plugin_folders(const SetupOptions& options, const config::Config& config) {
+    std::vector<std::filesystem::path> folders;
+    std::ranges::move(config.list(host_settings().plugin_folders), std::back_inserter(folders));
+    std::ranges::copy(options.plugin_folders, std::back_inserter(folders));
+    folders.push_back(platform::install_plugin_folder());
+    return folders;
+}
+
+} // namespace
+
+Setup::Setup(const SetupOptions& options)
+    : m_config(options.flags), m_catalog(options.linked_in, plugin_folders(options, m_config)),
+      m_settings(m_catalog.settings()), m_translators(m_catalog, m_config) {}
+
+void Setup::start_log(Log::Listener listener) {
+    const config::Setting& level = host_settings().log_level;
+    const auto position = std::ranges::find(level.choices, m_config.text(level)) - level.choices.begin();
+    m_log.set_level(static_cast<Log::Level>(static_cast<int>(Log::Level::debug) + position));
+    if (listener) {
+        m_log.add_listener(std::move(listener));
+    }
+    try {
+        if (const std::string file = m_config.text(host_settings().log_file); !file.empty()) {
+            m_log.add_file(file);
+        }
+    } catch (const std::exception& error) {
+        m_log.warn("log.file: {}", error.what());
+    }
+    for (const std::string& refusal : m_catalog.refusals()) {
+        m_log.warn("{}", refusal);
+    }
+}
+
+std::vector<std::string> Setup::problems() const {
+    std::vector<std::string> problems = m_config.problems(m_settings);
+    std::ranges::copy(m_translators.problems(), std::back_inserter(problems));
+    return problems;
+}
+
+void Setup::require_no_problems() const {
+    if (const auto found = problems(); !found.empty()) {
+        refuse("{}", boost::algorithm::join(found, "\n"));
+    }
+}
+
+std::filesystem::path Setup::cache_folder() const {
+    std::filesystem::path folder = m_config.text(host_settings().cache_dir);
+    folder = folder.empty() ? platform::user_cache_folder() : folder;
+    if (folder.empty()) {
+        refuse("there is no cache folder, for HOME is not set. Name one with --cache-dir or cache.dir.");
+    }
+    return folder / m_config.game();
+}
+
+unsigned Setup::jobs() const {
+    const config::Setting& jobs = host_settings().jobs;
+    const int64_t chosen = m_config.number(jobs);
+    return static_cast<unsigned>(chosen != 0 ? chosen : std::min<int64_t>(platform::usable_cores(), jobs.max));
+}
+
+vulkan::Options Setup::vulkan_options() const {
+    return {m_config.flag(host_settings().libraries),
+            static_cast<uint32_t>(m_config.number(host_settings().shared_sets))};
+}
+
+} // namespace preheat::game

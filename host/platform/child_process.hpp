@@ -1,0 +1,39 @@
+#pragma once
+#include "host/platform/channel.hpp"
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace boost::process {
+class child;
+}
+
+namespace preheat::platform {
+
+// Another run of this program, with channels to it. It is out of the terminal's reach, so that Ctrl-C is not
+// mistaken for its crash, and what it prints goes to our standard error. [any thread]
+class ChildProcess {
+public:
+    // The number of its end of each channel is added to `arguments`.
+    ChildProcess(std::vector<std::string> arguments, size_t channel_count);
+    // Ends it.
+    ~ChildProcess();
+
+    [[nodiscard]] const Channel& channel(size_t index) const { return m_channels[index]; }
+    [[nodiscard]] uint64_t resident_bytes() const;
+
+    struct Ending {
+        std::string text;    // "signal 11 (Segmentation fault)", "exit status 3"
+        bool killed = false; // By us, by a person, or by the system for want of memory.
+    };
+    // Kills it if it still runs.
+    Ending end();
+
+private:
+    std::vector<Channel> m_channels;
+    std::mutex m_mutex;
+    std::unique_ptr<boost::process::child> m_child;
+};
+
+} // namespace preheat::platform

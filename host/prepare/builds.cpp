@@ -1,0 +1,137 @@
+#include "host/prepare/builds.hpp"
+
+#include "host/base/packing.hpp"
+
+#include <deque>
+#include <utility>
+
+namespace preheat::prepare {
+
+namespace tables = store::tables;
+
+Builds::Builds(Workshop& workshop, store::Store& store, const translate::Stages& stages, vulkan::DeviceProfile device,
+               bool retry_failed)
+    : m_workshop(workshop), m_store(store), m_stages(stages), m_device(std::move(device)),
+      m_retry_failed(retry_failed) {}
+
+void Builds::judge(std::string_view path, Outcome& outcome, const std::function<void()>& steps) {
+    try {
+        steps();
+    } catch (const Left&) {
+        outcome.worsen(Verdict::left, path);
+    } catch (const vulkan::NeedsPipeline& error) {
+        outcome.worsen(Verdict::needs_pipeline, path, error.what());
+    } catch (const Error& error) {
+        outcome.worsen(error.code() == PREHEAT_UNSUPPORTED ? Verdict::unsupported : Verdict::failed, path,
+                       error.what());
+    }
+}
+
+Bytes Builds::spirv_of(const Hash& module) const {
+    auto stage = m_stages.get({module, std::nullopt});
+    if (!stage) {
+        throw vulkan::NeedsPipeline{"its SPIR-V is no longer in the cache, until the game asks for it again"};
+    }
+    return std::move(stage->spirv);
+}
+
+void Builds::require_worth_trying(const Hash& key, Effort effort) {
+    if (const auto failure = m_retry_failed ? std::nullopt : m_store.get({tables::failed_builds, key})) {
+        throw Error{*failure};
+    }
+    if (effort == Effort::look) {
+        throw Left{};
+    }
+}
+
+Bytes Builds::make(const store::Key& key, const std::function<Bytes()>& step) {
+    try {
+        Bytes value = step();
+        m_store.put(key, value);
+        if (m_retry_failed && m_store.holds({tables::failed_builds, key.hash})) {
+            m_store.erase({tables::failed_builds, key.hash});
+        }
+        return value;
+    } catch (const Error& error) {
+        m_store.put({tables::failed_builds, key.hash}, error.what());
+        throw Error{error.what()};
+    }
+}
+
+vulkan::Interface Builds::interface_of(const Hash& module, Effort effort) {
+    const store::Key key{tables::interfaces, vulkan::interface_key(module)};
+    auto stored = m_store.get(key);
+    if (!stored) {
+        const Bytes spirv = spirv_of(module);
+        require_worth_trying(key.hash, effort);
+        stored = make(key, [&] { return pack(m_workshop.reflect(spirv)); });
+    }
+    return unpack<vulkan::Interface>(*stored);
+}
+
+void Builds::build(const vulkan::Part& part, Effort effort, Outcome& outcome) {
+    const store::Key key{tables::driver_data, vulkan::build_key(m_device, part.description)};
+    if (part.modules.empty() || m_store.holds(key)) {
+        return;
+    }
+    std::deque<Bytes> spirv;
+    std::vector<vulkan::Module> modules;
+    for (const Hash& module : part.modules) {
+        modules.push_back({module, spirv.emplace_back(spirv_of(module))});
+    }
+    require_worth_trying(key.hash, effort);
+
+    // Waiting for an equal part that another job is building would idle a core.
+    outcome.awaiting.push_back(key.hash);
+    std::unique_lock lock{m_mutex};
+    const auto [entry, first] = m_begun.try_emplace(key.hash, Verdict::left, "");
+    auto& result = entry->second;
+    lock.unlock();
+    if (!first) {
+        return;
+    }
+    try {
+        make(key, [&] { return m_workshop.build(part.description, modules); });
+        result.first = Verdict::ready;
+    } catch (const Error& error) {
+        result = {Verdict::failed, error.what()};
+    }
+    ++m_handed_to_driver;
+}
+
+void Builds::stage_alone(const Hash& module, Effort effort, std::string_view path, Outcome& outcome) {
+    judge(path, outcome, [&] {
+        const vulkan::Interface interface = interface_of(module, effort);
+        for (const vulkan::EntryPoint& entry : interface.entry_points) {
+            judge(path, outcome,
+                  [&] { build(vulkan::plan_alone(module, interface, entry, m_device), effort, outcome); });
+        }
+    });
+}
+
+Outcome Builds::pipeline(const Hash& description, Effort effort) {
+    Outcome outcome;
+    judge(name_of(description), outcome, [&] {
+        const auto stored = m_store.get({tables::pipelines, description});
+        if (!stored) {
+            throw vulkan::NeedsPipeline{"its description cannot be read, until the game declares it again"};
+        }
+        std::deque<vulkan::Interface> interfaces;
+        const auto find_interface = [&](const Hash& module) -> const vulkan::Interface& {
+            return interfaces.emplace_back(interface_of(module, effort));
+        };
+        for (const vulkan::Part& part : vulkan::plan_pipeline(*stored, find_interface, m_device).parts) {
+            build(part, effort, outcome);
+        }
+    });
+    return outcome;
+}
+
+void Builds::settle(Outcome& outcome, std::string_view path) const {
+    for (const Hash& key : std::exchange(outcome.awaiting, {})) {
+        const auto& [verdict, reason] = m_begun.at(key);
+        outcome.worsen(verdict, path, reason);
+    }
+}
+
+} // namespace preheat::prepare

@@ -1,0 +1,51 @@
+#pragma once
+#include "host/prepare/outcome.hpp"
+#include "host/prepare/workshop.hpp"
+#include "host/translate/stages.hpp"
+#include "host/vulkan/plan.hpp"
+
+#include <unordered_map>
+
+namespace preheat::prepare {
+
+enum class Effort { look, make };
+
+// Sees that the store has the driver's data for stages and pipelines. Each part goes to the driver once, and one
+// that failed is not tried again. [any thread]
+class Builds {
+public:
+    // All but `device` outlive this object.
+    Builds(Workshop& workshop, store::Store& store, const translate::Stages& stages, vulkan::DeviceProfile device,
+           bool retry_failed);
+
+    void stage_alone(const Hash& module, Effort effort, std::string_view path, Outcome& outcome);
+    [[nodiscard]] Outcome pipeline(const Hash& description, Effort effort);
+    [[nodiscard]] static std::string name_of(const Hash& description) { return "pipeline " + description.hex(); }
+
+    // Once all work has ended: adds what became of the builds that `outcome` awaits.
+    void settle(Outcome& outcome, std::string_view path) const;
+    [[nodiscard]] uint64_t handed_to_driver() const { return m_handed_to_driver; }
+
+private:
+    // Not done, and not to be done with this effort.
+    struct Left {};
+
+    void judge(std::string_view path, Outcome& outcome, const std::function<void()>& steps);
+    [[nodiscard]] Bytes spirv_of(const Hash& module) const;
+    [[nodiscard]] vulkan::Interface interface_of(const Hash& module, Effort effort);
+    void build(const vulkan::Part& part, Effort effort, Outcome& outcome);
+    void require_worth_trying(const Hash& key, Effort effort);
+    Bytes make(const store::Key& key, const std::function<Bytes()>& step);
+
+    Workshop& m_workshop;
+    store::Store& m_store;
+    const translate::Stages& m_stages;
+    const vulkan::DeviceProfile m_device;
+    const bool m_retry_failed;
+    std::atomic<uint64_t> m_handed_to_driver = 0;
+
+    std::mutex m_mutex;
+    std::unordered_map<Hash, std::pair<Verdict, std::string>> m_begun;
+};
+
+} // namespace preheat::prepare

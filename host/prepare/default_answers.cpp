@@ -1,0 +1,34 @@
+#include "host/prepare/default_answers.hpp"
+
+#include "host/base/error.hpp"
+#include "host/config/host_settings.hpp"
+
+namespace preheat::prepare {
+
+DefaultAnswers::DefaultAnswers(const config::Config& config, const Log& log)
+    : m_log(log), m_include_folders(config.list(config::host_settings().include_folders)) {
+    m_include_folders.insert(m_include_folders.begin(), "");
+}
+
+Answer DefaultAnswers::answer(const Question& question, const std::filesystem::path& program) {
+    return question.topic == PREHEAT_TOPIC_INCLUDE ? include(question.name, program) : question.fallback;
+}
+
+Answer DefaultAnswers::include(const std::filesystem::path& name, const std::filesystem::path& program) {
+    try {
+        for (const std::filesystem::path folder : m_include_folders) {
+            if (name.is_absolute() || (program.empty() && folder.is_relative())) {
+                continue;
+            }
+            if (auto content = m_files.read(program.parent_path() / folder / name)) {
+                return {PREHEAT_REPLY_GIVEN, std::move(*content)};
+            }
+        }
+        return {PREHEAT_REPLY_NONE, {}};
+    } catch (const Error& error) {
+        m_log.warn("{}", error.what());
+        return {};
+    }
+}
+
+} // namespace preheat::prepare

@@ -1,0 +1,27 @@
+#pragma once
+#include "host/prepare/workshop.hpp"
+#include "host/store/store.hpp"
+
+namespace preheat::prepare {
+
+// A crash or a hang of the scan is one more problem of the listing.
+scan::Listing list_in(Workshop& workshop, const std::filesystem::path& file);
+
+// Remembers what large files hold, so that a run with nothing to do need not read a whole game. A listing only
+// says what to prepare: play checks each program by its bytes. [any thread]
+class Listings {
+public:
+    // `workshop` and `store` outlive this object.
+    Listings(Workshop& workshop, store::Store& store, const Hash& scanner_identity, bool retry_failed);
+
+    [[nodiscard]] scan::Listing of(const std::filesystem::path& file) const;
+    [[nodiscard]] static store::Key key_of(const std::filesystem::path& file);
+
+private:
+    Workshop& m_workshop;
+    store::Store& m_store;
+    Hash m_scanner_identity;
+    bool m_retry_failed;
+};
+
+} // namespace preheat::prepare

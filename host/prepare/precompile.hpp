@@ -1,0 +1,62 @@
+#pragma once
+#include "host/prepare/default_answers.hpp"
+#include "host/prepare/outcome.hpp"
+#include "host/prepare/workshop.hpp"
+#include "host/translate/translations.hpp"
+
+namespace preheat::prepare {
+
+struct Progress {
+    enum class Phase { scanning, making } phase = Phase::scanning;
+    uint64_t done = 0; // Files while scanning, then the programs and pipelines that were left.
+    uint64_t total = 0;
+};
+
+struct Order {
+    std::vector<std::filesystem::path> roots;
+    unsigned jobs = 1;
+    bool look_only = false; // Make nothing, and say how things stand.
+    bool retry_failed = false;
+    // Called on the caller's thread, about ten times a second and at the end. Returns false to stop.
+    std::function<bool(const Progress&)> progress;
+};
+
+struct Tally {
+    uint64_t all = 0;
+    uint64_t ready = 0;
+    uint64_t needs_pipeline = 0;
+    uint64_t unsupported = 0;
+    uint64_t left = 0;
+    uint64_t failed = 0;
+};
+
+struct Summary {
+    Tally programs;
+    Tally pipelines;
+    uint64_t translated = 0; // A program that has not failed is translated, reused, or was not reached.
+    uint64_t reused = 0;
+    uint64_t built = 0;
+    std::vector<Outcome> remarks; // Of each item that is neither ready nor left.
+    std::vector<std::string> problems;
+    std::optional<vulkan::DeviceProfile> device;
+    std::string why_no_device;
+    bool stopped = false;
+
+    // The share that is ready, of what can be made.
+    [[nodiscard]] unsigned percent() const;
+};
+
+// One game's parts that precompiling needs.
+struct Means {
+    Workshop& workshop;
+    store::Store& store;
+    const plugins::Translators& translators;
+    const translate::Translations& translations;
+    DefaultAnswers& defaults;
+};
+
+// Scans the roots, translates and builds what the store lacks, then builds the pipelines that the game has
+// declared. All that it reports as done is written when it returns.
+Summary precompile(const Order& order, const Means& means);
+
+} // namespace preheat::prepare

@@ -1,0 +1,83 @@
+#include "host/prepare/worker.hpp"
+
+#include "host/base/error.hpp"
+#include "host/platform/channel.hpp"
+#include "host/platform/work_thread.hpp"
+#include "host/prepare/worker_protocol.hpp"
+#include "host/prepare/workshop.hpp"
+
+#include <deque>
+
+namespace preheat::prepare {
+namespace {
+
+class Server {
+public:
+    explicit Server(const plugins::Translators& translators)
+        : m_translators(translators), m_workshop(translators, [this]() -> vulkan::Builder& { return *m_device; }) {}
+
+    void serve(const platform::Channel& channel) {
+        while (true) {
+            const Bytes request = channel.receive();
+            try {
+                channel.send(pack(Response::result) + result_of(Unpacker{request}, channel));
+            } catch (const Error& error) {
+                channel.send(pack(Response::failure, error.code(), error.what()));
+            }
+        }
+    }
+
+private:
+    Bytes result_of(Unpacker request, const platform::Channel& channel) {
+        switch (request.get<Request>()) {
+        case Request::greet:
+            return pack(identity_of(m_translators));
+        case Request::open_device: {
+            const auto which = request.get<vulkan::DeviceRequest>();
+            m_device = vulkan::open_device(which, request.get<vulkan::Options>());
+            return pack(m_workshop.open_device());
+        }
+        case Request::list:
+            return pack(m_workshop.list(request.get<std::string>()));
+        case Request::translate:
+            return pack(m_workshop.translate(request.get<Program>(), [&](const Question& question) {
+                channel.send(pack(Response::question, question));
+                return unpack<Answer>(channel.receive());
+            }));
+        case Request::reflect:
+            return pack(m_workshop.reflect(request.get<ByteView>()));
+        case Request::build: {
+            const auto description = request.get<ByteView>();
+            return pack(m_workshop.build(description, request.get<std::vector<vulkan::Module>>()));
+        }
+        }
+        fail("an unknown request");
+    }
+
+    const plugins::Translators& m_translators;
+    std::unique_ptr<vulkan::Builder> m_device;
+    LocalWorkshop m_workshop;
+};
+
+} // namespace
+
+void serve_as_worker(const plugins::Translators& translators, std::span<const int> channels) {
+    Server server{translators};
+    const std::deque<platform::Channel> ends(channels.begin(), channels.end());
+    std::deque<platform::WorkThread> threads;
+    for (const platform::Channel& end : ends) {
+        threads.emplace_back([&] {
+            try {
+                server.serve(end);
+            } catch (...) {
+                // The command has gone, or memory has. To a command that is still there this is a crash.
+                std::_Exit(EXIT_FAILURE);
+            }
+        });
+    }
+    ends.front().wait_until_closed();
+    // A thread may be stuck in the driver, so nothing is torn down.
+    std::_Exit(EXIT_SUCCESS);
+}
+
+} // namespace preheat::prepare

@@ -1,0 +1,47 @@
+#pragma once
+#include "host/platform/child_process.hpp"
+#include "host/prepare/workshop.hpp"
+
+#include <atomic>
+
+namespace preheat::prepare {
+
+// The command's end of one worker process. Each channel carries one request at a time. [any thread]
+class WorkerLink {
+public:
+    struct Setup {
+        std::vector<std::string> arguments; // With which this program runs as a worker.
+        Hash identity;                      // Of the translators that it must have.
+        Bytes open_device_request;
+        std::chrono::seconds time_limit{};
+    };
+
+    // The process is gone.
+    struct Lost {
+        enum Cause { died, killed, timed_out, ended_by_us } cause;
+        std::string text;
+    };
+
+    WorkerLink(const Setup& setup, size_t channel_count); // `setup` outlives this object.
+
+    // Both throw the worker's Error, or Lost. A worker that cannot even greet is a Breakdown.
+    Bytes call(size_t channel, ByteView request, const Answerer& answerer = {});
+    // Opens it the first time.
+    vulkan::DeviceProfile device(size_t channel);
+
+    void end();
+    [[nodiscard]] uint64_t resident_bytes() const { return m_process.resident_bytes(); }
+
+private:
+    Bytes converse(size_t channel, ByteView request, const Answerer& answerer);
+
+    const Setup& m_setup;
+    platform::ChildProcess m_process;
+    std::atomic<bool> m_ended_by_us = false;
+    std::mutex m_greeting;
+    bool m_greeted = false;
+    std::mutex m_opening;
+    std::optional<vulkan::DeviceProfile> m_device;
+};
+
+} // namespace preheat::prepare

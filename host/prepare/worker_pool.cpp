@@ -1,0 +1,162 @@
+#include "host/prepare/worker_pool.hpp"
+
+#include "host/base/error.hpp"
+#include "host/prepare/worker_protocol.hpp"
+
+#include <algorithm>
+
+namespace preheat::prepare {
+
+using Lost = WorkerLink::Lost;
+
+// The right to run one step, in the shared worker or in one of its own.
+class WorkerPool::Seat {
+public:
+    Seat(WorkerPool& pool, bool alone) : m_pool(pool), m_alone(alone) {
+        std::unique_lock lock{pool.m_mutex};
+        pool.check_memory();
+        pool.m_seat_freed.wait(lock, [&] {
+            const auto taken = pool.m_seats.size() - static_cast<size_t>(std::ranges::count(pool.m_seats, nullptr));
+            return pool.m_stopped || taken < (pool.m_draining ? 1 : pool.m_allowed);
+        });
+        if (pool.m_stopped) {
+            throw Breakdown{"stopped"};
+        }
+        pool.m_draining = false;
+        if (!alone && !pool.m_shared) {
+            pool.m_shared = std::make_shared<WorkerLink>(pool.m_setup, pool.m_jobs);
+        }
+        m_worker = alone ? std::make_shared<WorkerLink>(pool.m_setup, 1) : pool.m_shared;
+        m_index = static_cast<size_t>(std::ranges::find(pool.m_seats, nullptr) - pool.m_seats.begin());
+        pool.m_seats[m_index] = m_worker;
+    }
+    Seat(const Seat&) = delete;
+    Seat& operator=(const Seat&) = delete;
+
+    ~Seat() {
+        const std::lock_guard lock{m_pool.m_mutex};
+        m_pool.m_seats[m_index] = nullptr;
+        m_pool.m_seat_freed.notify_all();
+    }
+
+    [[nodiscard]] WorkerLink& worker() const { return *m_worker; }
+    [[nodiscard]] bool alone() const { return m_alone; }
+    [[nodiscard]] vulkan::DeviceProfile device() const { return m_worker->device(channel()); }
+    [[nodiscard]] Bytes call(ByteView request, const Answerer& answerer = {}) const {
+        return m_worker->call(channel(), request, answerer);
+    }
+
+private:
+    [[nodiscard]] size_t channel() const { return m_alone ? 0 : m_index; }
+
+    WorkerPool& m_pool;
+    bool m_alone;
+    size_t m_index = 0;
+    std::shared_ptr<WorkerLink> m_worker;
+};
+
+WorkerPool::WorkerPool(const Settings& settings, const plugins::Translators& translators, const Log& log)
+    : m_setup{settings.arguments, identity_of(translators),
+              pack(Request::open_device, settings.device, settings.options), settings.time_limit},
+      m_jobs(settings.jobs), m_memory_limit_bytes(settings.memory_limit_bytes), m_log(log), m_seats(settings.jobs),
+      m_allowed(settings.jobs) {}
+
+void WorkerPool::check_memory() {
+    if (const uint64_t bytes = m_shared ? m_shared->resident_bytes() : 0; bytes > m_memory_limit_bytes) {
+        m_shared = nullptr;
+        m_draining = true;
+        m_allowed = std::max(m_allowed / 2, 1U);
+        m_log.info("a worker took {} MiB, past the memory limit; going on with a new one and {} jobs", bytes >> 20,
+                   m_allowed);
+    }
+}
+
+void WorkerPool::retire(const WorkerLink& worker, bool short_of_memory) {
+    const std::lock_guard lock{m_mutex};
+    if (m_shared.get() == &worker) {
+        m_shared = nullptr;
+        m_allowed = short_of_memory ? std::max(m_allowed / 2, 1U) : m_allowed;
+    }
+}
+
+void WorkerPool::stop() {
+    const std::lock_guard lock{m_mutex};
+    m_stopped = true;
+    for (const auto& worker : m_seats) {
+        if (worker) {
+            worker->end();
+        }
+    }
+    m_seat_freed.notify_all();
+}
+
+Bytes WorkerPool::run(const char* who, const Step& step, bool distrust_failure) {
+    for (bool alone = false;;) {
+        const Seat seat{*this, alone};
+        try {
+            return step(seat);
+        } catch (const Lost& lost) {
+            // A kill that was not ours is most likely the system's, for want of memory.
+            retire(seat.worker(), lost.cause == Lost::killed);
+            if (lost.cause == Lost::ended_by_us) {
+                continue;
+            }
+            if (alone) {
+                fail("{} {}", who, lost.text);
+            }
+            m_log.debug("a worker {}; trying its item alone", lost.text);
+        } catch (const Error&) {
+            if (alone || !distrust_failure) {
+                throw;
+            }
+            retire(seat.worker(), false);
+        }
+        alone = true;
+    }
+}
+
+vulkan::DeviceProfile WorkerPool::open_device() {
+    auto profile =
+        unpack<vulkan::DeviceProfile>(run("opening the device", [](const Seat& seat) { return pack(seat.device()); }));
+    m_device_key = profile.key;
+    return profile;
+}
+
+scan::Listing WorkerPool::list(const std::filesystem::path& file) {
+    const Bytes request = pack(Request::list, file.string());
+    return unpack<scan::Listing>(run("the scan", [&](const Seat& seat) { return seat.call(request); }));
+}
+
+Stage WorkerPool::translate(const Program& program, const Answerer& answerer) {
+    const Bytes request = pack(Request::translate, program);
+    return unpack<Stage>(run("the translator", [&](const Seat& seat) { return seat.call(request, answerer); }));
+}
+
+vulkan::Interface WorkerPool::reflect(ByteView spirv) {
+    const Bytes request = pack(Request::reflect, spirv);
+    return unpack<vulkan::Interface>(run("reflection", [&](const Seat& seat) { return seat.call(request); }));
+}
+
+Bytes WorkerPool::build(ByteView description, std::span<const vulkan::Module> modules) {
+    const Bytes request = pack(Request::build, description, modules);
+    const auto step = [&](const Seat& seat) {
+        try {
+            if (seat.device().key != m_device_key) {
+                throw Breakdown{"the device or its driver changed during the run. Run the command again."};
+            }
+        } catch (const Error& error) {
+            throw Breakdown{format("the device cannot be opened again: {}", error.what())};
+        } catch (const Lost& lost) {
+            // Only in the shared worker can it be another item's doing.
+            if (!seat.alone() || lost.cause == Lost::ended_by_us) {
+                throw;
+            }
+            throw Breakdown{format("opening the device again {}", lost.text)};
+        }
+        return seat.call(request);
+    };
+    // A lost device or a want of memory fails whatever comes next.
+    return unpack<Bytes>(run("the driver", step, true));
+}
+
+} // namespace preheat::prepare

@@ -1,0 +1,30 @@
+// What the command and a worker process say to each other on a channel. Both are the same program, so this has no
+// version. The command sends a Request and its arguments. The worker sends any number of questions, each of which
+// gets an Answer, and then a result or a failure.
+#pragma once
+#include "host/base/packing.hpp"
+#include "host/plugins/translator.hpp"
+
+namespace preheat::prepare {
+
+enum class Request {
+    greet,       // -> identity_of
+    open_device, // DeviceRequest, Options -> DeviceProfile
+    list,        // path -> Listing
+    translate,   // Program -> Stage
+    reflect,     // SPIR-V -> Interface
+    build,       // description, modules -> the driver's data
+};
+
+enum class Response { result, question, failure };
+
+// A worker reads the INI and loads the plugins for itself. Results are stored under the command's, so they must match.
+inline Hash identity_of(const plugins::Translators& translators) {
+    Hash all;
+    for (const auto& translator : translators.all()) {
+        all = hash_after(all, translator->identity().view());
+    }
+    return all;
+}
+
+} // namespace preheat::prepare

@@ -1,0 +1,29 @@
+#include "host/prepare/workshop.hpp"
+
+namespace preheat::prepare {
+
+LocalWorkshop::LocalWorkshop(const plugins::Translators& translators, OpenDevice open)
+    : m_translators(translators), m_scanner(translators), m_open(std::move(open)) {}
+
+vulkan::DeviceProfile LocalWorkshop::open_device() {
+    m_builder = &m_open();
+    return m_builder->profile();
+}
+
+scan::Listing LocalWorkshop::list(const std::filesystem::path& file) {
+    return m_scanner.list(file);
+}
+
+Stage LocalWorkshop::translate(const Program& program, const Answerer& answerer) {
+    return m_translators.for_format(program.id.format).translate(program, answerer);
+}
+
+vulkan::Interface LocalWorkshop::reflect(ByteView spirv) {
+    return vulkan::reflect(spirv);
+}
+
+Bytes LocalWorkshop::build(ByteView description, std::span<const vulkan::Module> modules) {
+    return m_builder->build_ahead(description, modules);
+}
+
+} // namespace preheat::prepare

@@ -1,0 +1,50 @@
+#pragma once
+#include "host/scan/scanner.hpp"
+#include "host/vulkan/builder.hpp"
+#include "host/vulkan/interface.hpp"
+
+namespace preheat::prepare {
+
+// Ends the whole run, and is no item's fault.
+struct Breakdown : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+// Where the steps run that hand a game's bytes to a translator or a driver. An Error is the failure of that one
+// item. [any thread]
+class Workshop {
+public:
+    virtual ~Workshop() = default;
+
+    // The Error says why there is none.
+    [[nodiscard]] virtual vulkan::DeviceProfile open_device() = 0;
+    [[nodiscard]] virtual scan::Listing list(const std::filesystem::path& file) = 0;
+    [[nodiscard]] virtual Stage translate(const Program& program, const Answerer& answerer) = 0;
+    [[nodiscard]] virtual vulkan::Interface reflect(ByteView spirv) = 0;
+    // Only after open_device().
+    [[nodiscard]] virtual Bytes build(ByteView description, std::span<const vulkan::Module> modules) = 0;
+    // Ends the steps under way with a Breakdown, if it can.
+    virtual void stop() {}
+};
+
+// Runs each step on the calling thread.
+class LocalWorkshop : public Workshop {
+public:
+    using OpenDevice = std::function<vulkan::Builder&()>;
+
+    LocalWorkshop(const plugins::Translators& translators, OpenDevice open); // `translators` outlives this object.
+
+    vulkan::DeviceProfile open_device() override;
+    scan::Listing list(const std::filesystem::path& file) override;
+    Stage translate(const Program& program, const Answerer& answerer) override;
+    vulkan::Interface reflect(ByteView spirv) override;
+    Bytes build(ByteView description, std::span<const vulkan::Module> modules) override;
+
+private:
+    const plugins::Translators& m_translators;
+    scan::Scanner m_scanner;
+    OpenDevice m_open;
+    vulkan::Builder* m_builder = nullptr;
+};
+
+} // namespace preheat::prepare

@@ -1,0 +1,100 @@
+#include "host/store/backend.hpp"
+
+#include "host/base/error.hpp"
+
+#include <preheat/plugin.hpp>
+
+#include <algorithm>
+
+namespace preheat::store {
+namespace {
+
+preheat_key abi_key(const Key& key) {
+    preheat_key result{key.table, {}};
+    std::ranges::copy(key.hash.bytes, result.hash);
+    return result;
+}
+
+std::vector<preheat_key> abi_keys(std::span<const Key> keys) {
+    std::vector<preheat_key> result(keys.size());
+    std::ranges::transform(keys, result.begin(), abi_key);
+    return result;
+}
+
+// Holds a callback's exception until the plugin has returned.
+template <class Function> struct Callback {
+    const Function& function;
+    std::exception_ptr exception;
+
+    template <class... Argument> static bool run(void* context, const Argument&... arguments) noexcept {
+        auto& self = *static_cast<Callback*>(context);
+        try {
+            self.function(arguments...);
+        } catch (...) {
+            self.exception = std::current_exception();
+        }
+        return !self.exception;
+    }
+
+    void rethrow() const {
+        if (exception) {
+            std::rethrow_exception(exception);
+        }
+    }
+};
+
+} // namespace
+
+template <class Function, class... Argument> void Backend::call(Function function, Argument... arguments) const {
+    std::string message;
+    const preheat_sink error = sink_into(message);
+    if ((m_instance.table<preheat_cache>().*function)(m_instance.self(), arguments..., &error) != PREHEAT_OK) {
+        fail("cache \"{}\": {}", m_instance.plugin().name, message);
+    }
+}
+
+Backend::Backend(const plugins::Plugin& plugin, const config::Config& config, const std::filesystem::path& folder)
+    : m_instance(plugin, config) {
+    const std::string folder_text = folder.string();
+    const preheat_cache_place place{sizeof place, config.game().c_str(), folder_text.c_str()};
+    call(&preheat_cache::open, &place);
+}
+
+void Backend::get(std::span<const Key> keys, const std::function<void(size_t, ByteView)>& found) const {
+    const auto checked = [&](uint32_t index, ByteView value) {
+        if (index < keys.size()) {
+            found(index, value);
+        }
+    };
+    using Found = Callback<decltype(checked)>;
+    Found callback{checked, {}};
+    const preheat_cache_reader reader{
+        &callback, [](void* context, uint32_t index, preheat_bytes value) { Found::run(context, index, view(value)); }};
+    call(&preheat_cache::get, abi_keys(keys).data(), static_cast<uint32_t>(keys.size()), &reader);
+    callback.rethrow();
+}
+
+void Backend::put(std::span<const Entry> entries) const {
+    std::vector<preheat_cache_entry> batch(entries.size());
+    std::ranges::transform(entries, batch.begin(), [](const Entry& entry) {
+        return preheat_cache_entry{abi_key(entry.key), bytes_of(entry.value), entry.keep_existing};
+    });
+    call(&preheat_cache::put, batch.data(), static_cast<uint32_t>(batch.size()));
+}
+
+void Backend::erase(std::span<const Key> keys) const {
+    call(&preheat_cache::erase, abi_keys(keys).data(), static_cast<uint32_t>(keys.size()));
+}
+
+void Backend::list(const Table& table, const std::function<void(const Hash&, uint64_t)>& visit) const {
+    using Visit = Callback<std::function<void(const Hash&, uint64_t)>>;
+    Visit callback{visit, {}};
+    const preheat_cache_visitor visitor{&callback, 0,
+                                        [](void* context, const preheat_key* key, preheat_bytes value) -> uint32_t {
+                                            return Visit::run(context, Hash{std::to_array(key->hash)}, value.size);
+                                        }};
+    call(&preheat_cache::iterate, &table, &visitor);
+    callback.rethrow();
+}
+
+} // namespace preheat::store

@@ -1,0 +1,215 @@
+#include "host/store/store.hpp"
+
+#include "host/base/error.hpp"
+#include "host/store/envelope.hpp"
+
+#include <utility>
+
+namespace preheat::store {
+namespace {
+
+// What a kill can lose, and what makes one transaction of many puts.
+constexpr std::chrono::milliseconds gather_time{100};
+constexpr size_t full_batch_bytes = 4 << 20;
+// Past this a put waits for the disk.
+constexpr size_t max_unwritten_bytes = 32 << 20;
+
+} // namespace
+
+Store::Store(std::unique_ptr<Backend> backend, const Log& log)
+    : m_backend(std::move(backend)), m_log(log), m_writer([this] { write_behind(); }) {}
+
+Store::~Store() {
+    {
+        const std::lock_guard lock{m_mutex};
+        m_closing = true;
+    }
+    m_work_came.notify_one();
+    m_writer.join();
+}
+
+void Store::report(const std::exception& error) {
+    // A full disk fails every call; say so once.
+    if (m_reported.exchange(true)) {
+        m_log.debug("{}", error.what());
+    } else {
+        m_log.warn("{}", error.what());
+    }
+}
+
+void Store::read(std::span<const Key> keys, const Found& found) {
+    std::vector<Key> stored;
+    std::vector<size_t> indices;
+    for (size_t index = 0; index != keys.size(); ++index) {
+        std::shared_ptr<Write> unwritten;
+        if (m_any_unwritten) {
+            const std::lock_guard lock{m_mutex};
+            const auto entry = m_unwritten.find({keys[index].hash, keys[index].table.name});
+            unwritten = entry == m_unwritten.end() ? nullptr : entry->second;
+        }
+        if (unwritten) {
+            found(index, unwritten->value, false);
+        } else {
+            stored.push_back(keys[index]);
+            indices.push_back(index);
+        }
+    }
+    if (!m_backend || stored.empty()) {
+        return;
+    }
+    try {
+        std::vector<Key> damaged;
+        m_backend->get(stored, [&](size_t index, ByteView envelope) {
+            const Condition condition = inspect(stored[index].hash, envelope);
+            if (condition == Condition::whole) {
+                found(indices[index], envelope, true);
+            } else if (condition == Condition::damaged) {
+                damaged.push_back(stored[index]);
+            }
+        });
+        for (const Key& key : damaged) {
+            m_log.info("{} {} was damaged and is dropped", key.table.name, key.hash.hex());
+            erase(key);
+        }
+    } catch (const Error& error) {
+        report(error);
+    }
+}
+
+std::vector<std::optional<Bytes>> Store::get(std::span<const Key> keys) {
+    std::vector<std::optional<Bytes>> values(keys.size());
+    read(keys,
+         [&](size_t index, ByteView bytes, bool sealed) { values[index] = sealed ? unseal(bytes) : Bytes{bytes}; });
+    return values;
+}
+
+std::optional<Bytes> Store::get(const Key& key) {
+    return std::move(get(std::span{&key, 1}).front());
+}
+
+bool Store::holds(const Key& key) {
+    bool found = false;
+    read({&key, 1}, [&](size_t, ByteView, bool) { found = true; });
+    return found;
+}
+
+std::vector<Hash> Store::keys(const Table& table) const {
+    std::vector<Hash> keys;
+    if (m_backend) {
+        m_backend->list(table, [&](const Hash& key, uint64_t) { keys.push_back(key); });
+    }
+    return keys;
+}
+
+void Store::put(const Key& key, Bytes value) {
+    enqueue({key, std::move(value), false, {}});
+}
+
+void Store::put_if_absent(const Key& key, Bytes value, std::function<void()> after_write) {
+    enqueue({key, std::move(value), true, std::move(after_write)});
+}
+
+void Store::erase(const Key& key) {
+    try {
+        if (m_backend) {
+            m_backend->erase({&key, 1});
+        }
+    } catch (const Error& error) {
+        report(error);
+    }
+}
+
+void Store::enqueue(Write write) {
+    if (write.value.size() > max_value_bytes) {
+        m_log.warn("a value of {} bytes for {} is not kept: the limit is {}", write.value.size(), write.key.table.name,
+                   max_value_bytes);
+        return;
+    }
+    auto entry = std::make_shared<Write>(std::move(write));
+    std::unique_lock lock{m_mutex};
+    if (std::this_thread::get_id() != m_writer.get_id()) {
+        m_batch_ended.wait(lock, [&] { return m_unwritten_bytes < max_unwritten_bytes; });
+    }
+    auto& visible = m_unwritten[{entry->key.hash, entry->key.table.name}];
+    if (!visible || !entry->keep_existing) {
+        visible = entry;
+    }
+    m_any_unwritten = true;
+    m_unwritten_bytes += entry->value.size();
+    m_queue.push_back(std::move(entry));
+    if (m_queue.size() == 1 || m_unwritten_bytes >= full_batch_bytes) {
+        m_work_came.notify_one();
+    }
+}
+
+void Store::flush() {
+    std::unique_lock lock{m_mutex};
+    while (m_writing || !m_queue.empty()) {
+        m_hurry = true;
+        m_work_came.notify_one();
+        m_batch_ended.wait(lock);
+    }
+    if (!m_write_failure.empty()) {
+        throw Error{m_write_failure};
+    }
+}
+
+void Store::write_behind() {
+    std::unique_lock lock{m_mutex};
+    while (true) {
+        m_work_came.wait(lock, [&] { return m_closing || !m_queue.empty(); });
+        if (m_queue.empty()) {
+            return;
+        }
+        m_work_came.wait_for(lock, gather_time,
+                             [&] { return m_closing || m_hurry || m_unwritten_bytes >= full_batch_bytes; });
+        m_hurry = false;
+        m_writing = true;
+        const auto batch = std::exchange(m_queue, {});
+        lock.unlock();
+        write(batch);
+        lock.lock();
+        m_writing = false;
+        m_batch_ended.notify_all();
+    }
+}
+
+void Store::write(std::span<const std::shared_ptr<Write>> batch) {
+    const auto attempt = [&](const auto& step) {
+        try {
+            step();
+            return true;
+        } catch (const std::exception& error) {
+            report(error);
+            const std::lock_guard lock{m_mutex};
+            m_write_failure = error.what();
+            return false;
+        }
+    };
+    const bool written =
+        m_backend && attempt([&] {
+            std::vector<Backend::Entry> entries;
+            for (const auto& entry : batch) {
+                entries.push_back({entry->key, seal(entry->key.hash, entry->value), entry->keep_existing});
+            }
+            m_backend->put(entries);
+        });
+    {
+        const std::lock_guard lock{m_mutex};
+        for (const auto& entry : batch) {
+            const auto visible = m_unwritten.find({entry->key.hash, entry->key.table.name});
+            if (visible != m_unwritten.end() && visible->second == entry) {
+                m_unwritten.erase(visible);
+            }
+            m_unwritten_bytes -= entry->value.size();
+        }
+        m_any_unwritten = !m_unwritten.empty();
+    }
+    for (const auto& entry : batch) {
+        if (written && entry->after_write) {
+            attempt(entry->after_write);
+        }
+    }
+}
+
+} // namespace preheat::store

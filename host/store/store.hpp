@@ -1,0 +1,75 @@
+#pragma once
+#include "host/base/log.hpp"
+#include "host/store/backend.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <thread>
+
+namespace preheat::store {
+
+// A game's tables: compressed, checksummed, and written off the calling thread. A value that is damaged or cannot
+// be read is a miss, and a damaged one is erased so that the next put heals it. [any thread]
+class Store {
+public:
+    // With no backend nothing is kept. `log` outlives this object.
+    Store(std::unique_ptr<Backend> backend, const Log& log);
+    Store(const Store&) = delete;
+    Store& operator=(const Store&) = delete;
+    // Writes what is waiting.
+    ~Store();
+
+    [[nodiscard]] std::optional<Bytes> get(const Key& key);
+    // In one read of the backend.
+    [[nodiscard]] std::vector<std::optional<Bytes>> get(std::span<const Key> keys);
+    // Whether get() would hit, without decompressing.
+    [[nodiscard]] bool holds(const Key& key);
+    // Of what is written. Throws if the backend fails.
+    [[nodiscard]] std::vector<Hash> keys(const Table& table) const;
+
+    // Both are visible to get() at once, and written within a moment, in the order of the calls.
+    void put(const Key& key, Bytes value);
+    // A value that the backend already has stays. `after_write` runs on the writing thread, if the write succeeds.
+    void put_if_absent(const Key& key, Bytes value, std::function<void()> after_write = {});
+    void erase(const Key& key);
+
+    // Waits until all is written. Throws if any write has failed.
+    void flush();
+
+private:
+    struct Write {
+        Key key;
+        Bytes value;
+        bool keep_existing = false;
+        std::function<void()> after_write;
+    };
+    using Name = std::pair<Hash, std::string_view>;
+    using Found = std::function<void(size_t index, ByteView bytes, bool sealed)>;
+
+    void read(std::span<const Key> keys, const Found& found);
+    void enqueue(Write write);
+    void write_behind();
+    void write(std::span<const std::shared_ptr<Write>> batch);
+    void report(const std::exception& error);
+
+    std::unique_ptr<Backend> m_backend;
+    const Log& m_log;
+    std::atomic<bool> m_reported = false;
+    std::atomic<bool> m_any_unwritten = false; // Spares readers the lock.
+
+    std::mutex m_mutex;
+    std::condition_variable m_work_came;
+    std::condition_variable m_batch_ended;
+    std::vector<std::shared_ptr<Write>> m_queue;
+    std::map<Name, std::shared_ptr<Write>> m_unwritten; // The queue and the batch being written.
+    size_t m_unwritten_bytes = 0;
+    bool m_writing = false;
+    bool m_hurry = false;
+    bool m_closing = false;
+    std::string m_write_failure;
+    std::thread m_writer;
+};
+
+} // namespace preheat::store

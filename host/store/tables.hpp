@@ -1,0 +1,23 @@
+// Every table of a game's cache. docs/formats.md says what their keys and values are.
+#pragma once
+#include <preheat/cache.h>
+
+namespace preheat::store {
+
+using Table = preheat_table;
+
+namespace tables {
+inline constexpr Table records{"records", PREHEAT_TABLE_SHAREABLE};
+inline constexpr Table modules{"modules", PREHEAT_TABLE_SHAREABLE};
+inline constexpr Table own_bytes{"own_bytes", PREHEAT_TABLE_SHAREABLE};
+inline constexpr Table interfaces{"interfaces", PREHEAT_TABLE_SHAREABLE};
+inline constexpr Table driver_data{"driver_data", PREHEAT_TABLE_LOCAL};
+inline constexpr Table failed_translations{"failed_translations", PREHEAT_TABLE_LOCAL};
+inline constexpr Table failed_builds{"failed_builds", PREHEAT_TABLE_LOCAL};
+inline constexpr Table listings{"listings", PREHEAT_TABLE_LOCAL};
+inline constexpr Table roots{"roots", PREHEAT_TABLE_LOCAL};
+inline constexpr Table pipelines{"pipelines", PREHEAT_TABLE_PRECIOUS};
+inline constexpr Table device_choice{"device_choice", PREHEAT_TABLE_PRECIOUS};
+} // namespace tables
+
+} // namespace preheat::store

@@ -1,0 +1,46 @@
+#pragma once
+#include "host/base/program.hpp"
+#include "host/store/store.hpp"
+
+namespace preheat::translate {
+
+// One question and the answer that it got. A long answer is kept as its hash.
+struct Step {
+    Question question;
+    preheat_reply reply = PREHEAT_REPLY_UNKNOWN;
+    Bytes digest;
+
+    bool operator==(const Step&) const = default;
+};
+
+Step step_of(Question question, const Answer& answer);
+// What was made without knowing an answer must not be stored.
+bool all_answered(std::span<const Step> steps);
+
+struct Record {
+    std::vector<Step> steps;
+    Bytes result;
+};
+
+// The decision trees of a table: one for each root, which stands for a program and a translator's identity.
+//
+// An entry holds a run: the rest of the first record that came its way. A record that leaves a run starts a new
+// entry, whose key is the hash of the root and of every step up to the one that differs. So entries never change,
+// and a lookup reads one entry, and one more for each answer at which it leaves a run. [any thread]
+class Records {
+public:
+    Records(store::Store& store, const store::Table& table); // `store` outlives this object.
+
+    // The result of the record all of whose answers `game` gives now. Asks only the questions on one path.
+    [[nodiscard]] std::optional<Bytes> find(const Hash& root, const Answerer& game) const;
+
+    // Visible to find() at once, and written to the store off the calling thread. A record with an answer that
+    // was not known is left out. So is one whose translator asked another question after the same answers.
+    void learn(const Hash& root, Record record) const;
+
+private:
+    store::Store& m_store;
+    store::Table m_table;
+};
+
+} // namespace preheat::translate

@@ -1,0 +1,33 @@
+#pragma once
+#include "host/vulkan/profile.hpp"
+
+#include <memory>
+#include <optional>
+#include <span>
+
+namespace preheat::vulkan {
+
+struct Module {
+    Hash hash;
+    ByteView spirv;
+};
+
+// A device, for those who only want the driver's data from it. [any thread]
+class Builder {
+public:
+    virtual ~Builder() = default;
+
+    [[nodiscard]] virtual const DeviceProfile& profile() const = 0;
+    // Builds a Part and returns what the driver saved of it. `modules` has those that the part names.
+    [[nodiscard]] virtual Bytes build_ahead(ByteView description, std::span<const Module> modules) = 0;
+};
+
+struct DeviceRequest {
+    std::optional<uint32_t> index; // In Vulkan's list. By default the game's device, else the strongest kind.
+    std::optional<DeviceChoice> choice;
+};
+
+// Loads the driver into this process. Throws an Error that says why there is no device.
+std::unique_ptr<Builder> open_device(const DeviceRequest& request, const Options& options);
+
+} // namespace preheat::vulkan

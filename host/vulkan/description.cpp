@@ -1,0 +1,198 @@
+#include "host/vulkan/description.hpp"
+
+#include "host/base/error.hpp"
+#include "host/base/packing.hpp"
+#include "host/vulkan/registry.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace preheat::vulkan {
+namespace {
+
+using registry::Field;
+using registry::Schema;
+
+static_assert(std::endian::native == std::endian::little, "a number's low bytes are copied as its first");
+
+// Real chains nest four deep.
+constexpr int max_depth = 16;
+
+const Schema& schema_of(uint64_t type) {
+    const auto found = std::ranges::find_if(
+        registry::schemas, [&](const Schema* schema) { return static_cast<uint64_t>(schema->type) == type; });
+    if (found == registry::schemas.end()) {
+        throw Error{format("this build of Preheat cannot describe the Vulkan struct with sType {}", type),
+                    PREHEAT_UNSUPPORTED};
+    }
+    return **found;
+}
+
+template <class T> T load(const char* place) {
+    T value;
+    std::memcpy(&value, place, sizeof value);
+    return value;
+}
+
+class Writer {
+public:
+    explicit Writer(const NameHandle& name_handle) : m_name_handle(name_handle) {}
+
+    void tagged(const VkBaseInStructure& info, bool chained) {
+        m_out.number(info.sType);
+        fields(schema_of(info.sType), reinterpret_cast<const char*>(&info), chained);
+    }
+
+    Bytes take() { return m_out.take(); }
+
+private:
+    void fields(const Schema& schema, const char* owner, bool chained) {
+        for (const Field& field : schema.fields) {
+            const char* place = owner + field.offset;
+            if (field.kind == Field::chain) {
+                if (!chained) {
+                    chain(load<const VkBaseInStructure*>(place));
+                }
+            } else if (field.kind == Field::text) {
+                const char* text = load<const char*>(place);
+                m_out.add(text != nullptr ? std::optional<ByteView>{text} : std::nullopt);
+            } else if (field.length != nullptr) {
+                const char* first = load<const char*>(place);
+                const uint64_t count = first != nullptr ? field.length(owner) : 0;
+                m_out.number(count);
+                elements(field, first, count);
+            } else {
+                elements(field, place, field.count);
+            }
+        }
+    }
+
+    void chain(const VkBaseInStructure* link) {
+        std::vector<const VkBaseInStructure*> links;
+        for (; link != nullptr; link = link->pNext) {
+            if (std::ranges::count(registry::dropped_structs, link->sType) == 0) {
+                links.push_back(link);
+            }
+        }
+        std::ranges::sort(links, {}, &VkBaseInStructure::sType);
+        m_out.number(links.size());
+        for (const VkBaseInStructure* info : links) {
+            tagged(*info, true);
+        }
+    }
+
+    void elements(const Field& field, const char* place, uint64_t count) {
+        for (; count != 0; --count, place += field.size) {
+            if (field.kind == Field::structure) {
+                fields(*field.schema, place, false);
+                continue;
+            }
+            uint64_t bits = 0;
+            std::memcpy(&bits, place, field.size);
+            if (field.kind == Field::handle) {
+                m_out.add(bits != 0 ? m_name_handle(field.object_type, bits) : Bytes{});
+            } else {
+                m_out.number(bits);
+            }
+        }
+    }
+
+    const NameHandle& m_name_handle;
+    Packer m_out;
+};
+
+class Reader {
+public:
+    Reader(ByteView description, const FindHandle& find_handle, std::vector<std::vector<uint64_t>>& memory)
+        : m_in(description), m_find_handle(find_handle), m_memory(memory) {}
+
+    char* whole() {
+        char* root = tagged(false);
+        m_in.expect(m_in.rest().empty());
+        return root;
+    }
+
+private:
+    char* allocate(size_t bytes) { return reinterpret_cast<char*>(m_memory.emplace_back(bytes / 8 + 1).data()); }
+    static void point(char* place, const char* target) { std::memcpy(place, &target, sizeof target); }
+
+    char* tagged(bool chained) {
+        const Schema& schema = schema_of(m_in.number());
+        char* info = allocate(schema.size);
+        fields(schema, info, chained);
+        return info;
+    }
+
+    void fields(const Schema& schema, char* owner, bool chained) {
+        m_in.expect(++m_depth <= max_depth);
+        if (schema.type != VK_STRUCTURE_TYPE_MAX_ENUM) {
+            std::memcpy(owner, &schema.type, sizeof schema.type);
+        }
+        for (const Field& field : schema.fields) {
+            char* place = owner + field.offset;
+            if (field.kind == Field::chain) {
+                for (size_t left = chained ? 0 : m_in.count(); left != 0; --left) {
+                    char* link = tagged(true);
+                    point(place, link);
+                    place = link + offsetof(VkBaseInStructure, pNext);
+                }
+            } else if (field.kind == Field::text) {
+                if (const auto text = m_in.get<std::optional<ByteView>>()) {
+                    char* copy = allocate(text->size() + 1);
+                    text->copy(copy, text->size());
+                    point(place, copy);
+                }
+            } else if (field.length == nullptr) {
+                elements(field, place, field.count);
+            } else if (const size_t count = m_in.count(); count != 0) {
+                m_in.expect(count == field.length(owner));
+                char* first = allocate(count * field.size);
+                point(place, first);
+                elements(field, first, count);
+            }
+        }
+        --m_depth;
+    }
+
+    void elements(const Field& field, char* place, size_t count) {
+        for (; count != 0; --count, place += field.size) {
+            if (field.kind == Field::structure) {
+                fields(*field.schema, place, false);
+                continue;
+            }
+            const uint64_t bits = field.kind == Field::handle ? handle(field.object_type) : m_in.number();
+            std::memcpy(place, &bits, field.size);
+        }
+    }
+
+    uint64_t handle(VkObjectType type) {
+        const auto name = m_in.get<ByteView>();
+        return name.empty() ? 0 : m_find_handle(type, name);
+    }
+
+    Unpacker m_in;
+    const FindHandle& m_find_handle;
+    std::vector<std::vector<uint64_t>>& m_memory;
+    int m_depth = 0;
+};
+
+} // namespace
+
+Bytes describe(const void* info, const NameHandle& name_handle) {
+    Writer writer{name_handle};
+    writer.tagged(*static_cast<const VkBaseInStructure*>(info), false);
+    return writer.take();
+}
+
+CreateInfo::CreateInfo(ByteView description, const FindHandle& find_handle)
+    : m_root(Reader{description, find_handle, m_memory}.whole()) {}
+
+CreateInfo StandIns::read(ByteView description) {
+    return {description, [this](VkObjectType, ByteView name) { return to_number(add<VkShaderModule>(name)); }};
+}
+
+Bytes StandIns::describe(const void* info) {
+    return vulkan::describe(info, [](VkObjectType, uint64_t handle) { return *to_handle<const Bytes*>(handle); });
+}
+
+} // namespace preheat::vulkan

@@ -1,0 +1,130 @@
+#include "host/vulkan/driver.hpp"
+
+#include "host/base/error.hpp"
+#include "host/base/packing.hpp"
+#include "host/vulkan/description.hpp"
+#include "host/vulkan/gpu.hpp"
+
+#include <algorithm>
+
+namespace preheat::vulkan {
+
+Driver::Driver(PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device, DeviceProfile profile)
+    : m_vk{get_proc_addr, device}, m_profile(std::move(profile)) {}
+
+template <class Info, class Handle>
+Driver::Object Driver::create(VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+                              void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info,
+                              const char* what) {
+    if (make == nullptr) {
+        throw Error{format("the device has no {}", what), PREHEAT_UNSUPPORTED};
+    }
+    Handle handle = VK_NULL_HANDLE;
+    check(make(m_vk.device, &info, nullptr, &handle), what);
+    return {handle, [destroy, device = m_vk.device](Handle ended) { destroy(device, ended, nullptr); }};
+}
+
+#define CREATE(Name, info) create(m_vk.vkCreate##Name, m_vk.vkDestroy##Name, info, "vkCreate" #Name)
+
+template <class Info, class Make>
+Driver::Object Driver::create_pipeline(Make make, const Info& info, VkPipelineCache cache) {
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    check(make(m_vk.device, cache, 1, &info, nullptr, &pipeline), "creating a pipeline");
+    return {pipeline, [this](VkPipeline ended) { m_vk.vkDestroyPipeline(m_vk.device, ended, nullptr); }};
+}
+
+Driver::Object Driver::create_shared(ByteView description) {
+    const CreateInfo info{description, [this](VkObjectType, ByteView part) { return shared_object(part); }};
+    switch (info.type()) {
+    case VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO:
+        return CREATE(Sampler, info.as<VkSamplerCreateInfo>());
+    case VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO:
+        return CREATE(DescriptorSetLayout, info.as<VkDescriptorSetLayoutCreateInfo>());
+    case VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO:
+        return CREATE(PipelineLayout, info.as<VkPipelineLayoutCreateInfo>());
+    case VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO:
+        return CREATE(RenderPass, info.as<VkRenderPassCreateInfo>());
+    case VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2:
+        return create(m_vk.vkCreateRenderPass2 != nullptr ? m_vk.vkCreateRenderPass2 : m_vk.vkCreateRenderPass2KHR,
+                      m_vk.vkDestroyRenderPass, info.as<VkRenderPassCreateInfo2>(), "vkCreateRenderPass2");
+    default:
+        fail("a description names an object of sType {}, which cannot be shared", static_cast<int>(info.type()));
+    }
+}
+
+uint64_t Driver::shared_object(ByteView description) {
+    const Hash key = hash_bytes(description);
+    const std::lock_guard lock{m_mutex};
+    auto found = m_shared.find(key);
+    if (found == m_shared.end()) {
+        found = m_shared.emplace(key, create_shared(description)).first;
+    }
+    return to_number(found->second.get());
+}
+
+std::optional<Bytes> Driver::data_if_grown(VkPipelineCache cache, size_t old_size) const {
+    size_t size = 0;
+    if (m_vk.vkGetPipelineCacheData(m_vk.device, cache, &size, nullptr) != VK_SUCCESS ||
+        (old_size != 0 && size == old_size)) {
+        return std::nullopt;
+    }
+    Bytes data(size, '\0');
+    if (m_vk.vkGetPipelineCacheData(m_vk.device, cache, &size, data.data()) != VK_SUCCESS) {
+        return std::nullopt;
+    }
+    data.resize(size);
+    return data;
+}
+
+Driver::Built Driver::build(ByteView description, std::span<const Module> modules, ByteView data) {
+    std::vector<Object> shader_modules;
+    const CreateInfo info{description, [&](VkObjectType type, ByteView name) {
+                              if (type != VK_OBJECT_TYPE_SHADER_MODULE) {
+                                  return shared_object(name);
+                              }
+                              const auto module = std::ranges::find(modules, unpack<Hash>(name), &Module::hash);
+                              if (module == modules.end()) {
+                                  fail("a pipeline's SPIR-V is missing");
+                              }
+                              // A view may start at any byte.
+                              std::vector<uint32_t> words(module->spirv.size() / sizeof(uint32_t));
+                              const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                                                  .codeSize = words.size() * sizeof(uint32_t),
+                                                                  .pCode = words.data()};
+                              std::memcpy(words.data(), module->spirv.data(), code.codeSize);
+                              return to_number(shader_modules.emplace_back(CREATE(ShaderModule, code)).get());
+                          }};
+    const auto create_with = [&](VkPipelineCache cache) {
+        return info.type() == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO
+                   ? create_pipeline(m_vk.vkCreateComputePipelines, info.as<VkComputePipelineCreateInfo>(), cache)
+                   : create_pipeline(m_vk.vkCreateGraphicsPipelines, info.as<VkGraphicsPipelineCreateInfo>(), cache);
+    };
+    if (modules.empty()) {
+        return {create_with(VK_NULL_HANDLE), std::nullopt};
+    }
+    const VkPipelineCacheCreateInfo cache_info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                               .initialDataSize = data.size(),
+                                               .pInitialData = data.data()};
+    const Object cache = CREATE(PipelineCache, cache_info);
+    auto* const handle = static_cast<VkPipelineCache>(cache.get());
+    return {create_with(handle), data_if_grown(handle, data.size())};
+}
+
+Bytes Driver::build_ahead(ByteView description, std::span<const Module> modules) {
+    Built built = build(description, modules, {});
+    if (!built.new_data) {
+        fail("the driver did not hand out its data");
+    }
+    return std::move(*built.new_data);
+}
+
+Driver::Object Driver::link(std::span<const VkPipeline> libraries, VkPipelineLayout layout) {
+    const VkPipelineLibraryCreateInfoKHR parts{.sType = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+                                               .libraryCount = static_cast<uint32_t>(libraries.size()),
+                                               .pLibraries = libraries.data()};
+    const VkGraphicsPipelineCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &parts, .layout = layout};
+    return create_pipeline(m_vk.vkCreateGraphicsPipelines, info, VK_NULL_HANDLE);
+}
+
+} // namespace preheat::vulkan

@@ -1,0 +1,49 @@
+#pragma once
+#include "host/vulkan/builder.hpp"
+#include "host/vulkan/functions.hpp"
+
+#include <mutex>
+#include <unordered_map>
+
+namespace preheat::vulkan {
+
+// Creates objects from their descriptions, on a device that outlives it. [any thread]
+class Driver : public Builder {
+public:
+    // Destroyed with its last copy, which must end before the Driver does.
+    using Object = std::shared_ptr<void>;
+
+    struct Built {
+        Object pipeline;
+        std::optional<Bytes> new_data; // None if the data that was given had it all.
+    };
+
+    Driver(PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device, DeviceProfile profile);
+
+    [[nodiscard]] const DeviceProfile& profile() const override { return m_profile; }
+    [[nodiscard]] const Functions& functions() const { return m_vk; }
+
+    // A sampler, layout or render pass. Equal descriptions give one handle, which lasts as long as the Driver.
+    [[nodiscard]] uint64_t shared_object(ByteView description);
+
+    // Each build has a pipeline cache of its own, so none is ever read out while something builds into it.
+    // `data` is empty, or exactly what an earlier build gave.
+    [[nodiscard]] Built build(ByteView description, std::span<const Module> modules, ByteView data);
+    [[nodiscard]] Bytes build_ahead(ByteView description, std::span<const Module> modules) override;
+    [[nodiscard]] Object link(std::span<const VkPipeline> libraries, VkPipelineLayout layout);
+
+private:
+    template <class Info, class Handle>
+    Object create(VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+                  void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info, const char* what);
+    template <class Info, class Make> Object create_pipeline(Make make, const Info& info, VkPipelineCache cache);
+    Object create_shared(ByteView description);
+    [[nodiscard]] std::optional<Bytes> data_if_grown(VkPipelineCache cache, size_t old_size) const;
+
+    Functions m_vk;
+    DeviceProfile m_profile;
+    std::recursive_mutex m_mutex; // An object's parts are created on the way to it.
+    std::unordered_map<Hash, Object> m_shared;
+};
+
+} // namespace preheat::vulkan

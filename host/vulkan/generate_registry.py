@@ -1,0 +1,233 @@
+"""Writes the tables that registry.hpp declares, from the Vulkan registry and the SPIR-V grammar.
+
+Usage: generate_registry.py vk.xml spirv.core.grammar.json OUTPUT.cpp
+"""
+
+import json
+import re
+import sys
+from collections import defaultdict
+from pathlib import Path
+from xml.etree.ElementTree import Element, parse
+
+ROOTS = [
+    "VkGraphicsPipelineCreateInfo",
+    "VkComputePipelineCreateInfo",
+    "VkPipelineLayoutCreateInfo",
+    "VkDescriptorSetLayoutCreateInfo",
+    "VkSamplerCreateInfo",
+    "VkRenderPassCreateInfo",
+    "VkRenderPassCreateInfo2",
+]
+# These take the driver's remarks or give a name, and change nothing in the object.
+DROPPED = [
+    "VkPipelineCreationFeedbackCreateInfo",
+    "VkRenderPassCreationFeedbackCreateInfoEXT",
+    "VkRenderPassSubpassFeedbackCreateInfoEXT",
+    "VkDebugUtilsObjectNameInfoEXT",
+]
+HANDLES = ["VkShaderModule", "VkPipeline", "VkPipelineLayout", "VkDescriptorSetLayout", "VkSampler", "VkRenderPass"]
+PROPERTY_STRUCTS = ["VkPhysicalDeviceVulkan11Properties", "VkPhysicalDeviceVulkan12Properties"]
+
+
+class Indescribable(Exception):
+    """The struct holds something that cannot be stored, so it counts as unknown."""
+
+
+def for_vulkan(element: Element, attribute: str = "api") -> bool:
+    return "vulkan" in element.get(attribute, "vulkan").split(",")
+
+
+def name_of(element: Element) -> str:
+    return element.get("name") or element.findtext("name", "")
+
+
+def members_of(struct: Element) -> list[Element]:
+    return [member for member in struct.findall("member") if for_vulkan(member)]
+
+
+def type_tag_of(struct: Element) -> str:
+    return members_of(struct)[0].get("values", "VK_STRUCTURE_TYPE_MAX_ENUM")
+
+
+class Registry:
+    def __init__(self, file: Path) -> None:
+        self.root = parse(file).getroot()
+        self.types = {name_of(t): t for t in self.root.findall("types/type") if for_vulkan(t)}
+        self.extensions = {
+            name_of(e): e
+            for e in self.root.findall("extensions/extension")
+            if for_vulkan(e, "supported") and not e.get("platform")
+        }
+        # The versions and extensions that bring each type of vulkan_core.h.
+        self.sources: dict[str, list[str]] = defaultdict(list)
+        for source in [*filter(for_vulkan, self.root.findall("feature")), *self.extensions.values()]:
+            label = "VK_VERSION_" + source.attrib["number"].replace(".", "_") if source.tag == "feature" else ""
+            for require in filter(for_vulkan, source.findall("require")):
+                for required in require.findall("type"):
+                    self.sources[self.resolve(name_of(required))].append(label or name_of(source))
+
+    def resolve(self, name: str) -> str:
+        alias = self.types[name].get("alias") if name in self.types else None
+        return self.resolve(alias) if alias else name
+
+    def extending(self, base: str) -> list[str]:
+        return [
+            name
+            for name, struct in self.types.items()
+            if name in self.sources and base in struct.get("structextends", "").split(",")
+        ]
+
+    def needs_instance_extension(self, name: str, seen: frozenset[str] = frozenset()) -> bool:
+        extension = self.extensions.get(name)
+        if extension is None:
+            return True
+        if extension.get("type") == "instance":
+            return extension.get("promotedto") != "VK_VERSION_1_1"
+        needed = re.findall(r"VK_(?!VERSION)\w+", extension.get("depends") or extension.get("requires", ""))
+        return any(self.needs_instance_extension(other, seen | {name}) for other in needed if other not in seen)
+
+
+class Schemas:
+    """The fields of each struct that a description can hold, children before parents."""
+
+    def __init__(self, registry: Registry) -> None:
+        self.registry = registry
+        self.fields: dict[str, list[str]] = {}
+        for root in ROOTS:
+            self.add(root)
+        extended: set[str] = set()
+        while bases := sorted(self.fields.keys() - extended):
+            extended.update(bases)
+            for name in (name for base in bases for name in registry.extending(base) if name not in DROPPED):
+                try:
+                    self.add(name)
+                except Indescribable:
+                    continue
+
+    def add(self, name: str) -> None:
+        if name not in self.fields:
+            members = members_of(self.registry.types[name])
+            self.fields[name] = [self.field(name, m) for m in members if name_of(m) != "sType"]
+
+    def field(self, struct: str, member: Element) -> str:
+        name = name_of(member)
+        code = (member.text or "") + "".join(part.tail or "" for part in member if part.tag != "comment")
+        type_name = self.registry.resolve(member.findtext("type", ""))
+        category = self.registry.types[type_name].get("category")
+        length = member.get("altlen") or member.get("len")
+        offset = f".offset = offsetof({struct}, {name})"
+        if name == "pNext":
+            return f"{{.kind = Field::chain, {offset}}}"
+        if length == "null-terminated" and "*" in code:
+            return f"{{.kind = Field::text, {offset}}}"
+        if code.count("*") > 1 or ":" in code or ("*" in code and "const" not in code) or category == "funcpointer":
+            raise Indescribable(struct)
+
+        size = "1" if type_name == "void" else f"sizeof({type_name})"
+        if category == "struct":
+            self.add(type_name)
+            element = f".kind = Field::structure, {offset}, .size = {size}, .schema = &schema_{type_name}"
+        elif category == "handle" and type_name in HANDLES:
+            object_type = self.registry.types[type_name].attrib["objtypeenum"]
+            element = f".kind = Field::handle, {offset}, .size = {size}, .object_type = {object_type}"
+        elif type_name == "VkClearColorValue":
+            size = "sizeof(uint32_t)"
+            element = f".kind = Field::number, {offset}, .size = {size}"
+        elif category in ("handle", "union") or (type_name == "void" and not length):
+            raise Indescribable(struct)
+        else:
+            element = f".kind = Field::number, {offset}, .size = {size}"
+
+        if "*" not in code:
+            return f"{{{element}, .count = sizeof({struct}::{name}) / ({size})}}"
+        names = "|".join(name_of(other) for other in members_of(self.registry.types[struct]))
+        count = re.sub(rf"\b({names})\b", rf"static_cast<const {struct}*>(owner)->\1", length or "1")
+        return f"{{{element}, .length = []([[maybe_unused]] const void* owner) -> uint64_t {{ return {count}; }}}}"
+
+    def code(self) -> list[str]:
+        lines = []
+        for name, fields in self.fields.items():
+            lines.append(array("Field", f"fields_{name}", fields))
+            tag = type_tag_of(self.registry.types[name])
+            lines.append(f"constexpr Schema schema_{name}{{{tag}, sizeof({name}), fields_{name}}};")
+        tagged = [name for name in self.fields if name_of(members_of(self.registry.types[name])[0]) == "sType"]
+        lines.append(table("const Schema*", "schemas", [f"&schema_{name}" for name in tagged]))
+        dropped = [type_tag_of(self.registry.types[name]) for name in DROPPED]
+        return [*lines, table("VkStructureType", "dropped_structs", dropped)]
+
+
+def array(element_type: str, name: str, rows: list[str]) -> str:
+    body = "".join(f"    {row},\n" for row in rows)
+    return f"constexpr {element_type} {name}[] = {{\n{body}}};"
+
+
+def table(element_type: str, name: str, rows: list[str]) -> str:
+    return f"{array(element_type, f'all_{name}', rows)}\nconst std::span<{element_type} const> {name}{{all_{name}}};"
+
+
+def feature_tables(registry: Registry) -> list[str]:
+    lines, rows = [], []
+    for name in ["VkPhysicalDeviceFeatures", *registry.extending("VkPhysicalDeviceFeatures2")]:
+        struct = registry.types[name]
+        flags = [name_of(member) for member in members_of(struct) if member.findtext("type") == "VkBool32"]
+        lines.append(array("Feature", f"features_{name}", [f'{{"{flag}", offsetof({name}, {flag})}}' for flag in flags]))
+        sources = "|".join(dict.fromkeys(registry.sources[name]))
+        gathers = "true" if re.fullmatch(r"VkPhysicalDeviceVulkan\d+Features", name) else "false"
+        rows.append(f'{{{type_tag_of(struct)}, sizeof({name}), "{sources}", {gathers}, features_{name}}}')
+    lines.append(f"const FeatureStruct core_features{rows[0]};")
+    return [*lines, table("FeatureStruct", "feature_structs", rows[1:])]
+
+
+def ability_of(enable: Element) -> str:
+    if "property" in enable.attrib:
+        return f"{enable.attrib['member']}.{enable.attrib['value']}"
+    return enable.get("feature") or enable.get("extension") or enable.attrib["version"].replace("API_", "")
+
+
+def spirv_tables(registry: Registry, grammar: Path) -> list[str]:
+    kinds = json.loads(grammar.read_text(encoding="utf-8"))["operand_kinds"]
+    numbers = {
+        name: entry["value"]
+        for kind in kinds
+        if kind["kind"] == "Capability"
+        for entry in kind["enumerants"]
+        for name in [entry["enumerant"], *entry.get("aliases", [])]
+    }
+
+    def row(element: Element) -> str:
+        enablers = "|".join(dict.fromkeys(ability_of(enable) for enable in element.findall("enable")))
+        return f'{{"{name_of(element)}", {numbers.get(name_of(element), 0)}, "{enablers}"}}'
+
+    capabilities = [row(c) for c in registry.root.iter("spirvcapability") if name_of(c) in numbers]
+    properties = [
+        f'{{"{ability_of(enable)}", {type_tag_of(registry.types[enable.attrib["property"]])}, '
+        f"offsetof({enable.attrib['property']}, {enable.attrib['member']}), {enable.attrib['value']}}}"
+        for enable in registry.root.findall("spirvcapabilities/spirvcapability/enable")
+        if enable.get("property") in PROPERTY_STRUCTS
+    ]
+    return [
+        table("SpirvNeed", "spirv_capabilities", capabilities),
+        table("SpirvNeed", "spirv_extensions", [row(e) for e in registry.root.iter("spirvextension")]),
+        table("Property", "properties", properties),
+    ]
+
+
+def main(registry_file: str, grammar_file: str, output_file: str) -> None:
+    registry = Registry(Path(registry_file))
+    headless = [f'"{name}"' for name in registry.extensions if not registry.needs_instance_extension(name)]
+    lines = [
+        "// Generated by generate_registry.py.",
+        '#include "host/vulkan/registry.hpp"',
+        "namespace preheat::vulkan::registry {",
+        *Schemas(registry).code(),
+        *feature_tables(registry),
+        *spirv_tables(registry, Path(grammar_file)),
+        table("std::string_view", "headless_extensions", headless),
+        "}",
+    ]
+    Path(output_file).write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,254 @@
+#include "host/vulkan/gpu.hpp"
+
+#include "host/base/error.hpp"
+#include "host/base/packing.hpp"
+#include "host/vulkan/features.hpp"
+#include "host/vulkan/support.hpp"
+
+#include <algorithm>
+
+namespace preheat::vulkan {
+namespace {
+
+// Extensions that only let shaders do more, and cost a game nothing. Ray tracing is not one.
+const Abilities shader_extensions{"VK_EXT_fragment_shader_interlock",
+                                  "VK_EXT_post_depth_coverage",
+                                  "VK_EXT_shader_atomic_float",
+                                  "VK_EXT_shader_image_atomic_int64",
+                                  "VK_EXT_shader_stencil_export",
+                                  "VK_EXT_shader_subgroup_ballot",
+                                  "VK_EXT_shader_subgroup_vote",
+                                  "VK_EXT_shader_viewport_index_layer",
+                                  "VK_GOOGLE_decorate_string",
+                                  "VK_GOOGLE_hlsl_functionality1",
+                                  "VK_GOOGLE_user_type",
+                                  "VK_KHR_fragment_shader_barycentric",
+                                  "VK_KHR_shader_clock"};
+
+// What shaders may need, besides the features that enable a capability.
+constexpr registry::AnyOf shader_features =
+    "fragmentStoresAndAtomics|vertexPipelineStoresAndAtomics|shaderTessellationAndGeometryPointSize|meshShader|"
+    "taskShader|scalarBlockLayout|uniformBufferStandardLayout|shaderSubgroupExtendedTypes|subgroupBroadcastDynamicId|"
+    "shaderZeroInitializeWorkgroupMemory|maintenance4|shaderSubgroupClock|shaderDeviceClock|dynamicRendering|"
+    "graphicsPipelineLibrary";
+
+// Features that no shader asks for, but with which drivers make other code.
+constexpr registry::AnyOf code_changing_features =
+    "robustBufferAccess|robustBufferAccess2|robustImageAccess|robustImageAccess2|nullDescriptor|pipelineRobustness|"
+    "descriptorBuffer|image2DViewOf3D|sampler2DViewOf3D|primitivesGeneratedQuery|meshShaderQueries|"
+    "nonSeamlessCubeMap|protectedMemory";
+
+bool is_feature(const std::string& ability) {
+    return !ability.starts_with("VK_");
+}
+
+bool is_shader_feature(const std::string& ability) {
+    const Abilities only{ability};
+    return is_feature(ability) && (has_any(only, shader_features) ||
+                                   std::ranges::any_of(registry::spirv_capabilities,
+                                                       [&](const auto& need) { return has_any(only, need.enablers); }));
+}
+
+std::string text_of(const char* text) {
+    return text != nullptr ? text : "";
+}
+
+} // namespace
+
+void check(VkResult result, const char* call) {
+    constexpr std::pair<VkResult, const char*> names[] = {
+        {VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory"},
+        {VK_ERROR_OUT_OF_DEVICE_MEMORY, "out of device memory"},
+        {VK_ERROR_INITIALIZATION_FAILED, "initialisation failed"},
+        {VK_ERROR_DEVICE_LOST, "the device was lost"},
+        {VK_ERROR_INCOMPATIBLE_DRIVER, "no Vulkan driver is installed"},
+        {VK_ERROR_UNKNOWN, "the driver gives no cause"},
+    };
+    if (result != VK_SUCCESS) {
+        const auto* name = std::ranges::find(names, result, &std::pair<VkResult, const char*>::first);
+        fail("{} gave VkResult {}{}{}", call, static_cast<int>(result), name != std::end(names) ? ": " : "",
+             name != std::end(names) ? name->second : "");
+    }
+}
+
+template <class Function> Function Gpu::load(const char* name) const {
+    const PFN_vkVoidFunction function = m_get_proc_addr(m_instance, name);
+    if (function == nullptr) {
+        fail("the Vulkan instance has no {}", name);
+    }
+    return reinterpret_cast<Function>(function);
+}
+
+#define LOAD(name) load<PFN_##name>(#name)
+
+template <class Properties> Properties Gpu::query(VkStructureType type) const {
+    Properties wanted{.sType = type};
+    VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &wanted};
+    LOAD(vkGetPhysicalDeviceProperties2)(m_device, &all);
+    return wanted;
+}
+
+Gpu::Gpu(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance, const VkApplicationInfo& application,
+         VkPhysicalDevice device)
+    : m_get_proc_addr(get_proc_addr), m_instance(instance), m_device(device) {
+    LOAD(vkGetPhysicalDeviceProperties)(m_device, &m_properties);
+    m_application = {text_of(application.pApplicationName),
+                     text_of(application.pEngineName),
+                     application.applicationVersion,
+                     application.engineVersion,
+                     application.apiVersion,
+                     m_properties.vendorID,
+                     m_properties.deviceID};
+    m_minor_version = VK_API_VERSION_MINOR(std::min(application.apiVersion, m_properties.apiVersion));
+    if (m_minor_version == 0) {
+        throw Error{format("Preheat needs Vulkan 1.1, but {} is used with 1.0", m_properties.deviceName),
+                    PREHEAT_UNSUPPORTED};
+    }
+
+    const auto enumerate = LOAD(vkEnumerateDeviceExtensionProperties);
+    uint32_t count = 0;
+    check(enumerate(m_device, nullptr, &count, nullptr), "vkEnumerateDeviceExtensionProperties");
+    std::vector<VkExtensionProperties> extensions(count);
+    check(enumerate(m_device, nullptr, &count, extensions.data()), "vkEnumerateDeviceExtensionProperties");
+    for (const VkExtensionProperties& extension : std::span{extensions}.first(count)) {
+        m_extensions.emplace(extension.extensionName);
+    }
+}
+
+PFN_vkGetDeviceProcAddr Gpu::get_device_proc_addr() const {
+    return LOAD(vkGetDeviceProcAddr);
+}
+
+Abilities Gpu::versions() const {
+    Abilities versions;
+    for (uint32_t minor = 0; minor <= m_minor_version; ++minor) {
+        versions.insert(format("VK_VERSION_1_{}", minor));
+    }
+    return versions;
+}
+
+Abilities Gpu::supported() const {
+    Abilities supported = versions();
+    supported.insert(m_extensions.begin(), m_extensions.end());
+    FeatureStructs structs;
+    const void* chain = nullptr;
+    for (const registry::FeatureStruct& layout : registry::feature_structs) {
+        if (has_any(supported, layout.sources)) {
+            structs.add(layout, chain);
+        }
+    }
+    VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, const_cast<void*>(chain)};
+    LOAD(vkGetPhysicalDeviceFeatures2)(m_device, &features);
+    add_features(supported, &features.features, chain);
+    return supported;
+}
+
+bool Gpu::links_fast() const {
+    // Vulkan 1.3 has the dynamic state and dynamic rendering that let one library serve many pipelines.
+    return m_minor_version >= 3 && m_extensions.contains("VK_EXT_graphics_pipeline_library") &&
+           query<VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT>(
+               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT)
+                   .graphicsPipelineLibraryFastLinking != VK_FALSE;
+}
+
+Abilities Gpu::advice(const Options& options) const {
+    Abilities extensions = shader_extensions;
+    if (m_minor_version >= 2) {
+        extensions.insert({"VK_EXT_mesh_shader", "VK_KHR_spirv_1_4"});
+    }
+    if (options.libraries && links_fast()) {
+        extensions.insert({"VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library"});
+    }
+    Abilities wanted = supported();
+    std::erase_if(wanted, [&](const std::string& ability) {
+        return !ability.starts_with("VK_VERSION_") && !extensions.contains(ability) && !is_shader_feature(ability);
+    });
+    // What that comes to, without the features of other extensions.
+    VkDeviceCreateInfo info{};
+    const DeviceInfoAdditions additions{info, wanted};
+    Abilities advice = versions();
+    add_enabled(advice, info);
+    return advice;
+}
+
+Abilities Gpu::properties() const {
+    VkPhysicalDeviceVulkan11Properties first{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+    first.subgroupSupportedOperations =
+        query<VkPhysicalDeviceSubgroupProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES)
+            .supportedOperations;
+    VkPhysicalDeviceVulkan12Properties second{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+    if (m_minor_version >= 2) {
+        second = query<VkPhysicalDeviceVulkan12Properties>(second.sType);
+    }
+    Abilities found;
+    for (const registry::Property& property : registry::properties) {
+        const void* owner = property.type == first.sType ? static_cast<const void*>(&first) : &second;
+        uint32_t value = 0;
+        std::memcpy(&value, static_cast<const char*>(owner) + property.offset, sizeof value);
+        if ((value & property.mask) != 0) {
+            found.emplace(property.name);
+        }
+    }
+    return found;
+}
+
+Limits Gpu::limits(const Abilities& enabled) const {
+    const VkPhysicalDeviceLimits& all = m_properties.limits;
+    Limits limits{
+        .sets = all.maxBoundDescriptorSets,
+        .push_constant_bytes = all.maxPushConstantsSize,
+        .samplers = all.maxPerStageDescriptorSamplers,
+        .uniform_buffers = all.maxPerStageDescriptorUniformBuffers,
+        .storage_buffers = all.maxPerStageDescriptorStorageBuffers,
+        .sampled_images = all.maxPerStageDescriptorSampledImages,
+        .storage_images = all.maxPerStageDescriptorStorageImages,
+        .vertex_inputs = all.maxVertexInputAttributes,
+        .vertex_outputs = all.maxVertexOutputComponents / 4,
+        .fragment_inputs = all.maxFragmentInputComponents / 4,
+        .fragment_outputs = all.maxFragmentOutputAttachments,
+        .compute = {std::to_array(all.maxComputeWorkGroupSize), all.maxComputeWorkGroupInvocations,
+                    all.maxComputeSharedMemorySize},
+    };
+    if (enabled.contains("VK_EXT_mesh_shader")) {
+        const auto mesh = query<VkPhysicalDeviceMeshShaderPropertiesEXT>(
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT);
+        limits.task = {std::to_array(mesh.maxTaskWorkGroupSize), mesh.maxTaskWorkGroupInvocations,
+                       mesh.maxTaskSharedMemorySize};
+        limits.mesh = {std::to_array(mesh.maxMeshWorkGroupSize), mesh.maxMeshWorkGroupInvocations,
+                       mesh.maxMeshSharedMemorySize};
+        limits.mesh_vertices = mesh.maxMeshOutputVertices;
+        limits.mesh_primitives = mesh.maxMeshOutputPrimitives;
+    }
+    return limits;
+}
+
+DeviceProfile Gpu::profile(const VkDeviceCreateInfo& info, const Options& options) const {
+    DeviceProfile profile{.name = m_properties.deviceName, .enabled = versions(), .shared_sets = options.shared_sets};
+    add_enabled(profile.enabled, info);
+    if (m_minor_version >= 2 || m_extensions.contains("VK_KHR_driver_properties")) {
+        const auto driver =
+            query<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+        profile.driver = format("{} {}", driver.driverName, driver.driverInfo);
+    }
+    Abilities compiled_with = profile.enabled;
+    std::erase_if(compiled_with, [](const std::string& ability) {
+        return !is_shader_feature(ability) && !has_any({ability}, code_changing_features);
+    });
+    profile.key = hash_of(m_properties.vendorID, m_properties.deviceID, m_properties.driverVersion, profile.driver,
+                          std::to_array(m_properties.pipelineCacheUUID), sizeof(void*), compiled_with);
+    profile.enabled.merge(properties());
+    profile.limits = limits(profile.enabled);
+    profile.libraries = options.libraries && profile.enabled.contains("graphicsPipelineLibrary") &&
+                        profile.enabled.contains("dynamicRendering") && links_fast();
+    return profile;
+}
+
+DeviceChoice Gpu::choice(const VkDeviceCreateInfo& info, const Options& options) const {
+    DeviceChoice choice = m_application;
+    choice.enabled = versions();
+    add_enabled(choice.enabled, info);
+    choice.takes_advice = std::ranges::includes(choice.enabled, advice(options));
+    return choice;
+}
+
+} // namespace preheat::vulkan

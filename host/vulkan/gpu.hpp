@@ -1,0 +1,46 @@
+#pragma once
+#include "host/vulkan/profile.hpp"
+
+#include <vulkan/vulkan_core.h>
+
+namespace preheat::vulkan {
+
+// Throws an Error that names `call` and the result, unless that is VK_SUCCESS.
+void check(VkResult result, const char* call);
+
+// A physical device, as one instance sees it.
+class Gpu {
+public:
+    // Throws an Error below Vulkan 1.1.
+    Gpu(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance, const VkApplicationInfo& application,
+        VkPhysicalDevice device);
+
+    [[nodiscard]] PFN_vkGetDeviceProcAddr get_device_proc_addr() const;
+
+    // The Vulkan versions in use, and the extensions and features that could be enabled.
+    [[nodiscard]] Abilities supported() const;
+    // The part of those that Preheat asks a game to enable, and enables itself when it knows no game's choice.
+    [[nodiscard]] Abilities advice(const Options& options) const;
+
+    // Of a device that was created with `info`.
+    [[nodiscard]] DeviceProfile profile(const VkDeviceCreateInfo& info, const Options& options) const;
+    [[nodiscard]] DeviceChoice choice(const VkDeviceCreateInfo& info, const Options& options) const;
+
+private:
+    template <class Function> Function load(const char* name) const;
+    template <class Properties> Properties query(VkStructureType type) const;
+    [[nodiscard]] Abilities versions() const;
+    [[nodiscard]] Abilities properties() const;
+    [[nodiscard]] Limits limits(const Abilities& enabled) const;
+    [[nodiscard]] bool links_fast() const;
+
+    PFN_vkGetInstanceProcAddr m_get_proc_addr;
+    VkInstance m_instance;
+    VkPhysicalDevice m_device;
+    VkPhysicalDeviceProperties m_properties{};
+    DeviceChoice m_application;
+    uint32_t m_minor_version = 0;
+    Abilities m_extensions;
+};
+
+} // namespace preheat::vulkan

@@ -1,0 +1,46 @@
+#pragma once
+#include "host/base/hash.hpp"
+
+#include <preheat/base.h>
+
+#include <vector>
+
+namespace preheat::vulkan {
+
+struct Binding {
+    uint32_t set = 0;
+    uint32_t binding = 0;
+    uint32_t type = 0;  // A VkDescriptorType.
+    uint32_t count = 0; // 0 if the module alone does not say.
+};
+
+struct EntryPoint {
+    std::string name;
+    preheat_stage_kind stage = PREHEAT_STAGE_UNKNOWN;
+    std::vector<Binding> bindings;
+    uint32_t push_constant_bytes = 0;
+    uint32_t input_locations = 0; // One past the highest that is used.
+    uint32_t output_locations = 0;
+    std::array<uint32_t, 3> group_size{};
+    uint64_t shared_bytes = 0;
+    uint32_t output_vertices = 0;
+    uint32_t output_primitives = 0;
+    bool writes_memory = false;
+    bool reads_task_payload = false;
+};
+
+// What a SPIR-V module needs from a device and a layout. It is stored, for reflection takes longer than a link.
+struct Interface {
+    uint32_t spirv_version = 0;
+    std::vector<uint32_t> capabilities;
+    std::vector<std::string> extensions;
+    std::vector<EntryPoint> entry_points;
+};
+
+// Throws an Error if `spirv` cannot be read.
+Interface reflect(ByteView spirv);
+
+// Where the interface of a module is stored.
+Hash interface_key(const Hash& module);
+
+} // namespace preheat::vulkan

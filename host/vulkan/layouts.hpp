@@ -1,0 +1,18 @@
+// Preheat's layouts. They are made so that a stage gets the same layout alone as in any pipeline whose
+// stages declare the shared sets alike, and no other set in common.
+#pragma once
+#include "host/vulkan/profile.hpp"
+#include "host/vulkan/shaders.hpp"
+
+#include <span>
+
+namespace preheat::vulkan {
+
+// The description of a pipeline layout with all that `shaders` declare. With `alone`, an empty set that another
+// stage may fill is left null. Throws NeedsPipeline where SPIR-V does not say enough.
+Bytes reflected_layout(std::span<const Shader> shaders, const DeviceProfile& device, bool alone);
+
+// The part of `layout` that a library for `stages` is built with. Unless its sets are independent, that is all.
+Bytes library_layout(ByteView layout, VkShaderStageFlags stages);
+
+} // namespace preheat::vulkan

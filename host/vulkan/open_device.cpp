@@ -1,0 +1,119 @@
+#include "host/base/error.hpp"
+#include "host/platform/shared_library.hpp"
+#include "host/vulkan/builder.hpp"
+#include "host/vulkan/driver.hpp"
+#include "host/vulkan/features.hpp"
+#include "host/vulkan/gpu.hpp"
+
+#include <algorithm>
+
+namespace preheat::vulkan {
+namespace {
+
+int strength_of(VkPhysicalDeviceType type) {
+    constexpr std::array weakest_first{VK_PHYSICAL_DEVICE_TYPE_OTHER, VK_PHYSICAL_DEVICE_TYPE_CPU,
+                                       VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU, VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
+                                       VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU};
+    return static_cast<int>(std::ranges::find(weakest_first, type) - weakest_first.begin());
+}
+
+// Drivers choose workarounds by the application's name, so we are the game as far as we know it.
+VkApplicationInfo application_of(const std::optional<DeviceChoice>& choice) {
+    if (!choice) {
+        return {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
+    }
+    return {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+            .pApplicationName = choice->application.c_str(),
+            .applicationVersion = choice->application_version,
+            .pEngineName = choice->engine.c_str(),
+            .engineVersion = choice->engine_version,
+            .apiVersion = choice->api_version};
+}
+
+Abilities abilities_to_enable(const Gpu& gpu, const std::optional<DeviceChoice>& choice, const Options& options) {
+    Abilities wanted = !choice || choice->takes_advice ? gpu.advice(options) : Abilities{};
+    if (choice) {
+        std::ranges::set_intersection(choice->enabled, gpu.supported(), std::inserter(wanted, wanted.end()));
+    }
+    return wanted;
+}
+
+#define LOAD(name) reinterpret_cast<PFN_##name>(m_get_proc_addr(m_instance.get(), #name))
+
+class OwnDevice : public Builder {
+public:
+    OwnDevice(const DeviceRequest& request, const Options& options) {
+        if (m_get_proc_addr == nullptr) {
+            fail("the Vulkan loader has no vkGetInstanceProcAddr");
+        }
+        const VkApplicationInfo application = application_of(request.choice);
+        const VkInstanceCreateInfo instance_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                                 .pApplicationInfo = &application};
+        VkInstance instance = VK_NULL_HANDLE;
+        check(LOAD(vkCreateInstance)(&instance_info, nullptr, &instance), "vkCreateInstance");
+        m_instance = {instance, [this](VkInstance ended) {
+                          reinterpret_cast<PFN_vkDestroyInstance>(m_get_proc_addr(ended, "vkDestroyInstance"))(ended,
+                                                                                                               nullptr);
+                      }};
+
+        VkPhysicalDevice physical = choose(request);
+        const Gpu gpu{m_get_proc_addr, instance, application, physical};
+        const float priority = 0;
+        const VkDeviceQueueCreateInfo queue{
+            .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
+        VkDeviceCreateInfo info{
+            .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
+        const DeviceInfoAdditions additions{info, abilities_to_enable(gpu, request.choice, options)};
+        VkDevice device = VK_NULL_HANDLE;
+        check(LOAD(vkCreateDevice)(physical, &info, nullptr, &device), "vkCreateDevice");
+        m_device = {device, [this](VkDevice ended) { LOAD(vkDestroyDevice)(ended, nullptr); }};
+        m_driver.emplace(gpu.get_device_proc_addr(), device, gpu.profile(info, options));
+    }
+
+    [[nodiscard]] const DeviceProfile& profile() const override { return m_driver->profile(); }
+    Bytes build_ahead(ByteView description, std::span<const Module> modules) override {
+        return m_driver->build_ahead(description, modules);
+    }
+
+private:
+    [[nodiscard]] VkPhysicalDevice choose(const DeviceRequest& request) const {
+        uint32_t count = 0;
+        check(LOAD(vkEnumeratePhysicalDevices)(m_instance.get(), &count, nullptr), "vkEnumeratePhysicalDevices");
+        std::vector<VkPhysicalDevice> devices(count);
+        check(LOAD(vkEnumeratePhysicalDevices)(m_instance.get(), &count, devices.data()), "vkEnumeratePhysicalDevices");
+        devices.resize(count);
+
+        std::string names;
+        std::vector<std::pair<bool, int>> ranks;
+        for (VkPhysicalDevice device : devices) {
+            VkPhysicalDeviceProperties properties;
+            LOAD(vkGetPhysicalDeviceProperties)(device, &properties);
+            names += format("{}{} is {}", names.empty() ? ": " : ", ", ranks.size(), properties.deviceName);
+            ranks.emplace_back(request.choice && request.choice->vendor_id == properties.vendorID &&
+                                   request.choice->device_id == properties.deviceID,
+                               strength_of(properties.deviceType));
+        }
+        if (request.index && *request.index >= count) {
+            refuse("there is no device {}{}", *request.index, names);
+        }
+        if (count == 0) {
+            fail("Vulkan lists no device");
+        }
+        return devices[request.index.value_or(std::ranges::max_element(ranks) - ranks.begin())];
+    }
+
+    platform::SharedLibrary m_loader = platform::SharedLibrary::vulkan_loader();
+    PFN_vkGetInstanceProcAddr m_get_proc_addr =
+        reinterpret_cast<PFN_vkGetInstanceProcAddr>(m_loader.function("vkGetInstanceProcAddr"));
+    std::shared_ptr<VkInstance_T> m_instance;
+    std::shared_ptr<VkDevice_T> m_device;
+    std::optional<Driver> m_driver;
+};
+
+} // namespace
+
+std::unique_ptr<Builder> open_device(const DeviceRequest& request, const Options& options) {
+    return std::make_unique<OwnDevice>(request, options);
+}
+
+} // namespace preheat::vulkan

@@ -1,0 +1,172 @@
+#include "host/vulkan/pipelines.hpp"
+
+#include "host/base/packing.hpp"
+#include "host/vulkan/shaders.hpp"
+
+#include <algorithm>
+
+namespace preheat::vulkan {
+namespace {
+
+const Module& find_module(std::span<const Code> code, const Hash& hash) {
+    return std::ranges::find(code, hash, [](const Code& one) { return one.module.hash; })->module;
+}
+
+} // namespace
+
+Pipeline::Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<const Code> code)
+    : m_owner(owner), m_plan(std::move(plan)), m_code(code.begin(), code.end()) {
+    // The game may name these handles in declarations of its own.
+    const auto share = [&](VkObjectType type, ByteView object) {
+        const uint64_t handle = owner.m_driver.shared_object(object);
+        owner.m_game_objects.add(type, handle, Bytes{object});
+        return handle;
+    };
+    m_layout = to_handle<VkPipelineLayout>(share(VK_OBJECT_TYPE_PIPELINE_LAYOUT, m_plan.layout));
+    const CreateInfo layout{m_plan.layout, share};
+    const auto& sets = layout.as<VkPipelineLayoutCreateInfo>();
+    m_set_layouts.assign(sets.pSetLayouts, sets.pSetLayouts + sets.setLayoutCount);
+
+    StandIns stand_ins;
+    const CreateInfo info = stand_ins.read(description);
+    if (info.type() == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO) {
+        m_bind_point = VK_PIPELINE_BIND_POINT_GRAPHICS;
+    }
+    if (m_plan.links()) {
+        m_lifted = LiftedState{info.as<VkGraphicsPipelineCreateInfo>()};
+    }
+}
+
+void Pipeline::build() {
+    if (!m_plan.links()) {
+        m_pipeline = m_owner.build(m_plan.parts.front(), m_code);
+        return;
+    }
+    std::vector<VkPipeline> libraries;
+    for (const Part& part : m_plan.parts) {
+        libraries.push_back(static_cast<VkPipeline>(m_owner.build(part, m_code).get()));
+    }
+    m_pipeline = m_owner.m_driver.link(libraries, m_layout);
+}
+
+void Pipeline::wait() {
+    const std::lock_guard lock{m_building};
+    if (!m_pipeline && !m_failure) {
+        try {
+            build();
+            m_ready.store(true, std::memory_order_release);
+        } catch (...) {
+            m_failure = std::current_exception();
+        }
+        m_plan = {};
+        m_code.clear();
+    }
+    if (m_failure) {
+        std::rethrow_exception(m_failure);
+    }
+}
+
+void Pipeline::bind(VkCommandBuffer commands) const {
+    const Functions& vk = m_owner.m_driver.functions();
+    vk.vkCmdBindPipeline(commands, m_bind_point, static_cast<VkPipeline>(m_pipeline.get()));
+    m_lifted.set(vk, commands);
+}
+
+Pipelines::Pipelines(Driver& driver, store::Store& store) : m_driver(driver), m_store(store) {}
+
+const Interface& Pipelines::interface_of(const Module& module) {
+    {
+        const std::lock_guard lock{m_mutex};
+        if (const auto known = m_interfaces.find(module.hash); known != m_interfaces.end()) {
+            return known->second;
+        }
+    }
+    const store::Key key{store::tables::interfaces, interface_key(module.hash)};
+    const auto stored = m_store.get(key);
+    Interface interface = stored ? unpack<Interface>(*stored) : reflect(module.spirv);
+    if (!stored) {
+        m_store.put(key, pack(interface));
+    }
+    const std::lock_guard lock{m_mutex};
+    return m_interfaces.emplace(module.hash, std::move(interface)).first->second;
+}
+
+VkPipelineShaderStageCreateInfo Pipelines::complete(VkPipelineShaderStageCreateInfo stage, const Code& code,
+                                                    StandIns& stand_ins) {
+    const EntryPoint& entry = entry_point_of(interface_of(code.module), stage);
+    stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
+    stage.stage = stage_flag(entry.stage);
+    stage.module = stand_ins.add<VkShaderModule>(code.module.hash.view());
+    stage.pName = entry.name.c_str();
+    if (stage.pSpecializationInfo != nullptr && stage.pSpecializationInfo->mapEntryCount == 0) {
+        stage.pSpecializationInfo = nullptr;
+    }
+    return stage;
+}
+
+Pipeline& Pipelines::declare(const VkGraphicsPipelineCreateInfo& info, std::span<const Code> code) {
+    StandIns stand_ins;
+    std::vector<VkPipelineShaderStageCreateInfo> stages;
+    VkShaderStageFlags seen = VK_SHADER_STAGE_COMPUTE_BIT;
+    for (const Code& one : code) {
+        stages.push_back(complete(
+            info.pStages != nullptr ? info.pStages[stages.size()] : VkPipelineShaderStageCreateInfo{}, one, stand_ins));
+        if ((stages.back().stage & ~seen) == 0) {
+            refuse("stage {} of a graphics pipeline is no graphics stage, or the second of its kind",
+                   stages.size() - 1);
+        }
+        seen |= stages.back().stage;
+    }
+    if ((seen & (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_MESH_BIT_EXT)) == 0) {
+        refuse("a graphics pipeline needs a vertex or a mesh stage");
+    }
+    return declare(m_game_objects.describe(info, stages), code);
+}
+
+Pipeline& Pipelines::declare(VkComputePipelineCreateInfo info, const Code& code) {
+    StandIns stand_ins;
+    info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+    info.stage = complete(info.stage, code, stand_ins);
+    return declare(m_game_objects.describe(info), {&code, 1});
+}
+
+Pipeline& Pipelines::declare(const Bytes& description, std::span<const Code> code) {
+    const Hash hash = hash_bytes(description);
+    {
+        const std::lock_guard lock{m_mutex};
+        if (const auto known = m_pipelines.find(hash); known != m_pipelines.end()) {
+            return *known->second;
+        }
+    }
+    Plan plan = plan_pipeline(
+        description, [&](const Hash& module) -> const Interface& { return interface_of(find_module(code, module)); },
+        m_driver.profile());
+    auto pipeline = std::make_unique<Pipeline>(*this, description, std::move(plan), code);
+    m_store.put_if_absent({store::tables::pipelines, hash}, description);
+    const std::lock_guard lock{m_mutex};
+    return *m_pipelines.emplace(hash, std::move(pipeline)).first->second;
+}
+
+Driver::Object Pipelines::build(const Part& part, std::span<const Code> code) {
+    const store::Key key{store::tables::driver_data, build_key(m_driver.profile(), part.description)};
+    std::unique_lock maps{m_mutex};
+    BuiltPart& built = m_parts[key.hash];
+    maps.unlock();
+
+    const std::lock_guard lock{built.building};
+    if (!built.object) {
+        std::vector<Module> modules;
+        for (const Hash& hash : part.modules) {
+            modules.push_back(find_module(code, hash));
+        }
+        const Bytes data = modules.empty() ? Bytes{} : m_store.get(key).value_or(Bytes{});
+        auto [object, new_data] = m_driver.build(part.description, modules, data);
+        built.object = std::move(object);
+        if (new_data) {
+            m_store.put(key, std::move(*new_data));
+        }
+    }
+    return built.object;
+}
+
+} // namespace preheat::vulkan

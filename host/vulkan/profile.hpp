@@ -1,0 +1,72 @@
+// A device as values, so that a process that never loads the driver can plan for it.
+#pragma once
+#include "host/base/hash.hpp"
+
+#include <set>
+
+namespace preheat::vulkan {
+
+// Versions, extensions, features and properties by name, as registry.hpp has them.
+using Abilities = std::set<std::string, std::less<>>;
+
+struct WorkGroupLimits {
+    std::array<uint32_t, 3> size{};
+    uint32_t invocations = 0;
+    uint32_t shared_bytes = 0;
+};
+
+struct Limits {
+    uint32_t sets = 0;
+    uint32_t push_constant_bytes = 0;
+    uint32_t samplers = 0; // This and the next four are for one stage.
+    uint32_t uniform_buffers = 0;
+    uint32_t storage_buffers = 0;
+    uint32_t sampled_images = 0;
+    uint32_t storage_images = 0;
+    uint32_t vertex_inputs = 0; // This and the next three are locations.
+    uint32_t vertex_outputs = 0;
+    uint32_t fragment_inputs = 0;
+    uint32_t fragment_outputs = 0;
+    WorkGroupLimits compute;
+    WorkGroupLimits task;
+    WorkGroupLimits mesh;
+    uint32_t mesh_vertices = 0;
+    uint32_t mesh_primitives = 0;
+};
+
+struct DeviceProfile {
+    std::string name;
+    std::string driver;
+    // Of the device, the driver, and the enabled features that reach its compiler. Driver data is kept under it.
+    Hash key;
+    Abilities enabled;
+    Limits limits;
+    bool libraries = false;   // Stages are built alone and linked fast.
+    uint32_t shared_sets = 0; // The setting vulkan.shared_sets.
+};
+
+// How a game creates its device. Stored, so that `precompile` can do the same.
+struct DeviceChoice {
+    std::string application;
+    std::string engine;
+    uint32_t application_version = 0;
+    uint32_t engine_version = 0;
+    uint32_t api_version = 0;
+    uint32_t vendor_id = 0;
+    uint32_t device_id = 0;
+    Abilities enabled;
+    bool takes_advice = false; // It enables all that Preheat asks for.
+};
+
+// The [vulkan] section.
+struct Options {
+    bool libraries = true;
+    uint32_t shared_sets = 1;
+};
+
+// Where the driver's data for a description is stored, or the failure to build it.
+inline Hash build_key(const DeviceProfile& device, ByteView description) {
+    return hash_after(device.key, description);
+}
+
+} // namespace preheat::vulkan

@@ -1,0 +1,17 @@
+#pragma once
+#include "host/vulkan/interface.hpp"
+#include "host/vulkan/profile.hpp"
+
+namespace preheat::vulkan {
+
+// Whether `abilities` has one of `any_of`, which has '|' between its names.
+bool has_any(const Abilities& abilities, std::string_view any_of);
+
+// A driver need not refuse a stage that the device cannot run; it may crash. So this throws an Error with the code
+// PREHEAT_UNSUPPORTED that names what is missing.
+void require_support(const Interface& module, const EntryPoint& entry, const DeviceProfile& device);
+
+// For a layout made from reflection. A game's own may use limits that are higher, and answers for them itself.
+void require_room_for_resources(const EntryPoint& entry, const DeviceProfile& device);
+
+} // namespace preheat::vulkan

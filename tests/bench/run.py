@@ -1,0 +1,196 @@
+#!/usr/bin/env python3
+"""Runs Preheat's benchmarks, and prints each ratio beside its goal. Both sides of a ratio come from this one run."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+
+@dataclass
+class Finished:
+    result: dict[str, Any]
+    seconds: float
+    peak_mib: float
+
+
+def resident_mib(pid: int) -> float:
+    """Of a process and its descendants."""
+    try:
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        children = [int(c) for task in Path(f"/proc/{pid}/task").iterdir() for c in (task / "children").read_text().split()]
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(resident_mib, children))
+
+
+def run(*command: str | int | Path) -> Finished:
+    # Only Preheat's cache may help, on either side.
+    environment = os.environ | {"__GL_SHADER_DISK_CACHE": "0", "MESA_SHADER_CACHE_DISABLE": "true"}
+    samples = [0.0]
+    ended = threading.Event()
+    start = time.perf_counter()
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, env=environment) as process:
+
+        def watch() -> None:
+            while not ended.wait(0.1):
+                samples.append(resident_mib(process.pid))
+
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        output = process.communicate()[0]
+        seconds = time.perf_counter() - start
+        ended.set()
+        watcher.join()
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return Finished(json.loads(output), seconds, max(samples))
+
+
+def report(measure: str, value: float, goal: str, detail: str) -> None:
+    bound = float(goal.split()[-1])
+    met = value >= bound if goal.startswith("at least") else value <= bound
+    print(f"{'ok  ' if met else 'MISS'} {measure}: {value:.4g} ({goal}); {detail}", flush=True)
+
+
+def expect(holds: bool, what: str) -> None:
+    if not holds:
+        raise SystemExit(f"The comparison is void: {what}")
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.build: Path = options.build
+        self.materials: int = options.materials
+        self.rounds: int = options.rounds
+        self.weight = [] if options.light else ["--heavy"]
+        self.folder = folder
+        self.game = cache(self.write_game)
+
+    def write_game(self, materials: int) -> Path:
+        files = self.folder / f"game-{materials}"
+        run(self.build / "bin/preheat-demo", "write", files, "--materials", materials, *self.weight, "--json")
+        return files
+
+    def new_cache(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def precompile(self, materials: int, cache_dir: Path) -> Finished:
+        done = run(self.build / "bin/preheat", "precompile", self.game(materials), "--cache-dir", cache_dir, "--json")
+        expect(done.result["failed"] + done.result["left"] == 0, "precompile left something undone")
+        return done
+
+    def play(self, materials: int, cache_dir: Path, *flags: str) -> dict[str, Any]:
+        demo = self.build / "bin/preheat-demo"
+        return run(demo, "play", self.game(materials), "--cache-dir", cache_dir, "--json", *flags).result
+
+    def first_play(self) -> None:
+        cold = self.play(self.materials, self.new_cache(), "--cold")
+        plays = []
+        for _ in range(self.rounds):
+            cache_dir = self.new_cache()
+            self.precompile(self.materials, cache_dir)
+            plays.append(self.play(self.materials, cache_dir))
+        for play in plays:
+            expect(play["image_sha256"] == cold["image_sha256"], "the last frames differ")
+            expect(play["draws_skipped"] + play["translated_live"] == 0, "a draw was left out or translated live")
+        waits = [play["wait_ms"] for play in plays]
+        worst = [play["worst_frame_wait_ms"] for play in plays]
+        report(
+            "wait_ms cold / preheated",
+            cold["wait_ms"] / statistics.median(waits),
+            "at least 200",
+            f"{cold['wait_ms']:.0f} ms against {figures(waits)} ms, on {cold['device']}",
+        )
+        report(
+            "worst_frame_wait_ms, preheated",
+            statistics.median(worst),
+            "at most 2.5",
+            f"{figures(worst)}; cold {cold['worst_frame_wait_ms']:.0f}",
+        )
+
+    def throughput(self) -> None:
+        ours, bare = [], []
+        for _ in range(self.rounds):
+            done = self.precompile(self.materials, self.new_cache())
+            jobs = len(os.sched_getaffinity(0))
+            loop = run(self.build / "tests/bin/bench_bare_loop", jobs, self.game(self.materials)).result
+            expect(all(loop[key] == done.result[key] for key in ("programs", "built")), "the two did other work")
+            ours.append(done.seconds)
+            bare.append(loop["open_s"] + loop["loop_s"])
+        report(
+            "precompile / bare loop, in items a second",
+            statistics.median(bare) / statistics.median(ours),
+            "at least 0.95",
+            f"{figures(ours)} s against {figures(bare)} s, of which {loop['open_s']:.2f} s open the device",
+        )
+
+    def scale(self) -> None:
+        sizes = [self.materials, 10 * self.materials]
+        caches = [self.new_cache() for _ in sizes]
+        small, large = (self.precompile(size, cache_dir) for size, cache_dir in zip(sizes, caches, strict=True))
+        again = [self.precompile(sizes[1], caches[1]) for _ in range(self.rounds)]
+        expect(all(done.result["translated"] + done.result["built"] == 0 for done in again), "a second run made something")
+        seconds = [done.seconds for done in again]
+        report(
+            f"second precompile / first, at {sizes[1]} materials",
+            statistics.median(seconds) / large.seconds,
+            "at most 0.02",
+            f"{figures(seconds)} s against {large.seconds:.1f} s",
+        )
+        report(
+            "peak memory of precompile at ten times the materials",
+            large.peak_mib / small.peak_mib,
+            "at most 1.5",
+            f"{large.peak_mib:.0f} MiB against {small.peak_mib:.0f} MiB, workers included",
+        )
+        starts: list[list[float]] = [[], []]
+        for _ in range(self.rounds):
+            for times, size, cache_dir in zip(starts, sizes, caches, strict=True):
+                times.append(self.play(size, cache_dir, "--frames", "2")["start_ms"])
+        report(
+            "start_ms at ten times the materials",
+            statistics.median(starts[1]) / statistics.median(starts[0]),
+            "at most 1.5",
+            f"{figures(starts[1])} ms against {figures(starts[0])} ms",
+        )
+
+
+def figures(values: list[float]) -> str:
+    return ", ".join(f"{value:.3g}" if value < 100 else f"{value:.0f}" for value in values)
+
+
+BENCHMARKS: dict[str, Callable[[Bench], None]] = {
+    "first-play": Bench.first_play,
+    "throughput": Bench.throughput,
+    "scale": Bench.scale,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}; by default all")
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
+    parser.add_argument("--materials", type=int, default=500)
+    parser.add_argument("--rounds", type=int, default=3, help="a figure is the median of this many")
+    parser.add_argument("--light", action="store_true", help="light materials, to try this script without a GPU")
+    options = parser.parse_args()
+    if unknown := set(options.names) - BENCHMARKS.keys():
+        parser.error(f"there is no benchmark named {unknown.pop()}")
+    with tempfile.TemporaryDirectory(prefix="preheat-bench-") as folder:
+        bench = Bench(options, Path(folder))
+        for name in options.names or BENCHMARKS:
+            BENCHMARKS[name](bench)
+
+
+if __name__ == "__main__":
+    main()
