@@ -10,9 +10,10 @@
 namespace demo {
 namespace {
 
-// The weight of a heavy material. A driver's time grows about in step with each.
-constexpr int heavy_fragment_layers = 12; // Each is an octave of noise, a shadow tap and two lamps.
-constexpr int heavy_vertex_layers = 2;    // Each is an octave of noise, sampled three times.
+// The weight of a heavy material, chosen so that a GPU's driver takes about 100 ms over it.
+constexpr int heavy_octaves = 2;
+constexpr int heavy_shadow_taps = 8;
+constexpr int heavy_lamps = 4;
 
 // In the pieces of GLSL below, $(LOW HIGH) becomes a random number and $(colour) a random colour.
 constexpr std::array patterns{
@@ -113,9 +114,6 @@ std::string vertex_source(const Look& look, uint32_t index, bool heavy) {
         text += "layout(location = 2) in vec2 coordinates;\n";
     }
     text += "\nfloat swell(vec3 p) {\n    float height = sin($(4 12) * p.y + $(1 4) * frame.seconds + phase);\n";
-    for (int layer = 0; heavy && layer < heavy_vertex_layers; ++layer) {
-        text += "    height += " + octave(layer, "p") + ";\n";
-    }
     text += "    return $(0.004 0.014) * (2.0 + height);\n}\n\nvoid main() {\n"
             "    float height = swell(position);\n    vec3 facing = normal;\n";
     if (heavy) {
@@ -124,17 +122,19 @@ std::string vertex_source(const Look& look, uint32_t index, bool heavy) {
     facing -= 50.0 * (swell(position + 0.02 * along) - height) * along;
     facing -= 50.0 * (swell(position + 0.02 * across) - height) * across;
 )";
+        text += "    height *= 1.0 + " + octave(0, "position") + ";\n";
     }
     return text + "    place(position + height * normal, facing, " + (has_coordinates ? "coordinates" : "position.xy") +
            ");\n}\n";
 }
 
 std::string heavy_lighting(const Look& look) {
-    const std::string share = std::to_string(1.0 / heavy_fragment_layers);
     std::string text = "    float height = 0.0;\n    float sun = 0.0;\n";
-    for (int layer = 0; layer < heavy_fragment_layers; ++layer) {
+    for (int layer = 0; layer < heavy_octaves; ++layer) {
         text += "    height += " + octave(layer, "p") + ";\n";
-        text += "    sun += " + share + " * sun_reaches(vec2($(-1.5 1.5), $(-1.5 1.5)));\n";
+    }
+    for (int tap = 0; tap < heavy_shadow_taps; ++tap) {
+        text += "    sun += sun_reaches(vec2($(-1.5 1.5), $(-1.5 1.5))) / " + std::to_string(heavy_shadow_taps) + ";\n";
     }
     text += "    surface.colour *= 1.0 + 0.3 * height;\n"
             "    surface.normal = bumped(surface.normal, $(0.01 0.04) * height);\n";
@@ -142,10 +142,10 @@ std::string heavy_lighting(const Look& look) {
         text += "    surface.normal = mapped(surface.normal, $(0.2 0.6) * (grain.zw - 0.5));\n";
     }
     text += "    vec3 lamps = vec3(0.0);\n";
-    for (int lamp = 0; lamp < 2 * heavy_fragment_layers; ++lamp) {
+    for (int lamp = 0; lamp < heavy_lamps; ++lamp) {
         text += "    lamps += lamp(surface, vec3($(-2 2), $(0.5 2), $(-2 2)), $(colour), $(-2 2));\n";
     }
-    return text + "    glow += 2.0 * " + share + " * lamps;\n";
+    return text + "    glow += 4.0 * lamps / " + std::to_string(heavy_lamps) + ";\n";
 }
 
 std::string fragment_source(const Look& look, uint32_t index, bool heavy, const std::string& pattern) {

@@ -17,9 +17,9 @@ class Finds {
 public:
     explicit Finds(const preheat_finds& finds) : m_finds(finds) {}
 
-    void add(uint64_t offset, const char* format, preheat_stage_kind stage, std::string_view bytes,
+    void add(uint64_t offset, const char* format_name, preheat_stage_kind stage, std::string_view bytes,
              const char* entry = "") const {
-        const preheat_program program{sizeof(preheat_program), stage, format, entry, bytes_of(bytes)};
+        const preheat_program program{sizeof(preheat_program), stage, format_name, entry, bytes_of(bytes)};
         m_finds.found(m_finds.context, offset, &program);
     }
 

@@ -1,6 +1,6 @@
 #include "tests/host/scan/archives.hpp"
 
-#include "host/scan/utf8_locale.hpp"
+#include "host/platform/utf8_locale.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -14,7 +14,7 @@ namespace preheat::test {
 namespace {
 
 Bytes write_archive(const char* format, const char* filter, const Entries& entries, const char* options) {
-    const scan::Utf8Locale locale;
+    const platform::Utf8Locale locale;
     Bytes bytes;
     const std::unique_ptr<archive, int (*)(archive*)> owner{archive_write_new(), archive_write_free};
     archive* writer = owner.get();

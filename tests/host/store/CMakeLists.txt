@@ -1,0 +1,1 @@
+preheat_test(store SOURCES store_test.cpp LIBRARIES host_store NEEDS cache_sqlite)

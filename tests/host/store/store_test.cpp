@@ -1,0 +1,102 @@
+#include "host/base/error.hpp"
+#include "host/store/envelope.hpp"
+#include "tests/support/scratch_cache.hpp"
+
+#include <boost/test/unit_test.hpp>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <random>
+
+using namespace preheat;
+using namespace preheat::store;
+using namespace preheat::test;
+
+namespace {
+
+const Key key{tables::records, hash_bytes("key")};
+
+Bytes noise(size_t size) {
+    std::mt19937 random{1};
+    Bytes bytes(size, '\0');
+    std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
+    return bytes;
+}
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(store_promises, ScratchCache)
+
+BOOST_AUTO_TEST_CASE(a_put_is_seen_at_once_and_by_the_next_run) {
+    for (const Bytes& value : {Bytes{}, Bytes{"x"}, noise(100'000), Bytes(100'000, 'a')}) {
+        {
+            Store store = open();
+            store.put(key, value);
+            BOOST_TEST((store.get(key) == value));
+            BOOST_TEST(!store.get({tables::modules, key.hash}));
+        }
+        BOOST_TEST((open().get(key) == value));
+    }
+    BOOST_TEST(raw(key)->size() < 100U);
+}
+
+BOOST_AUTO_TEST_CASE(any_damage_is_a_miss_that_the_next_put_heals) {
+    const Bytes value = Bytes(500, 'a') + noise(20);
+    const Bytes whole = seal(key.hash, value);
+    std::vector<Bytes> damaged{"", Bytes(whole.size(), '\0'), whole + 'x', seal(hash_bytes("another key"), value)};
+    for (size_t at = 0; at != whole.size(); ++at) {
+        damaged.push_back(whole.substr(0, at));
+        damaged.push_back(whole);
+        damaged.back()[at] ^= static_cast<char>(1 << at % 8);
+    }
+    Store store = open();
+    for (const Bytes& envelope : damaged) {
+        set_raw(key, envelope);
+        BOOST_TEST_REQUIRE(!store.get(key));
+        store.put_if_absent(key, value);
+        store.flush();
+        BOOST_TEST_REQUIRE((store.get(key) == value));
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_value_of_a_newer_format_is_a_miss_and_is_left_alone) {
+    const Bytes body = static_cast<char>(format_version + 1) + Bytes{"whatever comes then"};
+    const Bytes newer = Bytes{hash_after(key.hash, body).view().substr(0, 8)} + body;
+    set_raw(key, newer);
+    BOOST_TEST(!open().get(key));
+    BOOST_TEST((raw(key) == newer));
+}
+
+BOOST_AUTO_TEST_CASE(put_if_absent_leaves_what_another_process_wrote) {
+    Store ours = open();
+    open().put(key, "theirs");
+    bool told = false;
+    ours.put_if_absent(key, "ours", [&] { told = true; });
+    ours.flush();
+    BOOST_TEST(told);
+    BOOST_TEST((ours.get(key) == "theirs"));
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_write_is_logged_once_and_fails_the_flush) {
+    std::vector<std::string> lines;
+    log.add_listener([&](Log::Level, const std::string& line) { lines.push_back(line); });
+    Store store = open();
+    store.put(key, "before");
+    store.flush();
+
+    rlimit before{};
+    getrlimit(RLIMIT_FSIZE, &before);
+    const rlimit full_disk{1 << 20, before.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &full_disk);
+    for (int round = 0; round != 2; ++round) {
+        store.put(key, noise(2 << 20));
+        BOOST_CHECK_THROW(store.flush(), Error);
+    }
+    setrlimit(RLIMIT_FSIZE, &before);
+
+    BOOST_TEST(lines.size() == 1U);
+    BOOST_TEST((store.get(key) == "before"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()

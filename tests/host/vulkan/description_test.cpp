@@ -1,0 +1,188 @@
+#include "host/base/error.hpp"
+#include "host/vulkan/features.hpp"
+#include "host/vulkan/game_objects.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include <random>
+
+using namespace preheat;
+using namespace preheat::vulkan;
+using registry::Field;
+using registry::Schema;
+
+namespace {
+
+// Fills structs from the generated tables, with noise in their padding. Each number is 1 to 3, so that any of them
+// can be a length.
+class RandomInfo {
+public:
+    explicit RandomInfo(unsigned seed) : m_random(seed) {}
+
+    char* make(const Schema& schema) {
+        char* info = allocate(schema.size);
+        fill(schema, info);
+        return info;
+    }
+
+    std::vector<char*> numbers;
+
+private:
+    char* allocate(size_t size) { return m_memory.emplace_back(size + 16, static_cast<char>(m_padding())).data(); }
+    template <class T> static void set(char* place, T value) { std::memcpy(place, &value, sizeof value); }
+
+    void fill(const Schema& schema, char* owner) {
+        if (schema.type != VK_STRUCTURE_TYPE_MAX_ENUM) {
+            set(owner, schema.type);
+        }
+        for (const Field& field : schema.fields) {
+            char* place = owner + field.offset;
+            const uint64_t count = field.length != nullptr ? field.length(owner) : field.count;
+            if (field.kind == Field::chain || field.kind == Field::text) {
+                set<const char*>(place, field.kind == Field::text ? "main" : nullptr);
+                continue;
+            }
+            if (field.length != nullptr) {
+                place = allocate(count * field.size);
+                set(owner + field.offset, place);
+            }
+            for (uint64_t i = 0; i != count; ++i) {
+                fill_element(field, place + i * field.size);
+            }
+        }
+    }
+
+    void fill_element(const Field& field, char* place) {
+        const uint64_t number = m_random() % 3 + 1;
+        if (field.kind == Field::structure) {
+            fill(*field.schema, place);
+        } else if (field.kind == Field::handle) {
+            set(place, m_stand_ins.add<VkSampler>(std::to_string(number)));
+        } else {
+            std::memcpy(place, &number, field.size);
+            numbers.push_back(place);
+        }
+    }
+
+    std::mt19937 m_random;
+    std::mt19937 m_padding{static_cast<unsigned>(reinterpret_cast<uintptr_t>(this))};
+    std::deque<Bytes> m_memory;
+    StandIns m_stand_ins;
+};
+
+template <class T> const T* garbage() {
+    return reinterpret_cast<const T*>(uintptr_t{0xdead0});
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(every_known_struct_comes_back_from_its_description_and_every_field_counts) {
+    BOOST_TEST_REQUIRE(registry::schemas.size() > 70U);
+    unsigned seed = 0;
+    for (const Schema* schema : registry::schemas) {
+        RandomInfo random{++seed};
+        const char* info = random.make(*schema);
+        const Bytes description = StandIns::describe(info);
+        RandomInfo twin{seed};
+        BOOST_TEST(StandIns::describe(twin.make(*schema)) == description);
+
+        StandIns stand_ins;
+        BOOST_TEST(StandIns::describe(&stand_ins.read(description).as<char>()) == description);
+        for (char* number : random.numbers) {
+            --*number;
+            BOOST_TEST_REQUIRE(StandIns::describe(info) != description);
+            ++*number;
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_description_has_the_bytes_that_its_format_says) {
+    StandIns stand_ins;
+    const std::array sets{stand_ins.add<VkDescriptorSetLayout>("set"), VkDescriptorSetLayout{}};
+    const VkPushConstantRange range{VK_SHADER_STAGE_FRAGMENT_BIT, 4, 128};
+    const VkPipelineLayoutCreateInfo info{
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 2, 2, sets.data(), 1, &range};
+    const Bytes expected{30, 0, 2, 2, 2, 3, 's', 'e', 't', 0, 1, 1, 16, 4, '\x80', 1};
+    BOOST_TEST(StandIns::describe(&info) == expected);
+    for (size_t size = 0; size != expected.size(); ++size) {
+        BOOST_CHECK_THROW(stand_ins.read(expected.substr(0, size)), Error);
+    }
+    Bytes wrong_count = expected;
+    wrong_count[3] = 9;
+    BOOST_CHECK_THROW(stand_ins.read(wrong_count), Error);
+}
+
+BOOST_AUTO_TEST_CASE(the_order_of_a_chain_does_not_count_and_an_unknown_struct_is_never_dropped) {
+    VkPipelineRasterizationDepthClipStateCreateInfoEXT clip{
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT};
+    VkPipelineRasterizationLineStateCreateInfoEXT lines{
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT, &clip};
+    VkPipelineRasterizationStateCreateInfo raster{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, &lines};
+    const Bytes description = StandIns::describe(&raster);
+    raster.pNext = &clip;
+    clip.pNext = &lines;
+    lines.pNext = nullptr;
+    BOOST_TEST(StandIns::describe(&raster) == description);
+
+    StandIns stand_ins;
+    const CreateInfo read = stand_ins.read(description);
+    BOOST_TEST(find_chained<void>(read.as<VkBaseInStructure>().pNext, clip.sType) != nullptr);
+    BOOST_TEST(find_chained<void>(read.as<VkBaseInStructure>().pNext, lines.sType) != nullptr);
+
+    lines.sType = static_cast<VkStructureType>(1999999000);
+    BOOST_CHECK_EXCEPTION(StandIns::describe(&raster), Error,
+                          [](const Error& error) { return error.code() == PREHEAT_UNSUPPORTED; });
+}
+
+BOOST_AUTO_TEST_CASE(pointers_that_vulkan_ignores_are_not_followed) {
+    GameObjects objects;
+    const std::array stages{VkPipelineShaderStageCreateInfo{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_VERTEX_BIT}};
+    const std::array states{VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT};
+    const VkPipelineDynamicStateCreateInfo dynamic{VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 3,
+                                                   states.data()};
+    VkPipelineViewportStateCreateInfo viewport{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, nullptr, 1};
+    VkPipelineRasterizationStateCreateInfo raster{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO};
+    VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                      .pViewportState = &viewport,
+                                      .pRasterizationState = &raster,
+                                      .pDynamicState = &dynamic};
+    const Bytes clean = objects.describe(info, stages);
+    viewport.pViewports = garbage<VkViewport>();
+    viewport.pScissors = garbage<VkRect2D>();
+    info.pVertexInputState = garbage<VkPipelineVertexInputStateCreateInfo>();
+    info.pTessellationState = garbage<VkPipelineTessellationStateCreateInfo>();
+    info.pDepthStencilState = garbage<VkPipelineDepthStencilStateCreateInfo>();
+    info.pColorBlendState = garbage<VkPipelineColorBlendStateCreateInfo>();
+    info.basePipelineHandle = to_handle<VkPipeline>(1);
+    BOOST_TEST(objects.describe(info, stages) == clean);
+
+    raster.rasterizerDiscardEnable = VK_TRUE;
+    info.pViewportState = garbage<VkPipelineViewportStateCreateInfo>();
+    info.pMultisampleState = garbage<VkPipelineMultisampleStateCreateInfo>();
+    BOOST_TEST(objects.describe(info, stages) != clean);
+
+    const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, 1, garbage<VkSampler>()};
+    const VkDescriptorSetLayoutCreateInfo set{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1,
+                                              &binding};
+    BOOST_CHECK_NO_THROW(objects.add(1, &set));
+}
+
+BOOST_AUTO_TEST_CASE(a_feature_is_added_where_the_games_chain_has_room_for_it_and_only_once) {
+    VkPhysicalDeviceDynamicRenderingFeatures own{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES};
+    const VkPhysicalDeviceFeatures core{.samplerAnisotropy = VK_TRUE};
+    const char* extension = "VK_KHR_draw_indirect_count";
+    VkDeviceCreateInfo info{
+        .pNext = &own, .enabledExtensionCount = 1, .ppEnabledExtensionNames = &extension, .pEnabledFeatures = &core};
+    const Abilities wanted{"VK_VERSION_1_2", "VK_VERSION_1_3", "dynamicRendering", "maintenance4",
+                           "shaderInt8",     "shaderInt64",    "meshShader"};
+    const DeviceInfoAdditions additions{info, wanted};
+
+    Abilities enabled;
+    add_enabled(enabled, info);
+    BOOST_TEST((enabled == Abilities{extension, "drawIndirectCount", "dynamicRendering", "maintenance4",
+                                     "samplerAnisotropy", "shaderInt64", "shaderInt8"}));
+    BOOST_TEST(own.dynamicRendering == VK_TRUE);
+    BOOST_TEST(find_chained<void>(info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES) == nullptr);
+}

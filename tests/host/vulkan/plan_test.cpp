@@ -1,0 +1,158 @@
+#include "host/plugins/translator.hpp"
+#include "host/vulkan/game_objects.hpp"
+#include "host/vulkan/plan.hpp"
+#include "host/vulkan/shaders.hpp"
+#include "tests/support/files.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+using namespace preheat;
+using namespace preheat::test;
+using namespace preheat::vulkan;
+
+namespace {
+
+constexpr auto vertex = PREHEAT_STAGE_VERTEX;
+constexpr auto fragment = PREHEAT_STAGE_FRAGMENT;
+constexpr auto compute = PREHEAT_STAGE_COMPUTE;
+
+const std::string frame_set = "layout(set = 0, binding = 0) uniform Frame { vec4 sun; };";
+const std::string texture_set = "layout(set = 1, binding = 0) uniform sampler2D albedo;";
+
+struct Planning {
+    DeviceProfile device{.enabled = {"VK_VERSION_1_0", "VK_VERSION_1_1", "tessellationShader"},
+                         .limits = {4, 256, 16, 12, 4, 16, 4, 16, 16, 16, 4, {{128, 128, 64}, 128, 1024}},
+                         .libraries = true,
+                         .shared_sets = 1};
+    std::map<Hash, Interface> interfaces;
+
+    VkPipelineViewportStateCreateInfo viewport{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, nullptr, 1};
+    VkPipelineRasterizationStateCreateInfo raster{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO};
+    VkPipelineMultisampleStateCreateInfo samples{VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO};
+    VkPipelineDepthStencilStateCreateInfo depth{VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
+    VkPipelineRenderingCreateInfo targets{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                          .depthAttachmentFormat = VK_FORMAT_D16_UNORM};
+
+    Hash module(preheat_stage_kind stage, const std::string& declarations, const std::string& body = "") {
+        static const plugins::Translators translators{{{}, std::vector{build_folder() / "lib/preheat"}},
+                                                      config::Config{{}}};
+        const std::string source = "#version 450\n" + declarations + "\nvoid main() {" + body + "}";
+        const Bytes spirv = translators.for_format("glsl").translate({{"glsl", stage}, source}, {}).spirv;
+        return interfaces.emplace(hash_bytes(spirv), reflect(spirv)).first->first;
+    }
+
+    Bytes alone(const Hash& hash) {
+        return plan_alone(hash, interfaces.at(hash), interfaces.at(hash).entry_points.at(0), device).description;
+    }
+
+    Plan together(std::initializer_list<Hash> modules) {
+        StandIns stand_ins;
+        std::vector<VkPipelineShaderStageCreateInfo> stages;
+        for (const Hash& hash : modules) {
+            stages.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
+                              stage_flag(interfaces.at(hash).entry_points.at(0).stage),
+                              stand_ins.add<VkShaderModule>(hash.view()), "main"});
+        }
+        const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                                .pNext = &targets,
+                                                .pViewportState = &viewport,
+                                                .pRasterizationState = &raster,
+                                                .pMultisampleState = &samples,
+                                                .pDepthStencilState = &depth};
+        return plan_pipeline(
+            GameObjects{}.describe(info, stages),
+            [&](const Hash& hash) -> const Interface& { return interfaces.at(hash); }, device);
+    }
+
+    bool built_ahead(const Hash& first, const Hash& second) {
+        const Plan plan = together({first, second});
+        return plan.parts.at(1).description == alone(first) && plan.parts.at(2).description == alone(second);
+    }
+
+    std::string obstacle(preheat_stage_kind stage, const std::string& declarations, const std::string& body = "") {
+        const Hash hash = module(stage, declarations, body);
+        try {
+            alone(hash);
+            return "none";
+        } catch (const NeedsPipeline& error) {
+            return std::string{"needs_pipeline: "} + error.what();
+        } catch (const Error& error) {
+            return (error.code() == PREHEAT_UNSUPPORTED ? "unsupported: " : "failed: ") + std::string{error.what()};
+        }
+    }
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(planning, Planning)
+
+BOOST_AUTO_TEST_CASE(a_stage_built_alone_is_the_library_that_its_pipelines_ask_for) {
+    const Hash first = module(vertex, frame_set + "layout(push_constant) uniform Draw { mat4 place; };");
+    const Hash second = module(fragment, frame_set + texture_set);
+    BOOST_TEST(built_ahead(first, second));
+    BOOST_TEST(built_ahead(first, module(fragment, frame_set)));
+    BOOST_TEST(built_ahead(module(vertex, ""), module(fragment, "")));
+
+    raster.cullMode = VK_CULL_MODE_BACK_BIT;
+    raster.depthBiasEnable = depth.depthTestEnable = depth.stencilTestEnable = VK_TRUE;
+    samples.rasterizationSamples = VK_SAMPLE_COUNT_4_BIT;
+    targets.depthAttachmentFormat = VK_FORMAT_D32_SFLOAT;
+    BOOST_TEST(built_ahead(first, second));
+
+    raster.polygonMode = VK_POLYGON_MODE_LINE;
+    BOOST_TEST(!built_ahead(first, second));
+}
+
+BOOST_AUTO_TEST_CASE(stages_with_sets_of_their_own_fit_once_no_set_is_shared) {
+    const Hash first = module(vertex, frame_set);
+    const Hash second = module(fragment, texture_set);
+    BOOST_TEST(!built_ahead(first, second));
+    device.shared_sets = 0;
+    BOOST_TEST(built_ahead(first, second));
+}
+
+BOOST_AUTO_TEST_CASE(a_pipeline_is_built_whole_without_libraries_or_a_rasteriser) {
+    const Hash only = module(vertex, "");
+    BOOST_TEST(together({only}).parts.size() == 4U);
+    raster.rasterizerDiscardEnable = VK_TRUE;
+    BOOST_TEST(together({only}).parts.size() == 1U);
+    raster.rasterizerDiscardEnable = VK_FALSE;
+    device.libraries = false;
+    BOOST_TEST(together({only}).parts.size() == 1U);
+    BOOST_TEST(obstacle(vertex, "").starts_with("needs_pipeline"));
+    BOOST_TEST(obstacle(compute, "") == "none");
+}
+
+BOOST_AUTO_TEST_CASE(what_a_device_cannot_take_is_named_before_the_driver_sees_it) {
+    const std::string buffer = "layout(binding = 0) buffer Data { int count; };";
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {obstacle(compute, "layout(local_size_x = 128) in; shared vec4 tile[64];", "tile[0] = vec4(0);"), "none"},
+        {obstacle(compute, "layout(local_size_x = 16, local_size_y = 16) in;"),
+         "unsupported: needs 256 invocations in"},
+        {obstacle(compute, "layout(local_size_z = 65, local_size_z_id = 1) in;"),
+         "unsupported: needs 65 invocations along"},
+        {obstacle(compute, "shared vec4 tile[65];", "tile[0] = vec4(0);"), "unsupported: needs 1040 bytes of shared"},
+        {obstacle(compute, "double x;", "x = 1;"), "unsupported: SPIR-V's Float64 needs shaderFloat64"},
+        {obstacle(compute, "layout(push_constant) uniform P { vec4 v[17]; };"), "unsupported: needs 272 bytes of push"},
+        {obstacle(compute, "layout(set = 4, binding = 0) uniform sampler s;"), "unsupported: needs 5 descriptor sets"},
+        {obstacle(compute, "layout(binding = 0) uniform sampler2D s[17];"), "unsupported: needs 17 samplers"},
+        {obstacle(vertex, "layout(location = 13) in mat4 m;"), "unsupported: needs 17 input locations"},
+        {obstacle(fragment, "layout(location = 4) out vec4 c;"), "unsupported: needs 5 output locations"},
+        {obstacle(fragment, buffer, "count = 1;"), "unsupported: writing to memory needs fragmentStoresAndAtomics"},
+        {obstacle(fragment, "readonly " + buffer, "int x = count;"), "none"},
+        {obstacle(PREHEAT_STAGE_TESS_CONTROL, "layout(vertices = 3) out;"), "needs_pipeline: a tess_control stage"},
+        {obstacle(fragment, "layout(input_attachment_index = 0, binding = 0) uniform subpassInput s;"),
+         "needs_pipeline: a stage that reads an input attachment"},
+        {obstacle(fragment, "layout(constant_id = 0) const int n = 2; layout(binding = 3) uniform sampler s[n];"),
+         "needs_pipeline: only the game's own layout says how long the array at set 0, binding 3"},
+        {obstacle(compute, buffer + "layout(binding = 0) uniform sampler s;"), "needs_pipeline: set 0, binding 0 is"},
+    };
+    for (const auto& [found, expected] : cases) {
+        BOOST_TEST(found.starts_with(expected), found << " is not " << expected);
+    }
+    device.enabled.insert("shaderFloat64");
+    BOOST_TEST(obstacle(compute, "double x;", "x = 1;") == "none");
+}
+
+BOOST_AUTO_TEST_SUITE_END()

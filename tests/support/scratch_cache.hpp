@@ -1,0 +1,30 @@
+#pragma once
+#include "host/store/store.hpp"
+#include "tests/support/files.hpp"
+
+namespace preheat::test {
+
+// A real cache in a folder of its own. Each Store on it is what another process would be.
+struct ScratchCache {
+    TempFolder folder;
+    config::Config config{{}};
+    plugins::Catalog catalog{{}, std::vector{build_folder() / "lib/preheat"}};
+    Log log;
+
+    [[nodiscard]] std::unique_ptr<store::Backend> backend() const {
+        return std::make_unique<store::Backend>(*catalog.find(PREHEAT_KIND_CACHE, "sqlite"), config, folder.path());
+    }
+    [[nodiscard]] store::Store open() const { return {backend(), log}; }
+
+    // The value as the backend holds it.
+    [[nodiscard]] std::optional<Bytes> raw(const store::Key& key) const {
+        std::optional<Bytes> value;
+        backend()->get({&key, 1}, [&](size_t, ByteView found) { value = found; });
+        return value;
+    }
+    void set_raw(const store::Key& key, Bytes value) const {
+        backend()->put(std::array{store::Backend::Entry{key, std::move(value)}});
+    }
+};
+
+} // namespace preheat::test

@@ -1,0 +1,100 @@
+#include "tests/system/sandbox.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+using namespace preheat::test;
+namespace fs = std::filesystem;
+
+BOOST_FIXTURE_TEST_SUITE(the_command, Sandbox)
+
+BOOST_AUTO_TEST_CASE(scan_lists_each_place_and_goes_on_past_a_link_loop) {
+    shader("a.frag", "same");
+    shader("more/odd \xff\x1b[31m.frag", "same");
+    shader("more/other.vert", "other");
+    fs::create_symlink("loop", game / "loop");
+
+    const Result found = preheat({"scan", game});
+    BOOST_TEST_REQUIRE(found.number("programs") == 3);
+    BOOST_TEST(found.counts({"programs/0/format", "programs/0/stage"}) ==
+               "programs/0/format glsl, programs/0/stage fragment");
+    BOOST_TEST(found.text("programs/0/path") == game / "a.frag");
+    BOOST_TEST(found.text("programs/0/hash") == found.text("programs/1/hash"));
+    BOOST_TEST(found.text("programs/0/hash") != found.text("programs/2/hash"));
+    BOOST_TEST(contains(found.err, (game / "loop").string()));
+    BOOST_TEST(!exists(cache));
+
+    const Outcome for_people = run({build_folder() / "bin/preheat", "scan", game});
+    BOOST_TEST(contains(for_people.out, "odd \uFFFD?[31m.frag"));
+}
+
+BOOST_AUTO_TEST_CASE(scan_finds_the_modules_inside_real_binaries) {
+    BOOST_TEST(preheat({"scan", "/usr/bin/vkcube"}).number("programs") == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_wrong_call_exits_with_2_and_says_what_is_wrong) {
+    shader("a.comp", "a");
+    const auto ini = write_file(folder / "my.ini", "[cache]\n\nbackend = sqlit\n");
+    const std::vector<std::pair<Command, std::string>> calls{
+        {{"frobnicate"}, "subcommand"},
+        {{"scan", folder / "nowhere"}, "nowhere"},
+        {{"precompile", folder / "nowhere"}, "nowhere"},
+        {{"precompile", game, "--jobs", "0"}, "--jobs"},
+        {{"precompile", game, "--device", "7"}, "there is no device 7: 0 is llvmpipe"},
+        {{"status", "--game", "../up"}, "../up"},
+        {{"status", "--config", ini}, "my.ini:3: cache.backend"},
+        {{"status", "--set", "precompile.job=1"}, "precompile.jobs"},
+        {{"config", "get", "log.levle"}, "log.level"}};
+    for (const auto& [words, expected] : calls) {
+        const Result result = preheat(words, 2);
+        BOOST_TEST(contains(result.err, expected), result.err);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(config_get_prints_the_bare_value_that_counts) {
+    const auto ini = write_file(folder / "my.ini", "[precompile]\njobs = 3\n[game.wz]\nprecompile.jobs = 4\n");
+    const auto get = [&](Command flags, const Variables& set = {}) {
+        flags.insert(flags.begin(),
+                     {build_folder() / "bin/preheat", "config", "get", "Precompile.Jobs", "--config", ini});
+        return run(flags, set).out;
+    };
+    BOOST_TEST(get({}) == "3\n");
+    BOOST_TEST(get({"--game", "WZ"}) == "4\n");
+    BOOST_TEST(get({"--game", "wz"}, {{"PREHEAT_PRECOMPILE_JOBS", "5"}}) == "5\n");
+    BOOST_TEST(get({"--set", "precompile.jobs=6"}, {{"PREHEAT_PRECOMPILE_JOBS", "5"}}) == "6\n");
+    BOOST_TEST(contains(preheat({"config", "list"}).out, "translator.glslang.preamble"));
+}
+
+BOOST_AUTO_TEST_CASE(a_broken_plugin_is_named_and_the_others_are_listed) {
+    const size_t shipped = static_cast<size_t>(preheat({"plugins", "list"}).number("plugins"));
+    BOOST_TEST(shipped >= 4U);
+    write_file(folder / "plugins/notes.so", "no plugin");
+    const Result listed = preheat({"plugins", "list", "--set", "plugins.folders=" + (folder / "plugins").string()});
+    BOOST_TEST(listed.number("plugins") == shipped);
+    BOOST_TEST(contains(listed.err, "notes.so: not loaded"));
+    BOOST_TEST(listed.counts({"plugins/0/kind", "plugins/0/name"}) == "plugins/0/kind cache, plugins/0/name memory");
+}
+
+BOOST_AUTO_TEST_CASE(an_install_works_from_wherever_it_is_moved) {
+    BOOST_TEST_REQUIRE(run({"cmake", "--install", build_folder(), "--prefix", folder / "first"}).status == 0);
+    rename(folder / "first", folder / "moved");
+    const Result listed{run({folder / "moved/bin/preheat", "plugins", "list", "--json"})};
+    BOOST_TEST(listed.text("plugins/0/path").starts_with((folder / "moved").string()));
+    BOOST_TEST(run({folder / "moved/bin/preheat-demo", "write", game, "--materials", "1"}).status == 0);
+}
+
+BOOST_AUTO_TEST_CASE(libpreheat_exports_its_api_alone_and_brings_no_library_but_libarchive) {
+    const fs::path library = build_folder() / "lib/libpreheat.so";
+    std::istringstream symbols{run({"nm", "--dynamic", "--defined-only", "--format=just-symbols", library}).out};
+    int count = 0;
+    for (std::string symbol; symbols >> symbol; ++count) {
+        BOOST_TEST(symbol.starts_with("preheat_"), symbol);
+    }
+    BOOST_TEST(count > 15);
+    const std::string dynamic = run({"readelf", "--dynamic", library}).out;
+    BOOST_TEST(contains(dynamic, "libarchive"));
+    for (const char* name : {"vulkan", "zstd", "fmt", "spdlog", "inih", "xxhash", "sqlite", "boost"}) {
+        BOOST_TEST(!contains(dynamic, name), name);
+    }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
