@@ -1,6 +1,7 @@
 // <preheat/device.h>
 #include "host/api/boundary.hpp"
 #include "host/api/handles.hpp"
+#include "host/config/host_settings.hpp"
 #include "host/vulkan/gpu.hpp"
 
 using namespace preheat;
@@ -45,6 +46,15 @@ void log_summary(const Log& log, const prepare::Summary& summary) {
 
 } // namespace
 
+preheat_device::preheat_device(preheat_game& owner, PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice handle,
+                               vulkan::DeviceProfile profile)
+    : driver(get_proc_addr, handle, std::move(profile)),
+      parts(
+          driver, owner.game->store(), owner.setup.log(),
+          [&owner](const Hash& module) { return owner.game->translations().stages().spirv(module); },
+          static_cast<uint64_t>(owner.setup.config().number(config::host_settings().preload_mib)) << 20),
+      pipelines(driver, parts, owner.game->store()) {}
+
 preheat_status preheat_complete_device_info(preheat_game* game, const preheat_gpu* gpu, VkDeviceCreateInfo* info) {
     return guarded([&] {
         const vulkan::Abilities advice = gpu_of(gpu).advice(required(game, "game").setup.vulkan_options());
@@ -62,8 +72,7 @@ preheat_status preheat_attach(preheat_game* game, const preheat_gpu* gpu, const 
         const vulkan::Gpu physical = gpu_of(gpu);
         const vulkan::Options options = required(game, "game").setup.vulkan_options();
         game->game->remember(physical.choice(required(info, "info"), options));
-        *device = new preheat_device{physical.get_device_proc_addr(), handle, physical.profile(*info, options),
-                                     game->game->store()};
+        *device = new preheat_device{*game, physical.get_device_proc_addr(), handle, physical.profile(*info, options)};
     });
 }
 

@@ -19,10 +19,10 @@ struct preheat_stage {
 };
 
 struct preheat_device {
-    preheat_device(PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice handle, preheat::vulkan::DeviceProfile profile,
-                   preheat::store::Store& store)
-        : driver(get_proc_addr, handle, std::move(profile)), pipelines(driver, store) {}
+    preheat_device(preheat_game& owner, PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice handle,
+                   preheat::vulkan::DeviceProfile profile);
 
     preheat::vulkan::Driver driver;
+    preheat::vulkan::LiveParts parts;
     preheat::vulkan::Pipelines pipelines;
 };

@@ -72,6 +72,13 @@ const HostSettings& host_settings() {
                         .label = "Shared descriptor sets",
                         .help = "In Preheat's layouts, this many sets from set 0 are for all graphics stages. "
                                 "Each later set is for the stage that declares it."},
+        .preload_mib = {.name = "vulkan.preload_mib",
+                        .type = Type::integer,
+                        .fallback = "256",
+                        .max = 1 << 20,
+                        .label = "Preload",
+                        .help = "About how much memory may go to stored libraries and pipelines that are loaded in "
+                                "the background before the game asks for them. 0 loads each at its first use."},
     };
     return settings;
 }

@@ -16,6 +16,7 @@ struct HostSettings {
     Setting time_limit_s;
     Setting libraries;
     Setting shared_sets;
+    Setting preload_mib;
 
     [[nodiscard]] std::vector<Setting> all() const;
 };

@@ -28,11 +28,11 @@ void Builds::judge(std::string_view path, Outcome& outcome, const std::function<
 }
 
 Bytes Builds::spirv_of(const Hash& module) const {
-    auto stage = m_stages.get({module, std::nullopt});
-    if (!stage) {
+    auto spirv = m_stages.spirv(module);
+    if (!spirv) {
         throw vulkan::NeedsPipeline{"its SPIR-V is no longer in the cache, until the game asks for it again"};
     }
-    return std::move(stage->spirv);
+    return std::move(*spirv);
 }
 
 void Builds::require_worth_trying(const Hash& key, Effort effort) {
@@ -44,16 +44,14 @@ void Builds::require_worth_trying(const Hash& key, Effort effort) {
     }
 }
 
-Bytes Builds::make(const store::Key& key, const std::function<Bytes()>& step) {
+void Builds::remember_failure_of(const Hash& key, const std::function<void()>& step) {
     try {
-        Bytes value = step();
-        m_store.put(key, value);
-        if (m_retry_failed && m_store.holds({tables::failed_builds, key.hash})) {
-            m_store.erase({tables::failed_builds, key.hash});
+        step();
+        if (m_retry_failed && m_store.holds({tables::failed_builds, key})) {
+            m_store.erase({tables::failed_builds, key});
         }
-        return value;
     } catch (const Error& error) {
-        m_store.put({tables::failed_builds, key.hash}, error.what());
+        m_store.put({tables::failed_builds, key}, error.what());
         throw Error{error.what()};
     }
 }
@@ -64,13 +62,14 @@ vulkan::Interface Builds::interface_of(const Hash& module, Effort effort) {
     if (!stored) {
         const Bytes spirv = spirv_of(module);
         require_worth_trying(key.hash, effort);
-        stored = make(key, [&] { return pack(m_workshop.reflect(spirv)); });
+        remember_failure_of(key.hash, [&] { stored = pack(m_workshop.reflect(spirv)); });
+        m_store.put(key, *stored);
     }
     return unpack<vulkan::Interface>(*stored);
 }
 
-void Builds::build(const vulkan::Part& part, Effort effort, Outcome& outcome) {
-    const store::Key key{tables::driver_data, vulkan::build_key(m_device, part.description)};
+void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome) {
+    const store::Key key = driver_data_key(m_device, part);
     if (part.modules.empty() || m_store.holds(key)) {
         return;
     }
@@ -91,7 +90,9 @@ void Builds::build(const vulkan::Part& part, Effort effort, Outcome& outcome) {
         return;
     }
     try {
-        make(key, [&] { return m_workshop.build(part.description, modules); });
+        remember_failure_of(key.hash, [&] {
+            keep_driver_data(m_store, m_device, part, alone, m_workshop.build(part.description, modules));
+        });
         result.first = Verdict::ready;
     } catch (const Error& error) {
         result = {Verdict::failed, error.what()};
@@ -104,7 +105,7 @@ void Builds::stage_alone(const Hash& module, Effort effort, std::string_view pat
         const vulkan::Interface interface = interface_of(module, effort);
         for (const vulkan::EntryPoint& entry : interface.entry_points) {
             judge(path, outcome,
-                  [&] { build(vulkan::plan_alone(module, interface, entry, m_device), effort, outcome); });
+                  [&] { build(vulkan::plan_alone(module, interface, entry, m_device), true, effort, outcome); });
         }
     });
 }
@@ -121,7 +122,7 @@ Outcome Builds::pipeline(const Hash& description, Effort effort) {
             return interfaces.emplace_back(interface_of(module, effort));
         };
         for (const vulkan::Part& part : vulkan::plan_pipeline(*stored, find_interface, m_device).parts) {
-            build(part, effort, outcome);
+            build(part, false, effort, outcome);
         }
     });
     return outcome;

@@ -2,7 +2,7 @@
 #include "host/prepare/outcome.hpp"
 #include "host/prepare/workshop.hpp"
 #include "host/translate/stages.hpp"
-#include "host/vulkan/plan.hpp"
+#include "host/vulkan/driver_data.hpp"
 
 #include <unordered_map>
 
@@ -33,9 +33,9 @@ private:
     void judge(std::string_view path, Outcome& outcome, const std::function<void()>& steps);
     [[nodiscard]] Bytes spirv_of(const Hash& module) const;
     [[nodiscard]] vulkan::Interface interface_of(const Hash& module, Effort effort);
-    void build(const vulkan::Part& part, Effort effort, Outcome& outcome);
+    void build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome);
     void require_worth_trying(const Hash& key, Effort effort);
-    Bytes make(const store::Key& key, const std::function<Bytes()>& step);
+    void remember_failure_of(const Hash& key, const std::function<void()>& step);
 
     Workshop& m_workshop;
     store::Store& m_store;

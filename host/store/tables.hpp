@@ -12,6 +12,7 @@ inline constexpr Table modules{"modules", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table own_bytes{"own_bytes", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table interfaces{"interfaces", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table driver_data{"driver_data", PREHEAT_TABLE_LOCAL};
+inline constexpr Table parts{"parts", PREHEAT_TABLE_LOCAL};
 inline constexpr Table failed_translations{"failed_translations", PREHEAT_TABLE_LOCAL};
 inline constexpr Table failed_builds{"failed_builds", PREHEAT_TABLE_LOCAL};
 inline constexpr Table listings{"listings", PREHEAT_TABLE_LOCAL};

@@ -29,11 +29,18 @@ std::optional<Stage> Stages::get(const StageId& id) const {
     return Stage{std::move(*values.front()), id.own ? std::move(*values.back()) : Bytes{}};
 }
 
+std::optional<Bytes> Stages::spirv(const Hash& module) const {
+    return m_store.get({store::tables::modules, module});
+}
+
 bool Stages::holds(const StageId& id) const {
     return std::ranges::all_of(keys_of(id), [&](const store::Key& key) { return m_store.holds(key); });
 }
 
 void Stages::put(const StageId& id, const Stage& stage) const {
+    if (holds(id)) {
+        return;
+    }
     m_store.put({store::tables::modules, id.module}, stage.spirv);
     if (id.own) {
         m_store.put({store::tables::own_bytes, *id.own}, stage.own);

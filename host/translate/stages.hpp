@@ -20,6 +20,7 @@ public:
     explicit Stages(store::Store& store); // `store` outlives this object.
 
     [[nodiscard]] std::optional<Stage> get(const StageId& id) const;
+    [[nodiscard]] std::optional<Bytes> spirv(const Hash& module) const;
     [[nodiscard]] bool holds(const StageId& id) const;
     void put(const StageId& id, const Stage& stage) const;
 

@@ -38,20 +38,20 @@ Pipeline::Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<
 }
 
 void Pipeline::build() {
-    if (!m_plan.links()) {
-        m_pipeline = m_owner.build(m_plan.parts.front(), m_code);
-        return;
-    }
-    std::vector<VkPipeline> libraries;
+    std::vector<VkPipeline> parts;
     for (const Part& part : m_plan.parts) {
-        libraries.push_back(static_cast<VkPipeline>(m_owner.build(part, m_code).get()));
+        std::vector<Module> modules(part.modules.size());
+        std::ranges::transform(part.modules, modules.begin(),
+                               [&](const Hash& hash) { return find_module(m_code, hash); });
+        parts.push_back(m_owner.m_parts.get(part, modules));
     }
-    m_pipeline = m_owner.m_driver.link(libraries, m_layout);
+    m_link = m_plan.links() ? m_owner.m_driver.link(parts, m_layout) : nullptr;
+    m_pipeline = m_link ? static_cast<VkPipeline>(m_link.get()) : parts.front();
 }
 
 void Pipeline::wait() {
     const std::lock_guard lock{m_building};
-    if (!m_pipeline && !m_failure) {
+    if (!ready() && !m_failure) {
         try {
             build();
             m_ready.store(true, std::memory_order_release);
@@ -68,11 +68,12 @@ void Pipeline::wait() {
 
 void Pipeline::bind(VkCommandBuffer commands) const {
     const Functions& vk = m_owner.m_driver.functions();
-    vk.vkCmdBindPipeline(commands, m_bind_point, static_cast<VkPipeline>(m_pipeline.get()));
+    vk.vkCmdBindPipeline(commands, m_bind_point, m_pipeline);
     m_lifted.set(vk, commands);
 }
 
-Pipelines::Pipelines(Driver& driver, store::Store& store) : m_driver(driver), m_store(store) {}
+Pipelines::Pipelines(Driver& driver, LiveParts& parts, store::Store& store)
+    : m_driver(driver), m_parts(parts), m_store(store) {}
 
 const Interface& Pipelines::interface_of(const Module& module) {
     {
@@ -120,6 +121,7 @@ Pipeline& Pipelines::declare(const VkGraphicsPipelineCreateInfo& info, std::span
     if ((seen & (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_MESH_BIT_EXT)) == 0) {
         refuse("a graphics pipeline needs a vertex or a mesh stage");
     }
+    m_parts.preload(info.layout == VK_NULL_HANDLE);
     return declare(m_game_objects.describe(info, stages), code);
 }
 
@@ -127,6 +129,7 @@ Pipeline& Pipelines::declare(VkComputePipelineCreateInfo info, const Code& code)
     StandIns stand_ins;
     info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
     info.stage = complete(info.stage, code, stand_ins);
+    m_parts.preload(info.layout == VK_NULL_HANDLE);
     return declare(m_game_objects.describe(info), {&code, 1});
 }
 
@@ -145,28 +148,6 @@ Pipeline& Pipelines::declare(const Bytes& description, std::span<const Code> cod
     m_store.put_if_absent({store::tables::pipelines, hash}, description);
     const std::lock_guard lock{m_mutex};
     return *m_pipelines.emplace(hash, std::move(pipeline)).first->second;
-}
-
-Driver::Object Pipelines::build(const Part& part, std::span<const Code> code) {
-    const store::Key key{store::tables::driver_data, build_key(m_driver.profile(), part.description)};
-    std::unique_lock maps{m_mutex};
-    BuiltPart& built = m_parts[key.hash];
-    maps.unlock();
-
-    const std::lock_guard lock{built.building};
-    if (!built.object) {
-        std::vector<Module> modules;
-        for (const Hash& hash : part.modules) {
-            modules.push_back(find_module(code, hash));
-        }
-        const Bytes data = modules.empty() ? Bytes{} : m_store.get(key).value_or(Bytes{});
-        auto [object, new_data] = m_driver.build(part.description, modules, data);
-        built.object = std::move(object);
-        if (new_data) {
-            m_store.put(key, std::move(*new_data));
-        }
-    }
-    return built.object;
 }
 
 } // namespace preheat::vulkan

@@ -1,9 +1,7 @@
 #pragma once
-#include "host/store/store.hpp"
-#include "host/vulkan/driver.hpp"
 #include "host/vulkan/game_objects.hpp"
 #include "host/vulkan/lifted_state.hpp"
-#include "host/vulkan/plan.hpp"
+#include "host/vulkan/live_parts.hpp"
 
 namespace preheat::vulkan {
 
@@ -44,15 +42,15 @@ private:
     std::mutex m_building;
     Plan m_plan; // This and the code are given up once the pipeline is built.
     std::vector<Code> m_code;
-    Driver::Object m_pipeline;
+    VkPipeline m_pipeline = VK_NULL_HANDLE;
+    Driver::Object m_link;
     std::exception_ptr m_failure;
 };
 
-// The pipelines on a game's device, made with the driver's stored data. What has to be compiled is stored in turn.
-// [any thread]
+// The pipelines that a game declares on its device. Each declaration is stored, for `precompile`. [any thread]
 class Pipelines {
 public:
-    Pipelines(Driver& driver, store::Store& store); // Both outlive this object.
+    Pipelines(Driver& driver, LiveParts& parts, store::Store& store); // All outlive this object.
 
     [[nodiscard]] GameObjects& game_objects() { return m_game_objects; }
 
@@ -63,25 +61,19 @@ public:
 private:
     friend class Pipeline;
 
-    struct BuiltPart {
-        std::mutex building;
-        Driver::Object object;
-    };
-
     const Interface& interface_of(const Module& module);
     VkPipelineShaderStageCreateInfo complete(VkPipelineShaderStageCreateInfo stage, const Code& code,
                                              StandIns& stand_ins);
     Pipeline& declare(const Bytes& description, std::span<const Code> code);
-    Driver::Object build(const Part& part, std::span<const Code> code);
 
     Driver& m_driver;
+    LiveParts& m_parts;
     store::Store& m_store;
     GameObjects m_game_objects;
 
     std::mutex m_mutex; // For the maps; their elements stay where they are.
     std::unordered_map<Hash, Interface> m_interfaces;
-    std::unordered_map<Hash, BuiltPart> m_parts;
-    std::unordered_map<Hash, std::unique_ptr<Pipeline>> m_pipelines; // Destroyed before their libraries.
+    std::unordered_map<Hash, std::unique_ptr<Pipeline>> m_pipelines;
 };
 
 } // namespace preheat::vulkan

@@ -64,9 +64,4 @@ struct Options {
     uint32_t shared_sets = 1;
 };
 
-// Where the driver's data for a description is stored, or the failure to build it.
-inline Hash build_key(const DeviceProfile& device, ByteView description) {
-    return hash_after(device.key, description);
-}
-
 } // namespace preheat::vulkan

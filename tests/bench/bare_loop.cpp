@@ -1,8 +1,11 @@
-// What `preheat precompile` is measured against: the same translator and driver calls on as many threads, with no
-// scan, cache, worker process or planning inside the clock.
+// What `preheat precompile` is measured against: a process that makes the same translator and driver calls on as
+// many threads, with no scan, cache, worker or planning.
 //
-// Usage: bench_bare_loop JOBS PATH. Prints the seconds that opening the device and the loop took.
+//   bench_bare_loop plan GAME FILE   writes down those calls
+//   bench_bare_loop run FILE         makes them; this is what is timed
+#include "host/base/packing.hpp"
 #include "host/game/setup.hpp"
+#include "host/platform/files.hpp"
 #include "host/platform/paths.hpp"
 #include "host/prepare/default_answers.hpp"
 #include "host/scan/scanner.hpp"
@@ -10,8 +13,8 @@
 #include "host/vulkan/builder.hpp"
 #include "host/vulkan/plan.hpp"
 
+#include <fstream>
 #include <iostream>
-#include <map>
 #include <thread>
 
 using namespace preheat;
@@ -22,16 +25,10 @@ struct Item {
     ProgramId program;
     Bytes source;
     std::string path;
-    std::map<std::string, Answer> answers;
+    std::vector<Answer> answers;
     Hash module;
     Bytes description; // Empty if an earlier item has the same SPIR-V.
 };
-
-double seconds_of(const std::function<void()>& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 void on_threads(unsigned jobs, std::vector<Item>& items, const std::function<void(Item&)>& work) {
     std::atomic<size_t> next = 0;
@@ -64,20 +61,17 @@ std::vector<Item> read_programs(const game::Setup& setup, const std::filesystem:
     return items;
 }
 
-void run(unsigned jobs, const std::filesystem::path& root) {
-    const game::Setup setup{{.plugin_folders = {platform::own_program().parent_path() / "../../lib/preheat"}}};
+Stage translate(const game::Setup& setup, const Item& item, const Answerer& answerer) {
+    return setup.translators().for_format(item.program.format).translate({item.program, item.source}, answerer);
+}
+
+void plan(const game::Setup& setup, const std::filesystem::path& root, const std::filesystem::path& file) {
     std::vector<Item> items = read_programs(setup, root);
-    const auto translate = [&](const Item& item, const Answerer& answerer) {
-        return setup.translators().for_format(item.program.format).translate({item.program, item.source}, answerer);
-    };
-
-    std::unique_ptr<vulkan::Builder> device;
-    const double open_s = seconds_of([&] { device = vulkan::open_device({}, setup.vulkan_options()); });
-
+    const auto device = vulkan::open_device({}, setup.vulkan_options());
     prepare::DefaultAnswers defaults{setup.config(), setup.log()};
-    on_threads(jobs, items, [&](Item& item) {
-        const Stage stage = translate(item, [&](const Question& question) {
-            return item.answers[question.text()] = defaults.answer(question, item.path);
+    on_threads(setup.jobs(), items, [&](Item& item) {
+        const Stage stage = translate(setup, item, [&](const Question& question) {
+            return item.answers.emplace_back(defaults.answer(question, item.path));
         });
         item.module = hash_bytes(stage.spirv);
         const vulkan::Interface interface = vulkan::reflect(stage.spirv);
@@ -88,29 +82,37 @@ void run(unsigned jobs, const std::filesystem::path& root) {
     for (Item& item : items) {
         item.description = modules.insert(item.module).second ? item.description : "";
     }
+    std::ofstream{file, std::ios::binary} << pack(items);
+    std::cout << format(R"({{"programs": {}, "built": {}}})", items.size(), modules.size()) << '\n';
+}
 
-    const double loop_s = seconds_of([&] {
-        on_threads(jobs, items, [&](Item& item) {
-            const Stage stage =
-                translate(item, [&](const Question& question) { return item.answers.at(question.text()); });
-            if (!item.description.empty()) {
-                const std::array code{vulkan::Module{item.module, stage.spirv}};
-                (void)device->build_ahead(item.description, code);
-            }
-        });
+void run(const game::Setup& setup, const std::filesystem::path& file) {
+    auto items = unpack<std::vector<Item>>(platform::read_file(file, UINT32_MAX));
+    const auto device = vulkan::open_device({}, setup.vulkan_options());
+    on_threads(setup.jobs(), items, [&](Item& item) {
+        size_t asked = 0;
+        const Stage stage = translate(setup, item, [&](const Question&) { return item.answers.at(asked++); });
+        if (!item.description.empty()) {
+            (void)device->build_ahead(item.description, std::array{vulkan::Module{item.module, stage.spirv}});
+        }
     });
-    std::cout << format(R"({{"open_s": {}, "loop_s": {}, "programs": {}, "built": {}}})", open_s, loop_s, items.size(),
-                        modules.size())
-              << '\n';
+    // As a worker ends: with nothing torn down.
+    std::cout << "{}" << std::endl;
+    std::_Exit(0);
 }
 
 } // namespace
 
 int main(int argc, char** argv) try {
-    if (argc != 3) {
-        refuse("usage: bench_bare_loop JOBS PATH");
+    const game::Setup setup{{.plugin_folders = {platform::own_program().parent_path() / "../../lib/preheat"}}};
+    const std::vector<std::string> words{argv + 1, argv + argc};
+    if (words.size() == 3 && words[0] == "plan") {
+        plan(setup, words[1], words[2]);
+    } else if (words.size() == 2 && words[0] == "run") {
+        run(setup, words[1]);
+    } else {
+        refuse("usage: bench_bare_loop plan GAME FILE | run FILE");
     }
-    run(static_cast<unsigned>(std::stoul(argv[1])), argv[2]);
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -100,7 +100,8 @@ class Bench:
             cache_dir = self.new_cache()
             self.precompile(self.materials, cache_dir)
             plays.append(self.play(self.materials, cache_dir))
-        for play in plays:
+        on_demand = self.play(self.materials, cache_dir, "--set", "vulkan.preload_mib=0")
+        for play in [*plays, on_demand]:
             expect(play["image_sha256"] == cold["image_sha256"], "the last frames differ")
             expect(play["draws_skipped"] + play["translated_live"] == 0, "a draw was left out or translated live")
         waits = [play["wait_ms"] for play in plays]
@@ -117,21 +118,25 @@ class Bench:
             "at most 2.5",
             f"{figures(worst)}; cold {cold['worst_frame_wait_ms']:.0f}",
         )
+        print(
+            f"     without preloading: {cold['wait_ms'] / on_demand['wait_ms']:.0f} ({on_demand['wait_ms']:.0f} ms), "
+            f"and {on_demand['worst_frame_wait_ms']:.2f} in the worst frame"
+        )
 
     def throughput(self) -> None:
+        bare_loop = self.build / "tests/bin/bench_bare_loop"
+        calls = run(bare_loop, "plan", self.game(self.materials), self.folder / "calls").result
         ours, bare = [], []
         for _ in range(self.rounds):
             done = self.precompile(self.materials, self.new_cache())
-            jobs = len(os.sched_getaffinity(0))
-            loop = run(self.build / "tests/bin/bench_bare_loop", jobs, self.game(self.materials)).result
-            expect(all(loop[key] == done.result[key] for key in ("programs", "built")), "the two did other work")
+            expect(calls.items() <= done.result.items(), "the two do other work")
             ours.append(done.seconds)
-            bare.append(loop["open_s"] + loop["loop_s"])
+            bare.append(run(bare_loop, "run", self.folder / "calls").seconds)
         report(
             "precompile / bare loop, in items a second",
             statistics.median(bare) / statistics.median(ours),
             "at least 0.95",
-            f"{figures(ours)} s against {figures(bare)} s, of which {loop['open_s']:.2f} s open the device",
+            f"{figures(ours)} s against {figures(bare)} s, for {calls['programs']} programs",
         )
 
     def scale(self) -> None:

@@ -191,6 +191,24 @@ BOOST_FIXTURE_TEST_CASE(a_game_precompiles_its_files_in_its_own_process, Attache
     BOOST_TEST(precompile().counts({"translated", "built"}) == "translated 0, built 0");
 }
 
+BOOST_FIXTURE_TEST_CASE(stored_stages_are_loaded_before_the_game_asks_and_only_once, Attached) {
+    shader("a.comp", "a");
+    shader("b.comp", "b");
+    precompile();
+    const auto use = [&](const char* name) {
+        preheat_stage* code = nullptr;
+        preheat_pipeline* pipeline = nullptr;
+        REQUIRE_OK(preheat_resolve_file(handle, (game / name).c_str(), nullptr, &code));
+        REQUIRE_OK(preheat_declare_compute(device, Stage{code, preheat_stage_release}.get(), nullptr, &pipeline));
+        REQUIRE_OK(preheat_wait(pipeline));
+    };
+    use("a.comp");
+    BOOST_TEST(eventually([&] { return events("hit") == 2; }));
+    use("b.comp");
+    BOOST_TEST(events("hit") == 2);
+    BOOST_TEST(events("compile") == 2);
+}
+
 BOOST_FIXTURE_TEST_CASE(threads_that_ask_for_one_pipeline_build_it_once_and_a_specialised_one_is_another, Attached) {
     const Stage code = stage(PREHEAT_STAGE_COMPUTE, "layout(local_size_x_id = 0) in;" + empty_main);
     std::array<preheat_pipeline*, 4> pipelines{};

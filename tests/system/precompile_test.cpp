@@ -21,7 +21,8 @@ struct ThreeShaders : Sandbox {
     void damage(const std::string& table) const {
         sqlite3* database = nullptr;
         sqlite3_open((cache / "default/cache.sqlite").c_str(), &database);
-        const std::string update = "UPDATE entries SET value = zeroblob(length(value)) WHERE name = '" + table + "'";
+        const std::string update =
+            "UPDATE entries SET value = zeroblob(length(value)) WHERE CAST(name AS TEXT) = '" + table + "'";
         sqlite3_exec(database, update.c_str(), nullptr, nullptr, nullptr);
         BOOST_TEST(sqlite3_changes(database) == 3);
         sqlite3_close(database);

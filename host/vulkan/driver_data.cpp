@@ -1,0 +1,17 @@
+#include "host/vulkan/driver_data.hpp"
+
+#include "host/base/packing.hpp"
+
+namespace preheat::vulkan {
+
+store::Key driver_data_key(const DeviceProfile& device, const Part& part) {
+    return {store::tables::driver_data, hash_after(device.key, part.description)};
+}
+
+void keep_driver_data(store::Store& store, const DeviceProfile& device, const Part& part, bool alone, Bytes data) {
+    const store::Key key = driver_data_key(device, part);
+    store.put({store::tables::parts, key.hash}, pack(StoredPart{device.key, part, alone}));
+    store.put(key, std::move(data));
+}
+
+} // namespace preheat::vulkan

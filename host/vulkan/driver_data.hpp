@@ -1,0 +1,18 @@
+#pragma once
+#include "host/store/store.hpp"
+#include "host/vulkan/plan.hpp"
+
+namespace preheat::vulkan {
+
+// What a piece of driver data is for. It is kept beside the data, under the same key.
+struct StoredPart {
+    Hash device;
+    Part part;
+    bool alone = false; // Built before any pipeline was known, so with Preheat's layout.
+};
+
+// Also the key of a failure to build the part.
+store::Key driver_data_key(const DeviceProfile& device, const Part& part);
+void keep_driver_data(store::Store& store, const DeviceProfile& device, const Part& part, bool alone, Bytes data);
+
+} // namespace preheat::vulkan
