@@ -23,9 +23,13 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 include(packaging/dependencies.cmake)
 
+# Everything that is installed, without the tests.
+add_custom_target(product)
+
 add_subdirectory(sdk)
 add_subdirectory(host)
 add_subdirectory(plugins)
+add_dependencies(product preheat_command preheat-demo)
 if(PREHEAT_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
