@@ -20,7 +20,7 @@ vulkan::Gpu gpu_of(const preheat_gpu* gpu) {
 
 vulkan::Code code_of(const preheat_stage* stage) {
     const auto& resolved = required(stage, "stage").resolved;
-    return {{resolved->id.module, resolved->stage.spirv}, resolved};
+    return {{resolved.id.module, resolved.stage->spirv}, resolved.stage};
 }
 
 vulkan::Pipeline* inside(const preheat_pipeline* pipeline) {
@@ -50,10 +50,11 @@ preheat_device::preheat_device(preheat_game& owner, PFN_vkGetDeviceProcAddr get_
                                vulkan::DeviceProfile profile)
     : driver(get_proc_addr, handle, std::move(profile)),
       parts(
-          driver, owner.game->store(), owner.setup.log(),
+          driver, owner.game->store(), owner.game->usage(), owner.setup.log(),
           [&owner](const Hash& module) { return owner.game->translations().stages().spirv(module); },
           static_cast<uint64_t>(owner.setup.config().number(config::host_settings().preload_mib)) << 20),
-      pipelines(driver, parts, owner.game->store()) {}
+      pipelines(driver, parts, owner.game->store(), owner.game->usage(), owner.setup.log(),
+                owner.setup.config().flag(config::host_settings().optimised_link)) {}
 
 preheat_status preheat_complete_device_info(preheat_game* game, const preheat_gpu* gpu, VkDeviceCreateInfo* info) {
     return guarded([&] {
@@ -137,6 +138,10 @@ preheat_status preheat_precompile(preheat_game* game, preheat_device* device, co
     return guarded([&] {
         const preheat_precompile_options given = read_struct(options);
         const game::Setup& setup = required(game, "game").setup;
+        if (game->game->store().backend() == nullptr) {
+            setup.log().info("there is no cache, so nothing is precompiled");
+            return write_struct(preheat_counts{}, counts);
+        }
         prepare::Order order{.roots = read_list<std::filesystem::path>(given.paths),
                              .jobs = given.jobs != 0 ? given.jobs : setup.jobs()};
         if (given.progress != nullptr) {

@@ -28,7 +28,7 @@ Log::Listener listener_of(const preheat_options& options) {
 
 std::unique_ptr<store::Backend> cache_if_usable(const game::Setup& setup) {
     try {
-        return game::open_cache(setup);
+        return setup.enabled() ? game::open_cache(setup) : nullptr;
     } catch (const Error& error) {
         setup.log().warn("{}. Going on without a cache.", error.what());
         return nullptr;
@@ -69,6 +69,7 @@ preheat_status preheat_open(const preheat_options* options, preheat_game** game)
             opened->setup.log().warn("{}", problem);
         }
         opened->game.emplace(opened->setup, cache_if_usable(opened->setup));
+        opened->game->prune_behind_play();
         *game = opened.release();
     });
 }
@@ -97,11 +98,22 @@ preheat_status preheat_resolve_file(preheat_game* game, const char* path, const 
     });
 }
 
+preheat_status preheat_finish(preheat_game* game, const preheat_stage* stage, const preheat_stage* previous,
+                              preheat_bytes state, preheat_stage** finished) {
+    return guarded([&] {
+        required(finished, "finished") = nullptr;
+        *finished = new preheat_stage{required(game, "game")
+                                          .game->resolver()
+                                          .finish(required(stage, "stage").resolved,
+                                                  previous != nullptr ? &previous->resolved : nullptr, view(state))};
+    });
+}
+
 preheat_stage_bytes preheat_stage_get(const preheat_stage* stage) {
     if (stage == nullptr) {
         return {};
     }
-    return {bytes_of(stage->resolved->stage.spirv), bytes_of(stage->resolved->stage.own)};
+    return {bytes_of(stage->resolved.stage->spirv), bytes_of(stage->resolved.stage->own)};
 }
 
 void preheat_stage_release(preheat_stage* stage) {
@@ -109,10 +121,20 @@ void preheat_stage_release(preheat_stage* stage) {
 }
 
 void preheat_get_figures(const preheat_game* game, preheat_figures* figures) {
-    preheat_figures ours{};
-    if (game != nullptr) {
-        ours.hits = game->game->translations().hits();
-        ours.translated_live = game->game->translations().translated_live();
-    }
-    write_struct(ours, figures);
+    using translate::Event;
+    const auto of = [&](Event event) {
+        return game != nullptr ? game->game->resolver().counters().of(event) : translate::Figure{};
+    };
+    write_struct(preheat_figures{.hits = of(Event::hit).count,
+                                 .translated_live = of(Event::live_translation).count,
+                                 .mismatches = of(Event::mismatch).count,
+                                 .learned = of(Event::learned).count,
+                                 .verified = of(Event::verified).count,
+                                 .verify_differences = of(Event::verify_difference).count,
+                                 .hit_ns = of(Event::hit).ns,
+                                 .translate_ns = of(Event::live_translation).ns,
+                                 .mismatch_ns = of(Event::mismatch).ns,
+                                 .learn_ns = of(Event::learned).ns,
+                                 .verify_ns = of(Event::verified).ns},
+                 figures);
 }

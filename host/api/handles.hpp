@@ -15,7 +15,7 @@ struct preheat_game {
 };
 
 struct preheat_stage {
-    std::shared_ptr<const preheat::translate::Resolved> resolved;
+    preheat::translate::Resolved resolved;
 };
 
 struct preheat_device {

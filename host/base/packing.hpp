@@ -45,6 +45,9 @@ public:
             if (value) {
                 add(*value);
             }
+        } else if constexpr (requires { value.second; }) {
+            add(value.first);
+            add(value.second);
         } else if constexpr (requires { value.begin(); }) {
             number(value.size());
             for (const auto& element : value) {
@@ -92,6 +95,10 @@ public:
             expect(number() == value.size());
             for (auto& element : value) {
                 read(element);
+            }
+        } else if constexpr (requires { typename T::mapped_type; }) {
+            for (size_t left = count(); left != 0; --left) {
+                read(value[get<typename T::key_type>()]);
             }
         } else if constexpr (requires { value.begin(); }) {
             for (size_t left = count(); left != 0; --left) {

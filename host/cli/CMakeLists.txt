@@ -1,6 +1,7 @@
 preheat_host_folder(
     OBJECTS
-    SOURCES main.cpp output.cpp precompile.cpp progress.cpp scan.cpp settings.cpp workers.cpp
+    SOURCES cache.cpp main.cpp output.cpp precompile.cpp progress.cpp scan.cpp settings.cpp status.cpp summary.cpp
+            workers.cpp
     USES game
 )
 target_link_libraries(host_cli PUBLIC Boost::json CLI11::CLI11)

@@ -27,5 +27,8 @@ Command show_status;
 Command list_settings;
 Command get_setting;
 Command list_plugins;
+Command verify_cache;
+Command prune_cache;
+Command remove_cache;
 
 } // namespace preheat::cli

@@ -37,6 +37,11 @@ public:
         CLI::App* plugins = m_app.add_subcommand("plugins", "Show the plugins")->require_subcommand(1);
         add(*plugins, "list", "Every plugin that loads", list_plugins);
 
+        CLI::App* cache = m_app.add_subcommand("cache", "Look after one game's cache")->require_subcommand(1);
+        add(*cache, "verify", "Check every entry, and drop the damaged ones", verify_cache);
+        add(*cache, "prune", "Erase what was replaced, and what does not fit cache.limit_mib", prune_cache);
+        add(*cache, "remove", "Remove all of it, with what play recorded", remove_cache);
+
         // What the commands start; the empty group hides it.
         add(m_app, "worker", "", nullptr)->group("")->add_option("CHANNEL", m_channels)->required();
     }

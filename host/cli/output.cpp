@@ -33,6 +33,10 @@ std::string printable(std::string_view text) {
 
 } // namespace
 
+std::string size_text(uint64_t bytes) {
+    return format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20));
+}
+
 void print(std::string_view line) {
     std::cout << printable(line) << '\n';
 }

@@ -1,6 +1,7 @@
 // Results go to standard output, and all else to standard error. Text from a game's files stays text: it cannot
 // break the JSON or steer the terminal.
 #pragma once
+#include <cstdint>
 #include <string>
 
 namespace boost::json {
@@ -8,6 +9,9 @@ class object;
 }
 
 namespace preheat::cli {
+
+// "12.3 MiB"
+std::string size_text(uint64_t bytes);
 
 void print(std::string_view line);
 void print(const boost::json::object& result);

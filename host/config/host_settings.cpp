@@ -1,17 +1,47 @@
 #include "host/config/host_settings.hpp"
 
+#include "host/base/format.hpp"
+#include "host/base/program.hpp"
+
 #include <boost/pfr/core.hpp>
 
 namespace preheat::config {
+namespace {
+
+std::vector<Setting> stage_switches() {
+    std::vector<Setting> switches;
+    for (preheat_stage_kind stage = PREHEAT_STAGE_VERTEX; stage <= PREHEAT_STAGE_MESH; ++stage) {
+        switches.push_back({.name = format("stages.{}", stage_name(stage)),
+                            .type = Type::boolean,
+                            .fallback = "true",
+                            .label = format("Cache {} stages", stage_name(stage)),
+                            .help = format("Off translates each {} program at every use.", stage_name(stage))});
+    }
+    return switches;
+}
+
+} // namespace
 
 std::vector<Setting> HostSettings::all() const {
     std::vector<Setting> settings;
-    boost::pfr::for_each_field(*this, [&](const Setting& setting) { settings.push_back(setting); });
+    boost::pfr::for_each_field(*this, [&]<class Field>(const Field& field) {
+        if constexpr (std::is_same_v<Field, Setting>) {
+            settings.push_back(field);
+        } else {
+            settings.insert(settings.end(), field.begin(), field.end());
+        }
+    });
     return settings;
 }
 
 const HostSettings& host_settings() {
     static const HostSettings settings{
+        .enabled = {.name = "preheat.enabled",
+                    .type = Type::boolean,
+                    .fallback = "true",
+                    .label = "Preheat",
+                    .help = "Off uses no cache and no libraries: each program is translated, and each pipeline built "
+                            "whole, when the game asks for it."},
         .cache_backend = {.name = "cache.backend",
                           .fallback = "sqlite",
                           .label = "Cache",
@@ -20,6 +50,13 @@ const HostSettings& host_settings() {
                       .type = Type::path,
                       .label = "Cache folder",
                       .help = "Holds a folder for each game. Empty means $XDG_CACHE_HOME/preheat."},
+        .cache_limit_mib = {.name = "cache.limit_mib",
+                            .type = Type::integer,
+                            .fallback = "8192",
+                            .max = 1 << 24,
+                            .label = "Cache size limit",
+                            .help = "A game's cache that has grown past this is pruned, after precompiling and behind "
+                                    "the game's start. 0 means no limit."},
         .plugin_folders = {.name = "plugins.folders",
                            .type = Type::paths,
                            .label = "Plugin folders",
@@ -39,6 +76,51 @@ const HostSettings& host_settings() {
                             .label = "Include folders",
                             .help = "Searched for an included file that is not beside the program. A relative one "
                                     "starts at the program's folder, also inside an archive."},
+        .answers = {.name = "translate.answers",
+                    .type = Type::list,
+                    .label = "Default answers",
+                    .help = "Answers for precompiling, in place of the translator's, such as: macro FOG = 1, "
+                            "texture_type 1 32 = cube. A question alone is answered with: there is no such thing."},
+        .learn = {.name = "translate.learn",
+                  .type = Type::boolean,
+                  .fallback = "true",
+                  .label = "Learning",
+                  .help = "Store what had to be translated during play."},
+        .max_learned = {.name = "translate.max_learned",
+                        .type = Type::integer,
+                        .fallback = "1000",
+                        .min = 1,
+                        .max = 1000000,
+                        .label = "Learning limit",
+                        .help = "The most records that play may add for one program."},
+        .verify_percent = {.name = "translate.verify_percent",
+                           .type = Type::integer,
+                           .fallback = "0",
+                           .max = 100,
+                           .label = "Verify",
+                           .help = "The share of hits that are also translated live and compared, in percent. A "
+                                   "difference is logged, and the live result is used."},
+        .stage_memory_mib = {.name = "translate.memory_mib",
+                             .type = Type::integer,
+                             .fallback = "256",
+                             .max = 1 << 20,
+                             .label = "Memory for stages",
+                             .help = "The stages that were used last are kept decoded in this much memory."},
+        .open_questions = {.name = "variants.open_questions",
+                           .type = Type::integer,
+                           .fallback = "6",
+                           .max = 12,
+                           .label = "Open questions",
+                           .help =
+                               "With up to this many open questions, every variant of a program is precompiled. With "
+                               "more: the default, each one flipped alone, and all flipped. 0 means the default only."},
+        .built_variants = {.name = "variants.build",
+                           .type = Type::choice,
+                           .fallback = "all",
+                           .choices = {"all", "compute", "base"},
+                           .label = "Variants for the driver",
+                           .help = "Which variants are built as well as translated: all, those of compute programs, or "
+                                   "only each program's base."},
         .jobs = {.name = "precompile.jobs",
                  .type = Type::integer,
                  .fallback = "0",
@@ -65,6 +147,11 @@ const HostSettings& host_settings() {
                       .label = "Pipeline libraries",
                       .help = "Build each stage alone and link at first use, where the driver links fast. "
                               "Otherwise whole pipelines are built."},
+        .optimised_link = {.name = "vulkan.optimised_link",
+                           .type = Type::boolean,
+                           .fallback = "true",
+                           .label = "Optimised link",
+                           .help = "Replace each fast-linked pipeline by its optimised link, made in the background."},
         .shared_sets = {.name = "vulkan.shared_sets",
                         .type = Type::integer,
                         .fallback = "1",
@@ -79,6 +166,7 @@ const HostSettings& host_settings() {
                         .label = "Preload",
                         .help = "About how much memory may go to stored libraries and pipelines that are loaded in "
                                 "the background before the game asks for them. 0 loads each at its first use."},
+        .stages = stage_switches(),
     };
     return settings;
 }

@@ -5,18 +5,29 @@
 namespace preheat::config {
 
 struct HostSettings {
+    Setting enabled;
     Setting cache_backend;
     Setting cache_dir;
+    Setting cache_limit_mib;
     Setting plugin_folders;
     Setting log_level;
     Setting log_file;
     Setting include_folders;
+    Setting answers;
+    Setting learn;
+    Setting max_learned;
+    Setting verify_percent;
+    Setting stage_memory_mib;
+    Setting open_questions;
+    Setting built_variants;
     Setting jobs;
     Setting memory_mib;
     Setting time_limit_s;
     Setting libraries;
+    Setting optimised_link;
     Setting shared_sets;
     Setting preload_mib;
+    std::vector<Setting> stages; // From PREHEAT_STAGE_VERTEX on.
 
     [[nodiscard]] std::vector<Setting> all() const;
 };

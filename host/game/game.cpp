@@ -3,13 +3,43 @@
 #include "host/base/error.hpp"
 #include "host/base/packing.hpp"
 #include "host/config/host_settings.hpp"
+#include "host/game/cache_files.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace preheat::game {
 namespace {
 
 constexpr store::Key device_choice_key{store::tables::device_choice, {}};
+// Pruning leaves this much of the limit, so that it is not due again at once.
+constexpr double pruned_share_of_limit = 0.9;
+
+std::set<preheat_stage_kind> uncached_stages(const config::Config& config) {
+    std::set<preheat_stage_kind> stages;
+    preheat_stage_kind stage = PREHEAT_STAGE_VERTEX;
+    for (const config::Setting& cached : config::host_settings().stages) {
+        if (!config.flag(cached)) {
+            stages.insert(stage);
+        }
+        ++stage;
+    }
+    return stages;
+}
+
+translate::Resolver::Settings resolver_settings(const Setup& setup) {
+    const config::HostSettings& host = config::host_settings();
+    const config::Config& config = setup.config();
+    return {setup.enabled() && config.flag(host.learn), static_cast<uint32_t>(config.number(host.max_learned)),
+            static_cast<uint32_t>(config.number(host.verify_percent)), uncached_stages(config)};
+}
+
+prepare::Reach reach_of(const config::Config& config) {
+    const config::HostSettings& host = config::host_settings();
+    const std::string built = config.text(host.built_variants);
+    return {static_cast<unsigned>(config.number(host.open_questions)), built == "all", built != "base",
+            uncached_stages(config)};
+}
 
 } // namespace
 
@@ -24,22 +54,35 @@ std::unique_ptr<store::Backend> open_cache(const Setup& setup) {
 }
 
 Game::Game(const Setup& setup, std::unique_ptr<store::Backend> cache)
-    : m_setup(setup), m_store(std::move(cache), setup.log()), m_translations(setup.translators(), m_store),
+    : m_setup(setup), m_store(std::move(cache), setup.log()), m_usage(m_store),
+      m_translations(setup.translators(), m_store, m_usage,
+                     static_cast<uint64_t>(setup.config().number(config::host_settings().stage_memory_mib)) << 20),
+      m_resolver(m_translations, m_store, m_usage, setup.log(), resolver_settings(setup)),
       m_defaults(setup.config(), setup.log()) {}
 
-std::shared_ptr<const translate::Resolved> Game::resolve(const Program& program, const Answerer& game,
-                                                         const std::filesystem::path& path) {
-    return m_translations.resolve(program, [&](const Question& question) {
+Game::~Game() {
+    m_closing = true;
+    m_pruner.reset();
+    try {
+        m_usage.save();
+        m_resolver.counters().save(m_store);
+    } catch (const std::exception& error) {
+        m_setup.log().warn("this run's figures are not saved: {}", error.what());
+    }
+}
+
+translate::Resolved Game::resolve(const Program& program, const Answerer& game, const std::filesystem::path& path) {
+    return m_resolver.resolve(program, [&](const Question& question) {
         Answer answer = game(question);
         return answer.reply == PREHEAT_REPLY_DEFAULT ? m_defaults.answer(question, path) : std::move(answer);
     });
 }
 
-std::shared_ptr<const translate::Resolved> Game::resolve(const Program& program, const Answerer& game) {
+translate::Resolved Game::resolve(const Program& program, const Answerer& game) {
     return resolve(program, game, {});
 }
 
-std::shared_ptr<const translate::Resolved> Game::resolve_file(const std::filesystem::path& path, const Answerer& game) {
+translate::Resolved Game::resolve_file(const std::filesystem::path& path, const Answerer& game) {
     const auto place = scan::split_path(path);
     if (!place) {
         fail("{}: there is no such file", path.string());
@@ -89,7 +132,39 @@ prepare::Summary Game::precompile(prepare::Order order, prepare::Workshop& works
     if (order.roots.empty()) {
         order.roots = remembered_roots();
     }
-    return prepare::precompile(order, {workshop, m_store, m_setup.translators(), m_translations, m_defaults});
+    prepare::Summary summary =
+        prepare::precompile(order, {workshop, m_store, m_usage, m_setup.translators(), m_translations, m_defaults,
+                                    m_setup.log(), reach_of(m_setup.config())});
+    if (!order.look_only && !summary.stopped && share_that_fits() < 1) {
+        m_setup.log().warn("the cache was past cache.limit_mib, so {} entries were erased", prune());
+    }
+    return summary;
+}
+
+double Game::share_that_fits() const {
+    const int64_t limit_mib = m_setup.config().number(config::host_settings().cache_limit_mib);
+    const uint64_t bytes = limit_mib != 0 && m_store.backend() != nullptr ? cache_bytes(m_setup.cache_folder()) : 0;
+    return bytes != 0 ? static_cast<double>(limit_mib << 20) / static_cast<double>(bytes) : HUGE_VAL;
+}
+
+uint64_t Game::prune() {
+    // What was erased before, and a journal, take room that is no entry's.
+    m_store.backend()->compact();
+    const double share = share_that_fits();
+    return game::prune(m_store, m_usage, m_translations.stages(),
+                       {share < 1 ? share * pruned_share_of_limit : 1, [this] { return m_closing.load(); }});
+}
+
+void Game::prune_behind_play() {
+    if (share_that_fits() < 1) {
+        m_pruner.emplace([this] {
+            try {
+                m_setup.log().info("the cache was past cache.limit_mib, so {} entries were erased", prune());
+            } catch (const std::exception& error) {
+                m_setup.log().warn("the cache cannot be pruned: {}", error.what());
+            }
+        });
+    }
 }
 
 std::optional<vulkan::DeviceChoice> Game::device_choice() {

@@ -68,6 +68,10 @@ std::filesystem::path Setup::cache_folder() const {
     return folder / m_config.game();
 }
 
+bool Setup::enabled() const {
+    return m_config.flag(host_settings().enabled);
+}
+
 unsigned Setup::jobs() const {
     const config::Setting& jobs = host_settings().jobs;
     const int64_t chosen = m_config.number(jobs);
@@ -75,7 +79,7 @@ unsigned Setup::jobs() const {
 }
 
 vulkan::Options Setup::vulkan_options() const {
-    return {m_config.flag(host_settings().libraries),
+    return {enabled() && m_config.flag(host_settings().libraries),
             static_cast<uint32_t>(m_config.number(host_settings().shared_sets))};
 }
 

@@ -33,6 +33,7 @@ public:
 
     // The game's own. Throws if the user has no cache folder and names none.
     [[nodiscard]] std::filesystem::path cache_folder() const;
+    [[nodiscard]] bool enabled() const;
     [[nodiscard]] unsigned jobs() const;
     [[nodiscard]] vulkan::Options vulkan_options() const;
 

@@ -9,10 +9,9 @@ namespace preheat::prepare {
 
 namespace tables = store::tables;
 
-Builds::Builds(Workshop& workshop, store::Store& store, const translate::Stages& stages, vulkan::DeviceProfile device,
-               bool retry_failed)
-    : m_workshop(workshop), m_store(store), m_stages(stages), m_device(std::move(device)),
-      m_retry_failed(retry_failed) {}
+Builds::Builds(const Means& means, vulkan::DeviceProfile device, bool retry_failed)
+    : m_workshop(means.workshop), m_store(means.store), m_usage(means.usage), m_stages(means.translations.stages()),
+      m_device(std::move(device)), m_retry_failed(retry_failed) {}
 
 void Builds::judge(std::string_view path, Outcome& outcome, const std::function<void()>& steps) {
     try {
@@ -93,6 +92,7 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
         remember_failure_of(key.hash, [&] {
             keep_driver_data(m_store, m_device, part, alone, m_workshop.build(part.description, modules));
         });
+        m_usage.note(key.hash);
         result.first = Verdict::ready;
     } catch (const Error& error) {
         result = {Verdict::failed, error.what()};

@@ -1,7 +1,6 @@
 #pragma once
+#include "host/prepare/means.hpp"
 #include "host/prepare/outcome.hpp"
-#include "host/prepare/workshop.hpp"
-#include "host/translate/stages.hpp"
 #include "host/vulkan/driver_data.hpp"
 
 #include <unordered_map>
@@ -14,9 +13,7 @@ enum class Effort { look, make };
 // that failed is not tried again. [any thread]
 class Builds {
 public:
-    // All but `device` outlive this object.
-    Builds(Workshop& workshop, store::Store& store, const translate::Stages& stages, vulkan::DeviceProfile device,
-           bool retry_failed);
+    Builds(const Means& means, vulkan::DeviceProfile device, bool retry_failed); // `means` outlives this object.
 
     void stage_alone(const Hash& module, Effort effort, std::string_view path, Outcome& outcome);
     [[nodiscard]] Outcome pipeline(const Hash& description, Effort effort);
@@ -39,6 +36,7 @@ private:
 
     Workshop& m_workshop;
     store::Store& m_store;
+    store::Usage& m_usage;
     const translate::Stages& m_stages;
     const vulkan::DeviceProfile m_device;
     const bool m_retry_failed;

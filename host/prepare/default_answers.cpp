@@ -3,14 +3,29 @@
 #include "host/base/error.hpp"
 #include "host/config/host_settings.hpp"
 
+#include <boost/algorithm/string/trim_all.hpp>
+
 namespace preheat::prepare {
 
 DefaultAnswers::DefaultAnswers(const config::Config& config, const Log& log)
     : m_log(log), m_include_folders(config.list(config::host_settings().include_folders)) {
     m_include_folders.insert(m_include_folders.begin(), "");
+    for (const std::string& item : config.list(config::host_settings().answers)) {
+        const size_t equals = item.find('=');
+        const std::string question = boost::algorithm::trim_all_copy(item.substr(0, equals));
+        m_configured[question] =
+            equals == std::string::npos
+                ? Answer{PREHEAT_REPLY_NONE, {}}
+                : Answer{PREHEAT_REPLY_GIVEN, boost::algorithm::trim_copy(item.substr(equals + 1))};
+    }
 }
 
 Answer DefaultAnswers::answer(const Question& question, const std::filesystem::path& program) {
+    if (!m_configured.empty()) {
+        if (const auto found = m_configured.find(question.text()); found != m_configured.end()) {
+            return found->second;
+        }
+    }
     return question.topic == PREHEAT_TOPIC_INCLUDE ? include(question.name, program) : question.fallback;
 }
 

@@ -4,10 +4,12 @@
 #include "host/config/config.hpp"
 #include "host/scan/game_files.hpp"
 
+#include <map>
+
 namespace preheat::prepare {
 
-// What a program's surroundings are when no game says: the files beside it, and the translator's fallbacks.
-// [any thread]
+// What a program's surroundings are when no game says: what the configuration says, else the files beside it
+// and the translator's fallbacks. [any thread]
 class DefaultAnswers {
 public:
     DefaultAnswers(const config::Config& config, const Log& log); // `log` outlives this object.
@@ -20,6 +22,7 @@ private:
 
     const Log& m_log;
     std::vector<std::string> m_include_folders;
+    std::map<std::string, Answer> m_configured; // By the question's text.
     scan::GameFiles m_files;
 };
 

@@ -112,6 +112,9 @@ private:
         for (size_t file = 0; file != listings.size(); ++file) {
             std::ranges::move(listings[file].problems, std::back_inserter(m_summary.problems));
             for (scan::Find& find : listings[file].finds) {
+                if (m_means.reach.uncached_stages.contains(find.program.stage)) {
+                    continue;
+                }
                 const std::filesystem::path path = scan::path_of(m_files[file], find.place);
                 const auto [entry, is_new] = index_of.try_emplace(find.program.hash(), m_units.size());
                 if (is_new) {
@@ -130,11 +133,10 @@ private:
 
     void look() {
         if (m_summary.device) {
-            m_builds.emplace(m_means.workshop, m_means.store, m_means.translations.stages(), *m_summary.device,
-                             m_order.retry_failed);
+            m_builds.emplace(m_means, *m_summary.device, m_order.retry_failed);
+            m_means.usage.note_version(m_summary.device->model, m_summary.device->key);
         }
-        m_programs.emplace(m_means.workshop, m_means.store, m_means.translations, m_means.defaults,
-                           m_builds ? &*m_builds : nullptr, m_order.retry_failed);
+        m_programs.emplace(m_means, m_builds ? &*m_builds : nullptr, m_order.retry_failed);
         for (const Hash& description : m_means.store.keys(store::tables::pipelines)) {
             m_pipelines.push_back({description});
         }

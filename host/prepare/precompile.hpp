@@ -1,8 +1,6 @@
 #pragma once
-#include "host/prepare/default_answers.hpp"
+#include "host/prepare/means.hpp"
 #include "host/prepare/outcome.hpp"
-#include "host/prepare/workshop.hpp"
-#include "host/translate/translations.hpp"
 
 namespace preheat::prepare {
 
@@ -44,15 +42,6 @@ struct Summary {
 
     // The share that is ready, of what can be made.
     [[nodiscard]] unsigned percent() const;
-};
-
-// One game's parts that precompiling needs.
-struct Means {
-    Workshop& workshop;
-    store::Store& store;
-    const plugins::Translators& translators;
-    const translate::Translations& translations;
-    DefaultAnswers& defaults;
 };
 
 // Scans the roots, translates and builds what the store lacks, then builds the pipelines that the game has

@@ -1,51 +1,73 @@
 #include "host/prepare/programs.hpp"
 
+#include "host/base/packing.hpp"
+#include "host/prepare/variants.hpp"
 #include "host/translate/recorder.hpp"
 
 namespace preheat::prepare {
 
-Programs::Programs(Workshop& workshop, store::Store& store, const translate::Translations& translations,
-                   DefaultAnswers& defaults, Builds* builds, bool retry_failed)
-    : m_workshop(workshop), m_translations(translations), m_failures(store, store::tables::failed_translations),
-      m_defaults(defaults), m_builds(builds), m_retry_failed(retry_failed) {}
+Programs::Programs(const Means& means, Builds* builds, bool retry_failed)
+    : m_means(means), m_failures(means.store, store::tables::failed_translations), m_builds(builds),
+      m_retry_failed(retry_failed) {}
 
-std::optional<translate::StageId> Programs::stage_of(const ProgramId& program, std::optional<ByteView> source,
-                                                     const Answerer& surroundings, Outcome& outcome) const {
-    const Hash root = m_translations.root_of(program);
-    if (const auto id = m_translations.find(root, surroundings); id && m_translations.stages().holds(*id)) {
-        return id;
+Programs::Attempt Programs::stage_of(const ProgramId& program, std::optional<ByteView> source,
+                                     const Answerer& answers) const {
+    const translate::Translations& translations = m_means.translations;
+    const translate::Subject subject = translations.subject(program);
+    if (const auto id = translations.find(subject, answers).id; id && translations.stages().holds(*id)) {
+        return {id};
     }
-    if (const auto failure = m_retry_failed ? std::nullopt : m_failures.find(root, surroundings)) {
-        throw Error{*failure};
+    if (const auto failure = m_retry_failed ? std::nullopt : m_failures.find(subject.root, answers).result) {
+        return {std::nullopt, unpack<Obstacle>(*failure)};
     }
     if (!source) {
-        outcome.needs_source = true;
-        return std::nullopt;
+        return {};
     }
-    translate::Recorder recorder{surroundings};
+    translate::Recorder recorder{answers};
+    Obstacle obstacle;
     try {
-        const Stage stage = m_workshop.translate({program, *source}, recorder.answerer());
-        outcome.translated = true;
-        return m_translations.learn(root, recorder.steps(), stage);
+        const Stage stage = m_means.workshop.translate({program, *source}, recorder.answerer());
+        if (translations.keep(subject, recorder.steps(), stage)) {
+            return {translate::id_of(stage), {}, true};
+        }
     } catch (const Error& error) {
-        m_failures.learn(root, {recorder.steps(), error.what()});
-        throw;
+        obstacle = {Verdict::failed, error.what()};
     }
+    if (const Question* open = first_unanswered(recorder.steps())) {
+        obstacle = {Verdict::needs_pipeline,
+                    format("only the game can answer \"{}\", unless translate.answers does", open->text())};
+    }
+    m_failures.learn(subject.root, {recorder.steps(), pack(obstacle)});
+    return {std::nullopt, obstacle, true};
 }
 
 Outcome Programs::advance(const Unit& unit, Effort effort, std::optional<ByteView> source) const {
+    const Reach& reach = m_means.reach;
+    const bool builds_variants =
+        unit.program.stage == PREHEAT_STAGE_COMPUTE ? reach.builds_compute_variants : reach.builds_graphics_variants;
     Outcome outcome;
     std::set<Hash> modules;
     for (const std::string& path : unit.paths) {
-        try {
-            const auto stage = stage_of(
-                unit.program, source, [&](const Question& question) { return m_defaults.answer(question, path); },
-                outcome);
-            if (!stage || m_builds == nullptr) {
+        const auto advance_variant = [&](const Answerer& answers, const std::string& flipped) {
+            const auto [stage, obstacle, translated] = stage_of(unit.program, source, answers);
+            outcome.translated = outcome.translated || (stage && translated);
+            if (!stage) {
+                outcome.needs_source = outcome.needs_source || obstacle.verdict == Verdict::left;
+                // Not every mix of answers need make sense, so only the base decides whether the program fails.
+                if (flipped.empty() || obstacle.verdict == Verdict::left) {
+                    outcome.worsen(obstacle.verdict, path, obstacle.reason);
+                } else if (translated) {
+                    m_means.log.warn("{}: the variant that flips {} is left out: {}", path, flipped, obstacle.reason);
+                }
+            } else if (m_builds == nullptr) {
                 outcome.worsen(Verdict::left, path);
-            } else if (modules.insert(stage->module).second) {
+            } else if ((flipped.empty() || builds_variants) && modules.insert(stage->module).second) {
                 m_builds->stage_alone(stage->module, effort, path, outcome);
             }
+        };
+        try {
+            for_each_variant([&](const Question& question) { return m_means.defaults.answer(question, path); },
+                             reach.max_open_questions, advance_variant);
         } catch (const Error& error) {
             outcome.worsen(Verdict::failed, path, error.what());
         }

@@ -1,7 +1,6 @@
 #pragma once
 #include "host/prepare/builds.hpp"
-#include "host/prepare/default_answers.hpp"
-#include "host/translate/translations.hpp"
+#include "host/prepare/means.hpp"
 
 namespace preheat::prepare {
 
@@ -15,25 +14,33 @@ struct Unit {
     Outcome outcome;
 };
 
-// Sees that the store has a program's translation, with the default answers, and has its stage built. A translation
+// Sees that the store has a program's variants, from the default answers, and has their stages built. A translation
 // that failed is not tried again until its program, its translator or an answer changes. [any thread]
 class Programs {
 public:
-    // All outlive this object. Without `builds` there is no device, and a translated program is left.
-    Programs(Workshop& workshop, store::Store& store, const translate::Translations& translations,
-             DefaultAnswers& defaults, Builds* builds, bool retry_failed);
+    // Both outlive this object. Without `builds` there is no device, and a translated program is left.
+    Programs(const Means& means, Builds* builds, bool retry_failed);
 
-    // Translates only with Effort::make and `source`.
+    // Translates only if it is given the `source`.
     [[nodiscard]] Outcome advance(const Unit& unit, Effort effort, std::optional<ByteView> source) const;
 
 private:
-    [[nodiscard]] std::optional<translate::StageId> stage_of(const ProgramId& program, std::optional<ByteView> source,
-                                                             const Answerer& surroundings, Outcome& outcome) const;
+    // Why a variant has no stage.
+    struct Obstacle {
+        Verdict verdict = Verdict::left;
+        std::string reason;
+    };
+    struct Attempt {
+        std::optional<translate::StageId> stage;
+        Obstacle obstacle;
+        bool translated = false; // Or tried to, just now.
+    };
 
-    Workshop& m_workshop;
-    const translate::Translations& m_translations;
+    [[nodiscard]] Attempt stage_of(const ProgramId& program, std::optional<ByteView> source,
+                                   const Answerer& answers) const;
+
+    const Means& m_means;
     translate::Records m_failures;
-    DefaultAnswers& m_defaults;
     Builds* m_builds;
     bool m_retry_failed;
 };

@@ -1,5 +1,7 @@
 #include "host/prepare/workshop.hpp"
 
+#include "host/translate/translations.hpp"
+
 namespace preheat::prepare {
 
 LocalWorkshop::LocalWorkshop(const plugins::Translators& translators, OpenDevice open)
@@ -15,7 +17,7 @@ scan::Listing LocalWorkshop::list(const std::filesystem::path& file) {
 }
 
 Stage LocalWorkshop::translate(const Program& program, const Answerer& answerer) {
-    return m_translators.for_format(program.id.format).translate(program, answerer);
+    return translate::translate_for_storage(m_translators.for_format(program.id.format), program, answerer);
 }
 
 vulkan::Interface LocalWorkshop::reflect(ByteView spirv) {

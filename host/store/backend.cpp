@@ -97,4 +97,10 @@ void Backend::list(const Table& table, const std::function<void(const Hash&, uin
     callback.rethrow();
 }
 
+void Backend::compact() const {
+    if (m_instance.table<preheat_cache>().compact != nullptr) {
+        call(&preheat_cache::compact);
+    }
+}
+
 } // namespace preheat::store

@@ -25,6 +25,7 @@ public:
     void erase(std::span<const Key> keys) const;
     // `visit` must not call the backend.
     void list(const Table& table, const std::function<void(const Hash& key, uint64_t size)>& visit) const;
+    void compact() const;
 
 private:
     template <class Function, class... Argument> void call(Function function, Argument... arguments) const;

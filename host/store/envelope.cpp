@@ -6,7 +6,6 @@
 
 #include <memory>
 #include <mutex>
-#include <vector>
 
 namespace preheat::store {
 namespace {
@@ -17,33 +16,33 @@ constexpr size_t compressed_at = version_at + 1;
 constexpr size_t header_bytes = compressed_at + 1;
 constexpr int compression_level = 3;
 
-// Making a context costs as much as a small value does. A thread_local would keep the library from unloading.
+// Making a context costs as much as a small value does. A thread_local one would keep the library from unloading, so
+// a thread only remembers which one it had last.
 class Decompressors {
 public:
     size_t decompress(Bytes& value, ByteView frame) {
-        Context context = take();
-        const size_t size = ZSTD_decompressDCtx(context.get(), value.data(), value.size(), frame.data(), frame.size());
-        const std::lock_guard lock{m_mutex};
-        m_idle.push_back(std::move(context));
-        return size;
+        thread_local size_t usual = 0;
+        std::unique_lock lock{m_slots[usual].mutex, std::try_to_lock};
+        if (!lock) {
+            usual = (usual + 1) % m_slots.size();
+            lock = std::unique_lock{m_slots[usual].mutex};
+        }
+        Context& context = m_slots[usual].context;
+        if (!context) {
+            context.reset(ZSTD_createDCtx());
+        }
+        return context ? ZSTD_decompressDCtx(context.get(), value.data(), value.size(), frame.data(), frame.size())
+                       : throw std::bad_alloc{};
     }
 
 private:
     using Context = std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)>;
+    struct alignas(64) Slot {
+        std::mutex mutex;
+        Context context{nullptr, ZSTD_freeDCtx};
+    };
 
-    Context take() {
-        const std::lock_guard lock{m_mutex};
-        if (m_idle.empty()) {
-            Context context{ZSTD_createDCtx(), ZSTD_freeDCtx};
-            return context ? std::move(context) : throw std::bad_alloc{};
-        }
-        Context context = std::move(m_idle.back());
-        m_idle.pop_back();
-        return context;
-    }
-
-    std::mutex m_mutex;
-    std::vector<Context> m_idle;
+    std::array<Slot, 64> m_slots;
 } decompressors;
 
 Hash checksum(const Hash& key, ByteView envelope) {

@@ -28,6 +28,8 @@ public:
     [[nodiscard]] bool holds(const Key& key);
     // Of what is written. Throws if the backend fails.
     [[nodiscard]] std::vector<Hash> keys(const Table& table) const;
+    // For upkeep, which must flush() first. Null if there is none.
+    [[nodiscard]] const Backend* backend() const { return m_backend.get(); }
 
     // Both are visible to get() at once, and written within a moment, in the order of the calls.
     void put(const Key& key, Bytes value);

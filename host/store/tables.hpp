@@ -8,6 +8,8 @@ using Table = preheat_table;
 
 namespace tables {
 inline constexpr Table records{"records", PREHEAT_TABLE_SHAREABLE};
+inline constexpr Table families{"families", PREHEAT_TABLE_SHAREABLE};
+inline constexpr Table finished{"finished", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table modules{"modules", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table own_bytes{"own_bytes", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table interfaces{"interfaces", PREHEAT_TABLE_SHAREABLE};
@@ -17,8 +19,14 @@ inline constexpr Table failed_translations{"failed_translations", PREHEAT_TABLE_
 inline constexpr Table failed_builds{"failed_builds", PREHEAT_TABLE_LOCAL};
 inline constexpr Table listings{"listings", PREHEAT_TABLE_LOCAL};
 inline constexpr Table roots{"roots", PREHEAT_TABLE_LOCAL};
+inline constexpr Table usage{"usage", PREHEAT_TABLE_LOCAL};
+inline constexpr Table figures{"figures", PREHEAT_TABLE_LOCAL};
 inline constexpr Table pipelines{"pipelines", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table device_choice{"device_choice", PREHEAT_TABLE_PRECIOUS};
+
+inline constexpr Table all[] = {
+    records,       families, finished, modules, own_bytes, interfaces, driver_data,  parts, failed_translations,
+    failed_builds, listings, roots,    usage,   figures,   pipelines,  device_choice};
 } // namespace tables
 
 } // namespace preheat::store

@@ -3,6 +3,8 @@
 #include "host/base/error.hpp"
 #include "host/base/packing.hpp"
 
+#include <boost/algorithm/hex.hpp>
+
 #include <algorithm>
 
 namespace preheat::translate {
@@ -24,36 +26,50 @@ Hash key_after(const Hash& key, std::span<const Step> steps) {
     return hash_of(key, steps);
 }
 
+std::string text_of(const Step& step) {
+    if (step.reply != PREHEAT_REPLY_GIVEN) {
+        return step.reply == PREHEAT_REPLY_NONE ? "none" : "unknown";
+    }
+    if (step.digest.size() > max_plain_answer_bytes) {
+        return "content " + boost::algorithm::hex_lower(step.digest.substr(0, 4));
+    }
+    const bool is_text =
+        std::ranges::all_of(step.digest, [](unsigned char byte) { return byte >= ' ' && byte < 0x7f; });
+    return is_text ? '"' + step.digest + '"' : "bytes " + boost::algorithm::hex_lower(step.digest);
+}
+
 std::optional<Record> read_run(store::Store& store, const store::Key& key) {
     const std::optional<Bytes> value = store.get(key);
     try {
-        return value ? std::optional{unpack<Record>(*value)} : std::nullopt;
+        return value ? std::optional{unpack<Run>(*value).rest} : std::nullopt;
     } catch (const Error&) {
         store.erase(key);
         return std::nullopt;
     }
 }
 
-void insert(store::Store& store, const store::Table& table, Hash key, Record rest) {
-    while (const auto run = read_run(store, {table, key})) {
-        const auto [theirs, ours] = std::ranges::mismatch(run->steps, rest.steps);
-        if (theirs == run->steps.end() && ours == rest.steps.end()) {
-            if (run->result != rest.result) {
-                store.put({table, key}, pack(rest));
+void insert(store::Store& store, const store::Table& table, Hash key, Run ours) {
+    std::vector<Step>& steps = ours.rest.steps;
+    while (const auto theirs = read_run(store, {table, key})) {
+        const auto [their_step, our_step] = std::ranges::mismatch(theirs->steps, steps);
+        if (their_step == theirs->steps.end() && our_step == steps.end()) {
+            if (theirs->result != ours.rest.result) {
+                store.put({table, key}, pack(ours));
             }
             return;
         }
-        if (theirs == run->steps.end() || ours == rest.steps.end() || theirs->question != ours->question) {
+        if (their_step == theirs->steps.end() || our_step == steps.end() ||
+            their_step->question != our_step->question) {
             return;
         }
-        key = key_after(key, {rest.steps.begin(), ours + 1});
-        rest.steps.erase(rest.steps.begin(), ours + 1);
+        key = key_after(key, {steps.begin(), our_step + 1});
+        steps.erase(steps.begin(), our_step + 1);
     }
     // Another thread or process may take the key first. Then this record goes below that one.
-    Bytes value = pack(rest);
-    store.put_if_absent({table, key}, std::move(value), [&store, table, key, rest = std::move(rest)] {
+    Bytes value = pack(ours);
+    store.put_if_absent({table, key}, std::move(value), [&store, table, key, ours = std::move(ours)] {
         if (store.holds({table, key})) {
-            insert(store, table, key, rest);
+            insert(store, table, key, ours);
         }
     });
 }
@@ -64,37 +80,40 @@ Step step_of(Question question, const Answer& answer) {
     return {std::move(question), answer.reply, digest_of(answer)};
 }
 
-bool all_answered(std::span<const Step> steps) {
-    return std::ranges::count(steps, preheat_reply{PREHEAT_REPLY_UNKNOWN}, &Step::reply) == 0;
+const Question* first_unanswered(std::span<const Step> steps) {
+    const auto found = std::ranges::find(steps, preheat_reply{PREHEAT_REPLY_UNKNOWN}, &Step::reply);
+    return found != steps.end() ? &found->question : nullptr;
 }
 
 Records::Records(store::Store& store, const store::Table& table) : m_store(store), m_table(table) {}
 
-std::optional<Bytes> Records::find(const Hash& root, const Answerer& game) const {
-    Hash key = root;
-    while (auto run = read_run(m_store, {m_table, key})) {
-        auto step = run->steps.begin();
-        for (; step != run->steps.end(); ++step) {
-            const Answer answer = game(step->question);
-            Bytes digest = digest_of(answer);
-            if (answer.reply != step->reply || digest != step->digest) {
-                step->reply = answer.reply;
-                step->digest = std::move(digest);
-                break;
-            }
-        }
+Lookup Records::find(const Hash& root, const Answerer& game) const {
+    std::optional<Record> run = read_run(m_store, {m_table, root});
+    for (Hash key = root; run;) {
+        Step other; // The live answer, and then the stored one whose place it takes.
+        const auto step = std::ranges::find_if(run->steps, [&](const Step& stored) {
+            const Answer answer = game(stored.question);
+            other.reply = answer.reply;
+            other.digest = digest_of(answer);
+            return other.reply != stored.reply || other.digest != stored.digest;
+        });
         if (step == run->steps.end()) {
-            return std::move(run->result);
+            return {std::move(run->result)};
         }
+        std::swap(other.reply, step->reply);
+        std::swap(other.digest, step->digest);
         key = key_after(key, {run->steps.begin(), step + 1});
+        std::optional<Record> next = read_run(m_store, {m_table, key});
+        if (!next) {
+            return {std::nullopt, Mismatch{step->question.text(), text_of(other), text_of(*step)}};
+        }
+        run = std::move(next);
     }
-    return std::nullopt;
+    return {};
 }
 
 void Records::learn(const Hash& root, Record record) const {
-    if (all_answered(record.steps)) {
-        insert(m_store, m_table, root, std::move(record));
-    }
+    insert(m_store, m_table, root, {root.short_form(), std::move(record)});
 }
 
 } // namespace preheat::translate

@@ -14,12 +14,30 @@ struct Step {
 };
 
 Step step_of(Question question, const Answer& answer);
-// What was made without knowing an answer must not be stored.
-bool all_answered(std::span<const Step> steps);
+// Null if every answer was known.
+const Question* first_unanswered(std::span<const Step> steps);
 
 struct Record {
     std::vector<Step> steps;
     Bytes result;
+};
+
+// One entry of a table of records.
+struct Run {
+    uint64_t root = 0; // The short form; only pruning needs it.
+    Record rest;
+};
+
+// The last question at which a lookup left a run, and both answers, as people read them.
+struct Mismatch {
+    std::string question;
+    std::string stored;
+    std::string live;
+};
+
+struct Lookup {
+    std::optional<Bytes> result;
+    std::optional<Mismatch> mismatch; // There are records, and none fits.
 };
 
 // The decision trees of a table: one for each root, which stands for a program and a translator's identity.
@@ -32,10 +50,10 @@ public:
     Records(store::Store& store, const store::Table& table); // `store` outlives this object.
 
     // The result of the record all of whose answers `game` gives now. Asks only the questions on one path.
-    [[nodiscard]] std::optional<Bytes> find(const Hash& root, const Answerer& game) const;
+    [[nodiscard]] Lookup find(const Hash& root, const Answerer& game) const;
 
-    // Visible to find() at once, and written to the store off the calling thread. A record with an answer that
-    // was not known is left out. So is one whose translator asked another question after the same answers.
+    // Visible to find() at once, and written to the store off the calling thread. If the translator asked
+    // another question after the same answers before, the record is left out.
     void learn(const Hash& root, Record record) const;
 
 private:

@@ -1,50 +1,81 @@
 #include "host/translate/stages.hpp"
 
-#include <algorithm>
+#include "host/translate/module_codec.hpp"
 
 namespace preheat::translate {
-namespace {
-
-std::vector<store::Key> keys_of(const StageId& id) {
-    std::vector<store::Key> keys{{store::tables::modules, id.module}};
-    if (id.own) {
-        keys.push_back({store::tables::own_bytes, *id.own});
-    }
-    return keys;
-}
-
-} // namespace
 
 StageId id_of(const Stage& stage) {
     return {hash_bytes(stage.spirv), stage.own.empty() ? std::nullopt : std::optional{hash_bytes(stage.own)}};
 }
 
-Stages::Stages(store::Store& store) : m_store(store) {}
+Stages::Stages(store::Store& store, uint64_t memory_budget_bytes) : m_store(store), m_recent(memory_budget_bytes) {}
 
-std::optional<Stage> Stages::get(const StageId& id) const {
-    auto values = m_store.get(keys_of(id));
-    if (!values.front() || !values.back()) {
-        return std::nullopt;
+std::shared_ptr<const Stage> Stages::get(const StageId& id) const {
+    const Hash key = id.own ? hash_after(id.module, id.own->view()) : id.module;
+    if (auto recent = m_recent.find(key)) {
+        return recent;
     }
-    return Stage{std::move(*values.front()), id.own ? std::move(*values.back()) : Bytes{}};
+    std::optional<Bytes> module = spirv(id.module);
+    std::optional<Bytes> own = id.own ? m_store.get({store::tables::own_bytes, *id.own}) : Bytes{};
+    if (!module || !own) {
+        return nullptr;
+    }
+    auto stage = std::make_shared<const Stage>(Stage{std::move(*module), std::move(*own)});
+    m_recent.keep(key, stage);
+    return stage;
 }
 
 std::optional<Bytes> Stages::spirv(const Hash& module) const {
-    return m_store.get({store::tables::modules, module});
+    const std::optional<Bytes> form = stored(module);
+    return form ? decode(module, *form) : std::nullopt;
 }
 
 bool Stages::holds(const StageId& id) const {
-    return std::ranges::all_of(keys_of(id), [&](const store::Key& key) { return m_store.holds(key); });
+    return spirv(id.module) && (!id.own || m_store.holds({store::tables::own_bytes, *id.own}));
 }
 
-void Stages::put(const StageId& id, const Stage& stage) const {
-    if (holds(id)) {
-        return;
-    }
-    m_store.put({store::tables::modules, id.module}, stage.spirv);
-    if (id.own) {
+void Stages::put(const StageId& id, const Stage& stage, const std::optional<Hash>& sibling) const {
+    if (id.own && !m_store.holds({store::tables::own_bytes, *id.own})) {
         m_store.put({store::tables::own_bytes, *id.own}, stage.own);
     }
+    const std::optional<Bytes> earlier = stored(id.module);
+    if (earlier && decode(id.module, *earlier)) {
+        return;
+    }
+    // A variant never replaces anything: another thread or process may have made this module a base.
+    if (auto variant = sibling && !earlier ? encode_against(*sibling, stage.spirv) : std::nullopt) {
+        m_store.put_if_absent({store::tables::modules, id.module}, std::move(*variant));
+    } else {
+        m_store.put({store::tables::modules, id.module}, encode_alone(stage.spirv));
+    }
+}
+
+std::vector<Hash> Stages::modules_needed_by(const Hash& module) const {
+    const std::optional<Hash> base = base_of(stored(module).value_or(Bytes{}));
+    return base ? std::vector{*base} : std::vector<Hash>{};
+}
+
+std::optional<Bytes> Stages::stored(const Hash& module) const {
+    return m_store.get({store::tables::modules, module});
+}
+
+std::optional<Bytes> Stages::decode(const Hash& module, ByteView form) const {
+    const std::optional<Hash> base_module = base_of(form);
+    const std::optional<Bytes> base = base_module ? stored(*base_module) : Bytes{};
+    std::optional<Bytes> spirv = base ? decode_module(form, *base) : std::nullopt;
+    if (spirv && hash_bytes(*spirv) != module) {
+        spirv.reset();
+    }
+    return spirv;
+}
+
+std::optional<Bytes> Stages::encode_against(const Hash& sibling, ByteView spirv) const {
+    std::optional<Bytes> base = stored(sibling);
+    const Hash base_module = base ? base_of(*base).value_or(sibling) : sibling;
+    if (base_module != sibling) {
+        base = stored(base_module);
+    }
+    return base ? encode_variant(spirv, base_module, *base) : std::nullopt;
 }
 
 } // namespace preheat::translate

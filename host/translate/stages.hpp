@@ -1,6 +1,7 @@
 #pragma once
 #include "host/base/program.hpp"
 #include "host/store/store.hpp"
+#include "host/translate/recent_stages.hpp"
 
 namespace preheat::translate {
 
@@ -14,18 +15,29 @@ struct StageId {
 
 StageId id_of(const Stage& stage);
 
-// Where stages are kept. [any thread]
+// Where stages are kept. A variant is stored as edits to one base, which needs no other. Only get() uses the stages
+// in memory. [any thread]
 class Stages {
 public:
-    explicit Stages(store::Store& store); // `store` outlives this object.
+    // `store` outlives this object. Decoded stages are kept in memory within `memory_budget_bytes`.
+    Stages(store::Store& store, uint64_t memory_budget_bytes);
 
-    [[nodiscard]] std::optional<Stage> get(const StageId& id) const;
+    // Null if it is missing or damaged.
+    [[nodiscard]] std::shared_ptr<const Stage> get(const StageId& id) const;
     [[nodiscard]] std::optional<Bytes> spirv(const Hash& module) const;
     [[nodiscard]] bool holds(const StageId& id) const;
-    void put(const StageId& id, const Stage& stage) const;
+    // `sibling` is the module of another variant of the same program, if one is stored.
+    void put(const StageId& id, const Stage& stage, const std::optional<Hash>& sibling = std::nullopt) const;
+    // The other modules that must stay for this one to be read.
+    [[nodiscard]] std::vector<Hash> modules_needed_by(const Hash& module) const;
 
 private:
+    [[nodiscard]] std::optional<Bytes> stored(const Hash& module) const;
+    [[nodiscard]] std::optional<Bytes> decode(const Hash& module, ByteView form) const;
+    [[nodiscard]] std::optional<Bytes> encode_against(const Hash& sibling, ByteView spirv) const;
+
     store::Store& m_store;
+    mutable RecentStages m_recent;
 };
 
 } // namespace preheat::translate

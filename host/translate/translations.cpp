@@ -1,44 +1,68 @@
 #include "host/translate/translations.hpp"
 
+#include "host/base/error.hpp"
 #include "host/base/packing.hpp"
-#include "host/translate/recorder.hpp"
+
+#include <algorithm>
 
 namespace preheat::translate {
 
-Translations::Translations(const plugins::Translators& translators, store::Store& store)
-    : m_translators(translators), m_records(store, store::tables::records), m_stages(store) {}
+Translations::Translations(const plugins::Translators& translators, store::Store& store, store::Usage& usage,
+                           uint64_t memory_budget_bytes)
+    : m_translators(translators), m_store(store), m_usage(usage), m_records(store, store::tables::records),
+      m_stages(store, memory_budget_bytes), m_version_noted(translators.all().size()) {}
 
-std::shared_ptr<const Resolved> Translations::resolve(const Program& program, const Answerer& game) {
-    const Hash root = root_of(program.id);
-    if (const auto id = find(root, game)) {
-        if (auto stage = m_stages.get(*id)) {
-            ++m_hits;
-            return std::make_shared<Resolved>(Resolved{*id, std::move(*stage)});
-        }
+Subject Translations::subject(const ProgramId& program) const {
+    const plugins::Translator& translator = m_translators.for_format(program.format);
+    const auto& all = m_translators.all();
+    const auto index = std::ranges::find(all, &translator, &std::unique_ptr<plugins::Translator>::get) - all.begin();
+    std::call_once(m_version_noted[static_cast<size_t>(index)],
+                   [&] { m_usage.note_version(hash_bytes(translator.name()), translator.identity()); });
+    return {&translator, hash_of(program, translator.identity())};
+}
+
+Translations::Found Translations::find(const Subject& subject, const Answerer& game) const {
+    Lookup lookup = m_records.find(subject.root, game);
+    return {lookup.result ? std::optional{unpack<StageId>(*lookup.result)} : std::nullopt, std::move(lookup.mismatch)};
+}
+
+bool Translations::keep(const Subject& subject, std::vector<Step> steps, const Stage& stage,
+                        std::optional<uint32_t> learning_limit) const {
+    if (first_unanswered(steps) != nullptr) {
+        return false;
     }
-    ++m_translated_live;
-    Recorder recorder{game};
-    Stage stage = m_translators.for_format(program.id.format).translate(program, recorder.answerer());
-    const StageId id = learn(root, recorder.steps(), stage);
-    return std::make_shared<Resolved>(Resolved{id, std::move(stage)});
-}
-
-Hash Translations::root_of(const ProgramId& program) const {
-    return hash_of(program, m_translators.for_format(program.format).identity());
-}
-
-std::optional<StageId> Translations::find(const Hash& root, const Answerer& game) const {
-    const auto result = m_records.find(root, game);
-    return result ? std::optional{unpack<StageId>(*result)} : std::nullopt;
-}
-
-StageId Translations::learn(const Hash& root, std::vector<Step> steps, const Stage& stage) const {
+    const store::Key family_key{store::tables::families, subject.root};
+    const auto stored = m_store.get(family_key);
+    Family family = stored ? unpack<Family>(*stored) : Family{subject.translator->identity()};
+    if (learning_limit && family.learned++ >= *learning_limit) {
+        return false;
+    }
     const StageId id = id_of(stage);
-    if (all_answered(steps)) {
-        m_stages.put(id, stage);
-        m_records.learn(root, {std::move(steps), pack(id)});
+    m_stages.put(id, stage, family.module);
+    family.module = family.module.value_or(id.module);
+    if (Bytes changed = pack(family); changed != stored) {
+        m_store.put(family_key, std::move(changed));
     }
-    return id;
+    m_records.learn(subject.root, {std::move(steps), pack(id)});
+    m_usage.note(subject.root);
+    return true;
+}
+
+bool survives_storage(const plugins::Translator& translator, const Stage& stage) {
+    try {
+        return !translator.finishes() || translator.finish(stage, nullptr, {}).spirv == stage.spirv;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+Stage translate_for_storage(const plugins::Translator& translator, const Program& program, const Answerer& answerer) {
+    Stage stage = translator.translate(program, answerer);
+    if (!survives_storage(translator, stage)) {
+        fail("not kept: the `finish` step of the translator \"{}\" does not give the same SPIR-V from the stored bytes",
+             translator.name());
+    }
+    return stage;
 }
 
 } // namespace preheat::translate

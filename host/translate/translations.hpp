@@ -1,38 +1,64 @@
 #pragma once
 #include "host/plugins/translator.hpp"
+#include "host/store/usage.hpp"
 #include "host/translate/records.hpp"
 #include "host/translate/stages.hpp"
 
 namespace preheat::translate {
 
-struct Resolved {
-    StageId id;
-    Stage stage;
+// What is kept about a program besides its records, under its root.
+struct Family {
+    Hash translator;            // Its identity.
+    std::optional<Hash> module; // The first that was stored, which the others are compressed against.
+    uint32_t learned = 0;
 };
 
-// Serves a stored stage only if the game still gives every answer that made it. [any thread]
+// What `finish` made of a stage.
+struct Finished {
+    uint64_t root = 0; // The short form.
+    StageId id;
+};
+
+// A program as one translator sees it.
+struct Subject {
+    const plugins::Translator* translator = nullptr;
+    Hash root;
+};
+
+// The stored translations: records, and the stages that they lead to. [any thread]
 class Translations {
 public:
-    // Both outlive this object.
-    Translations(const plugins::Translators& translators, store::Store& store);
+    // All but the budget outlive this object.
+    Translations(const plugins::Translators& translators, store::Store& store, store::Usage& usage,
+                 uint64_t memory_budget_bytes);
 
-    // A use: the stored stage, or else one that is translated now, on this thread, and stored.
-    [[nodiscard]] std::shared_ptr<const Resolved> resolve(const Program& program, const Answerer& game);
-    [[nodiscard]] uint64_t hits() const { return m_hits; }
-    [[nodiscard]] uint64_t translated_live() const { return m_translated_live; }
+    // Throws an Error if no translator takes the program.
+    [[nodiscard]] Subject subject(const ProgramId& program) const;
 
-    // The steps of a use, for those who translate elsewhere. A root stands for a program and its translator.
-    [[nodiscard]] Hash root_of(const ProgramId& program) const;
-    [[nodiscard]] std::optional<StageId> find(const Hash& root, const Answerer& game) const;
-    [[nodiscard]] StageId learn(const Hash& root, std::vector<Step> steps, const Stage& stage) const;
+    struct Found {
+        std::optional<StageId> id;
+        std::optional<Mismatch> mismatch; // The program has records, and none fits.
+    };
+    [[nodiscard]] Found find(const Subject& subject, const Answerer& game) const;
+
+    // Stores a translation, unless an answer was not known. With `learning_limit` it counts as learned from play, and
+    // is stored only if the program has learned fewer records than that. [one thread for each subject]
+    bool keep(const Subject& subject, std::vector<Step> steps, const Stage& stage,
+              std::optional<uint32_t> learning_limit = std::nullopt) const;
+
     [[nodiscard]] const Stages& stages() const { return m_stages; }
 
 private:
     const plugins::Translators& m_translators;
+    store::Store& m_store;
+    store::Usage& m_usage;
     Records m_records;
     Stages m_stages;
-    std::atomic<uint64_t> m_hits = 0;
-    std::atomic<uint64_t> m_translated_live = 0;
+    mutable std::vector<std::once_flag> m_version_noted; // One for each translator.
 };
+
+// Translates, and throws an Error if the translator's own bytes do not give the same SPIR-V again.
+Stage translate_for_storage(const plugins::Translator& translator, const Program& program, const Answerer& answerer);
+bool survives_storage(const plugins::Translator& translator, const Stage& stage);
 
 } // namespace preheat::translate

@@ -76,6 +76,15 @@ std::optional<Bytes> Driver::data_if_grown(VkPipelineCache cache, size_t old_siz
     return data;
 }
 
+Driver::Built Driver::with_own_cache(ByteView data, const std::function<Object(VkPipelineCache)>& create_with) {
+    const VkPipelineCacheCreateInfo cache_info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                               .initialDataSize = data.size(),
+                                               .pInitialData = data.data()};
+    const Object cache = CREATE(PipelineCache, cache_info);
+    auto* const handle = static_cast<VkPipelineCache>(cache.get());
+    return {create_with(handle), data_if_grown(handle, data.size())};
+}
+
 Driver::Built Driver::build(ByteView description, std::span<const Module> modules, ByteView data) {
     std::vector<Object> shader_modules;
     const CreateInfo info{description, [&](VkObjectType type, ByteView name) {
@@ -99,15 +108,7 @@ Driver::Built Driver::build(ByteView description, std::span<const Module> module
                    ? create_pipeline(m_vk.vkCreateComputePipelines, info.as<VkComputePipelineCreateInfo>(), cache)
                    : create_pipeline(m_vk.vkCreateGraphicsPipelines, info.as<VkGraphicsPipelineCreateInfo>(), cache);
     };
-    if (modules.empty()) {
-        return {create_with(VK_NULL_HANDLE), std::nullopt};
-    }
-    const VkPipelineCacheCreateInfo cache_info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
-                                               .initialDataSize = data.size(),
-                                               .pInitialData = data.data()};
-    const Object cache = CREATE(PipelineCache, cache_info);
-    auto* const handle = static_cast<VkPipelineCache>(cache.get());
-    return {create_with(handle), data_if_grown(handle, data.size())};
+    return modules.empty() ? Built{create_with(VK_NULL_HANDLE), std::nullopt} : with_own_cache(data, create_with);
 }
 
 Bytes Driver::build_ahead(ByteView description, std::span<const Module> modules) {
@@ -118,13 +119,24 @@ Bytes Driver::build_ahead(ByteView description, std::span<const Module> modules)
     return std::move(*built.new_data);
 }
 
-Driver::Object Driver::link(std::span<const VkPipeline> libraries, VkPipelineLayout layout) {
+// Only an optimised link compiles, so only that has a cache.
+Driver::Object Driver::create_link(std::span<const VkPipeline> libraries, VkPipelineLayout layout,
+                                   VkPipelineCache cache) {
     const VkPipelineLibraryCreateInfoKHR parts{.sType = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
                                                .libraryCount = static_cast<uint32_t>(libraries.size()),
                                                .pLibraries = libraries.data()};
-    const VkGraphicsPipelineCreateInfo info{
+    VkGraphicsPipelineCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &parts, .layout = layout};
-    return create_pipeline(m_vk.vkCreateGraphicsPipelines, info, VK_NULL_HANDLE);
+    info.flags = cache != VK_NULL_HANDLE ? VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT : 0;
+    return create_pipeline(m_vk.vkCreateGraphicsPipelines, info, cache);
+}
+
+Driver::Object Driver::link(std::span<const VkPipeline> libraries, VkPipelineLayout layout) {
+    return create_link(libraries, layout, VK_NULL_HANDLE);
+}
+
+Driver::Built Driver::link_optimised(std::span<const VkPipeline> libraries, VkPipelineLayout layout, ByteView data) {
+    return with_own_cache(data, [&](VkPipelineCache cache) { return create_link(libraries, layout, cache); });
 }
 
 } // namespace preheat::vulkan

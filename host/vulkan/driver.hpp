@@ -31,12 +31,15 @@ public:
     [[nodiscard]] Built build(ByteView description, std::span<const Module> modules, ByteView data);
     [[nodiscard]] Bytes build_ahead(ByteView description, std::span<const Module> modules) override;
     [[nodiscard]] Object link(std::span<const VkPipeline> libraries, VkPipelineLayout layout);
+    [[nodiscard]] Built link_optimised(std::span<const VkPipeline> libraries, VkPipelineLayout layout, ByteView data);
 
 private:
     template <class Info, class Handle>
     Object create(VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
                   void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info, const char* what);
     template <class Info, class Make> Object create_pipeline(Make make, const Info& info, VkPipelineCache cache);
+    Object create_link(std::span<const VkPipeline> libraries, VkPipelineLayout layout, VkPipelineCache cache);
+    Built with_own_cache(ByteView data, const std::function<Object(VkPipelineCache)>& create_with);
     Object create_shared(ByteView description);
     [[nodiscard]] std::optional<Bytes> data_if_grown(VkPipelineCache cache, size_t old_size) const;
 

@@ -39,7 +39,7 @@ def for_vulkan(element: Element, attribute: str = "api") -> bool:
 
 
 def name_of(element: Element) -> str:
-    return element.get("name") or element.findtext("name", "")
+    return element.get("name") or element.findtext("name") or ""
 
 
 def members_of(struct: Element) -> list[Element]:
@@ -84,7 +84,7 @@ class Registry:
             return True
         if extension.get("type") == "instance":
             return extension.get("promotedto") != "VK_VERSION_1_1"
-        needed = re.findall(r"VK_(?!VERSION)\w+", extension.get("depends") or extension.get("requires", ""))
+        needed = re.findall(r"VK_(?!VERSION)\w+", extension.get("depends") or extension.get("requires") or "")
         return any(self.needs_instance_extension(other, seen | {name}) for other in needed if other not in seen)
 
 
@@ -171,7 +171,9 @@ def feature_tables(registry: Registry) -> list[str]:
     for name in ["VkPhysicalDeviceFeatures", *registry.extending("VkPhysicalDeviceFeatures2")]:
         struct = registry.types[name]
         flags = [name_of(member) for member in members_of(struct) if member.findtext("type") == "VkBool32"]
-        lines.append(array("Feature", f"features_{name}", [f'{{"{flag}", offsetof({name}, {flag})}}' for flag in flags]))
+        lines.append(
+            array("Feature", f"features_{name}", [f'{{"{flag}", offsetof({name}, {flag})}}' for flag in flags])
+        )
         sources = "|".join(dict.fromkeys(registry.sources[name]))
         gathers = "true" if re.fullmatch(r"VkPhysicalDeviceVulkan\d+Features", name) else "false"
         rows.append(f'{{{type_tag_of(struct)}, sizeof({name}), "{sources}", {gathers}, features_{name}}}')

@@ -234,8 +234,9 @@ DeviceProfile Gpu::profile(const VkDeviceCreateInfo& info, const Options& option
     std::erase_if(compiled_with, [](const std::string& ability) {
         return !is_shader_feature(ability) && !has_any({ability}, code_changing_features);
     });
-    profile.key = hash_of(m_properties.vendorID, m_properties.deviceID, m_properties.driverVersion, profile.driver,
-                          std::to_array(m_properties.pipelineCacheUUID), sizeof(void*), compiled_with);
+    profile.model = hash_of(m_properties.vendorID, m_properties.deviceID, sizeof(void*), compiled_with);
+    profile.key = hash_of(profile.model, m_properties.driverVersion, profile.driver,
+                          std::to_array(m_properties.pipelineCacheUUID));
     profile.enabled.merge(properties());
     profile.limits = limits(profile.enabled);
     profile.libraries = options.libraries && profile.enabled.contains("graphicsPipelineLibrary") &&

@@ -12,36 +12,42 @@ constexpr uint64_t live_bytes_per_stored_byte = 6;
 
 } // namespace
 
-LiveParts::LiveParts(Driver& driver, store::Store& store, const Log& log, LoadSpirv load_spirv, uint64_t preload_bytes)
-    : m_driver(driver), m_store(store), m_log(log), m_load_spirv(std::move(load_spirv)),
+LiveParts::LiveParts(Driver& driver, store::Store& store, store::Usage& usage, const Log& log, LoadSpirv load_spirv,
+                     uint64_t preload_bytes)
+    : m_driver(driver), m_store(store), m_usage(usage), m_log(log), m_load_spirv(std::move(load_spirv)),
       m_preload_bytes(preload_bytes) {}
 
 LiveParts::~LiveParts() {
     m_closing = true;
 }
 
-VkPipeline LiveParts::get(const Part& part, std::span<const Module> modules) {
+LiveParts::Got LiveParts::get(const Part& part, std::span<const Module> modules) {
+    if (!modules.empty()) {
+        m_usage.note(driver_data_key(m_driver.profile(), part).hash);
+    }
     return get(part, modules, std::nullopt);
 }
 
-VkPipeline LiveParts::get(const Part& part, std::span<const Module> modules, std::optional<Bytes> data) {
+LiveParts::Got LiveParts::get(const Part& part, std::span<const Module> modules, std::optional<Bytes> data) {
     const store::Key key = driver_data_key(m_driver.profile(), part);
     std::unique_lock map{m_mutex};
     Entry& entry = m_entries[key.hash];
     map.unlock();
 
     const std::lock_guard lock{entry.building};
+    bool compiled = false;
     if (!entry.object) {
         if (!data && !modules.empty()) {
             data = m_store.get(key);
         }
         auto [object, new_data] = m_driver.build(part.description, modules, data ? *data : ByteView{});
         entry.object = std::move(object);
+        compiled = new_data.has_value();
         if (new_data) {
             keep_driver_data(m_store, m_driver.profile(), part, false, std::move(*new_data));
         }
     }
-    return static_cast<VkPipeline>(entry.object.get());
+    return {static_cast<VkPipeline>(entry.object.get()), compiled};
 }
 
 void LiveParts::preload(bool also_stages_built_alone) {
@@ -64,7 +70,8 @@ void LiveParts::preload_all(bool also_stages_built_alone) {
     for (auto key = keys.begin(); key != keys.end() && bytes < m_preload_bytes && !m_closing; ++key) {
         if (const auto value = m_store.get({store::tables::parts, *key})) {
             const auto stored = unpack<StoredPart>(*value);
-            if (stored.device == m_driver.profile().key && (also_stages_built_alone || !stored.alone)) {
+            if (stored.device == m_driver.profile().key && !stored.part.modules.empty() &&
+                (also_stages_built_alone || !stored.alone)) {
                 const uint64_t taken = preload_one(stored.part);
                 bytes += taken;
                 count += taken != 0 ? 1 : 0;

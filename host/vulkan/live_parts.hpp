@@ -1,5 +1,6 @@
 #pragma once
 #include "host/platform/work_thread.hpp"
+#include "host/store/usage.hpp"
 #include "host/vulkan/driver.hpp"
 #include "host/vulkan/driver_data.hpp"
 
@@ -11,12 +12,18 @@ class LiveParts {
 public:
     using LoadSpirv = std::function<std::optional<Bytes>(const Hash& module)>;
 
-    // `driver`, `store` and `log` outlive this object.
-    LiveParts(Driver& driver, store::Store& store, const Log& log, LoadSpirv load_spirv, uint64_t preload_bytes);
+    // The references outlive this object.
+    LiveParts(Driver& driver, store::Store& store, store::Usage& usage, const Log& log, LoadSpirv load_spirv,
+              uint64_t preload_bytes);
     ~LiveParts();
 
+    struct Got {
+        VkPipeline pipeline = VK_NULL_HANDLE;
+        bool compiled = false; // Just now, for want of stored data.
+    };
+
     // `modules` are those that `part` names. The result lasts as long as this object.
-    VkPipeline get(const Part& part, std::span<const Module> modules);
+    Got get(const Part& part, std::span<const Module> modules);
 
     // Even from stored data a driver takes half a millisecond over a part, and two over a new layout. So the first
     // call starts a thread that makes stored parts until the budget is spent. Stages that were built alone are of use
@@ -29,13 +36,14 @@ private:
         Driver::Object object;
     };
 
-    VkPipeline get(const Part& part, std::span<const Module> modules, std::optional<Bytes> data);
+    Got get(const Part& part, std::span<const Module> modules, std::optional<Bytes> data);
     void preload_all(bool also_stages_built_alone);
     // Returns about how much memory it takes.
     uint64_t preload_one(const Part& part);
 
     Driver& m_driver;
     store::Store& m_store;
+    store::Usage& m_usage;
     const Log& m_log;
     LoadSpirv m_load_spirv;
     uint64_t m_preload_bytes;

@@ -15,7 +15,7 @@ const Module& find_module(std::span<const Code> code, const Hash& hash) {
 } // namespace
 
 Pipeline::Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<const Code> code)
-    : m_owner(owner), m_plan(std::move(plan)), m_code(code.begin(), code.end()) {
+    : m_owner(owner), m_name(hash_bytes(description)), m_plan(std::move(plan)), m_code(code.begin(), code.end()) {
     // The game may name these handles in declarations of its own.
     const auto share = [&](VkObjectType type, ByteView object) {
         const uint64_t handle = owner.m_driver.shared_object(object);
@@ -38,15 +38,26 @@ Pipeline::Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<
 }
 
 void Pipeline::build() {
-    std::vector<VkPipeline> parts;
+    const auto start = std::chrono::steady_clock::now();
+    Optimiser::Link link{.layout = m_layout, .take = [this](VkPipeline optimised) { m_ready = optimised; }};
+    size_t compiled_stages = 0;
     for (const Part& part : m_plan.parts) {
         std::vector<Module> modules(part.modules.size());
         std::ranges::transform(part.modules, modules.begin(),
                                [&](const Hash& hash) { return find_module(m_code, hash); });
-        parts.push_back(m_owner.m_parts.get(part, modules));
+        const LiveParts::Got got = m_owner.m_parts.get(part, modules);
+        link.libraries.push_back(got.pipeline);
+        link.parts = hash_after(link.parts, part.description);
+        compiled_stages += got.compiled ? modules.size() : 0;
     }
-    m_link = m_plan.links() ? m_owner.m_driver.link(parts, m_layout) : nullptr;
-    m_pipeline = m_link ? static_cast<VkPipeline>(m_link.get()) : parts.front();
+    m_fast_link = m_plan.links() ? m_owner.m_driver.link(link.libraries, m_layout) : nullptr;
+    m_ready = m_fast_link ? static_cast<VkPipeline>(m_fast_link.get()) : link.libraries.front();
+    if (m_fast_link && m_owner.m_optimiser) {
+        m_owner.m_optimiser->add(std::move(link));
+    }
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    m_owner.m_log.debug("pipeline {}: {} in {:.2f} ms, with {} of {} stages compiled", m_name.hex(),
+                        m_fast_link ? "linked" : "built whole", time.count(), compiled_stages, m_code.size());
 }
 
 void Pipeline::wait() {
@@ -54,7 +65,6 @@ void Pipeline::wait() {
     if (!ready() && !m_failure) {
         try {
             build();
-            m_ready.store(true, std::memory_order_release);
         } catch (...) {
             m_failure = std::current_exception();
         }
@@ -68,12 +78,18 @@ void Pipeline::wait() {
 
 void Pipeline::bind(VkCommandBuffer commands) const {
     const Functions& vk = m_owner.m_driver.functions();
-    vk.vkCmdBindPipeline(commands, m_bind_point, m_pipeline);
+    vk.vkCmdBindPipeline(commands, m_bind_point, m_ready.load(std::memory_order_acquire));
     m_lifted.set(vk, commands);
 }
 
-Pipelines::Pipelines(Driver& driver, LiveParts& parts, store::Store& store)
-    : m_driver(driver), m_parts(parts), m_store(store) {}
+Pipelines::Pipelines(Driver& driver, LiveParts& parts, store::Store& store, store::Usage& usage, const Log& log,
+                     bool optimised_links)
+    : m_driver(driver), m_parts(parts), m_store(store), m_log(log) {
+    usage.note_version(driver.profile().model, driver.profile().key);
+    if (optimised_links && driver.profile().libraries) {
+        m_optimiser.emplace(driver, store, usage, log);
+    }
+}
 
 const Interface& Pipelines::interface_of(const Module& module) {
     {

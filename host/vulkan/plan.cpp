@@ -133,4 +133,15 @@ Part plan_alone(const Hash& module, const Interface& interface, const EntryPoint
                         usual, shaders, layout);
 }
 
+std::vector<Hash> modules_of(ByteView description) {
+    std::vector<Hash> modules;
+    const CreateInfo read{description, [&](VkObjectType type, ByteView name) {
+                              if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
+                                  modules.push_back(unpack<Hash>(name));
+                              }
+                              return 0;
+                          }};
+    return modules;
+}
+
 } // namespace preheat::vulkan

@@ -32,4 +32,6 @@ using FindInterface = std::function<const Interface&(const Hash& module)>;
 Plan plan_pipeline(ByteView description, const FindInterface& find_interface, const DeviceProfile& device);
 Part plan_alone(const Hash& module, const Interface& interface, const EntryPoint& entry, const DeviceProfile& device);
 
+std::vector<Hash> modules_of(ByteView description);
+
 } // namespace preheat::vulkan

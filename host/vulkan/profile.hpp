@@ -39,6 +39,7 @@ struct DeviceProfile {
     std::string driver;
     // Of the device, the driver, and the enabled features that reach its compiler. Driver data is kept under it.
     Hash key;
+    Hash model; // The same without the driver.
     Abilities enabled;
     Limits limits;
     bool libraries = false;   // Stages are built alone and linked fast.

@@ -249,6 +249,7 @@ BOOST_FIXTURE_TEST_CASE(a_render_pass_of_the_games_is_described_and_may_then_be_
     vkDestroyRenderPass(vulkan, info.renderPass, nullptr);
     REQUIRE_OK(preheat_wait(pipeline));
     BOOST_TEST(events("link") == 1);
+    BOOST_TEST(eventually([&] { return events("optimise") == 1; }));
 }
 
 BOOST_FIXTURE_TEST_CASE(stages_link_whichever_sets_they_declare, Attached) {

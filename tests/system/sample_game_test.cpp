@@ -64,6 +64,18 @@ BOOST_AUTO_TEST_CASE(the_command_alone_preheats_a_game_that_has_never_run) {
     BOOST_TEST(after_play.number("pipelines") > 24);
 }
 
+BOOST_AUTO_TEST_CASE(optimised_links_are_stored_and_can_be_switched_off_as_can_all_of_preheat) {
+    const auto play_with = [&](const char* setting) { return play({"--frames", "3", "--set", setting}); };
+    const std::string frames = play_with("vulkan.optimised_link=off").text("frames_sha256");
+    BOOST_TEST((events("link") != 0 && events("optimise") == 0));
+    BOOST_TEST(contains(play_with("log.level=debug").err, "with 0 of 2 stages compiled"));
+    BOOST_TEST(events("optimise") != 0);
+    BOOST_TEST(play_with("vulkan.optimised_link=on").text("frames_sha256") == frames);
+    BOOST_TEST(events("hit optimised") != 0);
+    BOOST_TEST(play_with("preheat.enabled=off").text("frames_sha256") == frames);
+    BOOST_TEST((events("compile") != 0 && events("link") + events("hit") == 0));
+}
+
 BOOST_AUTO_TEST_CASE(a_game_with_its_own_layouts_declares_its_pipelines_and_the_command_replays_them) {
     check_declared_first({"--own-layouts"}, true);
     variables["TEST_LAYER_DRIVER"] = "newer";

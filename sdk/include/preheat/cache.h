@@ -35,7 +35,7 @@ typedef struct preheat_cache_place {
     uint32_t struct_size;
     const char* game;
     // The game's own folder, absolute. It may not exist yet. It will hold the game's code, so create it private
-    // to the user.
+    // to the user. Give each file a name that starts with "cache.": those are what the host measures and removes.
     const char* folder;
 } preheat_cache_place;
 

@@ -58,6 +58,13 @@ PREHEAT_API preheat_status preheat_resolve(preheat_game* game, const preheat_pro
 PREHEAT_API preheat_status preheat_resolve_file(preheat_game* game, const char* path, const preheat_answerer* answerer,
                                                 preheat_stage** stage);
 
+// Gives the final stage for one pipeline, through the `finish` step of the translator that made `stage`; without
+// such a step it is an equal stage. `previous` is the finished stage before it, or null. `state` is in a form that the
+// game and the translator agree on. It makes no record, and the result is cached by these inputs.
+// [any thread, concurrent]
+PREHEAT_API preheat_status preheat_finish(preheat_game* game, const preheat_stage* stage, const preheat_stage* previous,
+                                          preheat_bytes state, preheat_stage** finished);
+
 // The bytes last until the stage is released. [any thread, concurrent; no lock, allocation or system call]
 PREHEAT_API preheat_stage_bytes preheat_stage_get(const preheat_stage* stage);
 // A pipeline keeps what it needs of its stages, so they may be released once it is declared. Null is allowed.
@@ -68,6 +75,16 @@ typedef struct preheat_figures {
     uint32_t struct_size;
     uint64_t hits;            // Uses served from the cache.
     uint64_t translated_live; // Uses that had to translate.
+    uint64_t mismatches;      // Of those, the ones whose program had records, but none that fitted.
+    uint64_t learned;         // Records made from live translations.
+    uint64_t verified;        // Hits that verify mode translated again.
+    uint64_t verify_differences;
+    // The time that the calling threads spent on each.
+    uint64_t hit_ns;
+    uint64_t translate_ns;
+    uint64_t mismatch_ns;
+    uint64_t learn_ns;
+    uint64_t verify_ns;
 } preheat_figures;
 
 // Set `struct_size` first. [any thread, concurrent]

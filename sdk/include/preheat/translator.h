@@ -58,7 +58,8 @@ typedef struct preheat_translator {
     preheat_status (*translate)(const void* self, const preheat_program* program, const preheat_answerer* host,
                                 const preheat_stage_sinks* stage, const preheat_sink* error);
     // Optional. A cheap last step that makes the final SPIR-V, so that pipeline state needs no translation of
-    // its own. [any thread, concurrent]
+    // its own. With no previous stage and no state it must give the SPIR-V that `translate` gave, which is what is
+    // built ahead; a stage for which it does not is not stored. [any thread, concurrent]
     preheat_status (*finish)(const void* self, const preheat_finish_inputs* inputs, const preheat_stage_sinks* stage,
                              const preheat_sink* error);
 } preheat_translator;

@@ -44,8 +44,8 @@ BOOST_AUTO_TEST_CASE(a_record_is_not_served_after_an_answer_changes) {
     const std::string file(5000, 'a');
     const ScriptedGame game{{{"SHADOWS", given("")}, {"FILE", given(file)}}};
     records.learn(root, record(game, {"SHADOWS", "FILE", "FOG"}, "stage"));
-    BOOST_TEST((records.find(root, game) == "stage"));
-    BOOST_TEST(!records.find(hash_bytes("sky.frag"), game));
+    BOOST_TEST((records.find(root, game).result == "stage"));
+    BOOST_TEST(!records.find(hash_bytes("sky.frag"), game).result);
 
     for (const auto& [name, answer] :
          std::initializer_list<std::pair<std::string, Answer>>{{"SHADOWS", given("0")},
@@ -56,17 +56,8 @@ BOOST_AUTO_TEST_CASE(a_record_is_not_served_after_an_answer_changes) {
                                                                {"FOG", given("")}}) {
         ScriptedGame changed = game;
         changed.macros[name] = answer;
-        BOOST_TEST(!records.find(root, changed), name);
+        BOOST_TEST(!records.find(root, changed).result, name);
     }
-}
-
-BOOST_AUTO_TEST_CASE(what_was_made_without_an_answer_is_not_stored) {
-    store::Store store = open();
-    const Records records{store, store::tables::records};
-    const ScriptedGame game{{{"SHADOWS", Answer{}}}};
-    records.learn(root, record(game, {"SHADOWS"}, "a guess"));
-    store.flush();
-    BOOST_TEST(store.keys(store::tables::records).empty());
 }
 
 BOOST_AUTO_TEST_CASE(processes_that_learn_at_once_lose_nothing) {
@@ -83,7 +74,7 @@ BOOST_AUTO_TEST_CASE(processes_that_learn_at_once_lose_nothing) {
     }
     store::Store store = open();
     for (int number = 0; number != 6; ++number) {
-        BOOST_TEST((Records{store, store::tables::records}.find(root, game(number)) == pack(number)));
+        BOOST_TEST((Records{store, store::tables::records}.find(root, game(number)).result == pack(number)));
     }
     BOOST_TEST(store.keys(store::tables::records).size() == 6U);
 }

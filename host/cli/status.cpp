@@ -1,0 +1,118 @@
+#include "host/cli/output.hpp"
+#include "host/cli/summary.hpp"
+#include "host/game/cache_files.hpp"
+
+namespace preheat::cli {
+namespace {
+
+using translate::Event;
+using translate::Figures;
+
+constexpr size_t questions_shown = 5;
+
+struct EventName {
+    Event event;
+    const char* count;
+    const char* time; // Null if it takes none of its own.
+    const char* words;
+};
+
+constexpr EventName event_names[] = {
+    {Event::hit, "hits", "hit_ms", "hits"},
+    {Event::live_translation, "translated_live", "translate_ms", "translated live"},
+    {Event::mismatch, "mismatches", "mismatch_ms", "mismatches"},
+    {Event::learned, "learned", "learn_ms", "learned"},
+    {Event::verified, "verified", "verify_ms", "verified"},
+    {Event::verify_difference, "verify_differences", nullptr, "verify differences"},
+};
+
+double ms_of(const translate::Figure& figure) {
+    return static_cast<double>(figure.ns) / 1e6;
+}
+
+boost::json::object json_of_figures(const Figures& figures) {
+    boost::json::object result;
+    for (const EventName& name : event_names) {
+        result[name.count] = figures.of(name.event).count;
+        if (name.time != nullptr) {
+            result[name.time] = ms_of(figures.of(name.event));
+        }
+    }
+    boost::json::array questions;
+    for (const auto& [latest, count] : figures.questions) {
+        questions.push_back(
+            {{"question", latest.question}, {"misses", count}, {"stored", latest.stored}, {"live", latest.live}});
+    }
+    result["missing_questions"] = std::move(questions);
+    return result;
+}
+
+void print_figures(const char* title, const Figures& figures) {
+    std::string line;
+    for (const EventName& name : event_names) {
+        if (const translate::Figure& figure = figures.of(name.event); figure.count != 0) {
+            line += format("{}{} {}", line.empty() ? "" : ", ", figure.count, name.words);
+            line += name.time != nullptr ? format(" ({:.1f} ms)", ms_of(figure)) : "";
+        }
+    }
+    if (!line.empty()) {
+        print(format("{:<11}{}", title, line));
+    }
+}
+
+void print_missing_questions(const Figures& figures) {
+    const char* title = "Missed on";
+    for (const auto& [latest, count] :
+         std::span{figures.questions}.first(std::min(figures.questions.size(), questions_shown))) {
+        print(format("{:<11}{}: {} times; last stored as {} and answered with {}", std::exchange(title, ""),
+                     latest.question, count, latest.stored, latest.live));
+    }
+}
+
+} // namespace
+
+ExitStatus show_status(const Call& call, const game::Setup& setup) {
+    // Before the cache is opened, which adds files for a while.
+    const auto games = game::cache_bytes_of_games(setup.cache_folder().parent_path());
+    const uint64_t bytes = game::cache_bytes(setup.cache_folder());
+
+    game::Game game{setup, game::open_cache(setup)};
+    const prepare::Summary summary = walk_through(game, call, setup, true);
+    const size_t records = game.store().keys(store::tables::records).size();
+    const translate::StoredFigures figures = translate::stored_figures(game.store());
+
+    if (call.json) {
+        boost::json::array sizes;
+        for (const auto& [name, size] : games) {
+            sizes.push_back({{"name", name}, {"bytes", size}});
+        }
+        boost::json::object result = json_of(summary);
+        // Every build is of a stage that was scanned or a pipeline that was declared, so none is a prediction.
+        result.insert({{"game", setup.config().game()},
+                       {"cache", setup.cache_folder().string()},
+                       {"bytes", bytes},
+                       {"records", records},
+                       {"predictions_used", 0},
+                       {"last_play", json_of_figures(figures.last_play)},
+                       {"all_plays", json_of_figures(figures.all_plays)},
+                       {"games", sizes}});
+        print(result);
+        return done;
+    }
+    print(format("Game       {}", setup.config().game()));
+    print(format("Cache      {}: {}, {} records", setup.cache_folder().string(), size_text(bytes), records));
+    print_state(summary);
+    print(format("Prepared   {}%", summary.percent()));
+    print_figures("Last play", figures.last_play);
+    print_figures("All plays", figures.all_plays);
+    print_missing_questions(figures.all_plays);
+    const char* title = "Also here";
+    for (const auto& [name, size] : games) {
+        if (name != setup.config().game()) {
+            print(format("{:<11}{}: {}", std::exchange(title, ""), name, size_text(size)));
+        }
+    }
+    return done;
+}
+
+} // namespace preheat::cli

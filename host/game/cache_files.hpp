@@ -1,0 +1,14 @@
+// A game's cache as files: those in its folder whose names start with "cache.". Nothing else there is ours.
+#pragma once
+#include <filesystem>
+#include <map>
+
+namespace preheat::game {
+
+uint64_t cache_bytes(const std::filesystem::path& game_folder);
+// By name, for each game that has a cache in this folder.
+std::map<std::string, uint64_t> cache_bytes_of_games(const std::filesystem::path& folder);
+// Also removes the folder, if that leaves it empty.
+void remove_cache(const std::filesystem::path& game_folder);
+
+} // namespace preheat::game

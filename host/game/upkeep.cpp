@@ -1,0 +1,227 @@
+#include "host/game/upkeep.hpp"
+
+#include "host/base/packing.hpp"
+#include "host/translate/translations.hpp"
+#include "host/vulkan/driver_data.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+namespace preheat::game {
+namespace {
+
+namespace tables = store::tables;
+
+constexpr size_t keys_per_erase = 1000;
+
+// What is erased as one: a program's records, or a piece of driver data.
+struct Group {
+    std::vector<store::Key> keys;
+    std::vector<Hash> contents; // The modules and own bytes that it needs.
+    uint64_t bytes = 0;
+    bool replaced = false;
+    size_t age = SIZE_MAX;
+};
+
+// A module or a translator's own bytes, which stays as long as anything needs it.
+struct Content {
+    std::vector<store::Key> keys;
+    std::vector<Hash> needs;
+    uint64_t bytes = 0;
+    uint32_t users = 0;
+};
+
+class Pruner {
+public:
+    Pruner(store::Store& store, const translate::Stages& stages, store::UsageHistory history, const PruneOrder& order)
+        : m_store(store), m_stages(stages), m_history(std::move(history)), m_order(order) {}
+
+    // Returns the groups that it has chosen.
+    std::unordered_set<uint64_t> choose() {
+        // Contents come first: one that is stored meanwhile is then not listed, instead of seeming unused.
+        survey_contents();
+        survey_groups();
+        for (auto& [hash, content] : m_contents) {
+            if (content.users == 0) {
+                drop(content);
+            }
+        }
+        std::vector<std::pair<const uint64_t, Group>*> by_worth;
+        for (auto& entry : m_groups) {
+            by_worth.push_back(&entry);
+        }
+        std::ranges::sort(by_worth, std::greater{}, [](const auto* entry) {
+            return std::pair{entry->second.replaced, entry->second.age};
+        });
+        const auto bytes_to_free =
+            static_cast<uint64_t>(static_cast<double>(m_bytes) * std::max(1 - m_order.share_to_keep, 0.0));
+        std::unordered_set<uint64_t> chosen;
+        for (auto* entry : by_worth) {
+            if (entry->second.replaced || m_freed_bytes < bytes_to_free) {
+                chosen.insert(entry->first);
+                drop(entry->second.keys, entry->second.bytes, entry->second.contents);
+            }
+        }
+        return chosen;
+    }
+
+    [[nodiscard]] std::span<const store::Key> doomed() const { return m_doomed; }
+
+private:
+    void for_each(const store::Table& table, const std::function<void(const store::Key&, uint64_t bytes)>& visit) {
+        std::vector<std::pair<Hash, uint64_t>> entries;
+        m_store.backend()->list(table, [&](const Hash& key, uint64_t bytes) { entries.emplace_back(key, bytes); });
+        for (auto entry = entries.begin(); entry != entries.end() && !m_order.stop(); ++entry) {
+            m_bytes += entry->second;
+            visit({table, entry->first}, entry->second);
+        }
+    }
+
+    template <class Value> std::optional<Value> read(const store::Key& key) {
+        const auto bytes = m_store.get(key);
+        return bytes ? std::optional{unpack<Value>(*bytes)} : std::nullopt;
+    }
+
+    Group& join(uint64_t name, const store::Key& key, uint64_t bytes) {
+        Group& group = m_groups[name];
+        group.keys.push_back(key);
+        group.bytes += bytes;
+        return group;
+    }
+
+    void need(std::vector<Hash>& needs, const Hash& content) {
+        needs.push_back(content);
+        ++m_contents[content].users;
+    }
+
+    void need(std::vector<Hash>& needs, const translate::StageId& stage) {
+        need(needs, stage.module);
+        if (stage.own) {
+            need(needs, *stage.own);
+        }
+    }
+
+    void survey_contents() {
+        const auto add = [&](const store::Key& key, uint64_t bytes) -> Content& {
+            Content& content = m_contents[key.hash];
+            content.keys.push_back(key);
+            content.bytes += bytes;
+            return content;
+        };
+        for_each(tables::own_bytes, add);
+        for_each(tables::modules, [&](const store::Key& key, uint64_t bytes) {
+            Content& module = add(key, bytes);
+            module.keys.push_back({tables::interfaces, vulkan::interface_key(key.hash)});
+            for (const Hash& base : m_stages.modules_needed_by(key.hash)) {
+                need(module.needs, base);
+            }
+        });
+    }
+
+    void survey_groups() {
+        for_each(tables::pipelines, [&](const store::Key& key, uint64_t) {
+            if (const auto description = m_store.get(key)) {
+                for (const Hash& module : vulkan::modules_of(*description)) {
+                    ++m_contents[module].users;
+                }
+            }
+        });
+        for_each(tables::families, [&](const store::Key& key, uint64_t bytes) {
+            const auto family = read<translate::Family>(key);
+            join(key.hash.short_form(), key, bytes).replaced =
+                family && m_history.replaced.contains(family->translator);
+        });
+        for_each(tables::records, [&](const store::Key& key, uint64_t bytes) {
+            if (const auto run = read<translate::Run>(key)) {
+                need(join(run->root, key, bytes).contents, unpack<translate::StageId>(run->rest.result));
+            }
+        });
+        for_each(tables::failed_translations, [&](const store::Key& key, uint64_t bytes) {
+            if (const auto run = read<translate::Run>(key)) {
+                join(run->root, key, bytes);
+            }
+        });
+        for_each(tables::finished, [&](const store::Key& key, uint64_t bytes) {
+            if (const auto finished = read<translate::Finished>(key)) {
+                need(join(finished->root, key, bytes).contents, finished->id);
+            }
+        });
+        for_each(tables::driver_data,
+                 [&](const store::Key& key, uint64_t bytes) { join(key.hash.short_form(), key, bytes); });
+        for_each(tables::parts, [&](const store::Key& key, uint64_t bytes) {
+            const auto part = read<vulkan::StoredPart>(key);
+            join(key.hash.short_form(), key, bytes).replaced = part && m_history.replaced.contains(part->device);
+        });
+        for (size_t age = 0; age != m_history.latest_first.size(); ++age) {
+            if (const auto group = m_groups.find(m_history.latest_first[age]); group != m_groups.end()) {
+                group->second.age = age;
+            }
+        }
+    }
+
+    void drop(Content& content) {
+        drop(std::exchange(content.keys, {}), std::exchange(content.bytes, 0), std::exchange(content.needs, {}));
+    }
+
+    void drop(const std::vector<store::Key>& keys, uint64_t bytes, const std::vector<Hash>& needs) {
+        m_doomed.insert(m_doomed.end(), keys.begin(), keys.end());
+        m_freed_bytes += bytes;
+        for (const Hash& hash : needs) {
+            if (Content& content = m_contents.at(hash); --content.users == 0) {
+                drop(content);
+            }
+        }
+    }
+
+    store::Store& m_store;
+    const translate::Stages& m_stages;
+    const store::UsageHistory m_history;
+    const PruneOrder& m_order;
+    std::unordered_map<uint64_t, Group> m_groups;
+    std::unordered_map<Hash, Content> m_contents;
+    std::vector<store::Key> m_doomed;
+    uint64_t m_bytes = 0;
+    uint64_t m_freed_bytes = 0;
+};
+
+} // namespace
+
+Verification verify(store::Store& store, const translate::Stages& stages) {
+    Verification result;
+    for (const store::Table& table : tables::all) {
+        for (const Hash& key : store.keys(table)) {
+            ++result.entries;
+            result.damaged += store.holds({table, key}) ? 0 : 1;
+        }
+    }
+    // A module that is whole is still lost with the one that it was compressed against.
+    for (const Hash& module : store.keys(tables::modules)) {
+        if (store.holds({tables::modules, module}) && !stages.spirv(module)) {
+            ++result.damaged;
+            store.erase({tables::modules, module});
+        }
+    }
+    return result;
+}
+
+uint64_t prune(store::Store& store, store::Usage& usage, const translate::Stages& stages, const PruneOrder& order) {
+    Pruner pruner{store, stages, usage.save(), order};
+    store.flush();
+    const auto groups = pruner.choose();
+    const auto doomed = pruner.doomed();
+    size_t erased = 0;
+    while (erased != doomed.size() && !order.stop()) {
+        const auto batch = doomed.subspan(erased, std::min(keys_per_erase, doomed.size() - erased));
+        store.backend()->erase(batch);
+        erased += batch.size();
+    }
+    if (!order.stop()) {
+        usage.forget(groups);
+        store.flush();
+        store.backend()->compact();
+    }
+    return erased;
+}
+
+} // namespace preheat::game

@@ -1,0 +1,28 @@
+#pragma once
+#include "host/prepare/default_answers.hpp"
+#include "host/prepare/workshop.hpp"
+#include "host/translate/translations.hpp"
+
+namespace preheat::prepare {
+
+// How much of a game's programs is prepared.
+struct Reach {
+    unsigned max_open_questions = 0;
+    bool builds_graphics_variants = true;
+    bool builds_compute_variants = true;
+    std::set<preheat_stage_kind> uncached_stages;
+};
+
+// One game's parts that precompiling needs.
+struct Means {
+    Workshop& workshop;
+    store::Store& store;
+    store::Usage& usage;
+    const plugins::Translators& translators;
+    const translate::Translations& translations;
+    DefaultAnswers& defaults;
+    const Log& log;
+    Reach reach;
+};
+
+} // namespace preheat::prepare
