@@ -1,3 +1,26 @@
 # Benchmarks are built, so that they stay in step with the code, but are no tests: run.py runs them.
 add_executable(bench_bare_loop bare_loop.cpp)
 target_link_libraries(bench_bare_loop PRIVATE host_game)
+
+set(demo ${PROJECT_SOURCE_DIR}/sdk/examples/demo)
+add_library(
+    material_variants STATIC
+    material_variants.cpp
+    ${demo}/files.cpp
+    ${demo}/material_source.cpp
+    ${PROJECT_BINARY_DIR}/sdk/examples/demo/shader_files.cpp
+)
+target_include_directories(material_variants PRIVATE ${demo})
+target_link_libraries(material_variants PRIVATE Boost::json)
+
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+find_package(SPIRV-Tools-link CONFIG REQUIRED)
+find_package(glslang CONFIG REQUIRED)
+preheat_find_static(zstd libzstd)
+add_executable(bench_cache cache.cpp)
+target_link_libraries(
+    bench_cache
+    PRIVATE preheat material_variants static::zstd glslang::SPIRV glslang::glslang
+            glslang::glslang-default-resource-limits
+)
+add_dependencies(bench_cache cache_sqlite translator_glslang)

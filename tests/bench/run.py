@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -27,7 +28,9 @@ def resident_mib(pid: int) -> float:
     """Of a process and its descendants."""
     try:
         pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-        children = [int(c) for task in Path(f"/proc/{pid}/task").iterdir() for c in (task / "children").read_text().split()]
+        children = [
+            int(c) for task in Path(f"/proc/{pid}/task").iterdir() for c in (task / "children").read_text().split()
+        ]
     except (FileNotFoundError, ProcessLookupError):
         return 0
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(resident_mib, children))
@@ -71,6 +74,8 @@ class Bench:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.build: Path = options.build
         self.materials: int = options.materials
+        self.programs: int = options.programs
+        self.memory_mib: int = options.memory_mib
         self.rounds: int = options.rounds
         self.weight = [] if options.light else ["--heavy"]
         self.folder = folder
@@ -144,7 +149,9 @@ class Bench:
         caches = [self.new_cache() for _ in sizes]
         small, large = (self.precompile(size, cache_dir) for size, cache_dir in zip(sizes, caches, strict=True))
         again = [self.precompile(sizes[1], caches[1]) for _ in range(self.rounds)]
-        expect(all(done.result["translated"] + done.result["built"] == 0 for done in again), "a second run made something")
+        expect(
+            all(done.result["translated"] + done.result["built"] == 0 for done in again), "a second run made something"
+        )
         seconds = [done.seconds for done in again]
         report(
             f"second precompile / first, at {sizes[1]} materials",
@@ -169,6 +176,55 @@ class Bench:
             f"{figures(starts[1])} ms against {figures(starts[0])} ms",
         )
 
+    def translation_cache(self) -> None:
+        program = self.build / "tests/bin/bench_cache"
+        tenth = self.programs // 10
+        small, large = self.new_cache(), self.new_cache()
+        first = run(program, "fill", small, 0, tenth).result
+        shutil.copytree(small, large, dirs_exist_ok=True)
+        rest = run(program, "fill", large, tenth, self.programs).result
+        records, alone = (first[key] + rest[key] for key in ("records", "alone_bytes"))
+        stored = sum(file.stat().st_size for file in large.rglob("*") if file.is_file())
+        uses, cores = first["records"], len(os.sched_getaffinity(0))
+
+        def hits(cache_dir: Path, programs: int, count: int, threads: int) -> dict[str, Any]:
+            result = run(program, "hits", cache_dir, programs, count, threads, self.memory_mib).result
+            expect(count == 1 or result["timed"] > 0, "the stages fit the budget; lower --memory-mib")
+            return result
+
+        glslang, few, many, together, few_first, many_first = [], [], [], [], [], []
+        for _ in range(self.rounds):
+            glslang.append(run(program, "glslang", self.programs, min(uses, 300)).result["translate_us"])
+            few.append(hits(small, tenth, uses, 1))
+            many.append(hits(large, self.programs, uses, 1))
+            together.append(hits(large, self.programs, records // 2, cores))
+            for _ in range(3):
+                few_first.append(hits(small, tenth, 1, 1)["first_us"] / 1000)
+                many_first.append(hits(large, self.programs, 1, 1)["first_us"] / 1000)
+
+        def compare(measure: str, above: list[float], below: list[float], goal: str, unit: str) -> None:
+            ratio = statistics.median(above) / statistics.median(below)
+            report(measure, ratio, goal, f"{figures(above)} {unit} against {figures(below)} {unit}")
+
+        few_us, many_us, together_us = ([done["hit_us"] for done in runs] for runs in (few, many, together))
+        compare("glslang alone / a hit that is not in the LRU", glslang, many_us, "at least 60", "us")
+        print(f"     while the LRU still grows, a hit takes {figures([done['growing_us'] for done in many])} us")
+        compare(f"a hit at {records} records / at {uses}", many_us, few_us, "at most 1.5", "us")
+        compare(f"open and a first hit at {records} records / at {uses}", many_first, few_first, "at most 1.5", "ms")
+        report(
+            "bytes stored / each stage compressed alone",
+            stored / alone,
+            "at most 0.25",
+            f"{stored / 2**20:.0f} MiB against {alone / 2**20:.0f} MiB, for {self.programs} programs",
+        )
+        compare(f"hits a second from {cores} threads / from one", many_us, together_us, "at least 10", "us")
+        report(
+            "resident MiB",
+            max(done["peak_mib"] for done in many + together),
+            f"at most {self.memory_mib + 64}",
+            f"after serving {together[0]['served_bytes'] / 2**20:.0f} MiB with a budget of {self.memory_mib} MiB",
+        )
+
 
 def figures(values: list[float]) -> str:
     return ", ".join(f"{value:.3g}" if value < 100 else f"{value:.0f}" for value in values)
@@ -178,6 +234,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "first-play": Bench.first_play,
     "throughput": Bench.throughput,
     "scale": Bench.scale,
+    "cache": Bench.translation_cache,
 }
 
 
@@ -186,6 +243,8 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}; by default all")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--materials", type=int, default=500)
+    parser.add_argument("--programs", type=int, default=47000, help="for cache; each has 5.58 variants on average")
+    parser.add_argument("--memory-mib", type=int, default=256, help="for cache; lower it with --programs")
     parser.add_argument("--rounds", type=int, default=3, help="a figure is the median of this many")
     parser.add_argument("--light", action="store_true", help="light materials, to try this script without a GPU")
     options = parser.parse_args()
