@@ -1,1 +1,2 @@
 preheat_test(translate SOURCES records_test.cpp LIBRARIES host_translate NEEDS cache_sqlite)
+preheat_test(stages SOURCES stages_test.cpp LIBRARIES host_translate material_variants NEEDS cache_sqlite translator_glslang)
