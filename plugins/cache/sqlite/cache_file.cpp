@@ -105,7 +105,7 @@ std::unique_ptr<Connection> open_writer(const fs::path& file, int wait_ms) {
 std::unique_ptr<Connection> open_reader(const fs::path& file, int wait_ms) {
     auto connection = std::make_unique<Connection>(file, wait_ms);
     // Enough for the upper levels of the trees. The system caches the rest, once for all readers.
-    connection->run("PRAGMA cache_size = -512; PRAGMA mmap_size = 0");
+    connection->run("PRAGMA cache_size = -512; PRAGMA mmap_size = 0; PRAGMA user_version");
     return connection;
 }
 

@@ -102,6 +102,23 @@ bool Connection::has_moved() const {
     return moved != 0;
 }
 
+// The header of the log's index, in the memory that all connections share: https://sqlite.org/walformat.html.
+// It has a counter of commits, and writing it is the step that makes a commit visible.
+std::optional<Connection::CommitMark> Connection::commit_mark() {
+    if (m_log_index == nullptr) {
+        constexpr int index_block_bytes = 32768;
+        sqlite3_file* file = nullptr;
+        check(sqlite3_file_control(m_handle.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file));
+        file->pMethods->xShmMap(file, 0, index_block_bytes, 0, &m_log_index);
+    }
+    if (m_log_index == nullptr) {
+        return std::nullopt;
+    }
+    CommitMark mark;
+    std::copy_n(static_cast<const volatile uint32_t*>(m_log_index), mark.size(), mark.begin());
+    return mark;
+}
+
 Query::Query(Connection& connection, const char* sql) : m_connection(connection) {
     sqlite3_stmt*& prepared = connection.m_prepared[sql];
     if (prepared == nullptr) {

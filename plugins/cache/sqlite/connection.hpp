@@ -1,8 +1,10 @@
 // SQLite's C interface with destructors and exceptions.
 #pragma once
+#include <array>
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 
 struct sqlite3;
@@ -35,6 +37,11 @@ public:
     // Whether its file has been renamed or removed since it was opened.
     [[nodiscard]] bool has_moved() const;
 
+    // Changes with every commit of any process, and takes no lock or system call. None if the file has no log.
+    // Call it only once this connection has read something.
+    using CommitMark = std::array<uint32_t, 12>;
+    [[nodiscard]] std::optional<CommitMark> commit_mark();
+
 private:
     friend class Query;
     friend class Transaction;
@@ -46,6 +53,7 @@ private:
     int m_wait_ms;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_handle;
     std::map<const char*, sqlite3_stmt*> m_prepared;
+    volatile void* m_log_index = nullptr;
 };
 
 // One run of a statement, which the connection prepares only the first time. `sql` is a constant.

@@ -2,40 +2,88 @@
 
 #include "cache_file.hpp"
 
+#include <utility>
+
 namespace preheat::sqlite {
 
-// Each takes about 0.6 MB.
-constexpr size_t max_readers = 32;
+// Well under the time that a checkpoint waits.
+constexpr std::chrono::milliseconds transaction_time{4};
 
-Readers::Readers(std::filesystem::path file, int wait_ms) : m_file(std::move(file)), m_wait_ms(wait_ms) {
-    m_idle.reserve(max_readers);
+Readers::Readers(std::filesystem::path file, int wait_ms)
+    : m_file(std::move(file)), m_wait_ms(wait_ms), m_ender([this] { end_transactions(); }) {}
+
+Readers::~Readers() {
+    {
+        const std::lock_guard lock{m_mutex};
+        m_closing = true;
+    }
+    m_changed.notify_one();
+    m_ender.join();
 }
 
-Readers::Lease Readers::lend() {
-    std::unique_lock lock{m_mutex};
-    m_given_back.wait(lock, [&] { return m_lent < max_readers; });
-    ++m_lent;
-    if (!m_idle.empty()) {
-        Lease lease{m_idle.back().release(), {this}};
-        m_idle.pop_back();
-        return lease;
+Readers::Reader& Readers::lock_one() {
+    // A thread that keeps to one reader shares no memory with the others.
+    thread_local size_t usual = 0;
+    if (m_readers[usual].mutex.try_lock()) {
+        return m_readers[usual];
     }
-    lock.unlock();
+    for (size_t index = 0; index != m_readers.size(); ++index) {
+        if (m_readers[index].mutex.try_lock()) {
+            usual = index;
+            return m_readers[usual];
+        }
+    }
+    usual = (usual + 1) % m_readers.size();
+    m_readers[usual].mutex.lock();
+    return m_readers[usual];
+}
+
+void Readers::read(const std::function<void(Connection&)>& work) {
+    Reader& reader = lock_one();
+    const std::lock_guard lock{reader.mutex, std::adopt_lock};
+    if (!reader.connection) {
+        reader.connection = open_reader(m_file, m_wait_ms);
+    }
     try {
-        return {open_reader(m_file, m_wait_ms).release(), {this}};
+        // The mark is taken first, so a transaction is never older than its mark.
+        const auto mark = reader.connection->commit_mark();
+        if (!reader.transaction || !mark || mark != reader.seen) {
+            reader.transaction.emplace(*reader.connection, Transaction::read);
+            reader.seen = mark;
+            note_open_transaction();
+        }
+        work(*reader.connection);
     } catch (...) {
-        GiveBack{this}(nullptr);
+        reader.transaction.reset();
         throw;
     }
 }
 
-void Readers::GiveBack::operator()(Connection* connection) const {
-    const std::lock_guard lock{readers->m_mutex};
-    if (connection != nullptr) {
-        readers->m_idle.emplace_back(connection);
+void Readers::note_open_transaction() {
+    const std::lock_guard lock{m_mutex};
+    if (!std::exchange(m_any_open, true)) {
+        m_changed.notify_one();
     }
-    --readers->m_lent;
-    readers->m_given_back.notify_one();
+}
+
+void Readers::end_transactions() {
+    std::unique_lock lock{m_mutex};
+    while (true) {
+        m_changed.wait(lock, [&] { return m_any_open || m_closing; });
+        if (m_changed.wait_for(lock, transaction_time, [&] { return m_closing; })) {
+            return;
+        }
+        m_any_open = false;
+        lock.unlock();
+        for (Reader& reader : m_readers) {
+            if (const std::unique_lock idle{reader.mutex, std::try_to_lock}; idle) {
+                reader.transaction.reset();
+            } else {
+                note_open_transaction();
+            }
+        }
+        lock.lock();
+    }
 }
 
 } // namespace preheat::sqlite

@@ -2,32 +2,49 @@
 #include "connection.hpp"
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
-#include <vector>
+#include <optional>
+#include <thread>
 
 namespace preheat::sqlite {
 
-// Lends each reading thread a connection of its own. [any thread]
+// Lends each reading thread a connection of its own, in a transaction that sees every commit so far.
+//
+// Beginning and ending a transaction takes two system calls, and locks that all threads share. So the next read
+// goes on in the same one if nobody has committed since. An open transaction holds up checkpoints, so a thread ends
+// them all every few milliseconds, and sleeps while there are none. [any thread]
 class Readers {
 public:
-    struct GiveBack {
-        Readers* readers;
-        void operator()(Connection* connection) const;
-    };
-    using Lease = std::unique_ptr<Connection, GiveBack>;
-
     Readers(std::filesystem::path file, int wait_ms);
+    Readers(const Readers&) = delete;
+    Readers& operator=(const Readers&) = delete;
+    ~Readers();
 
-    // Waits only if very many are lent already.
-    Lease lend();
+    // Waits only if very many threads are reading.
+    void read(const std::function<void(Connection&)>& work);
 
 private:
+    struct alignas(64) Reader {
+        std::mutex mutex;
+        std::unique_ptr<Connection> connection;
+        std::optional<Transaction> transaction;
+        std::optional<Connection::CommitMark> seen;
+    };
+
+    Reader& lock_one();
+    void note_open_transaction();
+    void end_transactions();
+
+    std::array<Reader, 32> m_readers; // Each that is in use takes about 0.6 MB.
     std::filesystem::path m_file;
     int m_wait_ms;
+
     std::mutex m_mutex;
-    std::condition_variable m_given_back;
-    std::vector<std::unique_ptr<Connection>> m_idle; // The last has the warmest cache.
-    size_t m_lent = 0;
+    std::condition_variable m_changed;
+    bool m_any_open = false;
+    bool m_closing = false;
+    std::thread m_ender;
 };
 
 } // namespace preheat::sqlite

@@ -43,25 +43,18 @@ public:
         }
         m_writer = open_writer(m_file, m_wait_ms);
         m_readers.emplace(m_file, m_wait_ms);
-        // Opens a reader and prepares its statements now, so that the first frame does not.
+        // Opens a reader and prepares its statement now, so that the first frame does not.
         const preheat_key no_key{.table = {.name = ""}};
-        return get(std::array{no_key, no_key}, {nullptr, [](void*, uint32_t, preheat_bytes) {}});
+        return get(std::array{no_key}, {nullptr, [](void*, uint32_t, preheat_bytes) {}});
     }
 
     Status get(std::span<const preheat_key> keys, const preheat_cache_reader& reader) {
         return reading([&](Connection& connection) {
-            std::optional<Transaction> transaction;
-            if (keys.size() > 1) {
-                transaction.emplace(connection, Transaction::read);
-            }
             for (uint32_t index = 0; index != keys.size(); ++index) {
                 Query query{connection, select_value};
                 if (bind_key(query, keys[index]).next_row()) {
                     reader.found(reader.context, index, bytes_of(query.bytes(0)));
                 }
-            }
-            if (transaction) {
-                transaction->commit();
             }
         });
     }
@@ -128,8 +121,10 @@ private:
         if (!m_readers) {
             return not_open();
         }
-        const Readers::Lease connection = m_readers->lend();
-        return noting_damage(*connection, work);
+        Status status;
+        const auto attempt = [&](Connection& connection) { status = noting_damage(connection, work); };
+        m_readers->read(std::ref(attempt));
+        return status;
     }
 
     template <class Work> Status writing(Work work) {
