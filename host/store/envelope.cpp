@@ -14,7 +14,12 @@ constexpr size_t checksum_bytes = 8;
 constexpr size_t version_at = checksum_bytes;
 constexpr size_t compressed_at = version_at + 1;
 constexpr size_t header_bytes = compressed_at + 1;
-constexpr int compression_level = 3;
+
+// Every hit reads several small values. A negative level uses no Huffman table, whose making takes longer than all
+// the rest of reading one. Level 1 leaves out the shortest matches, which cost much time and save little.
+int compression_level(size_t value_bytes) {
+    return value_bytes <= 1024 ? -1 : value_bytes <= 16384 ? 1 : 3;
+}
 
 // Making a context costs as much as a small value does. A thread_local one would keep the library from unloading, so
 // a thread only remembers which one it had last.
@@ -54,8 +59,8 @@ Hash checksum(const Hash& key, ByteView envelope) {
 Bytes seal(const Hash& key, ByteView value) {
     // Room for a frame only if it is smaller than the value.
     Bytes envelope(header_bytes + value.size(), '\0');
-    const size_t size =
-        ZSTD_compress(envelope.data() + header_bytes, value.size(), value.data(), value.size(), compression_level);
+    const size_t size = ZSTD_compress(envelope.data() + header_bytes, value.size(), value.data(), value.size(),
+                                      compression_level(value.size()));
     const bool compressed = ZSTD_isError(size) == 0;
     if (compressed) {
         envelope.resize(header_bytes + size);

@@ -156,29 +156,47 @@ Words read_moves(Unpacker& unpacker, size_t base_words) {
     return moves;
 }
 
-// A literal takes the move of id 0, which is none, and an id past the last move takes the last.
-void copy_moved(const Tokens& base, const uint32_t* words, size_t start, size_t size, WordView moves, void* to) {
-    auto* out = static_cast<char*>(to);
-    const auto last = static_cast<uint32_t>(moves.size() - 1);
-    for (size_t at = start; at != start + size; ++at, out += sizeof(uint32_t)) {
-        const uint32_t word = words[at] + moves[std::min(words[at] & base.id_mask(at), last)];
-        std::memcpy(out, &word, sizeof word);
-    }
-}
-
 std::unique_ptr<uint32_t[]> expanded(const Tokens& tokens) {
     auto words = std::make_unique_for_overwrite<uint32_t[]>(tokens.size());
     tokens.expand(words.get());
     return words;
 }
 
+// A base's words with their ids moved.
+class MovedBase {
+public:
+    MovedBase(const Tokens& base, Words moves)
+        : m_tokens(base.tokens()), m_words(expanded(base)), m_moves(std::move(moves)) {
+        m_moves.resize(std::bit_ceil(m_moves.size()), uint32_t{m_moves.back()});
+        m_index_masks = base.id_masks(static_cast<uint32_t>(m_moves.size() - 1));
+    }
+
+    // A literal takes the move of id 0, which is none.
+    void copy(size_t start, size_t size, void* to) const {
+        // Writing bytes would make the compiler read members again for each word.
+        const char* const tokens = m_tokens.data() + start;
+        const uint32_t* const words = m_words.get() + start;
+        const uint32_t* const moves = m_moves.data();
+#pragma GCC unroll 4
+        for (size_t at = 0; at != size; ++at) {
+            const uint32_t word = words[at] + moves[words[at] & m_index_masks[static_cast<uint8_t>(tokens[at])]];
+            std::memcpy(static_cast<char*>(to) + at * sizeof word, &word, sizeof word);
+        }
+    }
+
+private:
+    ByteView m_tokens;
+    std::unique_ptr<uint32_t[]> m_words;
+    Words m_moves;
+    std::array<uint32_t, 256> m_index_masks;
+};
+
 } // namespace
 
 void write_edits(Packer& packer, WordView module, std::span<const Role> roles, const Tokens& base) {
-    const auto base_words = expanded(base);
-    const WordView moved{base_words.get(), base.size()};
-    const Words moves = find_moves(module, roles, moved);
-    copy_moved(base, base_words.get(), 0, base.size(), moves, base_words.get());
+    const Words moves = find_moves(module, roles, {expanded(base).get(), base.size()});
+    Words moved(base.size());
+    MovedBase{base, moves}.copy(0, base.size(), moved.data());
 
     std::vector<Match> matches = find_matches<min_word_match>(module, moved);
     matches.push_back({module.size(), matches.empty() ? 0 : matches.back().base_at + matches.back().size, 0});
@@ -205,7 +223,7 @@ void write_edits(Packer& packer, WordView module, std::span<const Role> roles, c
 
 Bytes apply_edits(Unpacker& unpacker, const Tokens& base) {
     const uint64_t size = unpacker.number();
-    const Words moves = read_moves(unpacker, base.size());
+    const MovedBase moved{base, read_moves(unpacker, base.size())};
     Words edits(unpacker.count());
     for (uint32_t& number : edits) {
         unpacker.read(number);
@@ -213,7 +231,6 @@ Bytes apply_edits(Unpacker& unpacker, const Tokens& base) {
     const Tokens added{unpacker};
     unpacker.expect(edits.size() % 3 == 0 && size <= added.size() + max_copies_of_base * base.size());
 
-    const auto base_words = expanded(base);
     const auto new_words = expanded(added);
     Bytes module(size * sizeof(uint32_t), '\0');
     size_t at = 0;
@@ -227,7 +244,7 @@ Bytes apply_edits(Unpacker& unpacker, const Tokens& base) {
                         fresh + copied <= size - at);
         char* const out = module.data() + at * sizeof(uint32_t);
         std::memcpy(out, new_words.get() + new_at, fresh * sizeof(uint32_t));
-        copy_moved(base, base_words.get(), base_at, copied, moves, out + fresh * sizeof(uint32_t));
+        moved.copy(base_at, copied, out + fresh * sizeof(uint32_t));
         at += fresh + copied;
         new_at += fresh;
         base_at += copied;

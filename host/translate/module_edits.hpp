@@ -7,7 +7,8 @@
 //   tokens    all the new words (word_tokens.hpp)
 //
 // What to add counts from the move before, and a place in the base from the end of the copy before. Both wrap
-// around at 32 bits and have their sign in the lowest bit.
+// around at 32 bits and have their sign in the lowest bit. The last move lasts until the next power of two, at which
+// they all repeat.
 #pragma once
 #include "host/translate/word_tokens.hpp"
 

@@ -6,6 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
+#include <optional>
 
 namespace preheat::translate {
 namespace {
@@ -28,24 +29,26 @@ enum Token : uint8_t {
 };
 constexpr size_t max_dictionary_words = 256 - dictionary_word;
 
-constexpr Tokens::Rule taking(uint32_t bytes, Tokens::Rule rule = {}) {
-    rule.taken_bytes = bytes;
-    rule.taken_mask = ~0U >> (32 - 8 * bytes);
-    return rule;
-}
-
-constexpr std::array<Tokens::Rule, 256> fixed_rules = [] {
-    std::array<Tokens::Rule, 256> rules{};
+constexpr Tokens::Rules fixed_rules = [] {
+    Tokens::Rules rules;
+    const auto define = [&](uint32_t token, Role role, std::optional<uint32_t> step, uint32_t taken_bytes) {
+        rules.value[token] = step.value_or(0);
+        rules.relative_mask[token] = step ? ~0U : 0;
+        rules.subject_mask[token] = role == Role::subject ? ~0U : 0;
+        rules.taken_mask[token] = static_cast<uint32_t>((uint64_t{1} << 8 * taken_bytes) - 1);
+        rules.taken_bytes[token] = taken_bytes;
+        rules.is_id[token] = role != Role::literal;
+    };
     for (uint32_t step = 0; step != near_tokens; ++step) {
-        rules[near_subject + step] = {.value = step - subject_bias, .relative_mask = -1, .subject_mask = -1};
-        rules[near_id + step] = {.value = step - id_bias, .relative_mask = -1};
+        define(near_subject + step, Role::subject, step - subject_bias, 0);
+        define(near_id + step, Role::id, step - id_bias, 0);
     }
-    rules[subject_in_1] = taking(1, {.value = -byte_bias, .relative_mask = -1, .subject_mask = -1});
-    rules[subject_in_4] = taking(4, {.relative_mask = -1, .subject_mask = -1});
-    rules[id_in_2] = taking(2);
-    rules[id_in_4] = taking(4);
+    define(subject_in_1, Role::subject, -byte_bias, 1);
+    define(subject_in_4, Role::subject, 0, 4);
+    define(id_in_2, Role::id, {}, 2);
+    define(id_in_4, Role::id, {}, 4);
     for (uint32_t bytes = 1; bytes <= 4; ++bytes) {
-        rules[literal_in_1 + bytes - 1] = taking(bytes);
+        define(literal_in_1 + bytes - 1, Role::literal, {}, bytes);
     }
     return rules;
 }();
@@ -121,9 +124,8 @@ void write_tokens(Packer& packer, std::span<const uint32_t> words, std::span<con
             tokens[index] = static_cast<char>(found->second);
             continue;
         }
-        const Tokens::Rule& rule = fixed_rules[token];
-        const uint32_t rest = words[index] - rule.value - (latest & rule.relative_mask);
-        for (uint32_t byte = 0; byte != rule.taken_bytes; ++byte) {
+        const uint32_t rest = words[index] - fixed_rules.value[token] - (latest & fixed_rules.relative_mask[token]);
+        for (size_t byte = 0; byte != fixed_rules.taken_bytes[token]; ++byte) {
             taken.push_back(static_cast<char>(rest >> 8 * byte));
         }
         latest = roles[index] == Role::subject ? words[index] : latest;
@@ -134,17 +136,22 @@ void write_tokens(Packer& packer, std::span<const uint32_t> words, std::span<con
 }
 
 Tokens::Tokens(Unpacker& unpacker) : m_rules(fixed_rules) {
-    std::fill_n(m_id_masks.begin(), literal_in_1, ~0U);
     const size_t entries = unpacker.count();
     unpacker.expect(entries <= max_dictionary_words);
     for (size_t token = dictionary_word; token != dictionary_word + entries; ++token) {
         const uint64_t entry = unpacker.number();
-        m_rules[token].value = static_cast<uint32_t>(entry >> 1);
-        m_id_masks[token] = -static_cast<uint32_t>(entry & 1);
+        m_rules.value[token] = static_cast<uint32_t>(entry >> 1);
+        m_rules.is_id[token] = (entry & 1) != 0;
     }
     unpacker.read(m_tokens);
     unpacker.read(m_taken);
     unpacker.expect(m_taken.size() >= padding_bytes);
+}
+
+std::array<uint32_t, 256> Tokens::id_masks(uint32_t mask) const {
+    std::array<uint32_t, 256> masks;
+    std::ranges::transform(m_rules.is_id, masks.begin(), [&](bool is_id) { return is_id ? mask : 0; });
+    return masks;
 }
 
 void Tokens::expand(void* words) const {
@@ -152,12 +159,14 @@ void Tokens::expand(void* words) const {
     const auto* taken = reinterpret_cast<const unsigned char*>(m_taken.data());
     const auto* const last = taken + m_taken.size() - padding_bytes;
     uint32_t latest = 0;
-    for (const char token : m_tokens) {
-        const Rule& rule = m_rules[static_cast<uint8_t>(token)];
-        const uint32_t value = rule.value + (boost::endian::load_little_u32(taken) & rule.taken_mask);
-        const uint32_t word = value + (latest & rule.relative_mask);
-        latest += value & rule.subject_mask;
-        taken += rule.taken_bytes;
+#pragma GCC unroll 8
+    for (const char byte : m_tokens) {
+        const auto token = static_cast<uint8_t>(byte);
+        const uint32_t value =
+            m_rules.value[token] + (boost::endian::load_little_u32(taken) & m_rules.taken_mask[token]);
+        const uint32_t word = value + (latest & m_rules.relative_mask[token]);
+        latest += value & m_rules.subject_mask[token];
+        taken += m_rules.taken_bytes[token];
         if (taken > last) {
             fail("a stored module is damaged");
         }

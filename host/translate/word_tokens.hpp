@@ -25,23 +25,24 @@ public:
     explicit Tokens(Unpacker& unpacker);
 
     [[nodiscard]] size_t size() const { return m_tokens.size(); }
-    // All ones for an id, else 0.
-    [[nodiscard]] uint32_t id_mask(size_t index) const { return m_id_masks[static_cast<uint8_t>(m_tokens[index])]; }
+    [[nodiscard]] ByteView tokens() const { return m_tokens; }
+    // For each token: `mask` if it stands for an id, else 0.
+    [[nodiscard]] std::array<uint32_t, 256> id_masks(uint32_t mask) const;
     // Writes size() words.
     void expand(void* words) const;
 
-    // What a token does, as masks: a branch for each would be mispredicted too often.
-    struct Rule {
-        uint32_t value = 0;
-        uint32_t taken_mask = 0;
-        int16_t relative_mask = 0;
-        int16_t subject_mask = 0;
-        uint32_t taken_bytes = 0;
+    // What each token does, as masks: branches would be mispredicted too often.
+    struct Rules {
+        std::array<uint32_t, 256> value{};
+        std::array<uint32_t, 256> relative_mask{};
+        std::array<uint32_t, 256> subject_mask{};
+        std::array<uint32_t, 256> taken_mask{};
+        std::array<size_t, 256> taken_bytes{};
+        std::array<bool, 256> is_id{};
     };
 
 private:
-    std::array<Rule, 256> m_rules;
-    std::array<uint32_t, 256> m_id_masks{};
+    Rules m_rules;
     ByteView m_tokens;
     ByteView m_taken;
 };
