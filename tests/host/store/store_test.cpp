@@ -99,4 +99,30 @@ BOOST_AUTO_TEST_CASE(a_failed_write_is_logged_once_and_fails_the_flush) {
     BOOST_TEST((store.get(key) == "before"));
 }
 
+BOOST_AUTO_TEST_CASE(a_read_sees_what_another_process_has_just_written) {
+    Store reader = open();
+    Store writer = open();
+    const Key changing{tables::records, hash_bytes("changing")};
+    for (int round = 0; round != 100; ++round) {
+        BOOST_TEST(!reader.holds(changing));
+        for (const char* value : {"first", "second"}) {
+            writer.put(changing, value);
+            writer.flush();
+            BOOST_TEST((reader.get(changing) == value));
+        }
+        writer.erase(changing);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_reader_that_has_finished_does_not_keep_the_log_from_being_emptied) {
+    Store reader = open();
+    const Key written{tables::records, hash_bytes("written")};
+    const auto writer = backend();
+    writer->put(std::array{Backend::Entry{written, seal(written.hash, "value")}});
+    BOOST_TEST(reader.holds(written));
+    BOOST_TEST(file_size(folder / "cache.sqlite-wal") != 0U);
+    writer->compact();
+    BOOST_TEST(file_size(folder / "cache.sqlite-wal") == 0U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
