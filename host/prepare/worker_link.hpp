@@ -32,6 +32,8 @@ public:
     void end();
     [[nodiscard]] uint64_t resident_bytes() const { return m_process.resident_bytes(); }
 
+    std::atomic<uint64_t> driver_data_bytes = 0; // Of all its builds.
+
 private:
     Bytes converse(size_t channel, ByteView request, const Answerer& answerer);
 

@@ -9,6 +9,10 @@ namespace preheat::prepare {
 
 using Lost = WorkerLink::Lost;
 
+// A driver keeps a copy of all that it has compiled for as long as its process lives. Replacing the worker after
+// this much keeps the memory of a run the same however large the game is.
+constexpr uint64_t max_driver_data_of_a_worker = 64 << 20;
+
 // The right to run one step, in the shared worker or in one of its own.
 class WorkerPool::Seat {
 public:
@@ -62,12 +66,18 @@ WorkerPool::WorkerPool(const Settings& settings, const plugins::Translators& tra
       m_allowed(settings.jobs) {}
 
 void WorkerPool::check_memory() {
-    if (const uint64_t bytes = m_shared ? m_shared->resident_bytes() : 0; bytes > m_memory_limit_bytes) {
-        m_shared = nullptr;
-        m_draining = true;
+    if (!m_shared) {
+        return;
+    }
+    const uint64_t bytes = m_shared->resident_bytes();
+    if (bytes > m_memory_limit_bytes) {
         m_allowed = std::max(m_allowed / 2, 1U);
         m_log.info("a worker took {} MiB, past the memory limit; going on with a new one and {} jobs", bytes >> 20,
                    m_allowed);
+    }
+    if (bytes > m_memory_limit_bytes || m_shared->driver_data_bytes > max_driver_data_of_a_worker) {
+        m_shared = nullptr;
+        m_draining = true;
     }
 }
 
@@ -153,7 +163,9 @@ Bytes WorkerPool::build(ByteView description, std::span<const vulkan::Module> mo
             }
             throw Breakdown{format("opening the device again {}", lost.text)};
         }
-        return seat.call(request);
+        Bytes data = seat.call(request);
+        seat.worker().driver_data_bytes += data.size();
+        return data;
     };
     // A lost device or a want of memory fails whatever comes next.
     return unpack<Bytes>(run("the driver", step, true));
