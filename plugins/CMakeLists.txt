@@ -8,5 +8,6 @@ endfunction()
 
 add_subdirectory(cache/memory)
 add_subdirectory(cache/sqlite)
+add_subdirectory(translator/dxbc)
 add_subdirectory(translator/glslang)
 add_subdirectory(translator/spirv)

@@ -1,0 +1,17 @@
+#pragma once
+#include <preheat/translator.hpp>
+
+namespace preheat::translator {
+
+struct Container {
+    bool has_shader = false; // A root signature has none, and an effect only holds other containers.
+    bool is_dxil = false;
+    preheat_stage_kind stage = PREHEAT_STAGE_UNKNOWN;
+};
+
+// `bytes` start with the container, and may go on past its end.
+Status read_container(std::string_view bytes, Container& container);
+
+Status find_containers(const preheat_file_piece& piece, const Finds& finds, uint64_t& resume);
+
+} // namespace preheat::translator

@@ -1,0 +1,184 @@
+#include "tests/plugins/translator/disassemble.hpp"
+#include "tests/plugins/translator/shipped.hpp"
+#include "tests/support/lavapipe.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include <random>
+#include <set>
+
+extern "C" void vkd3d_compute_dxbc_checksum(const void* container, size_t size, uint32_t* checksum);
+
+using namespace preheat;
+using namespace preheat::test;
+
+namespace {
+
+using Found = std::vector<std::tuple<uint64_t, preheat_stage_kind, Bytes>>;
+
+const char* const gears = "/usr/bin/vkd3d-gears";
+const char* const triangle = "/usr/bin/vkd3d-triangle";
+
+const plugins::Translator& dxbc_translator() {
+    static const plugins::Translator translator = shipped_translator("dxbc");
+    return translator;
+}
+
+// Each piece reaches `step` bytes further than the last.
+Found programs_in(ByteView file, size_t step = 64 << 10) {
+    Found found;
+    size_t end = 64 << 10;
+    for (uint64_t offset = 0; offset != PREHEAT_FIND_DONE; end += step) {
+        const Bytes bytes{file.substr(offset, end - offset)};
+        const preheat_file_piece piece{sizeof piece, end >= file.size(), "a", offset, {bytes.data(), bytes.size()}};
+        offset = dxbc_translator().find(piece, [&](uint64_t at, const Program& program) {
+            found.emplace_back(at, program.id.stage, program.bytes);
+        });
+    }
+    return found;
+}
+
+Bytes words(const std::vector<uint32_t>& values) {
+    return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(uint32_t)};
+}
+
+Bytes with_checksum(Bytes container) {
+    std::vector<uint32_t> checksum(4);
+    vkd3d_compute_dxbc_checksum(container.data(), container.size(), checksum.data());
+    return container.replace(4, 16, words(checksum));
+}
+
+Bytes container_of(const char* tag, const Bytes& content) {
+    const auto size = static_cast<uint32_t>(content.size());
+    return with_checksum("DXBC" + words({0, 0, 0, 0, 1, 44 + size, 1, 36}) + tag + words({size}) + content);
+}
+
+// Shader model 5. `type` is 0 for a pixel shader, 1 for a vertex and 5 for a compute shader.
+Bytes shader_of(uint32_t type, const std::vector<uint32_t>& tokens) {
+    constexpr uint32_t ret = 0x0100003e;
+    return container_of("SHEX", words({type << 16 | 0x50, static_cast<uint32_t>(tokens.size() + 3)}) + words(tokens) +
+                                    words({ret}));
+}
+
+Stage translated(const Bytes& container) {
+    ScriptedHost host;
+    return dxbc_translator().translate({{"dxbc", PREHEAT_STAGE_UNKNOWN}, container}, std::ref(host));
+}
+
+std::string error_for(const Bytes& container) {
+    return error_of([&] { return translated(container); });
+}
+
+Outcome precompile(const TempFolder& folder, const Command& paths) {
+    Command command{build_folder() / "bin/preheat", "precompile", "--json", "--cache-dir", folder / "cache"};
+    command.insert(command.end(), paths.begin(), paths.end());
+    Variables variables = checked_lavapipe(folder / "layer.log");
+    variables["VKD3D_SHADER_DEBUG"] = "trace";
+    variables["VKD3D_SHADER_DUMP_PATH"] = folder.path();
+    return run(command, variables);
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(dxbc)
+
+BOOST_AUTO_TEST_CASE(the_shaders_inside_real_programs_are_found_and_translated) {
+    std::multiset<preheat_stage_kind> stages;
+    for (const auto& [offset, stage, bytes] : programs_in(read_file(gears) + read_file(triangle))) {
+        stages.insert(stage);
+        const char* model = stage == PREHEAT_STAGE_VERTEX ? "OpEntryPoint Vertex" : "OpEntryPoint Fragment";
+        BOOST_TEST(contains(disassemble(translated(bytes).spirv), model));
+    }
+    BOOST_TEST(stages.count(PREHEAT_STAGE_VERTEX) == 2U);
+    BOOST_TEST(stages.count(PREHEAT_STAGE_FRAGMENT) == 3U);
+}
+
+BOOST_AUTO_TEST_CASE(containers_are_found_whole_at_any_offset_and_piece_boundary) {
+    const Found samples = programs_in(read_file(gears));
+    BOOST_TEST_REQUIRE(samples.size() == 3U);
+    for (unsigned seed = 0; seed != 40; ++seed) {
+        std::mt19937 random{seed};
+        Bytes file((64 << 10) - random() % 600, '\0');
+        Found expected;
+        for (int part = 0; part != 20; ++part) {
+            const auto& [offset, stage, sample] = samples[random() % samples.size()];
+            switch (random() % 6) {
+            case 0:
+                std::generate_n(std::back_inserter(file), random() % 400, [&] { return static_cast<char>(random()); });
+                break;
+            case 1:
+                file += "DXBC" + Bytes(random() % 40, ' ');
+                break;
+            case 2:
+                file += container_of("RTS0", words({1, 0, 24, 0, 24, 0}));
+                break;
+            case 3:
+                expected.emplace_back(file.size() + 44, stage, sample);
+                file += container_of("FX10", sample);
+                break;
+            default:
+                expected.emplace_back(file.size(), stage, sample);
+                file += sample;
+            }
+        }
+        BOOST_TEST((programs_in(file, 1 + random() % (seed % 2 == 0 ? 9 : 2000)) == expected), "seed " << seed);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(no_two_stages_share_a_binding) {
+    // Constant buffer 3, sampler 0 and the 2D texture 5.
+    const std::vector<uint32_t> registers{0x04000059, 0x00208e46, 3,          1, 0x0300005a, 0x00106000,
+                                          0,          0x04001858, 0x00107000, 5, 0x5555};
+    const Stage vertex = translated(shader_of(1, registers));
+    BOOST_TEST(vertex.own == "b3 space 0: set 1 binding 0\ns0 space 0: set 1 binding 4\nt5 space 0: set 1 binding 8\n");
+    BOOST_TEST(contains(disassemble(vertex.spirv), "OpDecorate %t5 Binding 8"));
+    const Stage pixel = translated(shader_of(0, registers));
+    BOOST_TEST(pixel.own == "b3 space 0: set 2 binding 0\ns0 space 0: set 2 binding 1\nt5 space 0: set 2 binding 2\n");
+    BOOST_TEST(contains(disassemble(pixel.spirv), "OpDecorate %t5 DescriptorSet 2"));
+
+    std::vector<uint32_t> compute = registers;
+    compute.insert(compute.end(), {0x0400009b, 4, 2, 1});
+    const std::string text = disassemble(translated(shader_of(5, compute)).spirv);
+    BOOST_TEST((contains(text, "OpDecorate %t5 DescriptorSet 0") && contains(text, "LocalSize 4 2 1")), text);
+}
+
+BOOST_AUTO_TEST_CASE(what_cannot_be_translated_says_why) {
+    const Bytes dxil = container_of("DXIL", words({0x10060, 6, 0x4c495844, 0x100, 16, 0}));
+    BOOST_TEST((programs_in(dxil) == Found{{0, PREHEAT_STAGE_VERTEX, dxil}}));
+    BOOST_TEST(contains(error_for(dxil), "it is DXIL"));
+    BOOST_TEST(contains(error_for(container_of("RTS0", words({1, 0, 24, 0, 24, 0}))), "holds no shader"));
+
+    const Bytes whole = std::get<Bytes>(programs_in(read_file(triangle)).at(0));
+    for (size_t size = 32; size < whole.size(); size += 7) {
+        BOOST_TEST_REQUIRE(programs_in(whole.substr(0, size)).size() == 1U);
+        BOOST_TEST(contains(error_for(whole.substr(0, size)), "cut DXBC"));
+    }
+    BOOST_TEST(contains(error_for(Bytes{whole}.replace(32, 4, words({~0U}))), "chunk 0 reaches past"));
+    BOOST_TEST(contains(error_for(Bytes{whole}.replace(24, 4, words({~0U}))), "limit of 64 MiB"));
+    BOOST_TEST(contains(error_for(Bytes{whole}.replace(4, 4, "else")), "checksum"));
+}
+
+BOOST_AUTO_TEST_CASE(an_instruction_is_never_left_out_and_the_library_never_aborts) {
+    // A label, which only subroutines need.
+    BOOST_TEST(contains(error_for(shader_of(0, {0x0300002c, 0x0010a000, 0})), "cannot translate all of it"));
+    // A move between temporary registers, of which none is declared.
+    BOOST_TEST(contains(error_for(shader_of(0, {0x05000036, 0x001000f2, 0, 0x00100e46, 1})), "gave up on it"));
+}
+
+BOOST_AUTO_TEST_CASE(real_programs_are_precompiled_without_a_word_from_the_library_or_the_validation_layer) {
+    const TempFolder folder;
+    const Outcome outcome = precompile(folder, {"--strict", gears, triangle});
+    BOOST_TEST_REQUIRE(outcome.status == 0, outcome.err);
+    // The two programs have one pixel shader in common.
+    for (const char* part : {"\"translated\":4,", "\"built\":4", "\"needs_pipeline\":0"}) {
+        BOOST_TEST(contains(outcome.out, part), outcome.out);
+    }
+    for (const char* part : {"Validation ", "trace:", "fixme:"}) {
+        BOOST_TEST(!contains(outcome.out + outcome.err, part), outcome.err);
+    }
+    for (const auto& entry : std::filesystem::directory_iterator{folder.path()}) {
+        BOOST_TEST(entry.path().extension() != ".dxbc");
+    }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
