@@ -1,1 +1,2 @@
+add_subdirectory(console)
 add_subdirectory(demo)
