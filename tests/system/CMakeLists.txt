@@ -23,3 +23,10 @@ preheat_test(
     LIBRARIES system_support preheat
     NEEDS ${product} test_layer
 )
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+preheat_test(
+    console
+    SOURCES console_test.cpp
+    LIBRARIES system_support host_plugins console_core SPIRV-Tools-opt
+    NEEDS ${product} test_layer
+)

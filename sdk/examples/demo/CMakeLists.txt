@@ -21,6 +21,9 @@ add_executable(
     binder.cpp
     capture.cpp
     command_buffer.cpp
+    console_content.cpp
+    console_source.cpp
+    console_state.cpp
     files.cpp
     garden.cpp
     gpu.cpp
@@ -46,7 +49,7 @@ target_include_directories(preheat-demo SYSTEM PRIVATE ${stb_INCLUDE_DIR})
 target_link_libraries(
     preheat-demo
     PRIVATE preheat Preheat::sdk Vulkan::Vulkan Boost::json CLI11::CLI11 PkgConfig::libarchive static::crypto glm::glm
-            Threads::Threads
+            Threads::Threads console_linked_in
 )
 if(glfw3_FOUND)
     target_link_libraries(preheat-demo PRIVATE glfw)

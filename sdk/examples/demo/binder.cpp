@@ -4,14 +4,11 @@
 
 namespace demo {
 
-Binder::Binder(Pipelines& pipelines, const std::filesystem::path& folder, uint32_t material_count)
-    : m_pipelines(pipelines), m_shader_folder(folder / "shaders"), m_loader(folder / archive_name, material_count) {}
-
 const Layout* Binder::bind(VkCommandBuffer commands, Fixed fixed) {
     std::optional<Entry>& entry = m_fixed[fixed];
     if (!entry) {
         const auto start = Clock::now();
-        entry = Entry{m_pipelines.from_files(fixed_pipelines[fixed], m_shader_folder)};
+        entry = Entry{m_content.fixed(fixed)};
         m_wait += Clock::now() - start;
     }
     return bind(commands, *entry);
@@ -20,8 +17,7 @@ const Layout* Binder::bind(VkCommandBuffer commands, Fixed fixed) {
 const Layout* Binder::bind_material(VkCommandBuffer commands, uint32_t index) {
     for (; m_next_material <= index; ++m_next_material) {
         const auto start = Clock::now();
-        m_materials[m_next_material] = {
-            m_pipelines.from_memory(look_of_material(m_next_material), m_loader.take(), m_loader.includes())};
+        m_materials[m_next_material] = {m_content.material(m_next_material)};
         m_wait += Clock::now() - start;
     }
     return bind(commands, m_materials.at(index));

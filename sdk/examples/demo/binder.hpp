@@ -1,7 +1,6 @@
 #pragma once
 #include "commands.hpp"
-#include "loader.hpp"
-#include "pipelines.hpp"
+#include "content.hpp"
 
 #include <optional>
 
@@ -11,7 +10,7 @@ namespace demo {
 // stages and pipelines happens here, and is timed.
 class Binder {
 public:
-    Binder(Pipelines& pipelines, const std::filesystem::path& folder, uint32_t material_count);
+    explicit Binder(Content& content) : m_content(content) {}
 
     // Null if the pipeline could not be bound.
     const Layout* bind(VkCommandBuffer commands, Fixed fixed);
@@ -31,9 +30,7 @@ private:
 
     const Layout* bind(VkCommandBuffer commands, Entry& entry);
 
-    Pipelines& m_pipelines;
-    std::filesystem::path m_shader_folder;
-    Loader m_loader;
+    Content& m_content;
     std::array<std::optional<Entry>, fixed_pipelines.size()> m_fixed;
     std::map<uint32_t, Entry> m_materials;
     uint32_t m_next_material = 0;

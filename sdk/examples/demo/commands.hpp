@@ -18,6 +18,7 @@ struct Options {
     std::string game;
     std::string cache_dir;
     std::vector<std::string> overrides;
+    bool console = false;
     bool cold = false;
     bool own_layouts = false;
     bool own_device_info = false;

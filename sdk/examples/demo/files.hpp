@@ -8,9 +8,11 @@
 //   game.json           how many materials there are
 //   shaders/            the fixed passes, as GLSL, each with its SPIR-V beside it in NAME.spv
 //   materials.tar.zst   include/, then materials/ in the order of the route, each as GLSL and as SPIR-V
+//   programs.cpak       with --console, in place of the archive: the bake and the materials as console programs
 namespace demo {
 
 constexpr const char* archive_name = "materials.tar.zst";
+constexpr const char* pack_name = "programs.cpak";
 constexpr uint32_t max_materials = 99999;
 
 // A wrong call or configuration, which has an exit status of its own.

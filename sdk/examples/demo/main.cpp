@@ -20,6 +20,7 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* help, Options
     command->add_option("--game", options.game, "The game's name in the cache and the INI");
     command->add_option("--cache-dir", options.cache_dir, "Preheat's cache folder");
     command->add_option("--set", options.overrides, "Override a setting: SECTION.KEY=VALUE")->allow_extra_args(false);
+    command->add_flag("--console", options.console, "The game as an emulator has it, with console programs");
     command->add_flag("--json", json, "Report as one JSON object");
     return command;
 }
@@ -60,13 +61,14 @@ int run(int argc, char** argv) {
         ->check(CLI::Range(1U, demo::max_materials))
         ->capture_default_str();
     write->add_option("--seed", options.seed, "Equal seeds give equal files")->capture_default_str();
-    write->add_flag("--heavy", options.heavy, "Materials that cost a GPU's driver as much as a big game's");
+    write->add_flag("--heavy", options.heavy, "Materials that cost a GPU's driver as much as a big game's")
+        ->excludes("--console");
 
     CLI::App* play = add_command(app, "play", "Fly through the garden", options, json);
     play->add_option("--frames", options.frames, "Stop after this many frames")->check(CLI::Range(1U, 1000000000U));
     play->add_flag("--cold", options.cold, "Start with an empty cache, and keep nothing");
     play->add_flag("--window", options.window, "Show the frames in a window");
-    play->add_flag("--plain", options.plain, "Use Vulkan directly, without Preheat");
+    play->add_flag("--plain", options.plain, "Use Vulkan directly, without Preheat")->excludes("--console");
     play->add_flag("--hash-frames", options.hash_frames, "Report a hash over every frame");
     play->add_option("--screenshot", options.screenshot, "Save the last frame as a PNG file");
     play->add_option_function<std::string>(

@@ -23,8 +23,6 @@ public:
 
     virtual Pipeline from_files(const FixedPipeline& fixed, const std::filesystem::path& folder) = 0;
     virtual Pipeline from_memory(const Look& look, const MaterialShaders& shaders, const Files& includes) = 0;
-
-    [[nodiscard]] virtual uint64_t translated_live() const = 0;
 };
 
 } // namespace demo

@@ -13,7 +13,6 @@ public:
     void detach() override;
     Pipeline from_files(const FixedPipeline& fixed, const std::filesystem::path& folder) override;
     Pipeline from_memory(const Look& look, const MaterialShaders& shaders, const Files& includes) override;
-    [[nodiscard]] uint64_t translated_live() const override { return 0; }
 
 private:
     Pipeline build(const Look& look, const std::vector<PackedShader>& shaders);

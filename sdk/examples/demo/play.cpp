@@ -1,7 +1,7 @@
 #include "capture.hpp"
 #include "commands.hpp"
+#include "console_content.hpp"
 #include "plain_pipelines.hpp"
-#include "preheat_pipelines.hpp"
 #include "renderer.hpp"
 #include "swapchain.hpp"
 
@@ -21,13 +21,6 @@ VkExtent2D picture_size(const Options& options) {
         return {options.width, options.height};
     }
     return options.window ? VkExtent2D{1280, 720} : VkExtent2D{320, 180};
-}
-
-std::unique_ptr<Pipelines> choose_pipelines(const Options& options) {
-    if (options.plain) {
-        return std::make_unique<PlainPipelines>();
-    }
-    return std::make_unique<PreheatPipelines>(options);
 }
 
 // The first frame's waiting is part of the start.
@@ -55,10 +48,16 @@ boost::json::object play(const Options& options, Clock::time_point start) {
     const VkExtent2D size = picture_size(options);
     const float aspect = static_cast<float>(size.width) / static_cast<float>(size.height);
 
-    const std::unique_ptr<Pipelines> pipelines = choose_pipelines(options);
-    Binder binder{*pipelines, options.folder, material_count};
+    PlainPipelines plain;
+    const std::unique_ptr<PreheatPipelines> preheat =
+        options.plain ? nullptr : std::make_unique<PreheatPipelines>(options);
+    const std::unique_ptr<Content> content = preheat
+                                                 ? open_content(*preheat, options, material_count)
+                                                 : std::make_unique<GlslContent>(plain, options.folder, material_count);
+    Binder binder{*content};
     const std::unique_ptr<Window> window = options.window ? open_window(size) : nullptr;
-    const Gpu gpu{*pipelines, window ? window->instance_extensions() : std::vector<const char*>{}};
+    const Gpu gpu{preheat ? static_cast<Pipelines&>(*preheat) : plain,
+                  window ? window->instance_extensions() : std::vector<const char*>{}};
     Renderer renderer{gpu, binder, size};
     std::optional<Swapchain> swapchain;
     if (window) {
@@ -87,12 +86,18 @@ boost::json::object play(const Options& options, Clock::time_point start) {
     if (!options.screenshot.empty()) {
         save_png(options.screenshot, size.width, size.height, renderer.pixels());
     }
+    const preheat_figures figures = preheat ? preheat->figures() : preheat_figures{};
     boost::json::object report{{"device", gpu.name},
                                {"frames", timings.frames},
                                {"start_ms", in_ms(timings.start)},
                                {"wait_ms", in_ms(timings.wait)},
                                {"worst_frame_wait_ms", in_ms(timings.worst_frame_wait)},
-                               {"translated_live", pipelines->translated_live()},
+                               {"hits", figures.hits},
+                               {"translated_live", figures.translated_live},
+                               {"mismatches", figures.mismatches},
+                               {"learned", figures.learned},
+                               {"verified", figures.verified},
+                               {"verify_differences", figures.verify_differences},
                                {"draws_skipped", renderer.draws_skipped()},
                                {"image_sha256", Sha256{}.add(renderer.pixels()).finish()}};
     if (options.hash_frames) {

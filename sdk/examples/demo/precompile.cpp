@@ -1,6 +1,5 @@
-#include "archive.hpp"
 #include "commands.hpp"
-#include "preheat_pipelines.hpp"
+#include "console_content.hpp"
 
 #include <boost/json/object.hpp>
 
@@ -10,14 +9,14 @@ namespace demo {
 boost::json::object precompile(const Options& options) {
     const uint32_t material_count = read_material_count(options.folder);
     PreheatPipelines preheat{options};
+    const std::unique_ptr<Content> content = open_content(preheat, options, material_count);
     const Gpu gpu{preheat, {}};
 
-    for (const FixedPipeline& fixed : fixed_pipelines) {
-        preheat.from_files(fixed, options.folder / "shaders");
+    for (size_t fixed = 0; fixed < fixed_pipelines.size(); ++fixed) {
+        content->fixed(static_cast<Fixed>(fixed));
     }
-    ArchiveReader archive{options.folder / archive_name};
     for (uint32_t index = 0; index < material_count; ++index) {
-        preheat.from_memory(look_of_material(index), archive.next(), archive.includes());
+        content->material(index);
     }
 
     const preheat_counts counts = preheat.precompile();

@@ -2,6 +2,8 @@
 
 #include "pipeline_state.hpp"
 
+#include <console/agreement.hpp>
+
 #include <cstdio>
 
 namespace demo {
@@ -60,6 +62,7 @@ PreheatPipelines::PreheatPipelines(const Options& options)
     }
     overrides.push_back(nullptr);
 
+    const std::array<const preheat_library*, 2> linked_in{console_translator(), nullptr};
     const preheat_options settings{
         .struct_size = sizeof(preheat_options),
         .strict = 1,
@@ -67,6 +70,7 @@ PreheatPipelines::PreheatPipelines(const Options& options)
         .config_file = or_null(options.config_file),
         .cache_dir = or_null(options.cache_dir),
         .overrides = overrides.data(),
+        .linked_in = linked_in.data(),
         .log = [](void*, preheat_log_level, const char* line) { std::fprintf(stderr, "preheat: %s\n", line); }};
     preheat_game* game = nullptr;
     const preheat_status status = preheat_open(&settings, &game);
@@ -157,10 +161,29 @@ Pipeline PreheatPipelines::from_memory(const Look& look, const MaterialShaders& 
     return declare(look, std::array{vertex.get(), fragment.get()}, shaders.fragment.path);
 }
 
-uint64_t PreheatPipelines::translated_live() const {
+Pipeline PreheatPipelines::from_programs(const Look& look, std::span<const preheat_program> programs,
+                                         const preheat_answerer& answerer, std::string_view state,
+                                         const std::string& name) {
+    std::vector<Stage> held;
+    std::vector<preheat_stage*> stages;
+    for (const preheat_program& program : programs) {
+        preheat_stage* translated = nullptr;
+        require(preheat_resolve(m_game.get(), &program, &answerer, &translated), name);
+        held.emplace_back(translated, preheat_stage_release);
+
+        const preheat_stage* previous = stages.empty() ? nullptr : stages.back();
+        preheat_stage* finished = nullptr;
+        require(preheat_finish(m_game.get(), translated, previous, {state.data(), state.size()}, &finished), name);
+        held.emplace_back(finished, preheat_stage_release);
+        stages.push_back(finished);
+    }
+    return declare(look, stages, name);
+}
+
+preheat_figures PreheatPipelines::figures() const {
     preheat_figures figures{.struct_size = sizeof(preheat_figures)};
     preheat_get_figures(m_game.get(), &figures);
-    return figures.translated_live;
+    return figures;
 }
 
 preheat_counts PreheatPipelines::precompile() {

@@ -20,7 +20,11 @@ public:
     void detach() override;
     Pipeline from_files(const FixedPipeline& fixed, const std::filesystem::path& folder) override;
     Pipeline from_memory(const Look& look, const MaterialShaders& shaders, const Files& includes) override;
-    [[nodiscard]] uint64_t translated_live() const override;
+    // Programs whose translation depends on the running game, and on the pipeline's `state`.
+    Pipeline from_programs(const Look& look, std::span<const preheat_program> programs,
+                           const preheat_answerer& answerer, std::string_view state, const std::string& name);
+
+    [[nodiscard]] preheat_figures figures() const;
 
     // Builds every pipeline that was asked for.
     preheat_counts precompile();

@@ -1,5 +1,6 @@
 #include "archive.hpp"
 #include "commands.hpp"
+#include "console_source.hpp"
 #include "material_source.hpp"
 #include "preheat_pipelines.hpp"
 #include "shader_files.hpp"
@@ -59,9 +60,14 @@ boost::json::object write(Options options) {
     PreheatPipelines preheat{options};
     const Files shaders = shader_files();
     write_fixed_shaders(options.folder / "shaders", shaders, preheat);
-    write_materials(options, shaders, preheat);
+    if (options.console) {
+        write_file(options.folder / pack_name, generate_pack(options.materials, options.seed));
+    } else {
+        write_materials(options, shaders, preheat);
+    }
     write_material_count(options.folder, options.materials);
-    return {{"materials", options.materials}, {"archive_bytes", file_size(options.folder / archive_name)}};
+    const std::filesystem::path archive = options.folder / (options.console ? pack_name : archive_name);
+    return {{"materials", options.materials}, {"archive_bytes", file_size(archive)}};
 }
 
 } // namespace demo
