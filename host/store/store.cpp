@@ -37,36 +37,30 @@ void Store::report(const std::exception& error) {
     }
 }
 
-void Store::read(std::span<const Key> keys, const Found& found) {
-    std::vector<Key> stored;
-    std::vector<size_t> indices;
-    for (size_t index = 0; index != keys.size(); ++index) {
-        std::shared_ptr<Write> unwritten;
-        if (m_any_unwritten) {
-            const std::lock_guard lock{m_mutex};
-            const auto entry = m_unwritten.find({keys[index].hash, keys[index].table.name});
-            unwritten = entry == m_unwritten.end() ? nullptr : entry->second;
-        }
-        if (unwritten) {
-            found(index, unwritten->value, false);
-        } else {
-            stored.push_back(keys[index]);
-            indices.push_back(index);
-        }
+std::shared_ptr<Store::Write> Store::unwritten(const Key& key) {
+    if (!m_any_unwritten) {
+        return nullptr;
     }
-    if (!m_backend || stored.empty()) {
+    const std::lock_guard lock{m_mutex};
+    const auto entry = m_unwritten.find({key.hash, key.table.name});
+    return entry == m_unwritten.end() ? nullptr : entry->second;
+}
+
+template <class Found> void Store::read_written(std::span<const Key> keys, const Found& found) {
+    if (!m_backend || keys.empty()) {
         return;
     }
     try {
         std::vector<Key> damaged;
-        m_backend->get(stored, [&](size_t index, ByteView envelope) {
-            const Condition condition = inspect(stored[index].hash, envelope);
+        const auto check = [&](size_t index, ByteView envelope) {
+            const Condition condition = inspect(keys[index].hash, envelope);
             if (condition == Condition::whole) {
-                found(indices[index], envelope, true);
+                found(index, envelope);
             } else if (condition == Condition::damaged) {
-                damaged.push_back(stored[index]);
+                damaged.push_back(keys[index]);
             }
-        });
+        };
+        m_backend->get(keys, std::ref(check));
         for (const Key& key : damaged) {
             m_log.info("{} {} was damaged and is dropped", key.table.name, key.hash.hex());
             erase(key);
@@ -78,18 +72,35 @@ void Store::read(std::span<const Key> keys, const Found& found) {
 
 std::vector<std::optional<Bytes>> Store::get(std::span<const Key> keys) {
     std::vector<std::optional<Bytes>> values(keys.size());
-    read(keys,
-         [&](size_t index, ByteView bytes, bool sealed) { values[index] = sealed ? unseal(bytes) : Bytes{bytes}; });
+    std::vector<Key> written;
+    std::vector<size_t> indices;
+    for (size_t index = 0; index != keys.size(); ++index) {
+        if (const auto write = unwritten(keys[index])) {
+            values[index] = write->value;
+        } else {
+            written.push_back(keys[index]);
+            indices.push_back(index);
+        }
+    }
+    read_written(written, [&](size_t index, ByteView envelope) { values[indices[index]] = unseal(envelope); });
     return values;
 }
 
 std::optional<Bytes> Store::get(const Key& key) {
-    return std::move(get(std::span{&key, 1}).front());
+    if (const auto write = unwritten(key)) {
+        return write->value;
+    }
+    std::optional<Bytes> value;
+    read_written({&key, 1}, [&](size_t, ByteView envelope) { value = unseal(envelope); });
+    return value;
 }
 
 bool Store::holds(const Key& key) {
+    if (unwritten(key)) {
+        return true;
+    }
     bool found = false;
-    read({&key, 1}, [&](size_t, ByteView, bool) { found = true; });
+    read_written({&key, 1}, [&](size_t, ByteView) { found = true; });
     return found;
 }
 

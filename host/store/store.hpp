@@ -48,9 +48,9 @@ private:
         std::function<void()> after_write;
     };
     using Name = std::pair<Hash, std::string_view>;
-    using Found = std::function<void(size_t index, ByteView bytes, bool sealed)>;
 
-    void read(std::span<const Key> keys, const Found& found);
+    std::shared_ptr<Write> unwritten(const Key& key);
+    template <class Found> void read_written(std::span<const Key> keys, const Found& found);
     void enqueue(Write write);
     void write_behind();
     void write(std::span<const std::shared_ptr<Write>> batch);

@@ -45,7 +45,8 @@ std::optional<Bytes> encode_variant(ByteView spirv, const Hash& base_module, Byt
     packer.add(Form::variant);
     packer.add(base_module);
     try {
-        write_edits(packer, words, roles_of(words), tokens_of(base));
+        Tokens base_tokens = tokens_of(base);
+        write_edits(packer, words, roles_of(words), base_tokens);
     } catch (const Error&) {
         return std::nullopt;
     }
@@ -71,11 +72,12 @@ std::optional<Bytes> decode_module(ByteView stored, ByteView base) {
         }
         if (base_of(stored)) {
             Unpacker unpacker{stored.substr(1 + sizeof(Hash))};
-            return apply_edits(unpacker, tokens_of(base));
+            Tokens base_tokens = tokens_of(base);
+            return apply_edits(unpacker, base_tokens);
         }
         const Tokens tokens = tokens_of(stored);
         Bytes spirv(tokens.size() * sizeof(uint32_t), '\0');
-        tokens.expand(spirv.data());
+        tokens.expand({}, tokens.size(), spirv.data());
         return spirv;
     } catch (const Error&) {
         return std::nullopt;

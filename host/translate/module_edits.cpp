@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <memory>
 #include <utility>
 
 namespace preheat::translate {
@@ -144,7 +143,7 @@ Words pairs_of(WordView moves) {
 
 Words read_moves(Unpacker& unpacker, size_t base_words) {
     Words moves;
-    moves.reserve(base_words / 2);
+    moves.reserve(std::bit_ceil(base_words / 4));
     uint32_t move = 0;
     for (size_t pairs = unpacker.count() / 2; pairs != 0; --pairs) {
         const uint64_t ids = unpacker.number();
@@ -156,64 +155,31 @@ Words read_moves(Unpacker& unpacker, size_t base_words) {
     return moves;
 }
 
-std::unique_ptr<uint32_t[]> expanded(const Tokens& tokens) {
-    auto words = std::make_unique_for_overwrite<uint32_t[]>(tokens.size());
-    tokens.expand(words.get());
-    return words;
-}
-
-// A base's words with their ids moved.
-class MovedBase {
-public:
-    MovedBase(const Tokens& base, Words moves)
-        : m_tokens(base.tokens()), m_words(expanded(base)), m_moves(std::move(moves)) {
-        m_moves.resize(std::bit_ceil(m_moves.size()), uint32_t{m_moves.back()});
-        m_index_masks = base.id_masks(static_cast<uint32_t>(m_moves.size() - 1));
-    }
-
-    // A literal takes the move of id 0, which is none.
-    void copy(size_t start, size_t size, void* to) const {
-        // Writing bytes would make the compiler read members again for each word.
-        const char* const tokens = m_tokens.data() + start;
-        const uint32_t* const words = m_words.get() + start;
-        const uint32_t* const moves = m_moves.data();
-#pragma GCC unroll 4
-        for (size_t at = 0; at != size; ++at) {
-            const uint32_t word = words[at] + moves[words[at] & m_index_masks[static_cast<uint8_t>(tokens[at])]];
-            std::memcpy(static_cast<char*>(to) + at * sizeof word, &word, sizeof word);
-        }
-    }
-
-private:
-    ByteView m_tokens;
-    std::unique_ptr<uint32_t[]> m_words;
-    Words m_moves;
-    std::array<uint32_t, 256> m_index_masks;
-};
-
 } // namespace
 
-void write_edits(Packer& packer, WordView module, std::span<const Role> roles, const Tokens& base) {
-    const Words moves = find_moves(module, roles, {expanded(base).get(), base.size()});
-    Words moved(base.size());
-    MovedBase{base, moves}.copy(0, base.size(), moved.data());
+void write_edits(Packer& packer, WordView module, std::span<const Role> roles, Tokens& base) {
+    const std::vector<Tokens::Place> places = base.places();
+    const Words moves = find_moves(module, roles, base.words());
+    base.move_ids(moves);
 
-    std::vector<Match> matches = find_matches<min_word_match>(module, moved);
+    std::vector<Match> matches = find_matches<min_word_match>(module, base.words());
     matches.push_back({module.size(), matches.empty() ? 0 : matches.back().base_at + matches.back().size, 0});
     Words edits;
     Words new_words;
     std::vector<Role> new_roles;
     size_t at = 0;
-    size_t base_at = 0;
+    Tokens::Place end;
     for (const Match& match : matches) {
+        const Tokens::Place& start = places[match.base_at];
         edits.insert(edits.end(), {static_cast<uint32_t>(match.at - at), static_cast<uint32_t>(match.size),
-                                   fold_sign(match.base_at - base_at)});
+                                   fold_sign(start.token - end.token), fold_sign(start.taken_bytes - end.taken_bytes),
+                                   fold_sign(start.latest - end.latest)});
         for (; at != match.at; ++at) {
             new_words.push_back(module[at]);
             new_roles.push_back(roles[at]);
         }
         at += match.size;
-        base_at = match.base_at + match.size;
+        end = places[match.base_at + match.size];
     }
     packer.number(module.size());
     packer.add(pairs_of(moves));
@@ -221,33 +187,30 @@ void write_edits(Packer& packer, WordView module, std::span<const Role> roles, c
     write_tokens(packer, new_words, new_roles);
 }
 
-Bytes apply_edits(Unpacker& unpacker, const Tokens& base) {
+Bytes apply_edits(Unpacker& unpacker, Tokens& base) {
     const uint64_t size = unpacker.number();
-    const MovedBase moved{base, read_moves(unpacker, base.size())};
+    base.move_ids(read_moves(unpacker, base.size()));
     Words edits(unpacker.count());
     for (uint32_t& number : edits) {
         unpacker.read(number);
     }
     const Tokens added{unpacker};
-    unpacker.expect(edits.size() % 3 == 0 && size <= added.size() + max_copies_of_base * base.size());
+    unpacker.expect(edits.size() % 5 == 0 && size <= added.size() + max_copies_of_base * base.size());
 
-    const auto new_words = expanded(added);
     Bytes module(size * sizeof(uint32_t), '\0');
     size_t at = 0;
-    size_t new_at = 0;
-    uint32_t base_at = 0;
-    for (size_t edit = 0; edit != edits.size(); edit += 3) {
-        const size_t fresh = edits[edit];
-        const size_t copied = edits[edit + 1];
-        base_at += unfold_sign(edits[edit + 2]);
-        unpacker.expect(fresh <= added.size() - new_at && base_at <= base.size() && copied <= base.size() - base_at &&
-                        fresh + copied <= size - at);
-        char* const out = module.data() + at * sizeof(uint32_t);
-        std::memcpy(out, new_words.get() + new_at, fresh * sizeof(uint32_t));
-        moved.copy(base_at, copied, out + fresh * sizeof(uint32_t));
+    Tokens::Place in_added;
+    Tokens::Place in_base;
+    for (auto edit = edits.begin(); edit != edits.end(); edit += 5) {
+        const size_t fresh = edit[0];
+        const size_t copied = edit[1];
+        unpacker.expect(fresh <= size - at && copied <= size - at - fresh);
+        in_base.token += unfold_sign(edit[2]);
+        in_base.taken_bytes += unfold_sign(edit[3]);
+        in_base.latest += unfold_sign(edit[4]);
+        in_added = added.expand(in_added, fresh, module.data() + at * sizeof(uint32_t));
+        in_base = base.expand(in_base, copied, module.data() + (at + fresh) * sizeof(uint32_t));
         at += fresh + copied;
-        new_at += fresh;
-        base_at += copied;
     }
     unpacker.expect(at == size);
     return module;

@@ -22,8 +22,11 @@ Bytes digest_of(const Answer& answer) {
                : Bytes{hash_bytes(answer.bytes).view()}.append(max_plain_answer_bytes + 1 - sizeof(Hash), '\0');
 }
 
-Hash key_after(const Hash& key, std::span<const Step> steps) {
-    return hash_of(key, steps);
+// The keys of a tree share their first half, so that an ordered index finds a whole path on one page.
+Hash key_below(const Hash& key, ByteView packed_steps) {
+    Hash below = hash_after(key, packed_steps);
+    std::copy_n(key.bytes.begin(), key.bytes.size() / 2, below.bytes.begin());
+    return below;
 }
 
 std::string text_of(const Step& step) {
@@ -48,6 +51,54 @@ std::optional<Record> read_run(store::Store& store, const store::Key& key) {
     }
 }
 
+// Unpacks a run step by step, as a lookup mostly leaves one long before its end. One that is damaged ends early and
+// has no result; learning erases it.
+class RunReader {
+public:
+    explicit RunReader(ByteView run) : m_unpacker(run) {}
+
+    // Null after the last. It lasts until the next call.
+    Step* next() {
+        try {
+            if (m_read == 0) {
+                m_unpacker.number(); // The root.
+                m_steps = m_unpacker.count();
+                m_from_first = m_unpacker.rest();
+            }
+            if (m_read++ == m_steps) {
+                m_result = unpack<Bytes>(m_unpacker.rest());
+                return nullptr;
+            }
+            m_earlier_bytes = m_from_first.size() - m_unpacker.rest().size();
+            m_step.question.indices.clear();
+            m_unpacker.read(m_step);
+            return &m_step;
+        } catch (const Error&) {
+            return nullptr;
+        }
+    }
+
+    std::optional<Bytes> result() { return std::move(m_result); }
+
+    // What pack() gives for the steps so far, with `live` in place of the last.
+    [[nodiscard]] Bytes packed_up_to(const Step& live) const {
+        Packer packer;
+        packer.number(m_read);
+        packer.raw(m_from_first.substr(0, m_earlier_bytes));
+        packer.add(live);
+        return packer.take();
+    }
+
+private:
+    Unpacker m_unpacker;
+    ByteView m_from_first;
+    size_t m_steps = 0;
+    size_t m_read = 0;
+    size_t m_earlier_bytes = 0;
+    Step m_step;
+    std::optional<Bytes> m_result;
+};
+
 void insert(store::Store& store, const store::Table& table, Hash key, Run ours) {
     std::vector<Step>& steps = ours.rest.steps;
     while (const auto theirs = read_run(store, {table, key})) {
@@ -62,7 +113,7 @@ void insert(store::Store& store, const store::Table& table, Hash key, Run ours) 
             their_step->question != our_step->question) {
             return;
         }
-        key = key_after(key, {steps.begin(), our_step + 1});
+        key = key_below(key, pack(std::span{steps.begin(), our_step + 1}));
         steps.erase(steps.begin(), our_step + 1);
     }
     // Another thread or process may take the key first. Then this record goes below that one.
@@ -88,28 +139,28 @@ const Question* first_unanswered(std::span<const Step> steps) {
 Records::Records(store::Store& store, const store::Table& table) : m_store(store), m_table(table) {}
 
 Lookup Records::find(const Hash& root, const Answerer& game) const {
-    std::optional<Record> run = read_run(m_store, {m_table, root});
-    for (Hash key = root; run;) {
-        Step other; // The live answer, and then the stored one whose place it takes.
-        const auto step = std::ranges::find_if(run->steps, [&](const Step& stored) {
-            const Answer answer = game(stored.question);
-            other.reply = answer.reply;
-            other.digest = digest_of(answer);
-            return other.reply != stored.reply || other.digest != stored.digest;
-        });
-        if (step == run->steps.end()) {
-            return {std::move(run->result)};
+    Hash key = root;
+    Step live;
+    Step left; // The stored step at which the lookup last left a run.
+    while (const std::optional<Bytes> value = m_store.get({m_table, key})) {
+        RunReader run{*value};
+        Step* step = run.next();
+        for (; step != nullptr; step = run.next()) {
+            const Answer answer = game(step->question);
+            live.reply = answer.reply;
+            live.digest = digest_of(answer);
+            if (live.reply != step->reply || live.digest != step->digest) {
+                break;
+            }
         }
-        std::swap(other.reply, step->reply);
-        std::swap(other.digest, step->digest);
-        key = key_after(key, {run->steps.begin(), step + 1});
-        std::optional<Record> next = read_run(m_store, {m_table, key});
-        if (!next) {
-            return {std::nullopt, Mismatch{step->question.text(), text_of(other), text_of(*step)}};
+        if (step == nullptr) {
+            return {run.result()};
         }
-        run = std::move(next);
+        left = std::move(*step);
+        live.question = left.question;
+        key = key_below(key, run.packed_up_to(live));
     }
-    return {};
+    return key == root ? Lookup{} : Lookup{std::nullopt, Mismatch{left.question.text(), text_of(left), text_of(live)}};
 }
 
 void Records::learn(const Hash& root, Record record) const {

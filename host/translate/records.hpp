@@ -43,7 +43,7 @@ struct Lookup {
 // The decision trees of a table: one for each root, which stands for a program and a translator's identity.
 //
 // An entry holds a run: the rest of the first record that came its way. A record that leaves a run starts a new
-// entry, whose key is the hash of the root and of every step up to the one that differs. So entries never change,
+// entry, whose key comes from the root and from every step up to the one that differs. So entries never change,
 // and a lookup reads one entry, and one more for each answer at which it leaves a run. [any thread]
 class Records {
 public:

@@ -6,6 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 namespace preheat::translate {
@@ -148,23 +149,42 @@ Tokens::Tokens(Unpacker& unpacker) : m_rules(fixed_rules) {
     unpacker.expect(m_taken.size() >= padding_bytes);
 }
 
-std::array<uint32_t, 256> Tokens::id_masks(uint32_t mask) const {
-    std::array<uint32_t, 256> masks;
-    std::ranges::transform(m_rules.is_id, masks.begin(), [&](bool is_id) { return is_id ? mask : 0; });
-    return masks;
+std::vector<Tokens::Place> Tokens::places() const {
+    const Words all = words();
+    std::vector<Place> places(size() + 1);
+    for (uint32_t at = 0; at != size(); ++at) {
+        const auto token = static_cast<uint8_t>(m_tokens[at]);
+        places[at + 1] = {at + 1, static_cast<uint32_t>(places[at].taken_bytes + m_rules.taken_bytes[token]),
+                          m_rules.subject_mask[token] != 0 ? all[at] : places[at].latest};
+    }
+    return places;
 }
 
-void Tokens::expand(void* words) const {
+void Tokens::move_ids(Words moves) {
+    m_moves = std::move(moves);
+    m_moves.resize(std::bit_ceil(m_moves.size()), uint32_t{m_moves.back()});
+    const auto mask = static_cast<uint32_t>(m_moves.size() - 1);
+    std::ranges::transform(m_rules.is_id, m_move_masks.begin(), [&](bool is_id) { return is_id ? mask : 0; });
+}
+
+Tokens::Place Tokens::expand(Place from, size_t count, void* words) const {
+    const size_t last = m_taken.size() - padding_bytes;
+    if (from.token > size() || count > size() - from.token || from.taken_bytes > last) {
+        fail("a stored module is damaged");
+    }
+    // Writing bytes would make the compiler read these members again for each word.
+    const auto* const bytes = reinterpret_cast<const unsigned char*>(m_taken.data());
+    const uint32_t* const moves = m_moves.data();
     auto* out = static_cast<char*>(words);
-    const auto* taken = reinterpret_cast<const unsigned char*>(m_taken.data());
-    const auto* const last = taken + m_taken.size() - padding_bytes;
-    uint32_t latest = 0;
+    size_t taken = from.taken_bytes;
+    uint32_t latest = from.latest;
 #pragma GCC unroll 8
-    for (const char byte : m_tokens) {
+    for (const char byte : m_tokens.substr(from.token, count)) {
         const auto token = static_cast<uint8_t>(byte);
         const uint32_t value =
-            m_rules.value[token] + (boost::endian::load_little_u32(taken) & m_rules.taken_mask[token]);
-        const uint32_t word = value + (latest & m_rules.relative_mask[token]);
+            m_rules.value[token] + (boost::endian::load_little_u32(bytes + taken) & m_rules.taken_mask[token]);
+        uint32_t word = value + (latest & m_rules.relative_mask[token]);
+        word += moves[word & m_move_masks[token]];
         latest += value & m_rules.subject_mask[token];
         taken += m_rules.taken_bytes[token];
         if (taken > last) {
@@ -173,6 +193,13 @@ void Tokens::expand(void* words) const {
         std::memcpy(out, &word, sizeof word);
         out += sizeof word;
     }
+    return {static_cast<uint32_t>(from.token + count), static_cast<uint32_t>(taken), latest};
+}
+
+Words Tokens::words() const {
+    Words words(size());
+    expand({}, size(), words.data());
+    return words;
 }
 
 } // namespace preheat::translate

@@ -25,11 +25,22 @@ public:
     explicit Tokens(Unpacker& unpacker);
 
     [[nodiscard]] size_t size() const { return m_tokens.size(); }
-    [[nodiscard]] ByteView tokens() const { return m_tokens; }
-    // For each token: `mask` if it stands for an id, else 0.
-    [[nodiscard]] std::array<uint32_t, 256> id_masks(uint32_t mask) const;
-    // Writes size() words.
-    void expand(void* words) const;
+
+    // All that it takes to begin in the middle.
+    struct Place {
+        uint32_t token = 0;
+        uint32_t taken_bytes = 0;
+        uint32_t latest = 0;
+    };
+    // Before each token, and after the last.
+    [[nodiscard]] std::vector<Place> places() const;
+
+    // From now on `moves[id]` is added to each id. The first is 0. The last lasts until the next power of two, at
+    // which they all repeat.
+    void move_ids(Words moves);
+    // Writes `count` words, and returns the place after them.
+    Place expand(Place from, size_t count, void* words) const;
+    [[nodiscard]] Words words() const;
 
     // What each token does, as masks: branches would be mispredicted too often.
     struct Rules {
@@ -43,6 +54,8 @@ public:
 
 private:
     Rules m_rules;
+    Words m_moves{0};
+    std::array<uint32_t, 256> m_move_masks{}; // For each token. A literal takes the first move.
     ByteView m_tokens;
     ByteView m_taken;
 };

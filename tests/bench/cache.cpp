@@ -154,7 +154,7 @@ struct Tally {
 
 // Goes in rounds, so that the sources need little memory and are made while the clock stands.
 void hits(const char* cache_dir, std::span<const Variant> uses, size_t threads, uint64_t memory_mib) {
-    std::vector<std::string> sources(256 * threads);
+    std::vector<std::string> sources(std::max<size_t>(1024, 128 * threads));
     sources[0] = source_of(uses[0].program);
     Clock::time_point start = Clock::now();
     Game game{cache_dir, memory_mib};
@@ -186,6 +186,7 @@ void hits(const char* cache_dir, std::span<const Variant> uses, size_t threads, 
             const size_t size = round_size();
             for (size_t index = next++; index < size; index = next++) {
                 sources[index] = source_of(rest[index].program);
+                sources[index].shrink_to_fit();
             }
             begun.arrive_and_wait();
             uint64_t bytes = 0;

@@ -47,7 +47,7 @@ BOOST_AUTO_TEST_CASE(any_damage_is_a_miss_that_the_next_put_heals) {
     for (size_t at = 0; at != whole.size(); ++at) {
         damaged.push_back(whole.substr(0, at));
         damaged.push_back(whole);
-        damaged.back()[at] ^= static_cast<char>(1 << at % 8);
+        damaged.back()[at] = static_cast<char>(damaged.back()[at] ^ 1 << at % 8);
     }
     Store store = open();
     for (const Bytes& envelope : damaged) {
