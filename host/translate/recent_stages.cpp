@@ -11,8 +11,9 @@ constexpr uint64_t max_shares = 64;
 // The nodes, the stage's own fields and the allocator's headers.
 constexpr uint64_t entry_bytes = 256;
 
+// Stages of many sizes leave holes in the heap, and the budget pays for those too.
 uint64_t bytes_of(const Stage& stage) {
-    return entry_bytes + stage.spirv.capacity() + stage.own.capacity();
+    return entry_bytes + (stage.spirv.capacity() + stage.own.capacity()) * 9 / 8;
 }
 
 } // namespace

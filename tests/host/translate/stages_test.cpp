@@ -243,7 +243,7 @@ BOOST_AUTO_TEST_CASE(many_threads_fill_the_budget_and_stay_within_it) {
         bytes += stage.expired() ? 0 : stage.lock()->spirv.size();
     }
     BOOST_TEST(bytes <= budget);
-    BOOST_TEST(bytes > budget * 9 / 10);
+    BOOST_TEST(bytes > budget * 8 / 10);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
