@@ -3,6 +3,7 @@ function(preheat_shipped_plugin target)
     preheat_add_plugin(${target} ${ARGN})
     set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/preheat)
     target_compile_definitions(${target} PRIVATE PREHEAT_VERSION="${PROJECT_VERSION}")
+    add_dependencies(product ${target})
     install(TARGETS ${target} DESTINATION lib/preheat)
 endfunction()
 

@@ -20,7 +20,7 @@ vulkan::Gpu gpu_of(const preheat_gpu* gpu) {
 
 vulkan::Code code_of(const preheat_stage* stage) {
     const auto& resolved = required(stage, "stage").resolved;
-    return {{resolved.id.module, resolved.stage->spirv}, resolved.stage};
+    return {{resolved.id.module, resolved.stage->spirv}, resolved.stage, resolved.stored};
 }
 
 vulkan::Pipeline* inside(const preheat_pipeline* pipeline) {

@@ -30,7 +30,7 @@ std::unique_ptr<store::Backend> cache_if_usable(const game::Setup& setup) {
     try {
         return setup.enabled() ? game::open_cache(setup) : nullptr;
     } catch (const Error& error) {
-        setup.log().warn("{}. Going on without a cache.", error.what());
+        setup.log().warn("Going on without a cache: {}", error.what());
         return nullptr;
     }
 }

@@ -50,7 +50,14 @@ public:
         try {
             m_app.parse(argc, argv);
         } catch (const CLI::ParseError& error) {
-            return m_app.exit(error) == 0 ? done : wrong_call;
+            if (error.get_exit_code() == 0) {
+                return m_app.exit(error);
+            }
+            const std::vector<std::string> unknown = m_app.remaining(true);
+            report_failure(format("{}. See preheat --help.",
+                                  unknown.empty() ? error.what() : format("\"{}\" is not understood", unknown.front())),
+                           std::find(argv, argv + argc, std::string_view{"--json"}) != argv + argc);
+            return wrong_call;
         }
         m_call.flags.file = m_config_file;
         m_call.flags.cache_dir = m_cache_dir;

@@ -34,6 +34,10 @@ ExitStatus precompile(const Call& call, const game::Setup& setup) {
     const Summary summary = walk_through(game, call, setup, false);
 
     remark_on_items(summary, setup.log());
+    if (summary.programs.failed + summary.pipelines.failed != 0) {
+        remark(
+            "What failed is not tried again until it, its translator or the driver changes, or with --retry-failed.");
+    }
     if (summary.stopped) {
         remark("Stopped. What is done is kept, and the next run goes on from there.");
     } else if (call.paths.empty() && summary.programs.all + summary.pipelines.all == 0) {

@@ -20,16 +20,27 @@ std::vector<fs::path> cache_files(const fs::path& game_folder) {
     return files;
 }
 
-} // namespace
-
-uint64_t cache_bytes(const fs::path& game_folder) {
+uint64_t bytes_of(const std::vector<fs::path>& files) {
     uint64_t bytes = 0;
-    for (const fs::path& file : cache_files(game_folder)) {
+    for (const fs::path& file : files) {
         std::error_code gone;
         const uint64_t size = fs::file_size(file, gone);
         bytes += gone ? 0 : size;
     }
     return bytes;
+}
+
+} // namespace
+
+uint64_t cache_bytes(const fs::path& game_folder) {
+    return bytes_of(cache_files(game_folder));
+}
+
+uint64_t cache_bytes_in_use(const fs::path& game_folder) {
+    std::vector<fs::path> files = cache_files(game_folder);
+    std::erase_if(files,
+                  [](const fs::path& file) { return file.filename().string().find(".damaged") != std::string::npos; });
+    return bytes_of(files);
 }
 
 std::map<std::string, uint64_t> cache_bytes_of_games(const fs::path& folder) {

@@ -110,10 +110,11 @@ translate::Resolved Game::resolve_file(const std::filesystem::path& path, const 
 std::vector<std::filesystem::path> Game::remembered_roots() {
     std::vector<std::filesystem::path> roots;
     for (const Hash& key : m_store.keys(store::tables::roots)) {
-        std::error_code ignored;
-        if (const auto root = m_store.get({store::tables::roots, key});
-            root && std::filesystem::exists(*root, ignored)) {
+        const auto root = m_store.get({store::tables::roots, key});
+        if (std::error_code ignored; root && std::filesystem::exists(*root, ignored)) {
             roots.emplace_back(*root);
+        } else if (root) {
+            m_setup.log().warn("{}: was precompiled before, and is not there now", *root);
         }
     }
     std::ranges::sort(roots);
@@ -135,7 +136,10 @@ prepare::Summary Game::precompile(prepare::Order order, prepare::Workshop& works
     prepare::Summary summary =
         prepare::precompile(order, {workshop, m_store, m_usage, m_setup.translators(), m_translations, m_defaults,
                                     m_setup.log(), reach_of(m_setup.config())});
-    if (!order.look_only && !summary.stopped && share_that_fits() < 1) {
+    if (order.look_only) {
+        // Looking with other settings or another driver replaces nothing.
+        m_usage.drop_noted_versions();
+    } else if (!summary.stopped && share_that_fits() < 1) {
         m_setup.log().warn("the cache was past cache.limit_mib, so {} entries were erased", prune());
     }
     return summary;
@@ -143,7 +147,8 @@ prepare::Summary Game::precompile(prepare::Order order, prepare::Workshop& works
 
 double Game::share_that_fits() const {
     const int64_t limit_mib = m_setup.config().number(config::host_settings().cache_limit_mib);
-    const uint64_t bytes = limit_mib != 0 && m_store.backend() != nullptr ? cache_bytes(m_setup.cache_folder()) : 0;
+    const uint64_t bytes =
+        limit_mib != 0 && m_store.backend() != nullptr ? cache_bytes_in_use(m_setup.cache_folder()) : 0;
     return bytes != 0 ? static_cast<double>(limit_mib << 20) / static_cast<double>(bytes) : HUGE_VAL;
 }
 

@@ -21,7 +21,7 @@ struct Group {
     std::vector<Hash> contents; // The modules and own bytes that it needs.
     uint64_t bytes = 0;
     bool replaced = false;
-    size_t age = SIZE_MAX;
+    size_t age = 0; // 0 if the history lacks it, as it does what a run made that has not ended, or never did.
 };
 
 // A module or a translator's own bytes, which stays as long as anything needs it.
@@ -34,8 +34,8 @@ struct Content {
 
 class Pruner {
 public:
-    Pruner(store::Store& store, const translate::Stages& stages, store::UsageHistory history, const PruneOrder& order)
-        : m_store(store), m_stages(stages), m_history(std::move(history)), m_order(order) {}
+    Pruner(store::Store& store, store::Usage& usage, const translate::Stages& stages, const PruneOrder& order)
+        : m_store(store), m_usage(usage), m_stages(stages), m_history(usage.save()), m_order(order) {}
 
     // Returns the groups that it has chosen.
     std::unordered_set<uint64_t> choose() {
@@ -61,6 +61,8 @@ public:
             if (entry->second.replaced || m_freed_bytes < bytes_to_free) {
                 chosen.insert(entry->first);
                 drop(entry->second.keys, entry->second.bytes, entry->second.contents);
+            } else if (entry->second.age == 0) {
+                m_usage.note(entry->first);
             }
         }
         return chosen;
@@ -155,7 +157,7 @@ private:
         });
         for (size_t age = 0; age != m_history.latest_first.size(); ++age) {
             if (const auto group = m_groups.find(m_history.latest_first[age]); group != m_groups.end()) {
-                group->second.age = age;
+                group->second.age = age + 1;
             }
         }
     }
@@ -175,6 +177,7 @@ private:
     }
 
     store::Store& m_store;
+    store::Usage& m_usage;
     const translate::Stages& m_stages;
     const store::UsageHistory m_history;
     const PruneOrder& m_order;
@@ -206,7 +209,7 @@ Verification verify(store::Store& store, const translate::Stages& stages) {
 }
 
 uint64_t prune(store::Store& store, store::Usage& usage, const translate::Stages& stages, const PruneOrder& order) {
-    Pruner pruner{store, stages, usage.save(), order};
+    Pruner pruner{store, usage, stages, order};
     store.flush();
     const auto groups = pruner.choose();
     const auto doomed = pruner.doomed();

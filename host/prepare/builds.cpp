@@ -50,7 +50,9 @@ void Builds::remember_failure_of(const Hash& key, const std::function<void()>& s
             m_store.erase({tables::failed_builds, key});
         }
     } catch (const Error& error) {
-        m_store.put({tables::failed_builds, key}, error.what());
+        if (error.code() != PREHEAT_EXHAUSTED) {
+            m_store.put({tables::failed_builds, key}, error.what());
+        }
         throw Error{error.what()};
     }
 }
@@ -100,7 +102,8 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
     ++m_handed_to_driver;
 }
 
-void Builds::stage_alone(const Hash& module, Effort effort, std::string_view path, Outcome& outcome) {
+void Builds::stage_alone(const Hash& module, bool needed, Effort effort, std::string_view path, Outcome& outcome) {
+    const auto before = std::tuple{outcome.verdict, outcome.path, outcome.reason};
     judge(path, outcome, [&] {
         const vulkan::Interface interface = interface_of(module, effort);
         for (const vulkan::EntryPoint& entry : interface.entry_points) {
@@ -108,6 +111,9 @@ void Builds::stage_alone(const Hash& module, Effort effort, std::string_view pat
                   [&] { build(vulkan::plan_alone(module, interface, entry, m_device), true, effort, outcome); });
         }
     });
+    if (!needed && outcome.verdict < Verdict::left) {
+        std::tie(outcome.verdict, outcome.path, outcome.reason) = before;
+    }
 }
 
 Outcome Builds::pipeline(const Hash& description, Effort effort) {

@@ -15,7 +15,8 @@ class Builds {
 public:
     Builds(const Means& means, vulkan::DeviceProfile device, bool retry_failed); // `means` outlives this object.
 
-    void stage_alone(const Hash& module, Effort effort, std::string_view path, Outcome& outcome);
+    // A stage that is not `needed` may be one that this device cannot build alone.
+    void stage_alone(const Hash& module, bool needed, Effort effort, std::string_view path, Outcome& outcome);
     [[nodiscard]] Outcome pipeline(const Hash& description, Effort effort);
     [[nodiscard]] static std::string name_of(const Hash& description) { return "pipeline " + description.hex(); }
 

@@ -2,10 +2,20 @@
 
 #include "host/base/error.hpp"
 #include "host/config/host_settings.hpp"
+#include "host/config/words.hpp"
 
 #include <boost/algorithm/string/trim_all.hpp>
 
 namespace preheat::prepare {
+namespace {
+
+// A name, such as a macro's, keeps its case.
+std::string with_lower_case_topic(const std::string& question) {
+    const size_t end = std::min(question.find(' '), question.size());
+    return config::lower(question.substr(0, end)) + question.substr(end);
+}
+
+} // namespace
 
 DefaultAnswers::DefaultAnswers(const config::Config& config, const Log& log)
     : m_log(log), m_include_folders(config.list(config::host_settings().include_folders)) {
@@ -13,7 +23,10 @@ DefaultAnswers::DefaultAnswers(const config::Config& config, const Log& log)
     for (const std::string& item : config.list(config::host_settings().answers)) {
         const size_t equals = item.find('=');
         const std::string question = boost::algorithm::trim_all_copy(item.substr(0, equals));
-        m_configured[question] =
+        if (const size_t comma = item.find(',', equals); item.find('=', comma) != std::string::npos) {
+            log.warn("translate.answers: \"{}\" is read as one answer. For several, leave out the quotes.", item);
+        }
+        m_configured[with_lower_case_topic(question)] =
             equals == std::string::npos
                 ? Answer{PREHEAT_REPLY_NONE, {}}
                 : Answer{PREHEAT_REPLY_GIVEN, boost::algorithm::trim_copy(item.substr(equals + 1))};
@@ -22,7 +35,7 @@ DefaultAnswers::DefaultAnswers(const config::Config& config, const Log& log)
 
 Answer DefaultAnswers::answer(const Question& question, const std::filesystem::path& program) {
     if (!m_configured.empty()) {
-        if (const auto found = m_configured.find(question.text()); found != m_configured.end()) {
+        if (const auto found = m_configured.find(with_lower_case_topic(question.text())); found != m_configured.end()) {
             return found->second;
         }
     }

@@ -13,6 +13,7 @@ struct Outcome {
     Verdict verdict = Verdict::ready;
     std::string path; // Where the program with that verdict lies.
     std::string reason;
+    bool has_stage = false;
     bool translated = false;    // In this run.
     bool needs_source = false;  // It is left for want of a translation.
     bool has_work = false;      // Some part is left, whatever the worst one is.

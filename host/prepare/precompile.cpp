@@ -52,7 +52,7 @@ public:
     Summary summary() {
         for (Unit& unit : m_units) {
             count(unit.outcome, unit.paths.front(), m_summary.programs);
-            if (unit.outcome.verdict != Verdict::failed && !unit.outcome.needs_source) {
+            if (unit.outcome.verdict != Verdict::failed && unit.outcome.has_stage) {
                 ++(unit.outcome.translated ? m_summary.translated : m_summary.reused);
             }
         }
@@ -270,7 +270,9 @@ Summary precompile(const Order& order, const Means& means) {
     {
         const platform::WorkThread thread{std::ref(work)};
         while (ended.wait_for(progress_period) != std::future_status::ready) {
-            if (order.progress && !order.progress(run.progress())) {
+            // On a full disk, going on would compile a whole game for nothing.
+            if ((order.progress && !order.progress(run.progress())) ||
+                (!order.look_only && means.store.flush_would_fail())) {
                 run.stop();
             }
         }

@@ -31,7 +31,7 @@ struct Tally {
 struct Summary {
     Tally programs;
     Tally pipelines;
-    uint64_t translated = 0; // A program that has not failed is translated, reused, or was not reached.
+    uint64_t translated = 0; // A program that has not failed is translated or reused, if it has a stage.
     uint64_t reused = 0;
     uint64_t built = 0;
     std::vector<Outcome> remarks; // Of each item that is neither ready nor left.

@@ -24,7 +24,7 @@ Programs::Attempt Programs::stage_of(const ProgramId& program, std::optional<Byt
         return {};
     }
     translate::Recorder recorder{answers};
-    Obstacle obstacle;
+    Obstacle obstacle{Verdict::failed, "an include cannot be read"};
     try {
         const Stage stage = m_means.workshop.translate({program, *source}, recorder.answerer());
         if (translations.keep(subject, recorder.steps(), stage)) {
@@ -33,7 +33,9 @@ Programs::Attempt Programs::stage_of(const ProgramId& program, std::optional<Byt
     } catch (const Error& error) {
         obstacle = {Verdict::failed, error.what()};
     }
-    if (const Question* open = first_unanswered(recorder.steps())) {
+    // An include has no answer only if its file cannot be read, and that is a failure.
+    if (const Question* open = first_unanswered(recorder.steps());
+        open != nullptr && open->topic != PREHEAT_TOPIC_INCLUDE) {
         obstacle = {Verdict::needs_pipeline,
                     format("only the game can answer \"{}\", unless translate.answers does", open->text())};
     }
@@ -51,9 +53,10 @@ Outcome Programs::advance(const Unit& unit, Effort effort, std::optional<ByteVie
         const auto advance_variant = [&](const Answerer& answers, const std::string& flipped) {
             const auto [stage, obstacle, translated] = stage_of(unit.program, source, answers);
             outcome.translated = outcome.translated || (stage && translated);
+            outcome.has_stage = outcome.has_stage || stage;
             if (!stage) {
                 outcome.needs_source = outcome.needs_source || obstacle.verdict == Verdict::left;
-                // Not every mix of answers need make sense, so only the base decides whether the program fails.
+                // Not every mix of answers need make sense, so only the base must translate.
                 if (flipped.empty() || obstacle.verdict == Verdict::left) {
                     outcome.worsen(obstacle.verdict, path, obstacle.reason);
                 } else if (translated) {
@@ -62,7 +65,7 @@ Outcome Programs::advance(const Unit& unit, Effort effort, std::optional<ByteVie
             } else if (m_builds == nullptr) {
                 outcome.worsen(Verdict::left, path);
             } else if ((flipped.empty() || builds_variants) && modules.insert(stage->module).second) {
-                m_builds->stage_alone(stage->module, effort, path, outcome);
+                m_builds->stage_alone(stage->module, flipped.empty(), effort, path, outcome);
             }
         };
         try {

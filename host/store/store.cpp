@@ -161,8 +161,13 @@ void Store::flush() {
         m_batch_ended.wait(lock);
     }
     if (!m_write_failure.empty()) {
-        throw Error{m_write_failure};
+        throw Error{std::exchange(m_write_failure, {})};
     }
+}
+
+bool Store::flush_would_fail() {
+    const std::lock_guard lock{m_mutex};
+    return !m_write_failure.empty();
 }
 
 void Store::write_behind() {

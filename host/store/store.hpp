@@ -37,8 +37,9 @@ public:
     void put_if_absent(const Key& key, Bytes value, std::function<void()> after_write = {});
     void erase(const Key& key);
 
-    // Waits until all is written. Throws if any write has failed.
+    // Waits until all is written. Throws if a write has failed since the last flush.
     void flush();
+    [[nodiscard]] bool flush_would_fail();
 
 private:
     struct Write {

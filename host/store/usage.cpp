@@ -14,15 +14,20 @@ constexpr Key history_key{tables::usage, {}};
 
 Usage::Usage(Store& store) : m_store(store) {}
 
-void Usage::note(const Hash& key) {
-    Shard& shard = m_shards[key.bytes.back() % m_shards.size()];
+void Usage::note(uint64_t short_form) {
+    Shard& shard = m_shards[short_form % m_shards.size()];
     const std::lock_guard lock{shard.mutex};
-    shard.keys.insert(key.short_form());
+    shard.keys.insert(short_form);
 }
 
 void Usage::note_version(const Hash& maker, const Hash& version) {
     const std::lock_guard lock{m_mutex};
     m_versions[maker] = version;
+}
+
+void Usage::drop_noted_versions() {
+    const std::lock_guard lock{m_mutex};
+    m_versions.clear();
 }
 
 void Usage::edit(const std::function<void(UsageHistory&)>& change) {

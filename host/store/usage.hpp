@@ -18,9 +18,11 @@ class Usage {
 public:
     explicit Usage(Store& store); // `store` outlives this object.
 
-    void note(const Hash& key);
+    void note(const Hash& key) { note(key.short_form()); }
+    void note(uint64_t short_form);
     // `version` is a translator's identity or a device's key, and `maker` is what stays when that is replaced.
     void note_version(const Hash& maker, const Hash& version);
+    void drop_noted_versions();
 
     // Puts what was noted at the head of the stored history, and returns that.
     UsageHistory save();

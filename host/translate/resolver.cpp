@@ -13,9 +13,9 @@ std::string name_of(const ProgramId& program) {
     return format("{} {} program {}", program.format, stage_name(program.stage), program.hash().hex());
 }
 
-Resolved resolved_from(const Subject& subject, Stage stage, bool cached) {
+Resolved not_stored(const Subject& subject, Stage stage) {
     const StageId id = id_of(stage);
-    return {subject, id, std::make_shared<Stage>(std::move(stage)), cached};
+    return {subject, id, std::make_shared<Stage>(std::move(stage)), false};
 }
 
 } // namespace
@@ -83,7 +83,7 @@ Resolved Resolver::resolve(const Program& program, const Answerer& game) {
 Resolved Resolver::translate(const Program& program, const Subject& subject, const Answerer& game, bool cached) {
     const auto start = Clock::now();
     Recorder recorder{game};
-    Resolved live = resolved_from(subject, subject.translator->translate(program, recorder.answerer()), cached);
+    Resolved live = not_stored(subject, subject.translator->translate(program, recorder.answerer()));
     const auto translated = m_counters.add(Event::live_translation, start);
     if (!cached || !m_settings.learn) {
         return live;
@@ -91,6 +91,7 @@ Resolved Resolver::translate(const Program& program, const Subject& subject, con
     if (!survives_storage(*subject.translator, *live.stage)) {
         m_log.warn("{}: not kept, for `finish` does not give the same SPIR-V from its own bytes", name_of(program.id));
     } else if (m_translations.keep(subject, recorder.steps(), *live.stage, m_settings.max_learned)) {
+        live.stored = true;
         m_counters.add(Event::learned, translated);
     } else {
         m_log.debug("{}: not kept: an answer was not known, or it has learned all that it may", name_of(program.id));
@@ -111,7 +112,7 @@ Resolved Resolver::verified(const Program& program, Resolved hit, const Answerer
                "without asking?",
                name_of(program.id), live.spirv != hit.stage->spirv ? "SPIR-V" : "stage",
                hit.subject.translator->name());
-    return resolved_from(hit.subject, std::move(live), true);
+    return not_stored(hit.subject, std::move(live));
 }
 
 bool Resolver::may_keep_finished(const Hash& root) {
@@ -127,16 +128,17 @@ Resolved Resolver::finish(const Resolved& stage, const Resolved* previous, ByteV
     const auto previous_id = previous != nullptr ? std::optional{previous->id} : std::nullopt;
     const store::Key key{store::tables::finished,
                          hash_of(subject.translator->identity(), stage.id, previous_id, state)};
-    if (const auto stored = stage.cached ? m_store.get(key) : std::nullopt) {
+    if (const auto stored = stage.stored ? m_store.get(key) : std::nullopt) {
         const StageId id = unpack<Finished>(*stored).id;
         if (auto found = m_translations.stages().get(id)) {
             return {subject, id, std::move(found)};
         }
     }
-    Resolved finished = resolved_from(
-        subject, subject.translator->finish(*stage.stage, previous != nullptr ? previous->stage.get() : nullptr, state),
-        stage.cached);
-    if (stage.cached && may_keep_finished(subject.root)) {
+    Resolved finished =
+        not_stored(subject, subject.translator->finish(*stage.stage,
+                                                       previous != nullptr ? previous->stage.get() : nullptr, state));
+    finished.stored = stage.stored && (previous == nullptr || previous->stored) && may_keep_finished(subject.root);
+    if (finished.stored) {
         m_translations.stages().put(finished.id, *finished.stage, stage.id.module);
         m_store.put(key, pack(Finished{subject.root.short_form(), finished.id}));
     }

@@ -10,7 +10,7 @@ struct Resolved {
     Subject subject;
     StageId id;
     std::shared_ptr<const Stage> stage;
-    bool cached = true; // False for a kind of stage that is switched off.
+    bool stored = true; // If not, nothing that is made from it is stored either.
 };
 
 // Serves a game's uses: a stored stage only if the game still gives every answer that made it, and else one that is

@@ -10,7 +10,7 @@ store::Key driver_data_key(const DeviceProfile& device, const Part& part) {
 
 void keep_driver_data(store::Store& store, const DeviceProfile& device, const Part& part, bool alone, Bytes data) {
     const store::Key key = driver_data_key(device, part);
-    store.put({store::tables::parts, key.hash}, pack(StoredPart{device.key, part, alone}));
+    store.put({store::tables::parts, key.hash}, pack(StoredPart{device.key, device.enabled_hash, part, alone}));
     store.put(key, std::move(data));
 }
 

@@ -7,6 +7,7 @@ namespace preheat::vulkan {
 // What a piece of driver data is for. It is kept beside the data, under the same key.
 struct StoredPart {
     Hash device;
+    Hash enabled;
     Part part;          // For an optimised link it has no modules, and a hash in place of a description.
     bool alone = false; // Built before any pipeline was known, so with Preheat's layout.
 };

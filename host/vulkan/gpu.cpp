@@ -49,6 +49,15 @@ bool is_shader_feature(const std::string& ability) {
                                                        [&](const auto& need) { return has_any(only, need.enablers); }));
 }
 
+// What asking for `wanted` comes to on an instance with no window: no feature without its extension.
+Abilities enabled_by(const Abilities& wanted) {
+    VkDeviceCreateInfo info{};
+    const DeviceInfoAdditions additions{info, wanted};
+    Abilities enabled;
+    add_enabled(enabled, info);
+    return enabled;
+}
+
 std::string text_of(const char* text) {
     return text != nullptr ? text : "";
 }
@@ -66,8 +75,11 @@ void check(VkResult result, const char* call) {
     };
     if (result != VK_SUCCESS) {
         const auto* name = std::ranges::find(names, result, &std::pair<VkResult, const char*>::first);
-        fail("{} gave VkResult {}{}{}", call, static_cast<int>(result), name != std::end(names) ? ": " : "",
-             name != std::end(names) ? name->second : "");
+        const bool passing = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
+                             result == VK_ERROR_DEVICE_LOST;
+        throw Error{format("{} gave VkResult {}{}{}", call, static_cast<int>(result),
+                           name != std::end(names) ? ": " : "", name != std::end(names) ? name->second : ""),
+                    passing ? PREHEAT_EXHAUSTED : PREHEAT_FAILED};
     }
 }
 
@@ -163,11 +175,8 @@ Abilities Gpu::advice(const Options& options) const {
     std::erase_if(wanted, [&](const std::string& ability) {
         return !ability.starts_with("VK_VERSION_") && !extensions.contains(ability) && !is_shader_feature(ability);
     });
-    // What that comes to, without the features of other extensions.
-    VkDeviceCreateInfo info{};
-    const DeviceInfoAdditions additions{info, wanted};
     Abilities advice = versions();
-    add_enabled(advice, info);
+    advice.merge(enabled_by(wanted));
     return advice;
 }
 
@@ -237,6 +246,7 @@ DeviceProfile Gpu::profile(const VkDeviceCreateInfo& info, const Options& option
     profile.model = hash_of(m_properties.vendorID, m_properties.deviceID, sizeof(void*), compiled_with);
     profile.key = hash_of(profile.model, m_properties.driverVersion, profile.driver,
                           std::to_array(m_properties.pipelineCacheUUID));
+    profile.enabled_hash = hash_of(enabled_by(profile.enabled));
     profile.enabled.merge(properties());
     profile.limits = limits(profile.enabled);
     profile.libraries = options.libraries && profile.enabled.contains("graphicsPipelineLibrary") &&

@@ -37,7 +37,9 @@ void add(Set& set, const Binding& declared, VkShaderStageFlags stages) {
         binding.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     }
     binding.descriptorCount = std::max(binding.descriptorCount, declared.count);
-    binding.stageFlags |= stages;
+    // No other stage may have an input attachment.
+    binding.stageFlags |=
+        type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT ? VkShaderStageFlags{VK_SHADER_STAGE_FRAGMENT_BIT} : stages;
 }
 
 Bytes describe_set(const Set& set) {

@@ -21,14 +21,15 @@ LiveParts::~LiveParts() {
     m_closing = true;
 }
 
-LiveParts::Got LiveParts::get(const Part& part, std::span<const Module> modules) {
-    if (!modules.empty()) {
+LiveParts::Got LiveParts::get(const Part& part, std::span<const Module> modules, bool keep_data) {
+    if (keep_data && !modules.empty()) {
         m_usage.note(driver_data_key(m_driver.profile(), part).hash);
     }
-    return get(part, modules, std::nullopt);
+    return get(part, modules, keep_data, std::nullopt);
 }
 
-LiveParts::Got LiveParts::get(const Part& part, std::span<const Module> modules, std::optional<Bytes> data) {
+LiveParts::Got LiveParts::get(const Part& part, std::span<const Module> modules, bool keep_data,
+                              std::optional<Bytes> data) {
     const store::Key key = driver_data_key(m_driver.profile(), part);
     std::unique_lock map{m_mutex};
     Entry& entry = m_entries[key.hash];
@@ -43,7 +44,7 @@ LiveParts::Got LiveParts::get(const Part& part, std::span<const Module> modules,
         auto [object, new_data] = m_driver.build(part.description, modules, data ? *data : ByteView{});
         entry.object = std::move(object);
         compiled = new_data.has_value();
-        if (new_data) {
+        if (keep_data && new_data) {
             keep_driver_data(m_store, m_driver.profile(), part, false, std::move(*new_data));
         }
     }
@@ -70,8 +71,10 @@ void LiveParts::preload_all(bool also_stages_built_alone) {
     for (auto key = keys.begin(); key != keys.end() && bytes < m_preload_bytes && !m_closing; ++key) {
         if (const auto value = m_store.get({store::tables::parts, *key})) {
             const auto stored = unpack<StoredPart>(*value);
-            if (stored.device == m_driver.profile().key && !stored.part.modules.empty() &&
-                (also_stages_built_alone || !stored.alone)) {
+            const DeviceProfile& device = m_driver.profile();
+            // A game's own state may need a feature that only an earlier run had enabled.
+            const bool fits = stored.alone ? also_stages_built_alone : stored.enabled == device.enabled_hash;
+            if (stored.device == device.key && fits && !stored.part.modules.empty()) {
                 const uint64_t taken = preload_one(stored.part);
                 bytes += taken;
                 count += taken != 0 ? 1 : 0;
@@ -97,7 +100,7 @@ uint64_t LiveParts::preload_one(const Part& part) {
         modules.push_back({module, code.emplace_back(std::move(*spirv))});
     }
     const uint64_t bytes = data->size() * live_bytes_per_stored_byte;
-    get(part, modules, std::move(data));
+    get(part, modules, true, std::move(data));
     return bytes;
 }
 

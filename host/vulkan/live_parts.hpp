@@ -23,7 +23,7 @@ public:
     };
 
     // `modules` are those that `part` names. The result lasts as long as this object.
-    Got get(const Part& part, std::span<const Module> modules);
+    Got get(const Part& part, std::span<const Module> modules, bool keep_data);
 
     // Even from stored data a driver takes half a millisecond over a part, and two over a new layout. So the first
     // call starts a thread that makes stored parts until the budget is spent. Stages that were built alone are of use
@@ -36,7 +36,7 @@ private:
         Driver::Object object;
     };
 
-    Got get(const Part& part, std::span<const Module> modules, std::optional<Bytes> data);
+    Got get(const Part& part, std::span<const Module> modules, bool keep_data, std::optional<Bytes> data);
     void preload_all(bool also_stages_built_alone);
     // Returns about how much memory it takes.
     uint64_t preload_one(const Part& part);

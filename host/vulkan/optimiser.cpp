@@ -43,8 +43,10 @@ void Optimiser::make(const Link& link) {
     auto [pipeline, new_data] =
         m_driver.link_optimised(link.libraries, link.layout, m_store.get(key).value_or(Bytes{}));
     link.take(static_cast<VkPipeline>(m_made.emplace_back(std::move(pipeline)).get()));
-    m_usage.note(key.hash);
-    if (new_data) {
+    if (link.keep) {
+        m_usage.note(key.hash);
+    }
+    if (link.keep && new_data) {
         keep_driver_data(m_store, m_driver.profile(), part, false, std::move(*new_data));
     }
 }

@@ -16,6 +16,7 @@ public:
         std::vector<VkPipeline> libraries;
         VkPipelineLayout layout = VK_NULL_HANDLE;
         std::function<void(VkPipeline)> take; // The pipeline lasts as long as the Optimiser.
+        bool keep = true;                     // The driver's data.
     };
 
     Optimiser(Driver& driver, store::Store& store, store::Usage& usage, const Log& log); // All outlive this object.

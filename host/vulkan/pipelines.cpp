@@ -8,8 +8,8 @@
 namespace preheat::vulkan {
 namespace {
 
-const Module& find_module(std::span<const Code> code, const Hash& hash) {
-    return std::ranges::find(code, hash, [](const Code& one) { return one.module.hash; })->module;
+const Code& find_code(std::span<const Code> code, const Hash& module) {
+    return *std::ranges::find(code, module, [](const Code& one) { return one.module.hash; });
 }
 
 } // namespace
@@ -42,10 +42,15 @@ void Pipeline::build() {
     Optimiser::Link link{.layout = m_layout, .take = [this](VkPipeline optimised) { m_ready = optimised; }};
     size_t compiled_stages = 0;
     for (const Part& part : m_plan.parts) {
-        std::vector<Module> modules(part.modules.size());
-        std::ranges::transform(part.modules, modules.begin(),
-                               [&](const Hash& hash) { return find_module(m_code, hash); });
-        const LiveParts::Got got = m_owner.m_parts.get(part, modules);
+        std::vector<Module> modules;
+        bool keep = true;
+        for (const Hash& module : part.modules) {
+            const Code& code = find_code(m_code, module);
+            modules.push_back(code.module);
+            keep = keep && code.stored;
+        }
+        const LiveParts::Got got = m_owner.m_parts.get(part, modules, keep);
+        link.keep = link.keep && keep;
         link.libraries.push_back(got.pipeline);
         link.parts = hash_after(link.parts, part.description);
         compiled_stages += got.compiled ? modules.size() : 0;
@@ -91,7 +96,8 @@ Pipelines::Pipelines(Driver& driver, LiveParts& parts, store::Store& store, stor
     }
 }
 
-const Interface& Pipelines::interface_of(const Module& module) {
+const Interface& Pipelines::interface_of(const Code& code) {
+    const Module& module = code.module;
     {
         const std::lock_guard lock{m_mutex};
         if (const auto known = m_interfaces.find(module.hash); known != m_interfaces.end()) {
@@ -101,7 +107,7 @@ const Interface& Pipelines::interface_of(const Module& module) {
     const store::Key key{store::tables::interfaces, interface_key(module.hash)};
     const auto stored = m_store.get(key);
     Interface interface = stored ? unpack<Interface>(*stored) : reflect(module.spirv);
-    if (!stored) {
+    if (!stored && code.stored) {
         m_store.put(key, pack(interface));
     }
     const std::lock_guard lock{m_mutex};
@@ -110,7 +116,7 @@ const Interface& Pipelines::interface_of(const Module& module) {
 
 VkPipelineShaderStageCreateInfo Pipelines::complete(VkPipelineShaderStageCreateInfo stage, const Code& code,
                                                     StandIns& stand_ins) {
-    const EntryPoint& entry = entry_point_of(interface_of(code.module), stage);
+    const EntryPoint& entry = entry_point_of(interface_of(code), stage);
     stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
     stage.stage = stage_flag(entry.stage);
     stage.module = stand_ins.add<VkShaderModule>(code.module.hash.view());
@@ -158,10 +164,12 @@ Pipeline& Pipelines::declare(const Bytes& description, std::span<const Code> cod
         }
     }
     Plan plan = plan_pipeline(
-        description, [&](const Hash& module) -> const Interface& { return interface_of(find_module(code, module)); },
+        description, [&](const Hash& module) -> const Interface& { return interface_of(find_code(code, module)); },
         m_driver.profile());
     auto pipeline = std::make_unique<Pipeline>(*this, description, std::move(plan), code);
-    m_store.put_if_absent({store::tables::pipelines, hash}, description);
+    if (std::ranges::all_of(code, &Code::stored)) {
+        m_store.put_if_absent({store::tables::pipelines, hash}, description);
+    }
     const std::lock_guard lock{m_mutex};
     return *m_pipelines.emplace(hash, std::move(pipeline)).first->second;
 }

@@ -10,6 +10,7 @@ namespace preheat::vulkan {
 struct Code {
     Module module;
     std::shared_ptr<const void> owner;
+    bool stored = true; // If not, it may never come again, so nothing that is made from it is stored.
 };
 
 class Pipelines;
@@ -64,7 +65,7 @@ public:
 private:
     friend class Pipeline;
 
-    const Interface& interface_of(const Module& module);
+    const Interface& interface_of(const Code& code);
     VkPipelineShaderStageCreateInfo complete(VkPipelineShaderStageCreateInfo stage, const Code& code,
                                              StandIns& stand_ins);
     Pipeline& declare(const Bytes& description, std::span<const Code> code);

@@ -41,6 +41,7 @@ struct DeviceProfile {
     Hash key;
     Hash model; // The same without the driver.
     Abilities enabled;
+    Hash enabled_hash; // Of the extensions and features, without those for a window.
     Limits limits;
     bool libraries = false;   // Stages are built alone and linked fast.
     uint32_t shared_sets = 0; // The setting vulkan.shared_sets.

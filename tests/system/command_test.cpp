@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(a_wrong_call_exits_with_2_and_says_what_is_wrong) {
     shader("a.comp", "a");
     const auto ini = write_file(folder / "my.ini", "[cache]\n\nbackend = sqlit\n");
     const std::vector<std::pair<Command, std::string>> calls{
-        {{"frobnicate"}, "subcommand"},
+        {{"frobnicate"}, "frobnicate"},
         {{"scan", folder / "nowhere"}, "nowhere"},
         {{"precompile", folder / "nowhere"}, "nowhere"},
         {{"precompile", game, "--jobs", "0"}, "--jobs"},
@@ -47,6 +47,7 @@ BOOST_AUTO_TEST_CASE(a_wrong_call_exits_with_2_and_says_what_is_wrong) {
     for (const auto& [words, expected] : calls) {
         const Result result = preheat(words, 2);
         BOOST_TEST(contains(result.err, expected), result.err);
+        BOOST_TEST(contains(result.text("error"), expected));
     }
 }
 
@@ -66,7 +67,7 @@ BOOST_AUTO_TEST_CASE(config_get_prints_the_bare_value_that_counts) {
 
 BOOST_AUTO_TEST_CASE(a_broken_plugin_is_named_and_the_others_are_listed) {
     const size_t shipped = static_cast<size_t>(preheat({"plugins", "list"}).number("plugins"));
-    BOOST_TEST(shipped >= 4U);
+    BOOST_TEST(shipped == 6U);
     write_file(folder / "plugins/notes.so", "no plugin");
     const Result listed = preheat({"plugins", "list", "--set", "plugins.folders=" + (folder / "plugins").string()});
     BOOST_TEST(listed.number("plugins") == shipped);

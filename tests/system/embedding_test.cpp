@@ -252,6 +252,15 @@ BOOST_FIXTURE_TEST_CASE(a_render_pass_of_the_games_is_described_and_may_then_be_
     BOOST_TEST(eventually([&] { return events("optimise") == 1; }));
 }
 
+BOOST_FIXTURE_TEST_CASE(an_input_attachment_in_a_shared_set_gets_a_valid_layout, Attached) {
+    preheat_pipeline* pipeline = nullptr;
+    REQUIRE_OK(declare(stage(PREHEAT_STAGE_VERTEX, empty_main),
+                       stage(PREHEAT_STAGE_FRAGMENT,
+                             "layout(input_attachment_index = 0, binding = 0) uniform subpassInput s;" + empty_main),
+                       pipeline));
+    BOOST_TEST(preheat_pipeline_set_layout(pipeline, 0) != VK_NULL_HANDLE);
+}
+
 BOOST_FIXTURE_TEST_CASE(stages_link_whichever_sets_they_declare, Attached) {
     const auto declaring = [](unsigned sets, int binding) {
         std::string code;

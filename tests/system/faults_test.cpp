@@ -105,6 +105,20 @@ BOOST_AUTO_TEST_CASE(killing_the_command_blames_no_item_and_leaves_no_worker) {
     BOOST_TEST(precompile().counts({"failed", "percent"}) == "failed 0, percent 100");
 }
 
+BOOST_AUTO_TEST_CASE(a_full_disk_ends_the_run_at_once) {
+    precompile({"--set", "stages.fragment=off"});
+    for (int number = 0; number != 100; ++number) {
+        shader("d" + std::to_string(number) + ".comp", "d" + std::to_string(number));
+    }
+    shader("m.frag", "test_layer_hang");
+    Command words = command("preheat", {"precompile", game});
+    words.insert(words.begin(), {"bash", "-c", "trap '' XFSZ; ulimit -f 40; exec \"$@\"", "bash"});
+    const Result result{run(words, variables)};
+    BOOST_TEST(result.status == 1);
+    BOOST_TEST(contains(result.text("error"), "cache.sqlite"));
+    BOOST_TEST(contains(result.err, "cache.sqlite"));
+}
+
 BOOST_AUTO_TEST_CASE(a_worker_past_the_memory_limit_is_replaced_and_fewer_jobs_run) {
     for (const std::string number : {"1", "2", "3", "4"}) {
         shader("m" + number + ".frag", "test_layer_grow" + number);

@@ -55,7 +55,7 @@ BOOST_FIXTURE_TEST_CASE(the_configuration_gives_default_answers_and_only_the_bas
                         OpenMacros) {
     shader("a.frag", "a", "#ifndef A\n#error needs A\n#endif\n#if SIZE != 4\n#error needs SIZE\n#endif");
     BOOST_TEST(made_with() == "records 0, percent 100, failed 1, built 0");
-    BOOST_TEST(made_with("translate.answers=macro  A = 1, macro SIZE=4") ==
+    BOOST_TEST(made_with("translate.answers=Macro  A = 1, macro SIZE=4") ==
                "records 1, percent 100, failed 0, built 1");
     BOOST_TEST(contains(precompile({"--set", "translate.answers=macro A=1, macro SIZE=4", "--game", "new"}).err,
                         "a.frag: the variant that flips macro A is left out"));
@@ -129,4 +129,26 @@ BOOST_FIXTURE_TEST_CASE(no_limit_takes_a_declared_pipeline_or_its_code, Sandbox)
     const Result replayed = preheat({"precompile"});
     BOOST_TEST(replayed.counts({"percent", "remarks"}) == "percent 100, remarks []");
     BOOST_TEST((replayed.number("pipelines") == pipelines && replayed.number("built") > pipelines));
+}
+
+BOOST_FIXTURE_TEST_CASE(neither_a_damaged_file_nor_a_look_with_other_settings_costs_the_live_cache, Sandbox) {
+    shader("a.frag", "a");
+    resize_file(write_file(cache / "default/cache.sqlite.damaged-1", ""), 1U << 30);
+    precompile({"--set", "cache.limit_mib=1"});
+    BOOST_TEST((status(cache / "default").permissions() == std::filesystem::perms::owner_all));
+    preheat({"status", "--set", "translator.glslang.target=vulkan1.3"});
+    BOOST_TEST(preheat({"cache", "prune", "--set", "cache.limit_mib=1"}).number("erased") == 0);
+    BOOST_TEST(precompile().counts({"translated", "built"}) == "translated 0, built 0");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_variant_that_the_device_cannot_take_does_not_speak_for_its_program, OpenMacros) {
+    shader("a.comp", "a", "#ifdef A\nshared vec4 tile[1 << 20];\n#endif");
+    BOOST_TEST(precompile().counts({"unsupported", "built"}) == "unsupported 0, built 1");
+}
+
+BOOST_FIXTURE_TEST_CASE(what_is_not_learned_leaves_nothing_behind, Sandbox) {
+    run_program("preheat-demo", {"write", game, "--materials", "1"});
+    run_program("preheat-demo", {"play", game, "--frames", "1", "--set", "translate.learn=off"});
+    // The device's choice, the versions in use, and the figures.
+    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 3);
 }

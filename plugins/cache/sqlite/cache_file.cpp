@@ -80,6 +80,8 @@ void set_aside(const fs::path& file) {
 
 std::unique_ptr<Connection> open_writer(const fs::path& file, int wait_ms) {
     make_private_folders(file.parent_path());
+    std::error_code not_ours;
+    permissions(file.parent_path(), fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove, not_ours);
 
     // One process at a time: SQLite does not wait when it switches to WAL, and two that both found the file damaged
     // would set aside each other's new one. The lock is an empty database, so the system frees it after a kill.

@@ -29,6 +29,7 @@ enum {
     PREHEAT_INVALID = 2,     // A wrong call or setting.
     PREHEAT_UNSUPPORTED = 3, // This device cannot do it.
     PREHEAT_STOPPED = 4,     // The caller asked to stop.
+    PREHEAT_EXHAUSTED = 5,   // The driver is out of memory, or the device is lost.
 };
 
 // `data` may be null when `size` is 0, and has no alignment unless said.

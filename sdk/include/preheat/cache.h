@@ -36,6 +36,7 @@ typedef struct preheat_cache_place {
     const char* game;
     // The game's own folder, absolute. It may not exist yet. It will hold the game's code, so create it private
     // to the user. Give each file a name that starts with "cache.": those are what the host measures and removes.
+    // One with ".damaged" in its name does not count towards the size limit.
     const char* folder;
 } preheat_cache_place;
 

@@ -41,7 +41,8 @@ PREHEAT_API preheat_status preheat_describe(preheat_device* device, uint64_t han
 // Declares a pipeline and builds nothing. `info` is as for vkCreateGraphicsPipelines, except:
 // - `stages` gives the code. `info->pStages` may be null. If not, it has `stage_count` elements, which give each
 //   stage's flags, entry point and specialisation; their modules are ignored.
-// - With a null `info->layout` the pipeline gets Preheat's layout, made from what its stages declare.
+// - With a null `info->layout` the pipeline gets Preheat's layout, made from what its stages declare. Stages
+//   that were built alone fit it only if they declare set 0 alike, and no later set in common.
 // Equal declarations give the same pipeline, which lasts until preheat_detach. [any thread, concurrent]
 PREHEAT_API preheat_status preheat_declare_graphics(preheat_device* device, preheat_stage* const* stages,
                                                     uint32_t stage_count, const VkGraphicsPipelineCreateInfo* info,
@@ -52,7 +53,8 @@ PREHEAT_API preheat_status preheat_declare_compute(preheat_device* device, prehe
                                                    preheat_pipeline** pipeline);
 
 // The layout to bind descriptor sets and push constants with. Equal layouts are one handle. In Preheat's layouts,
-// push constants are for VK_SHADER_STAGE_ALL_GRAPHICS or VK_SHADER_STAGE_COMPUTE_BIT.
+// push constants are for VK_SHADER_STAGE_ALL_GRAPHICS or VK_SHADER_STAGE_COMPUTE_BIT; with a mesh stage, for
+// ALL_GRAPHICS and the task and mesh bits.
 // [any thread, concurrent; no lock, allocation or system call]
 PREHEAT_API VkPipelineLayout preheat_pipeline_layout(const preheat_pipeline* pipeline);
 // Null past the last set. [any thread, concurrent; no lock, allocation or system call]
