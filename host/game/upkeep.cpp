@@ -134,16 +134,14 @@ private:
             join(key.hash.short_form(), key, bytes).replaced =
                 family && m_history.replaced.contains(family->translator);
         });
+        // Every key of a tree has its root's short form.
         for_each(tables::records, [&](const store::Key& key, uint64_t bytes) {
-            if (const auto run = read<translate::Run>(key)) {
-                need(join(run->root, key, bytes).contents, unpack<translate::StageId>(run->rest.result));
+            if (const auto run = read<translate::Record>(key)) {
+                need(join(key.hash.short_form(), key, bytes).contents, unpack<translate::StageId>(run->result));
             }
         });
-        for_each(tables::failed_translations, [&](const store::Key& key, uint64_t bytes) {
-            if (const auto run = read<translate::Run>(key)) {
-                join(run->root, key, bytes);
-            }
-        });
+        for_each(tables::failed_translations,
+                 [&](const store::Key& key, uint64_t bytes) { join(key.hash.short_form(), key, bytes); });
         for_each(tables::finished, [&](const store::Key& key, uint64_t bytes) {
             if (const auto finished = read<translate::Finished>(key)) {
                 need(join(finished->root, key, bytes).contents, finished->id);

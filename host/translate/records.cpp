@@ -44,7 +44,7 @@ std::string text_of(const Step& step) {
 std::optional<Record> read_run(store::Store& store, const store::Key& key) {
     const std::optional<Bytes> value = store.get(key);
     try {
-        return value ? std::optional{unpack<Run>(*value).rest} : std::nullopt;
+        return value ? std::optional{unpack<Record>(*value)} : std::nullopt;
     } catch (const Error&) {
         store.erase(key);
         return std::nullopt;
@@ -61,7 +61,6 @@ public:
     Step* next() {
         try {
             if (m_read == 0) {
-                m_unpacker.number(); // The root.
                 m_steps = m_unpacker.count();
                 m_from_first = m_unpacker.rest();
             }
@@ -99,12 +98,12 @@ private:
     std::optional<Bytes> m_result;
 };
 
-void insert(store::Store& store, const store::Table& table, Hash key, Run ours) {
-    std::vector<Step>& steps = ours.rest.steps;
+void insert(store::Store& store, const store::Table& table, Hash key, Record ours) {
+    std::vector<Step>& steps = ours.steps;
     while (const auto theirs = read_run(store, {table, key})) {
         const auto [their_step, our_step] = std::ranges::mismatch(theirs->steps, steps);
         if (their_step == theirs->steps.end() && our_step == steps.end()) {
-            if (theirs->result != ours.rest.result) {
+            if (theirs->result != ours.result) {
                 store.put({table, key}, pack(ours));
             }
             return;
@@ -164,7 +163,7 @@ Lookup Records::find(const Hash& root, const Answerer& game) const {
 }
 
 void Records::learn(const Hash& root, Record record) const {
-    insert(m_store, m_table, root, {root.short_form(), std::move(record)});
+    insert(m_store, m_table, root, std::move(record));
 }
 
 } // namespace preheat::translate

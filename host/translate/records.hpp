@@ -22,12 +22,6 @@ struct Record {
     Bytes result;
 };
 
-// One entry of a table of records.
-struct Run {
-    uint64_t root = 0; // The short form; only pruning needs it.
-    Record rest;
-};
-
 // The last question at which a lookup left a run, and both answers, as people read them.
 struct Mismatch {
     std::string question;

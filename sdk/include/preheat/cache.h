@@ -22,7 +22,7 @@ enum { PREHEAT_KEY_SIZE = 16 };
 
 typedef struct preheat_key {
     preheat_table table;
-    uint8_t hash[PREHEAT_KEY_SIZE]; // Evenly spread.
+    uint8_t hash[PREHEAT_KEY_SIZE]; // Evenly spread, but keys that are read together may share their first half.
 } preheat_key;
 
 typedef struct preheat_cache_entry {
