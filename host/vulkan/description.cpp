@@ -28,9 +28,9 @@ const Schema& schema_of(uint64_t type) {
     return **found;
 }
 
-template <class T> T load(const char* place) {
-    T value;
-    std::memcpy(&value, place, sizeof value);
+template <class T> const T* pointer_at(const char* place) {
+    const T* value = nullptr;
+    std::memcpy(&value, place, sizeof(void*));
     return value;
 }
 
@@ -51,13 +51,13 @@ private:
             const char* place = owner + field.offset;
             if (field.kind == Field::chain) {
                 if (!chained) {
-                    chain(load<const VkBaseInStructure*>(place));
+                    chain(pointer_at<VkBaseInStructure>(place));
                 }
             } else if (field.kind == Field::text) {
-                const char* text = load<const char*>(place);
+                const char* text = pointer_at<char>(place);
                 m_out.add(text != nullptr ? std::optional<ByteView>{text} : std::nullopt);
             } else if (field.length != nullptr) {
-                const char* first = load<const char*>(place);
+                const char* first = pointer_at<char>(place);
                 const uint64_t count = first != nullptr ? field.length(owner) : 0;
                 m_out.number(count);
                 elements(field, first, count);
