@@ -18,6 +18,12 @@ struct DeclaredPipeline {
     Outcome outcome{.verdict = Verdict::left, .has_work = true};
 };
 
+// For a file with several programs.
+std::string place_in_file(const Unit& unit) {
+    return (unit.place.offset != 0 ? format("at byte {}: ", unit.place.offset) : "") +
+           (unit.program.entry.empty() ? "" : unit.program.entry + ": ");
+}
+
 // The files are read twice: first to learn what there is, then for the programs that must be translated. So the
 // total is known before the work starts, and only a few programs are in memory at a time.
 class Run {
@@ -51,13 +57,13 @@ public:
 
     Summary summary() {
         for (Unit& unit : m_units) {
-            count(unit.outcome, unit.paths.front(), m_summary.programs);
+            count(unit.outcome, unit.paths.front(), place_in_file(unit), m_summary.programs);
             if (unit.outcome.verdict != Verdict::failed && unit.outcome.has_stage) {
                 ++(unit.outcome.translated ? m_summary.translated : m_summary.reused);
             }
         }
         for (DeclaredPipeline& pipeline : m_pipelines) {
-            count(pipeline.outcome, Builds::name_of(pipeline.description), m_summary.pipelines);
+            count(pipeline.outcome, Builds::name_of(pipeline.description), "", m_summary.pipelines);
         }
         m_summary.built = m_builds ? m_builds->handed_to_driver() : 0;
         m_summary.stopped = m_stop;
@@ -224,7 +230,7 @@ private:
         crew.finish();
     }
 
-    void count(Outcome& outcome, std::string_view path, Tally& tally) {
+    void count(Outcome& outcome, std::string_view path, const std::string& place, Tally& tally) {
         if (m_builds) {
             m_builds->settle(outcome, path);
         }
@@ -233,7 +239,7 @@ private:
         ++*by_verdict[static_cast<size_t>(outcome.verdict)];
         ++tally.all;
         if (outcome.verdict != Verdict::ready && outcome.verdict != Verdict::left) {
-            m_summary.remarks.push_back(outcome);
+            m_summary.remarks.emplace_back(outcome).reason.insert(0, outcome.path == path ? place : "");
         }
     }
 

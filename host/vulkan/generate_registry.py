@@ -57,7 +57,7 @@ class Registry:
         self.extensions = {
             name_of(e): e
             for e in self.root.findall("extensions/extension")
-            if for_vulkan(e, "supported") and not e.get("platform")
+            if for_vulkan(e, "supported") and not e.get("platform") and e.get("provisional") != "true"
         }
         # The versions and extensions that bring each type of vulkan_core.h.
         self.sources: dict[str, list[str]] = defaultdict(list)

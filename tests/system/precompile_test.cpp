@@ -152,3 +152,10 @@ BOOST_FIXTURE_TEST_CASE(progress_comes_as_json_lines_or_a_bar, ThreeShaders) {
     BOOST_TEST(last.counts({"phase", "done", "total"}) == "phase compile, done 3, total 3");
     BOOST_TEST(contains(precompile({"--progress", "bar", "--game", "other"}).err, "######] 3/3"));
 }
+
+BOOST_FIXTURE_TEST_CASE(a_program_inside_a_larger_file_is_named_with_its_place, Sandbox) {
+    game = "/usr/bin/vkcube";
+    const std::string offset = preheat({"scan", game}).text("programs/0/offset");
+    BOOST_TEST(
+        precompile({"--set", "vulkan.libraries=off"}).text("remarks/0/reason").starts_with("at byte " + offset + ": "));
+}

@@ -62,6 +62,10 @@ Status read_source(const preheat_program& program, const Options& options, Sourc
     if (source.entry != "main") {
         return failure("a GLSL program starts at \"main\", so it cannot have the entry \"" + source.entry + "\"");
     }
+    // That is invalid, and glslang 12 crashes instead of saying so.
+    if (const std::string name{block_named_like_a_function(source.text)}; !name.empty()) {
+        return failure("'" + name + "' : a block has the name of a function");
+    }
     if (const std::string_view own = version_directive(source.text); !own.empty()) {
         return check_version(own, source.stage);
     }

@@ -1,6 +1,7 @@
 #include "source.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace preheat::translator {
 namespace {
@@ -101,6 +102,32 @@ size_t Lexer::token_size() const {
     }
     const auto word_end = std::find_if_not(m_rest.begin(), m_rest.end(), [](char sign) { return is_word_part(sign); });
     return std::max<size_t>(word_end - m_rest.begin(), 1);
+}
+
+std::string_view block_named_like_a_function(std::string_view text) {
+    Tokens global;
+    int conditionals = 0;
+    int braces = 0;
+    Lexer lexer{text};
+    for (Tokens line; lexer.next_line(line);) {
+        conditionals += line.size() >= 2 && line[0] == "#" && line[1].starts_with("if") ? 1 : 0;
+        conditionals -= is_directive(line, "endif") ? 1 : 0;
+        for (size_t i = 0; i != line.size() && conditionals == 0 && line[0] != "#"; ++i) {
+            if (braces == 0) {
+                global.push_back(line[i]);
+            }
+            braces += line[i] == "{" ? 1 : line[i] == "}" ? -1 : 0;
+        }
+    }
+    std::set<std::string_view> functions;
+    for (size_t i = 1; i + 1 < global.size(); ++i) {
+        if (global[i + 1] == "(" && is_identifier(global[i - 1]) && is_identifier(global[i])) {
+            functions.insert(global[i]);
+        } else if (global[i + 1] == "{" && global[i - 1] != "struct" && functions.contains(global[i])) {
+            return global[i];
+        }
+    }
+    return {};
 }
 
 } // namespace preheat::translator

@@ -33,6 +33,9 @@ private:
     std::string_view m_rest;
 };
 
+// The name of an interface block that an earlier function has too, outside conditionals; else empty.
+std::string_view block_named_like_a_function(std::string_view text);
+
 inline bool is_directive(const Tokens& line, std::string_view name) {
     return line.size() >= 2 && line[0] == "#" && line[1] == name;
 }

@@ -29,7 +29,7 @@ public:
 
 private:
     char* allocate(size_t size) { return m_memory.emplace_back(size + 16, static_cast<char>(m_padding())).data(); }
-    template <class T> static void set(char* place, T value) { std::memcpy(place, &value, sizeof value); }
+    template <class T> static void set(char* place, T value) { *reinterpret_cast<T*>(place) = value; }
 
     void fill(const Schema& schema, char* owner) {
         if (schema.type != VK_STRUCTURE_TYPE_MAX_ENUM) {

@@ -136,6 +136,14 @@ BOOST_AUTO_TEST_CASE(an_error_starts_with_the_users_own_line_and_the_cause) {
     BOOST_TEST(contains(reason(paints_red), "no #version line"));
 }
 
+BOOST_AUTO_TEST_CASE(a_block_named_like_a_function_is_refused_before_glslang_can_crash) {
+    const std::string function = "float light() { return 1; }\n";
+    const std::string block = "layout(binding = 0) uniform light { vec4 colour; };\n";
+    BOOST_TEST(reason(version + function + block + empty_main) == "'light' : a block has the name of a function");
+    const std::string only_one = version + "#if 0\n" + function + "#endif\n" + block + empty_main;
+    BOOST_CHECK_NO_THROW(translate(default_glslang(), {"glsl", PREHEAT_STAGE_FRAGMENT}, only_one));
+}
+
 BOOST_AUTO_TEST_CASE(a_version_too_old_for_the_stage_is_refused_before_glslang_can_print) {
     for (const std::string old : {"110", "140", "300 es", "150 compatibility", "999"}) {
         const std::string source = std::string{"#version "}.append(old).append("\nvoid main() {}");
