@@ -214,6 +214,7 @@ BOOST_FIXTURE_TEST_CASE(threads_that_ask_for_one_pipeline_build_it_once_and_a_sp
     std::array<preheat_pipeline*, 4> pipelines{};
     {
         std::vector<std::jthread> threads;
+        threads.reserve(pipelines.size());
         for (preheat_pipeline*& pipeline : pipelines) {
             threads.emplace_back([&] {
                 preheat_declare_compute(device, code.get(), nullptr, &pipeline);
@@ -265,10 +266,11 @@ BOOST_FIXTURE_TEST_CASE(stages_link_whichever_sets_they_declare, Attached) {
     const auto declaring = [](unsigned sets, int binding) {
         std::string code;
         for (int set = 0; set != 3; ++set) {
-            const std::string number = std::to_string(set);
             if ((sets >> set & 1) != 0) {
-                code += "layout(set = " + number + ", binding = " + std::to_string(binding) + ") uniform B" + number +
-                        " { vec4 v" + number + "; }; vec4 use" + number + " = v" + number + ";";
+                std::string block = "layout(set = #, binding = " + std::to_string(binding);
+                block += ") uniform B# { vec4 v#; }; vec4 use# = v#;";
+                std::ranges::replace(block, '#', static_cast<char>('0' + set));
+                code += block;
             }
         }
         return code + empty_main;

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <latch>
 #include <random>
+#include <semaphore>
 #include <thread>
 
 using namespace preheat;
@@ -150,6 +151,16 @@ BOOST_FIXTURE_TEST_CASE(threads_that_miss_on_the_same_thing_translate_it_once, O
     use("other");
     // Each thread is inside its first lookup before any goes on.
     std::latch all_asking{4};
+    // The first translation gives a second one time to begin, if one can.
+    std::counting_semaphore<> second_began{0};
+    translator.translate = [&, usual = translator.translate](const auto&... arguments) {
+        Translation made = usual(arguments...);
+        if (translations > 2) {
+            second_began.release();
+        }
+        (void)second_began.try_acquire_for(std::chrono::milliseconds{200});
+        return made;
+    };
     {
         std::vector<std::jthread> threads(4);
         for (std::jthread& thread : threads) {

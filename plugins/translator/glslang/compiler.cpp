@@ -9,6 +9,7 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 #include <spirv/unified1/spirv.h>
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 
