@@ -1,7 +1,7 @@
 find_package(glm REQUIRED)
 find_package(glfw3 3.3 QUIET)
 find_path(stb_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
-preheat_find_static(crypto libcrypto)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 # `write` needs the shaders wherever the program is installed, so they are compiled in as text.
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
@@ -48,7 +48,7 @@ target_include_directories(preheat-demo PRIVATE .)
 target_include_directories(preheat-demo SYSTEM PRIVATE ${stb_INCLUDE_DIR})
 target_link_libraries(
     preheat-demo
-    PRIVATE preheat Preheat::sdk Vulkan::Vulkan Boost::json CLI11::CLI11 PkgConfig::libarchive static::crypto glm::glm
+    PRIVATE preheat Preheat::sdk Vulkan::Vulkan Boost::json CLI11::CLI11 PkgConfig::libarchive OpenSSL::Crypto glm::glm
             Threads::Threads console_linked_in
 )
 if(glfw3_FOUND)
