@@ -1,3 +1,4 @@
+#include "tests/support/warzone.hpp"
 #include "tests/system/sandbox.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -32,22 +33,29 @@ struct ThreeShaders : Sandbox {
 } // namespace
 
 BOOST_FIXTURE_TEST_CASE(a_real_game_is_built_once_and_its_opengl_shaders_are_named, Sandbox) {
-    game = "/usr/share/games/warzone2100/base.wz";
+    game = warzone_archive;
+    const WarzoneShaders known;
+    BOOST_TEST(known.for_vulkan.size() >= 47U);
     const Result first = precompile();
-    BOOST_TEST(first.counts({"programs", "unsupported", "needs_pipeline", "percent"}) ==
-               "programs 69, unsupported 0, needs_pipeline 0, percent 100");
-    BOOST_TEST(work_of(first) == "translated 47, reused 0, failed 22, built 47");
-    BOOST_TEST(events("compile") == 47);
-    BOOST_TEST(contains(first.err, "base.wz/shaders/water.frag: failed: "));
+    BOOST_TEST(first.counts({"reused", "unsupported", "needs_pipeline", "percent"}) ==
+               "reused 0, unsupported 0, needs_pipeline 0, percent 100");
+    BOOST_TEST(first.number("programs") == known.for_vulkan.size() + known.for_opengl.size());
+    for (const double count : {first.number("translated"), first.number("built"), 1.0 * events("compile")}) {
+        BOOST_TEST(count == known.for_vulkan.size());
+    }
+    BOOST_TEST(first.number("failed") == known.for_opengl.size());
+    BOOST_TEST(contains(first.err, "base.wz/shaders/rect.frag: failed: "));
     BOOST_TEST(contains(first.err, "#version"));
     BOOST_TEST(!contains(first.err, "shaders/vk/"));
 
     const Result second = precompile({"--strict"}, 1);
-    BOOST_TEST(work_of(second) == "translated 0, reused 47, failed 22, built 0");
+    BOOST_TEST(second.counts({"translated", "built"}) == "translated 0, built 0");
+    BOOST_TEST(second.number("reused") == known.for_vulkan.size());
     BOOST_TEST(events("compile") == 0);
     BOOST_TEST(second.err == first.err);
-    BOOST_TEST(preheat({"status"}).counts({"records", "pipelines", "percent"}) ==
-               "records 47, pipelines 0, percent 100");
+    const Result status = preheat({"status"});
+    BOOST_TEST(status.counts({"pipelines", "percent"}) == "pipelines 0, percent 100");
+    BOOST_TEST(status.number("records") == known.for_vulkan.size());
 }
 
 BOOST_FIXTURE_TEST_CASE(an_edit_redoes_just_what_depends_on_it, ThreeShaders) {

@@ -2,6 +2,7 @@
 #include "host/scan/scanner.hpp"
 #include "tests/host/scan/archives.hpp"
 #include "tests/plugins/translator/shipped.hpp"
+#include "tests/support/warzone.hpp"
 
 #include <preheat/translator.hpp>
 
@@ -237,9 +238,11 @@ BOOST_AUTO_TEST_CASE(real_files_give_their_known_programs) {
         return true;
     });
 
-    const scan::Listing warzone = scanner.list("/usr/share/games/warzone2100/base.wz");
-    BOOST_TEST(count_of("spirv", warzone) == 25U);
-    BOOST_TEST(count_of("glsl", warzone) == 48U);
+    const scan::Listing warzone = scanner.list(warzone_archive);
+    const WarzoneShaders known;
+    BOOST_TEST(known.modules >= 25U);
+    BOOST_TEST(count_of("spirv", warzone) == known.modules);
+    BOOST_TEST(count_of("glsl", warzone) == known.sources);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
