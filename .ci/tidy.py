@@ -32,7 +32,7 @@ def main(build: Path, stamps: Path, files: list[Path]) -> int:
         inputs[heading.split(": ")[0]] = [build / line.strip() for line in lines]
     commands: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        commands.setdefault(Path(entry["file"]), []).append(entry["command"])
+        commands.setdefault(Path(entry["file"]).resolve(), []).append(entry["command"])
     settings = digest(Path(".clang-tidy")) + output_of(TIDY, "--version").encode()
     stamps.mkdir(parents=True, exist_ok=True)
 
