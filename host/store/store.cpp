@@ -46,22 +46,21 @@ std::shared_ptr<Store::Write> Store::unwritten(const Key& key) {
     return entry == m_unwritten.end() ? nullptr : entry->second;
 }
 
-template <class Found> void Store::read_written(std::span<const Key> keys, const Found& found) {
-    if (!m_backend || keys.empty()) {
+template <class Found> void Store::read_written(const Key& key, const Found& found) {
+    if (!m_backend) {
         return;
     }
     try {
-        std::vector<Key> damaged;
-        const auto check = [&](size_t index, ByteView envelope) {
-            const Condition condition = inspect(keys[index].hash, envelope);
+        bool damaged = false;
+        const auto check = [&](size_t, ByteView envelope) {
+            const Condition condition = inspect(key.hash, envelope);
+            damaged = condition == Condition::damaged;
             if (condition == Condition::whole) {
-                found(index, envelope);
-            } else if (condition == Condition::damaged) {
-                damaged.push_back(keys[index]);
+                found(envelope);
             }
         };
-        m_backend->get(keys, std::ref(check));
-        for (const Key& key : damaged) {
+        m_backend->get({&key, 1}, std::ref(check));
+        if (damaged) {
             m_log.info("{} {} was damaged and is dropped", key.table.name, key.hash.hex());
             erase(key);
         }
@@ -70,28 +69,12 @@ template <class Found> void Store::read_written(std::span<const Key> keys, const
     }
 }
 
-std::vector<std::optional<Bytes>> Store::get(std::span<const Key> keys) {
-    std::vector<std::optional<Bytes>> values(keys.size());
-    std::vector<Key> written;
-    std::vector<size_t> indices;
-    for (size_t index = 0; index != keys.size(); ++index) {
-        if (const auto write = unwritten(keys[index])) {
-            values[index] = write->value;
-        } else {
-            written.push_back(keys[index]);
-            indices.push_back(index);
-        }
-    }
-    read_written(written, [&](size_t index, ByteView envelope) { values[indices[index]] = unseal(envelope); });
-    return values;
-}
-
 std::optional<Bytes> Store::get(const Key& key) {
     if (const auto write = unwritten(key)) {
         return write->value;
     }
     std::optional<Bytes> value;
-    read_written({&key, 1}, [&](size_t, ByteView envelope) { value = unseal(envelope); });
+    read_written(key, [&](ByteView envelope) { value = unseal(envelope); });
     return value;
 }
 
@@ -100,7 +83,7 @@ bool Store::holds(const Key& key) {
         return true;
     }
     bool found = false;
-    read_written({&key, 1}, [&](size_t, ByteView) { found = true; });
+    read_written(key, [&](ByteView) { found = true; });
     return found;
 }
 

@@ -22,8 +22,6 @@ public:
     ~Store();
 
     [[nodiscard]] std::optional<Bytes> get(const Key& key);
-    // In one read of the backend.
-    [[nodiscard]] std::vector<std::optional<Bytes>> get(std::span<const Key> keys);
     // Whether get() would hit, without decompressing.
     [[nodiscard]] bool holds(const Key& key);
     // Of what is written. Throws if the backend fails.
@@ -51,7 +49,7 @@ private:
     using Name = std::pair<Hash, std::string_view>;
 
     std::shared_ptr<Write> unwritten(const Key& key);
-    template <class Found> void read_written(std::span<const Key> keys, const Found& found);
+    template <class Found> void read_written(const Key& key, const Found& found);
     void enqueue(Write write);
     void write_behind();
     void write(std::span<const std::shared_ptr<Write>> batch);
