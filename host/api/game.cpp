@@ -1,6 +1,7 @@
 // <preheat/game.h>
 #include "host/api/boundary.hpp"
 #include "host/api/handles.hpp"
+#include "host/base/c_text.hpp"
 #include "host/plugins/abi.hpp"
 
 #include <preheat/plugin.hpp>
@@ -12,10 +13,6 @@ namespace {
 
 // Not a string: a thread_local with a destructor would keep the library from being unloaded.
 thread_local char last_error[2048];
-
-const char* or_empty(const char* text) {
-    return text != nullptr ? text : "";
-}
 
 Log::Listener listener_of(const preheat_options& options) {
     if (options.log == nullptr) {
@@ -57,16 +54,17 @@ preheat_status preheat_open(const preheat_options* options, preheat_game** game)
         required(game, "game") = nullptr;
         const preheat_options given = read_struct(options);
         auto opened = std::make_unique<preheat_game>(
-            game::SetupOptions{{or_empty(given.game), or_empty(given.config_file), or_empty(given.cache_dir),
+            game::SetupOptions{{text_of(given.game), text_of(given.config_file), text_of(given.cache_dir),
                                 read_list<std::string>(given.overrides)},
                                read_list<std::filesystem::path>(given.plugin_folders),
                                read_list<const preheat_library*>(given.linked_in)});
         opened->setup.start_log(listener_of(given));
         if (given.strict != 0) {
             opened->setup.require_no_problems();
-        }
-        for (const std::string& problem : opened->setup.problems()) {
-            opened->setup.log().warn("{}", problem);
+        } else {
+            for (const std::string& problem : opened->setup.problems()) {
+                opened->setup.log().warn("{}", problem);
+            }
         }
         opened->game.emplace(opened->setup, cache_if_usable(opened->setup));
         opened->game->prune_behind_play();

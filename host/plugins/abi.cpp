@@ -1,5 +1,6 @@
 #include "host/plugins/abi.hpp"
 
+#include "host/base/c_text.hpp"
 #include "host/config/words.hpp"
 
 #include <preheat/plugin.hpp>
@@ -47,7 +48,7 @@ Program program_from(const preheat_program& program) {
         refuse("a program has {} bytes, but their address is null.", program.bytes.size);
     }
     const ByteView bytes = view(program.bytes);
-    return {{program.format, program.stage, program.entry == nullptr ? "" : program.entry, hash_bytes(bytes)}, bytes};
+    return {{program.format, program.stage, text_of(program.entry), hash_bytes(bytes)}, bytes};
 }
 
 Question question_from(const preheat_question& question) {
@@ -61,7 +62,7 @@ Question question_from(const preheat_question& question) {
         refuse("a question has {} indices, but their address is null.", question.index_count);
     }
     return {.topic = question.topic,
-            .name = question.name == nullptr ? "" : question.name,
+            .name = text_of(question.name),
             .indices = std::vector<uint64_t>(question.indices, question.indices + question.index_count),
             .fallback = answer_from(question.fallback),
             .alternative = answer_from(question.alternative)};

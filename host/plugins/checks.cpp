@@ -1,5 +1,6 @@
 #include "host/plugins/checks.hpp"
 
+#include "host/base/c_text.hpp"
 #include "host/base/error.hpp"
 #include "host/config/ini.hpp"
 #include "host/config/words.hpp"
@@ -33,10 +34,6 @@ template <class Pointer> void need(Pointer pointer, const char* name) {
     if (pointer == nullptr) {
         fail("`{}` is missing.", name);
     }
-}
-
-std::string text_of(const char* text) {
-    return text == nullptr ? "" : text;
 }
 
 void check_name(const std::string& name, const char* what) {

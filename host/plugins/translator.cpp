@@ -2,6 +2,7 @@
 
 #include "host/config/words.hpp"
 #include "host/plugins/abi.hpp"
+#include "host/plugins/held_exception.hpp"
 
 #include <preheat/plugin.hpp>
 
@@ -11,25 +12,12 @@ namespace preheat::plugins {
 namespace {
 
 // Collects what goes wrong during one call into a plugin.
-class Call {
+class Call : public HeldException {
 public:
     [[nodiscard]] const preheat_sink* error() const { return &m_error; }
 
-    // No exception may pass through the plugin. After the first, callbacks do nothing.
-    template <class Work> void callback(Work work) noexcept {
-        try {
-            if (!m_held) {
-                work();
-            }
-        } catch (...) {
-            m_held = std::current_exception();
-        }
-    }
-
     void end(preheat_status status) const {
-        if (m_held) {
-            std::rethrow_exception(m_held);
-        }
+        rethrow();
         if (status != PREHEAT_OK) {
             throw error_from(status, m_message);
         }
@@ -38,7 +26,6 @@ public:
 private:
     std::string m_message;
     preheat_sink m_error = sink_into(m_message);
-    std::exception_ptr m_held;
 };
 
 struct Finding {

@@ -1,6 +1,7 @@
 #include "host/store/backend.hpp"
 
 #include "host/base/error.hpp"
+#include "host/plugins/held_exception.hpp"
 
 #include <preheat/plugin.hpp>
 
@@ -21,25 +22,12 @@ std::vector<preheat_key> abi_keys(std::span<const Key> keys) {
     return result;
 }
 
-// Holds a callback's exception until the plugin has returned.
-template <class Function> struct Callback {
+template <class Function> struct Callback : plugins::HeldException {
     const Function& function;
-    std::exception_ptr exception;
 
     template <class... Argument> static bool run(void* context, const Argument&... arguments) noexcept {
         auto& self = *static_cast<Callback*>(context);
-        try {
-            self.function(arguments...);
-        } catch (...) {
-            self.exception = std::current_exception();
-        }
-        return !self.exception;
-    }
-
-    void rethrow() const {
-        if (exception) {
-            std::rethrow_exception(exception);
-        }
+        return self.callback([&] { self.function(arguments...); });
     }
 };
 
@@ -67,7 +55,7 @@ void Backend::get(std::span<const Key> keys, const std::function<void(size_t, By
         }
     };
     using Found = Callback<decltype(checked)>;
-    Found callback{checked, {}};
+    Found callback{{}, checked};
     const preheat_cache_reader reader{
         &callback, [](void* context, uint32_t index, preheat_bytes value) { Found::run(context, index, view(value)); }};
     call(&preheat_cache::get, abi_keys(keys).data(), static_cast<uint32_t>(keys.size()), &reader);
@@ -88,7 +76,7 @@ void Backend::erase(std::span<const Key> keys) const {
 
 void Backend::list(const Table& table, const std::function<void(const Hash&, uint64_t)>& visit) const {
     using Visit = Callback<std::function<void(const Hash&, uint64_t)>>;
-    Visit callback{visit, {}};
+    Visit callback{{}, visit};
     const preheat_cache_visitor visitor{&callback, 0,
                                         [](void* context, const preheat_key* key, preheat_bytes value) -> uint32_t {
                                             return Visit::run(context, Hash{std::to_array(key->hash)}, value.size);

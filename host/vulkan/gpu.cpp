@@ -1,5 +1,6 @@
 #include "host/vulkan/gpu.hpp"
 
+#include "host/base/c_text.hpp"
 #include "host/base/error.hpp"
 #include "host/base/packing.hpp"
 #include "host/vulkan/features.hpp"
@@ -56,10 +57,6 @@ Abilities enabled_by(const Abilities& wanted) {
     Abilities enabled;
     add_enabled(enabled, info);
     return enabled;
-}
-
-std::string text_of(const char* text) {
-    return text != nullptr ? text : "";
 }
 
 } // namespace
