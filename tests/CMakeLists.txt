@@ -32,6 +32,10 @@ foreach(
     host/translate
     layer
     system
+    plugins/redis
+    host/recipe
+    host/ship
+    host/report
     bench
 )
     add_subdirectory(${folder})

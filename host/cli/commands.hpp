@@ -17,6 +17,20 @@ struct Call {
     bool strict = false;
     std::string progress;
     std::string setting;
+    std::string value;
+    std::filesystem::path output;
+
+    std::string preset;
+    std::vector<std::string> inputs;     // "NAME=PATH"
+    std::vector<std::string> parameters; // "NAME=VALUE"
+    bool reuse = false;
+    bool update = false;
+
+    std::filesystem::path runtime;
+    bool enable = false;
+    bool rollback = false;
+    std::string sha256;
+    std::string set_name;
 };
 
 using Command = ExitStatus(const Call& call, const game::Setup& setup);
@@ -26,9 +40,17 @@ Command precompile;
 Command show_status;
 Command list_settings;
 Command get_setting;
+Command set_setting;
 Command list_plugins;
 Command verify_cache;
 Command prune_cache;
 Command remove_cache;
+Command write_report;
+Command build_recipe;
+Command deploy_products;
+Command create_bundle;
+Command verify_bundle;
+Command install_bundle;
+Command remove_bundle;
 
 } // namespace preheat::cli

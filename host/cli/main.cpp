@@ -13,35 +13,10 @@ public:
     CommandLine() {
         m_app.set_version_flag("--version", PREHEAT_VERSION);
         m_app.require_subcommand(1);
-
-        CLI::App* scanning = add(m_app, "scan", "List the programs in files, folders and archives", scan_files);
-        scanning->add_option("PATH", m_paths, "Where to look")->required();
-
-        CLI::App* making = add(m_app, "precompile", "Scan, translate and build everything", precompile);
-        making->add_option("PATH", m_paths, "The game's files; by default those of earlier runs");
-        making->add_option("--jobs", m_jobs, "Items to make at once (precompile.jobs)")->check(CLI::Range(1, 256));
-        making->add_flag("--retry-failed", m_call.retry_failed, "Try again what has failed, crashed or hung");
-        making->add_flag("--strict", m_call.strict, "Exit with 1 if any program fails or any file cannot be read");
-        making->add_option("--progress", m_call.progress, "On standard error; by default a bar, if that is a terminal")
-            ->check(CLI::IsMember({"bar", "json", "none"}));
-
-        CLI::App* status = add(m_app, "status", "Say what is cached, prepared and left", show_status);
-        for (CLI::App* command : {making, status}) {
-            command->add_option("--device", m_call.device, "The GPU, by its place in Vulkan's list, from 0");
-        }
-
-        CLI::App* config = m_app.add_subcommand("config", "Show the settings")->require_subcommand(1);
-        add(*config, "list", "Every setting, its value, and where that comes from", list_settings);
-        add(*config, "get", "One value", get_setting)->add_option("SECTION.KEY", m_call.setting)->required();
-
-        CLI::App* plugins = m_app.add_subcommand("plugins", "Show the plugins")->require_subcommand(1);
-        add(*plugins, "list", "Every plugin that loads", list_plugins);
-
-        CLI::App* cache = m_app.add_subcommand("cache", "Look after one game's cache")->require_subcommand(1);
-        add(*cache, "verify", "Check every entry, and drop the damaged ones", verify_cache);
-        add(*cache, "prune", "Erase what was replaced, and what does not fit cache.limit_mib", prune_cache);
-        add(*cache, "remove", "Remove all of it, with what play recorded", remove_cache);
-
+        add_shader_commands();
+        add_upkeep_commands();
+        add_recipe_commands();
+        add_bundle_commands();
         // What the commands start; the empty group hides it.
         add(m_app, "worker", "", nullptr)->group("")->add_option("CHANNEL", m_channels)->required();
     }
@@ -61,6 +36,8 @@ public:
         }
         m_call.flags.file = m_config_file;
         m_call.flags.cache_dir = m_cache_dir;
+        m_call.output = m_output;
+        m_call.runtime = m_runtime;
         m_call.paths.assign(m_paths.begin(), m_paths.end());
         if (m_jobs != 0) {
             m_call.flags.overrides.push_back(format("precompile.jobs={}", m_jobs));
@@ -85,6 +62,81 @@ public:
     }
 
 private:
+    void add_shader_commands() {
+        CLI::App* scanning = add(m_app, "scan", "List the programs in files, folders and archives", scan_files);
+        scanning->add_option("PATH", m_paths, "Where to look")->required();
+
+        CLI::App* making = add(m_app, "precompile", "Scan, translate and build everything", precompile);
+        making->add_option("PATH", m_paths, "The game's files; by default those of earlier runs");
+        making->add_option("--jobs", m_jobs, "Items to make at once (precompile.jobs)")->check(CLI::Range(1, 256));
+        making->add_flag("--retry-failed", m_call.retry_failed, "Try again what has failed, crashed or hung");
+        making->add_flag("--strict", m_call.strict, "Exit with 1 if any program fails or any file cannot be read");
+        making->add_option("--progress", m_call.progress, "On standard error; by default a bar, if that is a terminal")
+            ->check(CLI::IsMember({"bar", "json", "none"}));
+
+        CLI::App* status = add(m_app, "status", "Say what is cached, prepared and left", show_status);
+        for (CLI::App* command : {making, status}) {
+            command->add_option("--device", m_call.device, "The GPU, by its place in Vulkan's list, from 0");
+        }
+
+        CLI::App* report = add(m_app, "report", "Write where frames waited, as a page with plots", write_report);
+        report->add_option("--output", m_output, "The page to write")->type_name("FILE.html")->required();
+    }
+
+    void add_upkeep_commands() {
+        CLI::App* config = m_app.add_subcommand("config", "Show and change the settings")->require_subcommand(1);
+        add(*config, "list", "Every setting, its value, and where that comes from", list_settings);
+        add(*config, "get", "One value", get_setting)->add_option("SECTION.KEY", m_call.setting)->required();
+        CLI::App* setting = add(*config, "set", "Change one value in the INI", set_setting);
+        setting->add_option("SECTION.KEY", m_call.setting)->required();
+        setting->add_option("VALUE", m_call.value)->required();
+
+        CLI::App* plugins = m_app.add_subcommand("plugins", "Show the plugins")->require_subcommand(1);
+        add(*plugins, "list", "Every plugin that loads", list_plugins);
+
+        CLI::App* cache = m_app.add_subcommand("cache", "Look after one game's cache")->require_subcommand(1);
+        add(*cache, "verify", "Check every entry, and drop the damaged ones", verify_cache);
+        add(*cache, "prune", "Erase what was replaced, and what does not fit cache.limit_mib", prune_cache);
+        add(*cache, "remove", "Remove all of it, with what play recorded", remove_cache);
+    }
+
+    void add_recipe_commands() {
+        CLI::App* build = add(m_app, "build", "Make and stamp the products of a recipe", build_recipe);
+        build->add_option("RECIPE", m_paths, "The recipe's INI")->required()->expected(1);
+        build->add_option("--output", m_output, "The folder for the products")->type_name("DIR")->required();
+        build->add_option("--preset", m_call.preset, "One of the recipe's presets")->type_name("NAME");
+        build->add_option("--input", m_call.inputs, "Where an input is")
+            ->type_name("NAME=PATH")
+            ->allow_extra_args(false);
+        build->add_option("--parameter", m_call.parameters, "Overrides a parameter")
+            ->type_name("NAME=VALUE")
+            ->allow_extra_args(false);
+        build->add_option("--jobs", m_jobs, "Steps to run at once (precompile.jobs)")->check(CLI::Range(1, 256));
+        build->add_flag("--reuse", m_call.reuse, "Build nothing; fail unless the output is current")
+            ->excludes(build->add_flag("--update", m_call.update, "Build only what a change reaches"));
+
+        CLI::App* deploy = add(m_app, "deploy", "Copy verified products into a game's folder", deploy_products);
+        deploy->add_option("DIR", m_paths, "The output of a build")->required()->expected(1);
+        deploy->add_option("--runtime", m_runtime, "The game's folder")->type_name("DIR")->required();
+        deploy->add_flag("--enable", m_call.enable, "Point the game's INI at this version")
+            ->excludes(deploy->add_flag("--rollback", m_call.rollback, "Point it at the version before"));
+    }
+
+    void add_bundle_commands() {
+        CLI::App* bundle = m_app.add_subcommand("bundle", "Ship and install plugin sets")->require_subcommand(1);
+        CLI::App* create = add(*bundle, "create", "Write a set as one archive", create_bundle);
+        create->add_option("SET", m_paths, "The set file")->required()->expected(1);
+        create->add_option("--output", m_output, "The archive to write")->type_name("FILE")->required();
+        for (CLI::App* command : {add(*bundle, "verify", "Check every file of a bundle", verify_bundle),
+                                  add(*bundle, "install", "Verify a bundle, and install its set", install_bundle)}) {
+            command->add_option("FILE", m_paths, "The bundle")->required()->expected(1);
+            command->add_option("--sha256", m_call.sha256, "The hash that was published for it")->type_name("HASH");
+        }
+        add(*bundle, "remove", "Remove an installed set", remove_bundle)
+            ->add_option("NAME", m_call.set_name)
+            ->required();
+    }
+
     CLI::App* add(CLI::App& parent, const char* name, const char* help, Command* command) {
         CLI::App* added = parent.add_subcommand(name, help)->callback([this, command] { m_command = command; });
         added->add_option("--config", m_config_file, "The INI to read")->type_name("FILE");
@@ -102,6 +154,8 @@ private:
     Call m_call;
     std::string m_config_file;
     std::string m_cache_dir;
+    std::string m_output;
+    std::string m_runtime;
     std::vector<std::string> m_paths;
     unsigned m_jobs = 0;
     std::vector<int> m_channels;

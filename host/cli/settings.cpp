@@ -1,4 +1,5 @@
 // `config list`, `config get` and `plugins list`.
+#include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/output.hpp"
 
@@ -51,6 +52,10 @@ ExitStatus get_setting(const Call& call, const game::Setup& setup) {
         print(value.text);
     }
     return done;
+}
+
+ExitStatus set_setting(const Call& /*call*/, const game::Setup& /*setup*/) {
+    refuse("this command is not built yet");
 }
 
 ExitStatus list_plugins(const Call& call, const game::Setup& setup) {

@@ -6,10 +6,17 @@ namespace preheat::config {
 
 struct HostSettings {
     Setting enabled;
+    Setting scheduler;
+    Setting draw_policy;
+    Setting dispatch_wait_ms;
+    Setting lists;
     Setting cache_backend;
+    Setting cache_shared;
     Setting cache_dir;
     Setting cache_limit_mib;
     Setting plugin_folders;
+    Setting plugin_set;
+    Setting sets_dir;
     Setting log_level;
     Setting log_file;
     Setting include_folders;
@@ -27,6 +34,8 @@ struct HostSettings {
     Setting optimised_link;
     Setting shared_sets;
     Setting preload_mib;
+    Setting deployer;
+    Setting backup_dir;
     std::vector<Setting> stages; // From PREHEAT_STAGE_VERTEX on.
 
     [[nodiscard]] std::vector<Setting> all() const;

@@ -43,16 +43,6 @@ prepare::Reach reach_of(const config::Config& config) {
 
 } // namespace
 
-std::unique_ptr<store::Backend> open_cache(const Setup& setup) {
-    const std::string name =
-        setup.config().text(config::find_setting(setup.settings(), config::host_settings().cache_backend.name));
-    const plugins::Plugin* plugin = setup.catalog().find(PREHEAT_KIND_CACHE, name);
-    if (plugin == nullptr) {
-        refuse("cache.backend: no cache plugin named \"{}\" is installed", name);
-    }
-    return std::make_unique<store::Backend>(*plugin, setup.config(), setup.cache_folder());
-}
-
 Game::Game(const Setup& setup, std::unique_ptr<store::Backend> cache)
     : m_setup(setup), m_store(std::move(cache), setup.log()), m_usage(m_store),
       m_translations(setup.translators(), m_store, m_usage,

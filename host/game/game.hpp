@@ -1,14 +1,11 @@
 #pragma once
-#include "host/game/setup.hpp"
+#include "host/game/open_cache.hpp"
 #include "host/game/upkeep.hpp"
 #include "host/platform/work_thread.hpp"
 #include "host/prepare/precompile.hpp"
 #include "host/translate/resolver.hpp"
 
 namespace preheat::game {
-
-// The configured cache plugin, opened for the game. Throws an Error if that cannot be done.
-std::unique_ptr<store::Backend> open_cache(const Setup& setup);
 
 // One game's parts, wired together for all doors. [any thread]
 class Game {

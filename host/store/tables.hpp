@@ -13,6 +13,8 @@ inline constexpr Table finished{"finished", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table modules{"modules", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table own_bytes{"own_bytes", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table interfaces{"interfaces", PREHEAT_TABLE_SHAREABLE};
+inline constexpr Table step_results{"step_results", PREHEAT_TABLE_SHAREABLE};
+inline constexpr Table step_files{"step_files", PREHEAT_TABLE_SHAREABLE};
 inline constexpr Table driver_data{"driver_data", PREHEAT_TABLE_LOCAL};
 inline constexpr Table parts{"parts", PREHEAT_TABLE_LOCAL};
 inline constexpr Table failed_translations{"failed_translations", PREHEAT_TABLE_LOCAL};
@@ -25,8 +27,8 @@ inline constexpr Table pipelines{"pipelines", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table device_choice{"device_choice", PREHEAT_TABLE_PRECIOUS};
 
 inline constexpr Table all[] = {
-    records,       families, finished, modules, own_bytes, interfaces, driver_data,  parts, failed_translations,
-    failed_builds, listings, roots,    usage,   figures,   pipelines,  device_choice};
+    records,       families, finished, modules, own_bytes, interfaces, driver_data,   parts,        failed_translations,
+    failed_builds, listings, roots,    usage,   figures,   pipelines,  device_choice, step_results, step_files};
 } // namespace tables
 
 } // namespace preheat::store

@@ -1,0 +1,10 @@
+#pragma once
+#include "host/game/setup.hpp"
+#include "host/store/backend.hpp"
+
+namespace preheat::game {
+
+// The configured cache plugin, opened for the game. Throws an Error if that cannot be done.
+std::unique_ptr<store::Backend> open_cache(const Setup& setup);
+
+} // namespace preheat::game

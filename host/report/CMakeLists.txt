@@ -1,0 +1,1 @@
+add_library(host_report INTERFACE)
