@@ -1,5 +1,6 @@
 #pragma once
 #include "host/game/setup.hpp"
+#include "host/prepare/shard.hpp"
 
 #include <optional>
 
@@ -15,6 +16,7 @@ struct Call {
     std::optional<uint32_t> device;
     bool retry_failed = false;
     bool strict = false;
+    prepare::Shard shard;
     std::string progress;
     std::string setting;
     std::string value;

@@ -5,8 +5,24 @@
 
 #include <CLI/CLI.hpp>
 
+#include <charconv>
+
 namespace preheat::cli {
 namespace {
+
+prepare::Shard parse_shard(const std::string& text) {
+    const auto read = [](std::string_view digits, uint32_t& number) {
+        const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+        return error == std::errc{} && end == digits.data() + digits.size();
+    };
+    prepare::Shard shard;
+    const size_t slash = text.find('/');
+    if (slash == std::string::npos || !read(text.substr(0, slash), shard.number) ||
+        !read(text.substr(slash + 1), shard.count) || shard.number == 0 || shard.number > shard.count) {
+        throw CLI::ValidationError{"--shard", format("\"{}\" is not I/N with I from 1 to N, such as 2/4", text)};
+    }
+    return shard;
+}
 
 class CommandLine {
 public:
@@ -69,6 +85,9 @@ private:
         CLI::App* making = add(m_app, "precompile", "Scan, translate and build everything", precompile);
         making->add_option("PATH", m_paths, "The game's files; by default those of earlier runs");
         making->add_option("--jobs", m_jobs, "Items to make at once (precompile.jobs)")->check(CLI::Range(1, 256));
+        const auto set_shard = [this](const std::string& text) { m_call.shard = parse_shard(text); };
+        making->add_option_function<std::string>("--shard", set_shard, "Make only share I of N, from 1")
+            ->type_name("I/N");
         making->add_flag("--retry-failed", m_call.retry_failed, "Try again what has failed, crashed or hung");
         making->add_flag("--strict", m_call.strict, "Exit with 1 if any program fails or any file cannot be read");
         making->add_option("--progress", m_call.progress, "On standard error; by default a bar, if that is a terminal")

@@ -38,6 +38,7 @@ Summary walk_through(game::Game& game, const Call& call, const game::Setup& setu
                                        .jobs = setup.jobs(),
                                        .look_only = look_only,
                                        .retry_failed = call.retry_failed,
+                                       .shard = call.shard,
                                        .progress =
                                            [&](const prepare::Progress& progress) {
                                                display.show(progress);

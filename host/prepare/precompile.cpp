@@ -118,7 +118,8 @@ private:
         for (size_t file = 0; file != listings.size(); ++file) {
             std::ranges::move(listings[file].problems, std::back_inserter(m_summary.problems));
             for (scan::Find& find : listings[file].finds) {
-                if (m_means.reach.uncached_stages.contains(find.program.stage)) {
+                if (m_means.reach.uncached_stages.contains(find.program.stage) ||
+                    !m_order.shard.owns(find.program.hash())) {
                     continue;
                 }
                 const std::filesystem::path path = scan::path_of(m_files[file], find.place);
@@ -144,7 +145,9 @@ private:
         }
         m_programs.emplace(m_means, m_builds ? &*m_builds : nullptr, m_order.retry_failed);
         for (const Hash& description : m_means.store.keys(store::tables::pipelines)) {
-            m_pipelines.push_back({description});
+            if (m_order.shard.owns(description)) {
+                m_pipelines.push_back({description});
+            }
         }
         Crew crew{m_order.jobs, m_stop};
         for (Unit& unit : m_units) {

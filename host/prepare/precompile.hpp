@@ -1,6 +1,7 @@
 #pragma once
 #include "host/prepare/means.hpp"
 #include "host/prepare/outcome.hpp"
+#include "host/prepare/shard.hpp"
 
 namespace preheat::prepare {
 
@@ -15,6 +16,7 @@ struct Order {
     unsigned jobs = 1;
     bool look_only = false; // Make nothing, and say how things stand.
     bool retry_failed = false;
+    Shard shard; // The rest is neither made nor counted.
     // Called on the caller's thread, about ten times a second and at the end. Returns false to stop.
     std::function<bool(const Progress&)> progress;
 };
