@@ -64,7 +64,9 @@ public:
                 prepare::serve_as_worker(setup.translators(), m_channels);
             }
             setup.start_log([](Log::Level, const std::string& line) { remark(line); });
-            setup.require_no_problems();
+            if (m_command != set_setting) { // That is how a bad value is mended.
+                setup.require_no_problems();
+            }
             const ExitStatus status = m_command(m_call, setup);
             finish_output();
             return status;

@@ -1,7 +1,7 @@
-// `config list`, `config get` and `plugins list`.
-#include "host/base/error.hpp"
+// `config list`, `config get`, `config set` and `plugins list`.
 #include "host/cli/commands.hpp"
 #include "host/cli/output.hpp"
+#include "host/config/save_setting.hpp"
 
 #include <boost/json/value.hpp>
 
@@ -54,8 +54,31 @@ ExitStatus get_setting(const Call& call, const game::Setup& setup) {
     return done;
 }
 
-ExitStatus set_setting(const Call& /*call*/, const game::Setup& /*setup*/) {
-    refuse("this command is not built yet");
+ExitStatus set_setting(const Call& call, const game::Setup& setup) {
+    const config::Setting& setting = config::find_setting(setup.settings(), call.setting);
+    const config::Saved saved = config::save_setting(setup.config(), setting, call.value);
+    const game::Setup now{{call.flags}};
+    const std::string file = now.config().file().string();
+
+    if (call.json) {
+        boost::json::object result = json_of(setting, now.config().value(setting));
+        result.insert({{"file", file}, {"changed", saved.changed}, {"outranked_by", saved.outranked_by}});
+        print(result);
+    } else {
+        print(format("{}: {} {} for {}.", file, setting.name, saved.changed ? "is saved" : "had this value already",
+                     saved.for_one_game ? now.config().game() : "all games"));
+    }
+    if (!saved.outranked_by.empty()) {
+        remark(format("{} outranks the INI, so the value that counts here is still \"{}\".", saved.outranked_by,
+                      now.config().text(setting)));
+    }
+    if (saved.changed && !setting.applies_at_once) {
+        remark(format("{} needs a restart: a game that is running keeps the old value.", setting.name));
+    }
+    for (const std::string& problem : now.problems()) {
+        remark(problem);
+    }
+    return done;
 }
 
 ExitStatus list_plugins(const Call& call, const game::Setup& setup) {

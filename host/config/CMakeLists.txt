@@ -1,3 +1,6 @@
-preheat_host_folder(SOURCES config.cpp given.cpp host_settings.cpp ini.cpp words.cpp USES base platform)
+preheat_host_folder(
+    SOURCES config.cpp given.cpp host_settings.cpp ini.cpp ini_editor.cpp save_setting.cpp words.cpp
+    USES base platform
+)
 preheat_find_static(inih inih)
 target_link_libraries(host_config PRIVATE static::inih)

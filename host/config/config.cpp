@@ -6,12 +6,12 @@
 #include "host/platform/paths.hpp"
 
 #include <algorithm>
-#include <optional>
 
 namespace preheat::config {
 namespace {
 
 constexpr size_t max_game_name_bytes = 200;
+constexpr size_t max_set_name_bytes = 64;
 constexpr size_t max_problems = 100;
 
 std::string game_name(std::string_view given) {
@@ -24,19 +24,6 @@ std::string game_name(std::string_view given) {
                excerpt(given), max_game_name_bytes);
     }
     return name;
-}
-
-// The game in "game.NAME". Any other section has none.
-std::optional<std::string> game_of_section(std::string_view section) {
-    const size_t dot = std::min(section.find('.'), section.size());
-    if (trim(section.substr(0, dot)) != "game") {
-        return std::nullopt;
-    }
-    std::string_view name = trim(section.substr(std::min(dot + 1, section.size())));
-    if (name.size() > 1 && name.front() == '"' && name.back() == '"') {
-        name = name.substr(1, name.size() - 2);
-    }
-    return game_name(name);
 }
 
 std::string flag_or_variable(const std::string& flag, const std::string& variable) {
@@ -76,6 +63,7 @@ std::string problem_with(const Given& given, std::span<const Setting> declared) 
 
 Config::Config(const Flags& flags) {
     const std::string game = flag_or_variable(flags.game, "PREHEAT_GAME");
+    m_game_was_named = !game.empty();
     m_game = game.empty() ? "default" : game_name(game);
     std::error_code ignored;
     m_working_folder = std::filesystem::current_path(ignored);
@@ -93,6 +81,38 @@ Config::Config(const Flags& flags) {
     if (!named.empty() || exists(symlink_status(m_file, ignored))) {
         add_ini(m_file);
     }
+    add_set();
+}
+
+void Config::add_set() {
+    m_sets_folder = text(host_settings().sets_dir);
+    if (const auto data = platform::user_data_folder(); m_sets_folder.empty() && !data.empty()) {
+        m_sets_folder = m_working_folder / data / "sets";
+    }
+    const Value chosen = value(host_settings().plugin_set);
+    if (chosen.text.empty() || m_sets_folder.empty()) {
+        return;
+    }
+    try {
+        m_set_folder = m_sets_folder / set_name(chosen.text);
+    } catch (const Error& error) {
+        m_unreadable.push_back(format("{}: {}: {}", chosen.origin, host_settings().plugin_set.name, error.what()));
+        return;
+    }
+    if (std::error_code ignored; exists(m_set_folder / set_ini, ignored)) {
+        add_ini(m_set_folder / set_ini);
+    }
+}
+
+std::vector<std::filesystem::path> Config::files() const {
+    std::vector<std::filesystem::path> files;
+    if (!m_file.empty()) {
+        files.push_back(m_file);
+    }
+    if (!m_set_folder.empty()) {
+        files.push_back(m_set_folder / set_ini);
+    }
+    return files;
 }
 
 void Config::add_source(std::vector<Given> values) {
@@ -170,7 +190,7 @@ Config::Chosen Config::choose(const Setting& setting) const {
     for (const Source& source : m_sources) {
         for (const Given& given : source(setting.name)) {
             try {
-                return {plain_items(setting, given), given.origin};
+                return {plain_items(setting, given), given.origin, given.written};
             } catch (const Error&) {
                 continue; // problems() tells of it.
             }
@@ -200,6 +220,11 @@ int64_t Config::number(const Setting& setting) const {
 
 std::vector<std::string> Config::list(const Setting& setting) const {
     return choose(setting).items;
+}
+
+std::string Config::origin_above_ini(const Setting& setting) const {
+    const Chosen chosen = choose(setting);
+    return chosen.written == Written::as_argument ? chosen.origin : "";
 }
 
 std::vector<std::string> Config::problems(std::span<const Setting> declared) const {
@@ -232,6 +257,29 @@ std::vector<std::string> Config::problems(std::span<const Setting> declared) con
         problems.push_back(format("Only the first {} problems are shown.", max_problems));
     }
     return problems;
+}
+
+std::string set_name(std::string_view given) {
+    std::string name = lower(trim(given));
+    if (name.empty() || name.size() > max_set_name_bytes || name.find_first_of(".-") == 0 ||
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") != std::string::npos) {
+        refuse("\"{}\" cannot be a set's name. That has 1 to {} letters, digits, '_', '-' or '.', and starts with "
+               "neither '-' nor '.'.",
+               excerpt(given), max_set_name_bytes);
+    }
+    return name;
+}
+
+std::optional<std::string> game_of_section(std::string_view section) {
+    const size_t dot = std::min(section.find('.'), section.size());
+    if (trim(section.substr(0, dot)) != "game") {
+        return std::nullopt;
+    }
+    std::string_view name = trim(section.substr(std::min(dot + 1, section.size())));
+    if (name.size() > 1 && name.front() == '"' && name.back() == '"') {
+        name = name.substr(1, name.size() - 2);
+    }
+    return game_name(name);
 }
 
 const Setting& find_setting(std::span<const Setting> declared, std::string_view name) {

@@ -31,7 +31,7 @@ bool is_empty_or_comment(std::string_view text) {
 // Feeds inih a line at a time. Headings are read here, because inih cuts long ones and hides empty sections.
 class Lines {
 public:
-    explicit Lines(std::string_view text) : m_rest(text) {}
+    explicit Lines(std::string_view text) : m_text(text), m_rest(text) {}
 
     std::vector<IniLine> read() {
         // The options are global, but this copy of inih is ours alone.
@@ -58,7 +58,15 @@ private:
         if (constexpr std::string_view mark = "\xEF\xBB\xBF"; line.starts_with(mark)) {
             line.remove_prefix(mark.size());
         }
-        return trim(line);
+        m_line = trim(line);
+        return m_line;
+    }
+
+    void add(IniLine line) {
+        line.number = m_number;
+        line.start = static_cast<size_t>(m_line.data() - m_text.data());
+        line.end = line.start + m_line.size();
+        m_lines.push_back(std::move(line));
     }
 
     void add_heading(std::string_view line) {
@@ -69,7 +77,7 @@ private:
         }
         m_heading_unreadable = end > max_heading_bytes + 1;
         if (!m_heading_unreadable) {
-            m_lines.push_back({IniLine::Kind::section, m_number, std::string{trim(line.substr(1, end - 1))}});
+            add({.kind = IniLine::Kind::section, .name = std::string{trim(line.substr(1, end - 1))}});
         } else if (end == nowhere) {
             add_unreadable(format("\"{}\" does not end with ']', so its section is not read.", excerpt(line)));
         } else {
@@ -77,7 +85,7 @@ private:
         }
     }
 
-    void add_unreadable(std::string problem) { m_lines.push_back({.number = m_number, .problem = std::move(problem)}); }
+    void add_unreadable(std::string problem) { add({.problem = std::move(problem)}); }
 
     static char* give_line(char* buffer, int size, void* context) {
         auto& self = *static_cast<Lines*>(context);
@@ -98,12 +106,15 @@ private:
     static int take_entry(void* context, const char* /*section*/, const char* key, const char* value) {
         auto& self = *static_cast<Lines*>(context);
         if (*key != '\0') {
-            self.m_lines.back() = {IniLine::Kind::entry, self.m_number, key, value};
+            self.m_lines.pop_back();
+            self.add({.kind = IniLine::Kind::entry, .name = key, .value = value});
         }
         return 1;
     }
 
+    std::string_view m_text;
     std::string_view m_rest;
+    std::string_view m_line;
     uint32_t m_number = 0;
     bool m_heading_unreadable = false;
     std::vector<IniLine> m_lines;
@@ -127,15 +138,35 @@ public:
             if (std::string item = next(false, true); !item.empty()) {
                 items.push_back(std::move(item));
             }
-        } while (m_at != m_value.size() && m_value[m_at++] == ',');
+        } while (skip_comma());
         return items;
     }
+
+    std::string unquoted(bool in_list) {
+        const size_t start = m_at;
+        while (!at_end(in_list) && !at_comment()) {
+            ++m_at;
+        }
+        return std::string{trim(m_value.substr(start, m_at - start))};
+    }
+
+    [[nodiscard]] size_t size_read() const { return trim(m_value.substr(0, m_at)).size(); }
 
 private:
     [[nodiscard]] bool at_comment() const {
         const bool alone = m_at + 1 == m_value.size() || is_blank(m_value[m_at + 1]);
         return m_in_ini && (m_at == 0 || is_blank(m_value[m_at - 1])) &&
                (m_value[m_at] == ';' || (m_value[m_at] == '#' && alone));
+    }
+
+    [[nodiscard]] bool at_end(bool in_list) const {
+        return m_at == m_value.size() || (in_list && m_value[m_at] == ',');
+    }
+
+    bool skip_comma() {
+        const bool found = m_value.substr(m_at).starts_with(',');
+        m_at += found ? 1 : 0;
+        return found;
     }
 
     void skip_blanks() {
@@ -145,21 +176,16 @@ private:
     }
 
     std::string next(bool escapes, bool in_list) {
-        const auto at_end = [&] { return m_at == m_value.size() || (in_list && m_value[m_at] == ','); };
         skip_blanks();
-        if (!at_end() && is_quote(m_value[m_at])) {
+        if (!at_end(in_list) && is_quote(m_value[m_at])) {
             std::string item = quoted(escapes);
             skip_blanks();
-            if (!at_end() && !(m_in_ini && is_empty_or_comment(m_value.substr(m_at)))) {
+            if (!at_end(in_list) && !(m_in_ini && is_empty_or_comment(m_value.substr(m_at)))) {
                 refuse("{} follows the closing quote. Put all of the value in quotes.", excerpt(m_value.substr(m_at)));
             }
             return item;
         }
-        const size_t start = m_at;
-        while (!at_end() && !at_comment()) {
-            ++m_at;
-        }
-        return std::string{trim(m_value.substr(start, m_at - start))};
+        return unquoted(in_list);
     }
 
     std::string quoted(bool escapes) {
@@ -193,7 +219,10 @@ bool needs_quotes(std::string_view text, std::string_view special) {
 } // namespace
 
 std::vector<IniLine> read_ini(const std::filesystem::path& file) {
-    const Bytes text = platform::read_file(file, max_ini_bytes);
+    return parse_ini(platform::read_file(file, max_ini_bytes), file);
+}
+
+std::vector<IniLine> parse_ini(std::string_view text, const std::filesystem::path& file) {
     const size_t zero = text.find('\0');
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || zero < 2) {
         refuse("{}: cannot be read: it seems to be UTF-16. Save it as UTF-8.", file.string());
@@ -217,6 +246,21 @@ std::vector<std::string> read_list(std::string_view value, Written written) {
     return Items{value, written}.all();
 }
 
+size_t size_without_comment(std::string_view value, Form form) {
+    Items items{value, Written::in_ini};
+    try {
+        if (form == Form::list) {
+            items.all();
+        } else {
+            items.only(form == Form::text);
+        }
+    } catch (const Error&) {
+        items = {value, Written::in_ini};
+        items.unquoted(false);
+    }
+    return items.size_read();
+}
+
 std::string write_text(std::string_view text) {
     if (!needs_quotes(text, ";#\n")) {
         return std::string{text};
@@ -229,6 +273,18 @@ std::string write_text(std::string_view text) {
         value += letter == '\n' ? 'n' : letter;
     }
     return value + '"';
+}
+
+std::string write_path(std::string_view path) {
+    const bool is_one_line = path.find_first_of("\r\n\0", 0, 3) == nowhere;
+    if (is_one_line && !needs_quotes(path, "") && size_without_comment(path, Form::path) == path.size()) {
+        return std::string{path};
+    }
+    const char quote = path.find('"') == nowhere ? '"' : '\'';
+    if (!is_one_line || path.find(quote) != nowhere) {
+        refuse("an INI cannot hold \"{}\".", excerpt(path));
+    }
+    return format("{0}{1}{0}", quote, path);
 }
 
 std::string write_list(const std::vector<std::string>& items) {

@@ -21,11 +21,15 @@ struct IniLine {
     std::string name;    // Of the section or the key, in its own letter case.
     std::string value;   // As written, with its quotes and comment: where it ends depends on its type.
     std::string problem; // Why it is unreadable.
+    size_t start = 0;    // In the file's bytes, without the blanks around the line.
+    size_t end = 0;
 };
 
 // The lines that are neither blank nor comments. Entries below an unreadable heading are left out, as they belong to
 // no known section. Throws an Error that names the file if it cannot be read, is too large or is not text.
 std::vector<IniLine> read_ini(const std::filesystem::path& file);
+// The same for what was read from `file`.
+std::vector<IniLine> parse_ini(std::string_view text, const std::filesystem::path& file);
 
 // A flag's or a variable's value has no comment, and keeps the blanks at its ends.
 enum class Written { in_ini, as_argument };
@@ -39,8 +43,15 @@ std::string read_path(std::string_view value, Written written);
 // Items with commas between them, each read as a path is. Empty ones are left out.
 std::vector<std::string> read_list(std::string_view value, Written written);
 
+// Which of those three reads a value.
+enum class Form { text, path, list };
+// Of IniLine::value. If its quotes are wrong, they count as plain text.
+size_t size_without_comment(std::string_view value, Form form);
+
 // What to write in an INI to get these back. Quotes are added only where they are needed.
 std::string write_text(std::string_view text);
+// Throws an Error if no quotes can hold it.
+std::string write_path(std::string_view path);
 std::string write_list(const std::vector<std::string>& items);
 
 } // namespace preheat::config

@@ -1,6 +1,7 @@
 preheat_host_folder(
     SOURCES channel.cpp child_process.cpp file_watch.cpp files.cpp machine.cpp paths.cpp shared_library.cpp
             terminal.cpp work_thread.cpp
+            replace_file.cpp
     USES base
 )
 target_compile_definitions(host_platform PRIVATE BOOST_DLL_USE_STD_FS BOOST_PROCESS_USE_STD_FS)

@@ -35,6 +35,14 @@ std::filesystem::path user_cache_folder() {
     return xdg_folder("XDG_CACHE_HOME", ".cache");
 }
 
+std::filesystem::path user_data_folder() {
+    return xdg_folder("XDG_DATA_HOME", ".local/share");
+}
+
+std::filesystem::path user_state_folder() {
+    return xdg_folder("XDG_STATE_HOME", ".local/state");
+}
+
 std::filesystem::path module_holding(const void* address) {
     Dl_info info;
     link_map* module = nullptr;

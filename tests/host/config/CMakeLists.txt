@@ -1,4 +1,4 @@
-preheat_test(config SOURCES config_test.cpp LIBRARIES host_config)
+preheat_test(config SOURCES config_test.cpp editing_test.cpp LIBRARIES host_config)
 preheat_test(
     shipped_ini
     SOURCES shipped_ini_test.cpp
