@@ -1,6 +1,6 @@
 # The lines of the house, from the bottom. A folder may use only folders on lines before its own.
-set(lines "base" "platform" "config" "plugins" "store" "vulkan" "scan,translate" "prepare,recipe" "ship" "frame,report" "game"
-          "api,cli")
+set(lines "base" "platform" "config" "plugins" "store" "vulkan" "scan,translate" "prepare,recipe" "frame,ship"
+          "game,report" "api,cli")
 set(vulkan_users vulkan api cli)
 
 # Stands in front of the system's Vulkan headers for every other folder.

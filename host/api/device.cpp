@@ -77,8 +77,9 @@ preheat_status preheat_attach(preheat_game* game, const preheat_gpu* gpu, const 
     });
 }
 
-void preheat_detach(preheat_device* device) {
+preheat_status preheat_detach(preheat_device* device) {
     delete device;
+    return PREHEAT_OK;
 }
 
 preheat_status preheat_describe(preheat_device* device, uint64_t handle, const void* create_info) {

@@ -72,8 +72,9 @@ preheat_status preheat_open(const preheat_options* options, preheat_game** game)
     });
 }
 
-void preheat_close(preheat_game* game) {
+preheat_status preheat_close(preheat_game* game) {
     delete game;
+    return PREHEAT_OK;
 }
 
 preheat_status preheat_resolve(preheat_game* game, const preheat_program* program, const preheat_answerer* answerer,

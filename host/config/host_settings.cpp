@@ -196,8 +196,15 @@ const HostSettings& host_settings() {
                         .fallback = "256",
                         .max = 1 << 20,
                         .label = "Preload",
-                        .help = "About how much memory may go to stored libraries and pipelines that are loaded in "
-                                "the background before the game asks for them. 0 loads each at its first use."},
+                        .help = "About how much memory may go to libraries and pipelines that the game has not asked "
+                                "for yet. 0 loads each at its first use."},
+        .close_wait_s = {.name = "vulkan.close_wait_s",
+                         .type = Type::integer,
+                         .fallback = "20",
+                         .min = 1,
+                         .max = 20,
+                         .label = "Wait when closing",
+                         .help = "How many seconds a game that closes waits for a worker in the driver."},
         .deployer = {.name = "deploy.with",
                      .fallback = "directory",
                      .label = "Deployer",

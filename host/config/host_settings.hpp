@@ -34,6 +34,7 @@ struct HostSettings {
     Setting optimised_link;
     Setting shared_sets;
     Setting preload_mib;
+    Setting close_wait_s;
     Setting deployer;
     Setting backup_dir;
     std::vector<Setting> stages; // From PREHEAT_STAGE_VERTEX on.

@@ -1,1 +1,1 @@
-add_library(host_frame INTERFACE)
+preheat_host_folder(SOURCES last_play.cpp USES prepare)

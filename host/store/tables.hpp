@@ -23,12 +23,21 @@ inline constexpr Table listings{"listings", PREHEAT_TABLE_LOCAL};
 inline constexpr Table roots{"roots", PREHEAT_TABLE_LOCAL};
 inline constexpr Table usage{"usage", PREHEAT_TABLE_LOCAL};
 inline constexpr Table figures{"figures", PREHEAT_TABLE_LOCAL};
+inline constexpr Table last_play{"last_play", PREHEAT_TABLE_LOCAL};
+inline constexpr Table prepared{"prepared", PREHEAT_TABLE_LOCAL};
+inline constexpr Table under_way{"under_way", PREHEAT_TABLE_LOCAL};
+inline constexpr Table history{"history", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table pipelines{"pipelines", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table device_choice{"device_choice", PREHEAT_TABLE_PRECIOUS};
 
-inline constexpr Table all[] = {
-    records,       families, finished, modules, own_bytes, interfaces, driver_data,   parts,        failed_translations,
-    failed_builds, listings, roots,    usage,   figures,   pipelines,  device_choice, step_results, step_files};
+inline constexpr Table all[] = {records,       families,     finished,
+                                modules,       own_bytes,    interfaces,
+                                driver_data,   parts,        failed_translations,
+                                failed_builds, listings,     roots,
+                                usage,         figures,      pipelines,
+                                device_choice, step_results, step_files,
+                                last_play,     prepared,     under_way,
+                                history};
 } // namespace tables
 
 } // namespace preheat::store

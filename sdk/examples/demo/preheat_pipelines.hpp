@@ -42,7 +42,7 @@ private:
 
     bool m_wants_own_layouts;
     bool m_wants_own_device_info;
-    std::unique_ptr<preheat_game, void (*)(preheat_game*)> m_game{nullptr, preheat_close};
+    std::unique_ptr<preheat_game, preheat_status (*)(preheat_game*)> m_game{nullptr, preheat_close};
     preheat_device* m_device = nullptr;
     std::optional<OwnLayouts> m_own_layouts;
 };

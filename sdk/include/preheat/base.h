@@ -30,6 +30,7 @@ enum {
     PREHEAT_UNSUPPORTED = 3, // This device cannot do it.
     PREHEAT_STOPPED = 4,     // The caller asked to stop.
     PREHEAT_EXHAUSTED = 5,   // The driver is out of memory, or the device is lost.
+    PREHEAT_BUSY = 6,        // A worker is still in the driver, so nothing was freed.
 };
 
 // `data` may be null when `size` is 0, and has no alignment unless said.

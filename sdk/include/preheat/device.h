@@ -1,4 +1,4 @@
-// The embedding API, second half: pipelines on the game's own Vulkan device.
+// The embedding API: pipelines on the game's own Vulkan device.
 //
 // libpreheat does not link the Vulkan loader; it calls what the game's `get_proc_addr` gives.
 #ifndef PREHEAT_DEVICE_H
@@ -30,20 +30,25 @@ PREHEAT_API preheat_status preheat_complete_device_info(preheat_game* game, cons
 PREHEAT_API preheat_status preheat_attach(preheat_game* game, const preheat_gpu* gpu, const VkDeviceCreateInfo* info,
                                           VkDevice handle, preheat_device** device);
 // Destroys every pipeline and layout of Preheat's, so the GPU must be done with them. Call it before
-// vkDestroyDevice. Null is allowed. [no other call with `device` running]
-PREHEAT_API void preheat_detach(preheat_device* device);
+// vkDestroyDevice. Null is allowed.
+// If a worker is still in the driver after 20 s (vulkan.close_wait_s), it gives PREHEAT_BUSY and frees nothing.
+// Progress is saved. Do not destroy the device then: call this again, or leave the process. [no other call with
+// `device` running]
+PREHEAT_API preheat_status preheat_detach(preheat_device* device);
 
 // Tells Preheat what one of the game's objects is, before a pipeline or another object names it. `create_info` is the
 // Vk...CreateInfo of a sampler, a descriptor set layout, a pipeline layout or a render pass. Preheat builds with an
 // equal object of its own, so the game may destroy its one at any time. [any thread, concurrent]
 PREHEAT_API preheat_status preheat_describe(preheat_device* device, uint64_t handle, const void* create_info);
 
-// Declares a pipeline and builds nothing. `info` is as for vkCreateGraphicsPipelines, except:
+// Declares a pipeline and waits for no build. After preheat_start it is built behind play. `info` is as for
+// vkCreateGraphicsPipelines, except:
 // - `stages` gives the code. `info->pStages` may be null. If not, it has `stage_count` elements, which give each
 //   stage's flags, entry point and specialisation; their modules are ignored.
 // - With a null `info->layout` the pipeline gets Preheat's layout, made from what its stages declare. Stages
 //   that were built alone fit it only if they declare set 0 alike, and no later set in common.
-// Equal declarations give the same pipeline, which lasts until preheat_detach. [any thread, concurrent]
+// The pipeline lasts until preheat_detach. Equal declarations are built once, and give one handle unless a stage is
+// still only requested. [any thread, concurrent]
 PREHEAT_API preheat_status preheat_declare_graphics(preheat_device* device, preheat_stage* const* stages,
                                                     uint32_t stage_count, const VkGraphicsPipelineCreateInfo* info,
                                                     preheat_pipeline** pipeline);
@@ -52,9 +57,12 @@ PREHEAT_API preheat_status preheat_declare_compute(preheat_device* device, prehe
                                                    const VkComputePipelineCreateInfo* info,
                                                    preheat_pipeline** pipeline);
 
+// Gives a pipeline a name for the log and for `preheat report`. [any thread, concurrent]
+PREHEAT_API void preheat_name_pipeline(preheat_pipeline* pipeline, const char* name);
+
 // The layout to bind descriptor sets and push constants with. Equal layouts are one handle. In Preheat's layouts,
 // push constants are for VK_SHADER_STAGE_ALL_GRAPHICS or VK_SHADER_STAGE_COMPUTE_BIT; with a mesh stage, for
-// ALL_GRAPHICS and the task and mesh bits.
+// ALL_GRAPHICS and the task and mesh bits. With a requested stage, it may be null until the pipeline is ready.
 // [any thread, concurrent; no lock, allocation or system call]
 PREHEAT_API VkPipelineLayout preheat_pipeline_layout(const preheat_pipeline* pipeline);
 // Null past the last set. [any thread, concurrent; no lock, allocation or system call]
@@ -64,7 +72,8 @@ PREHEAT_API VkDescriptorSetLayout preheat_pipeline_set_layout(const preheat_pipe
 // [any thread, concurrent; once ready, no lock, allocation or system call]
 PREHEAT_API preheat_status preheat_wait(preheat_pipeline* pipeline);
 // Waits as above, then stands for vkCmdBindPipeline. Libraries are shared by making some static state dynamic, so it
-// also sets that state. On failure nothing is bound: leave the draw out. [as preheat_wait]
+// also sets that state. On failure nothing is bound: leave the draw out. For a draw that need not wait, see
+// <preheat/frame.h>. [as preheat_wait]
 PREHEAT_API preheat_status preheat_bind(preheat_pipeline* pipeline, VkCommandBuffer commands);
 
 // Counts of distinct programs, as `preheat precompile` gives them.

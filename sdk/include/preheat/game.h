@@ -1,5 +1,6 @@
-// The embedding API, first half: open Preheat for a game and turn programs into stages. Link with libpreheat.
-// <preheat/device.h> turns stages into pipelines.
+// The embedding API starts here: open Preheat for a game and turn programs into stages. Link with libpreheat.
+// <preheat/device.h> turns stages into pipelines, <preheat/frame.h> draws with them, and <preheat/menu.h> has the
+// player's settings.
 //
 // Preheat is a guest. It never prints, exits or throws. A bad INI line, a missing plugin or an unusable cache is
 // logged, and the game goes on without it.
@@ -45,8 +46,9 @@ PREHEAT_API const char* preheat_last_error(void);
 
 // Reads the configuration and opens the cache. Its time does not grow with the cache. `options` may be null.
 PREHEAT_API preheat_status preheat_open(const preheat_options* options, preheat_game** game);
-// Saves what is not saved yet. Detach every device first. Null is allowed. [no other call with `game` running]
-PREHEAT_API void preheat_close(preheat_game* game);
+// Saves what is not saved yet. While a device is attached it frees nothing, and gives PREHEAT_BUSY. Null is allowed.
+// [no other call with `game` running]
+PREHEAT_API preheat_status preheat_close(preheat_game* game);
 
 // A use of a program: gives the stored stage if `answerer` still gives every answer that made it, and else
 // translates now and stores the result. It may read the disk, so keep the stage or its pipeline.
@@ -58,14 +60,32 @@ PREHEAT_API preheat_status preheat_resolve(preheat_game* game, const preheat_pro
 PREHEAT_API preheat_status preheat_resolve_file(preheat_game* game, const char* path, const preheat_answerer* answerer,
                                                 preheat_stage** stage);
 
+// Answers that no longer depend on the game's live state.
+typedef struct preheat_snapshot {
+    uint32_t struct_size;
+    preheat_answerer answerer; // [any thread, one at a time, until `release`]
+    // Optional. Called once with the answerer's context, also if the request fails. It must not call Preheat.
+    // [any thread]
+    void (*release)(void* context);
+} preheat_snapshot;
+
+// These two return at once, and leave the use to whoever first needs the stage. For a draw that may be left out that
+// is a worker, so no frame waits for a translator. The program is copied. A null `snapshot` is as a null `answerer`.
+// A program that does not translate shows as a pipeline that fails. [any thread, concurrent]
+PREHEAT_API preheat_status preheat_request(preheat_game* game, const preheat_program* program,
+                                           const preheat_snapshot* snapshot, preheat_stage** stage);
+PREHEAT_API preheat_status preheat_request_file(preheat_game* game, const char* path, preheat_stage_kind kind,
+                                                const preheat_snapshot* snapshot, preheat_stage** stage);
+
 // Gives the final stage for one pipeline, through the `finish` step of the translator that made `stage`; without
 // such a step it is an equal stage. `previous` is the finished stage before it, or null. `state` is in a form that the
-// game and the translator agree on. It makes no record, and the result is cached by these inputs.
-// [any thread, concurrent]
+// game and the translator agree on. It makes no record, and the result is cached by these inputs. If either stage is
+// still only requested, so is the result. [any thread, concurrent]
 PREHEAT_API preheat_status preheat_finish(preheat_game* game, const preheat_stage* stage, const preheat_stage* previous,
                                           preheat_bytes state, preheat_stage** finished);
 
-// The bytes last until the stage is released. [any thread, concurrent; no lock, allocation or system call]
+// The bytes last until the stage is released. They are empty while it is only requested.
+// [any thread, concurrent; no lock, allocation or system call]
 PREHEAT_API preheat_stage_bytes preheat_stage_get(const preheat_stage* stage);
 // A pipeline keeps what it needs of its stages, so they may be released once it is declared. Null is allowed.
 PREHEAT_API void preheat_stage_release(preheat_stage* stage);

@@ -7,9 +7,9 @@
 // Put a kind that you do not know behind play.
 typedef uint32_t preheat_work_kind;
 enum {
-    PREHEAT_WORK_TRANSLATION = 1,
-    PREHEAT_WORK_STAGE = 2,    // One stage built alone: a library or a compute pipeline.
-    PREHEAT_WORK_PIPELINE = 3, // A described pipeline.
+    PREHEAT_WORK_TRANSLATION = 1, // All variants of one program.
+    PREHEAT_WORK_STAGE = 2,       // One stage built alone: a library or a compute pipeline.
+    PREHEAT_WORK_PIPELINE = 3,    // A described pipeline.
     PREHEAT_WORK_OPTIMISED_LINK = 4,
     PREHEAT_WORK_PREDICTION = 5, // A guess at what the game will ask for.
 };
@@ -28,8 +28,9 @@ typedef struct preheat_work_item {
     preheat_stage_kind stage; // UNKNOWN for a graphics pipeline.
     uint32_t variant;         // 0 is the one with the default answers.
     preheat_area area;
-    uint32_t listed;       // 1 if a shipped list names it, or for compute, any variant of its program.
-    uint32_t seen_in_play; // 1 if play on this machine used it, or for compute, any variant of its program.
+    // For a translation or a stage, these three and `area` are those of its program, whichever variant was used.
+    uint32_t listed;       // 1 if a shipped list names it.
+    uint32_t seen_in_play; // 1 if play on this machine used it.
     uint32_t first_use;    // Its place in the order of first use; UINT32_MAX if it was never used.
 } preheat_work_item;
 
@@ -52,6 +53,7 @@ typedef struct preheat_scheduler {
     // [any thread, concurrent; no blocking]
     void (*place)(const void* self, const preheat_work_item* item, preheat_placement* placement);
     // How many workers may build ahead now; asked before each item. What a frame needs is built even with 0.
+    // The host uses no more than there are cores, and at least one while the player waits.
     // [any thread, concurrent; no blocking]
     uint32_t (*workers)(const void* self, const preheat_machine* machine);
 } preheat_scheduler;

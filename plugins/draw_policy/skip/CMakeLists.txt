@@ -1,0 +1,1 @@
+preheat_shipped_plugin(draw_policy_skip skip.cpp)

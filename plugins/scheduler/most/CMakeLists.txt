@@ -1,0 +1,1 @@
+preheat_shipped_plugin(scheduler_most most.cpp)
