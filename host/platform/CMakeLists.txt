@@ -1,5 +1,5 @@
 preheat_host_folder(
-    SOURCES channel.cpp child_process.cpp file_watch.cpp files.cpp machine.cpp paths.cpp shared_library.cpp
+    SOURCES channel.cpp child_process.cpp file_changes.cpp file_watch.cpp files.cpp machine.cpp paths.cpp shared_library.cpp
             terminal.cpp work_thread.cpp
             replace_file.cpp
     USES base

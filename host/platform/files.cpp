@@ -31,6 +31,7 @@ InputFile::InputFile(std::filesystem::path path) : m_path(std::move(path)) {
         fail("{}: cannot be read: not a regular file", m_path.string());
     }
     m_size = static_cast<uint64_t>(status.st_size);
+    m_executable = (status.st_mode & S_IXUSR) != 0;
     m_descriptor = ::open(m_path.c_str(), O_RDONLY | O_CLOEXEC);
     if (m_descriptor < 0) {
         fail_to_read(m_path);

@@ -15,6 +15,7 @@ public:
     ~InputFile();
 
     [[nodiscard]] uint64_t size() const { return m_size; }
+    [[nodiscard]] bool is_executable() const { return m_executable; }
     // Reads fewer than `size` bytes only at the end of the file.
     size_t read_at(uint64_t offset, char* buffer, size_t size) const;
 
@@ -22,6 +23,7 @@ private:
     std::filesystem::path m_path;
     int m_descriptor = -1;
     uint64_t m_size = 0;
+    bool m_executable = false;
 };
 
 // Refuses a file of more than `max_bytes`.

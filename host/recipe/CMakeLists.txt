@@ -1,1 +1,6 @@
-add_library(host_recipe INTERFACE)
+preheat_host_folder(
+    SOURCES manifest.cpp manifest_json.cpp publication.cpp relative_path.cpp sha256.cpp stamp.cpp unpack.cpp
+    USES base platform config plugins store
+)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+target_link_libraries(host_recipe PRIVATE Boost::json OpenSSL::Crypto PkgConfig::libarchive)

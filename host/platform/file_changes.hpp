@@ -1,0 +1,61 @@
+// Changing files so that a kill or a power cut does no harm. All throw an Error that names the file and the cause.
+#pragma once
+#include "host/base/bytes.hpp"
+
+#include <filesystem>
+#include <functional>
+
+namespace preheat::platform {
+
+// A new file, written from start to end. Whatever is already at `path`, a link too, is an error.
+class OutputFile {
+public:
+    explicit OutputFile(std::filesystem::path path, bool executable = false);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
+
+    void write(ByteView bytes);
+    // Some file systems tell of a full disk only here.
+    void close();
+
+private:
+    std::filesystem::path m_path;
+    int m_descriptor;
+};
+
+// Keeps out every other holder, in this process or another, until it is destroyed or its process ends. The file is
+// there only meanwhile, or after a kill.
+class FileLock {
+public:
+    // `before_waiting` is called if another holds it.
+    explicit FileLock(std::filesystem::path path, const std::function<void()>& before_waiting = {});
+    FileLock(const FileLock&) = delete;
+    FileLock& operator=(const FileLock&) = delete;
+    ~FileLock();
+
+private:
+    std::filesystem::path m_path;
+    int m_descriptor = -1;
+};
+
+// Makes the folders on the way too.
+void make_folders(const std::filesystem::path& path);
+// Read-only folders go too, and no link is followed. It is no error if nothing is there.
+void remove_tree(const std::filesystem::path& path);
+// Replaces a file or an empty folder at `to`.
+void rename_path(const std::filesystem::path& from, const std::filesystem::path& to);
+// Swaps two names in one step. False, and nothing done, if the file system cannot.
+[[nodiscard]] bool exchange_paths(const std::filesystem::path& one, const std::filesystem::path& other);
+
+// Waits until a file's bytes, or a folder's list of names, are on the disk.
+void sync_path(const std::filesystem::path& path);
+// The same for a folder and all in it.
+void sync_tree(const std::filesystem::path& folder);
+
+// Readers see the old bytes or the new, and the new are on the disk on return. A link is followed, and an old file's
+// permissions stay. A kill can leave ".NAME.preheat-new" beside it, which the next write replaces. Two writers of one
+// file must hold a lock.
+void write_file_atomically(const std::filesystem::path& path, ByteView bytes);
+
+} // namespace preheat::platform

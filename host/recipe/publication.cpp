@@ -1,0 +1,106 @@
+#include "host/recipe/publication.hpp"
+
+#include "host/base/error.hpp"
+
+namespace preheat::recipe {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_there(const fs::path& path) {
+    return fs::exists(fs::symlink_status(path));
+}
+
+fs::path made(fs::path folder) {
+    platform::make_folders(folder);
+    return folder;
+}
+
+fs::path lock_file_of(const fs::path& target) {
+    platform::make_folders(target.parent_path());
+    return sibling_of(target, "lock");
+}
+
+} // namespace
+
+fs::path real_path(const fs::path& path) {
+    std::error_code error;
+    const fs::path real = path.empty() ? path : fs::weakly_canonical(fs::absolute(path), error);
+    if (error || !real.has_relative_path()) {
+        fail("\"{}\" cannot be used: {}", path.string(), error ? error.message() : "it has no name");
+    }
+    return real.has_filename() ? real : real.parent_path();
+}
+
+fs::path sibling_of(const fs::path& target, std::string_view role) {
+    const fs::path real = real_path(target);
+    return real.parent_path() / format(".{}.preheat-{}", real.filename().string(), role);
+}
+
+Publication::Publication(const fs::path& target, const std::function<void()>& before_waiting)
+    : m_target(real_path(target)), m_work(sibling_of(m_target, "work")),
+      m_lock(lock_file_of(m_target), before_waiting) {
+    finish_broken_replacement();
+    platform::remove_tree(m_work);
+}
+
+Publication::~Publication() {
+    try {
+        finish_broken_replacement();
+        platform::remove_tree(m_work);
+    } catch (const std::exception&) {
+        // The next publication tries again, and tells.
+    }
+}
+
+fs::path Publication::fresh_folder() const {
+    return made(m_work / "fresh");
+}
+
+fs::path Publication::scratch_folder() const {
+    return made(m_work / "scratch");
+}
+
+void Publication::replace(const Manifest& expected) {
+    const fs::path fresh = fresh_folder();
+    if (const auto found = difference(expected, manifest_of_folder(fresh))) {
+        fail("{}: not published, for {}", m_target.string(), *found);
+    }
+    platform::sync_tree(fresh);
+    if (!is_there(m_target)) {
+        platform::rename_path(fresh, m_target);
+    } else if (!platform::exchange_paths(fresh, m_target)) {
+        platform::rename_path(m_target, m_work / "replaced");
+        platform::rename_path(fresh, m_target);
+    }
+    platform::sync_path(m_target.parent_path());
+    platform::remove_tree(fresh);
+    platform::remove_tree(m_work / "replaced");
+}
+
+bool Publication::add(const Manifest& expected) {
+    if (is_there(m_target)) {
+        verify_folder(m_target, expected);
+        return false;
+    }
+    replace(expected);
+    return true;
+}
+
+void Publication::withdraw() {
+    if (is_there(m_target)) {
+        const fs::path withdrawn = made(m_work) / "withdrawn";
+        platform::rename_path(m_target, withdrawn);
+        platform::sync_path(m_target.parent_path());
+        platform::remove_tree(withdrawn);
+    }
+}
+
+// A file system that cannot swap names takes two renames. If the second did not happen, the old folder comes back.
+void Publication::finish_broken_replacement() const {
+    if (is_there(m_work / "replaced") && is_there(m_work / "fresh") && !is_there(m_target)) {
+        platform::rename_path(m_work / "replaced", m_target);
+    }
+}
+
+} // namespace preheat::recipe
