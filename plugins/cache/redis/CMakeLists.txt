@@ -1,0 +1,10 @@
+pkg_check_modules(hiredis QUIET hiredis>=0.14)
+find_library(hiredis_ARCHIVE libhiredis.a HINTS ${hiredis_LIBDIR})
+if(NOT hiredis_FOUND OR NOT hiredis_ARCHIVE)
+    message(STATUS "hiredis was not found as a static library, so the redis cache is left out")
+    return()
+endif()
+preheat_find_static(hiredis hiredis)
+
+preheat_shipped_plugin(cache_redis connection.cpp redis.cpp)
+target_link_libraries(cache_redis PRIVATE static::hiredis Boost::headers Threads::Threads)

@@ -1,4 +1,4 @@
-add_library(test_cache_calls STATIC cache.cpp)
+add_library(test_cache_calls STATIC cache.cpp redis_server.cpp)
 target_link_libraries(test_cache_calls PUBLIC test_support host_plugins)
 
 preheat_find_static(sqlite3 sqlite3)
@@ -6,3 +6,7 @@ add_executable(cache_user cache_user.cpp)
 target_link_libraries(cache_user PRIVATE test_cache_calls static::sqlite3 ${CMAKE_DL_LIBS})
 
 preheat_test(cache_plugins SOURCES cache_test.cpp LIBRARIES test_cache_calls NEEDS cache_memory cache_sqlite cache_user)
+if(TARGET cache_redis)
+    add_dependencies(test_cache_plugins cache_redis)
+    target_compile_definitions(test_cache_plugins PRIVATE PREHEAT_HAS_REDIS)
+endif()

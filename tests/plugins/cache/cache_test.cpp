@@ -1,5 +1,5 @@
 #include "tests/plugins/cache/cache.hpp"
-#include "tests/support/process.hpp"
+#include "tests/plugins/cache/redis_server.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <preheat/plugin.hpp>
@@ -16,12 +16,20 @@ namespace fs = std::filesystem;
 namespace {
 
 struct Memory {
-    static constexpr const char* name = "memory";
+    Cache cache{"memory"};
 };
 struct Sqlite {
-    static constexpr const char* name = "sqlite";
+    Cache cache{"sqlite"};
 };
+#ifdef PREHEAT_HAS_REDIS
+struct Redis {
+    RedisServer server;
+    Cache cache{"redis", {server.setting()}};
+};
+using Backends = std::tuple<Memory, Sqlite, Redis>;
+#else
 using Backends = std::tuple<Memory, Sqlite>;
+#endif
 
 struct Place {
     TempFolder temp;
@@ -69,7 +77,8 @@ std::string failure_of(const std::function<void()>& work) {
 BOOST_FIXTURE_TEST_SUITE(every_cache, Place)
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(get_gives_what_was_put_under_that_table_and_key, Backend, Backends) {
-    Cache cache{Backend::name};
+    Backend backend;
+    Cache& cache = backend.cache;
     const Bytes large = noise(1, 300'000);
     const Bytes zeros(3, '\0');
     cache.open(folder).put({{key(1), large}, {key(2), ""}, {key(3), zeros}, {key(1, "other"), "elsewhere"}});
@@ -80,7 +89,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(get_gives_what_was_put_under_that_table_and_key, B
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(entries_replace_or_keep_a_value_in_their_order, Backend, Backends) {
-    Cache cache{Backend::name};
+    Backend backend;
+    Cache& cache = backend.cache;
     cache.open(folder).put({{key(1), "old"}, {key(2), "old"}});
     cache.put({{key(1), "new"}, {key(2), "new", true}, {key(3), "first", true}, {key(3), "second", true}});
     cache.put({{key(4), "first"}, {key(4), "second"}});
@@ -88,7 +98,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(entries_replace_or_keep_a_value_in_their_order, Ba
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(erase_removes_only_its_keys, Backend, Backends) {
-    Cache cache{Backend::name};
+    Backend backend;
+    Cache& cache = backend.cache;
     cache.open(folder).put({{key(1), "a"}, {key(2), "b"}, {key(1, "other"), "c"}});
     cache.erase({key(1), key(7), key(1, "never_written")});
     cache.compact();
@@ -96,7 +107,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(erase_removes_only_its_keys, Backend, Backends) {
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_walk_visits_each_entry_of_one_table_until_it_is_ended, Backend, Backends) {
-    Cache cache{Backend::name};
+    Backend backend;
+    Cache& cache = backend.cache;
     cache.open(folder).put({{key(1, "stage"), "before"}, {key(1, "stages_2"), "after"}});
     const auto entries = batch(0, 0);
     cache.put(entries);
@@ -119,7 +131,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_walk_visits_each_entry_of_one_table_until_it_is_
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(no_thread_sees_half_of_a_put, Backend, Backends) {
-    Cache cache{Backend::name};
+    Backend backend;
+    Cache& cache = backend.cache;
     cache.open(folder).put({{key(1), "start"}, {key(2), "start"}});
     std::atomic<int> torn = 0;
     std::vector<std::jthread> threads;
