@@ -91,4 +91,12 @@ void Backend::compact() const {
     }
 }
 
+bool Backend::serves(const Table& table) const {
+    std::string message;
+    const preheat_sink error = sink_into(message);
+    const preheat_key key{table, {}};
+    const preheat_cache_reader reader{nullptr, [](void*, uint32_t, preheat_bytes) {}};
+    return m_instance.table<preheat_cache>().get(m_instance.self(), &key, 1, &reader, &error) != PREHEAT_UNSUPPORTED;
+}
+
 } // namespace preheat::store

@@ -26,11 +26,18 @@ public:
     // `visit` must not call the backend.
     void list(const Table& table, const std::function<void(const Hash& key, uint64_t size)>& visit) const;
     void compact() const;
+    // False if the plugin keeps no table of that class.
+    [[nodiscard]] bool serves(const Table& table) const;
+
+    // The cache that a Store is to put behind this one. No call above reaches it. [before a Store has this object]
+    void set_shared(std::unique_ptr<Backend> shared) { m_shared = std::move(shared); }
+    [[nodiscard]] const Backend* shared() const { return m_shared.get(); }
 
 private:
     template <class Function, class... Argument> void call(Function function, Argument... arguments) const;
 
     plugins::Instance m_instance;
+    std::unique_ptr<Backend> m_shared;
 };
 
 } // namespace preheat::store

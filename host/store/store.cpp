@@ -2,6 +2,7 @@
 
 #include "host/base/error.hpp"
 #include "host/store/envelope.hpp"
+#include "host/store/shared.hpp"
 
 #include <utility>
 
@@ -14,10 +15,17 @@ constexpr size_t full_batch_bytes = 4 << 20;
 // Past this a put waits for the disk.
 constexpr size_t max_unwritten_bytes = 32 << 20;
 
+bool is_either(const Table& table, const Table& one, const Table& other) {
+    return table.name == std::string_view{one.name} || table.name == std::string_view{other.name};
+}
+
 } // namespace
 
 Store::Store(std::unique_ptr<Backend> backend, const Log& log)
-    : m_backend(std::move(backend)), m_log(log), m_writer([this] { write_behind(); }) {}
+    : m_backend(std::move(backend)), m_log(log),
+      m_shared(m_backend && m_backend->shared() != nullptr ? std::make_unique<Shared>(*m_backend->shared(), log)
+                                                           : nullptr),
+      m_writer([this] { write_behind(); }) {}
 
 Store::~Store() {
     {
@@ -46,14 +54,16 @@ std::shared_ptr<Store::Write> Store::unwritten(const Key& key) {
     return entry == m_unwritten.end() ? nullptr : entry->second;
 }
 
-template <class Found> void Store::read_written(const Key& key, const Found& found) {
+template <class Found> bool Store::read_written(const Key& key, const Found& found) {
+    bool absent = true;
     if (!m_backend) {
-        return;
+        return absent;
     }
     try {
         bool damaged = false;
         const auto check = [&](size_t, ByteView envelope) {
             const Condition condition = inspect(key.hash, envelope);
+            absent = false;
             damaged = condition == Condition::damaged;
             if (condition == Condition::whole) {
                 found(envelope);
@@ -67,6 +77,20 @@ template <class Found> void Store::read_written(const Key& key, const Found& fou
     } catch (const Error& error) {
         report(error);
     }
+    return absent;
+}
+
+bool Store::shares(const Table& table) const {
+    return m_shared && table.table_class == PREHEAT_TABLE_SHAREABLE &&
+           !is_either(table, tables::records, tables::modules);
+}
+
+std::optional<Bytes> Store::fetch(const Key& key) {
+    std::optional<Bytes> value = shares(key.table) ? m_shared->get(key) : std::nullopt;
+    if (value) {
+        enqueue({key, *value, true, {}});
+    }
+    return value;
 }
 
 std::optional<Bytes> Store::get(const Key& key) {
@@ -74,7 +98,13 @@ std::optional<Bytes> Store::get(const Key& key) {
         return write->value;
     }
     std::optional<Bytes> value;
-    read_written(key, [&](ByteView envelope) { value = unseal(envelope); });
+    if (read_written(key, [&](ByteView envelope) { value = unseal(envelope); })) {
+        return fetch(key);
+    }
+    // The server may lack what was made before it came. Pruning reads these two tables, and must leave it alone.
+    if (value && shares(key.table) && !is_either(key.table, tables::families, tables::finished)) {
+        m_shared->offer({key, *value, true});
+    }
     return value;
 }
 
@@ -83,8 +113,7 @@ bool Store::holds(const Key& key) {
         return true;
     }
     bool found = false;
-    read_written(key, [&](ByteView) { found = true; });
-    return found;
+    return read_written(key, [&](ByteView) { found = true; }) ? fetch(key).has_value() : found;
 }
 
 std::vector<Hash> Store::keys(const Table& table) const {
@@ -96,10 +125,16 @@ std::vector<Hash> Store::keys(const Table& table) const {
 }
 
 void Store::put(const Key& key, Bytes value) {
+    if (shares(key.table)) {
+        m_shared->put({key, value});
+    }
     enqueue({key, std::move(value), false, {}});
 }
 
 void Store::put_if_absent(const Key& key, Bytes value, std::function<void()> after_write) {
+    if (shares(key.table)) {
+        m_shared->put({key, value, true});
+    }
     enqueue({key, std::move(value), true, std::move(after_write)});
 }
 
@@ -137,6 +172,9 @@ void Store::enqueue(Write write) {
 }
 
 void Store::flush() {
+    if (m_shared) {
+        m_shared->flush();
+    }
     std::unique_lock lock{m_mutex};
     while (m_writing || !m_queue.empty()) {
         m_hurry = true;

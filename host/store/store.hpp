@@ -10,8 +10,14 @@
 
 namespace preheat::store {
 
+class Shared;
+
 // A game's tables: compressed, checksummed, and written off the calling thread. A value that is damaged or cannot
-// be read is a miss, and a damaged one is erased so that the next put heals it. [any thread]
+// be read is a miss, and a damaged one is erased so that the next put heals it.
+//
+// If the backend has a shared one behind it, a miss in a shareable table asks that and keeps the hit, and a put goes to
+// both. keys(), erase() and backend() are local. So are records and modules, which host/translate shares whole: an
+// entry of theirs is of no use without others. [any thread]
 class Store {
 public:
     // With no backend nothing is kept. `log` outlives this object.
@@ -28,6 +34,8 @@ public:
     [[nodiscard]] std::vector<Hash> keys(const Table& table) const;
     // For upkeep, which must flush() first. Null if there is none.
     [[nodiscard]] const Backend* backend() const { return m_backend.get(); }
+    // Null if there is none.
+    [[nodiscard]] Shared* shared() const { return m_shared.get(); }
 
     // Both are visible to get() at once, and written within a moment, in the order of the calls.
     void put(const Key& key, Bytes value);
@@ -35,7 +43,7 @@ public:
     void put_if_absent(const Key& key, Bytes value, std::function<void()> after_write = {});
     void erase(const Key& key);
 
-    // Waits until all is written. Throws if a write has failed since the last flush.
+    // Waits until all is written. Throws if a local write has failed since the last flush.
     void flush();
     [[nodiscard]] bool flush_would_fail();
 
@@ -49,7 +57,10 @@ private:
     using Name = std::pair<Hash, std::string_view>;
 
     std::shared_ptr<Write> unwritten(const Key& key);
-    template <class Found> void read_written(const Key& key, const Found& found);
+    // True if the key has no entry, not even a damaged one.
+    template <class Found> bool read_written(const Key& key, const Found& found);
+    [[nodiscard]] bool shares(const Table& table) const;
+    std::optional<Bytes> fetch(const Key& key);
     void enqueue(Write write);
     void write_behind();
     void write(std::span<const std::shared_ptr<Write>> batch);
@@ -57,6 +68,7 @@ private:
 
     std::unique_ptr<Backend> m_backend;
     const Log& m_log;
+    std::unique_ptr<Shared> m_shared;
     std::atomic<bool> m_reported = false;
     std::atomic<bool> m_any_unwritten = false; // Spares readers the lock.
 

@@ -2,6 +2,7 @@
 
 #include "host/base/error.hpp"
 #include "host/base/packing.hpp"
+#include "host/store/shared.hpp"
 
 #include <boost/algorithm/hex.hpp>
 
@@ -98,22 +99,32 @@ private:
     std::optional<Bytes> m_result;
 };
 
-void insert(store::Store& store, const store::Table& table, Hash key, Record ours) {
+enum class Fit { left_out, replaces, goes_below };
+
+// What becomes of `ours` at a key that holds `theirs`. If it goes below, `key` and `ours` are changed to match.
+Fit fit(const Record& theirs, Hash& key, Record& ours) {
     std::vector<Step>& steps = ours.steps;
+    const auto [their_step, our_step] = std::ranges::mismatch(theirs.steps, steps);
+    if (their_step == theirs.steps.end() && our_step == steps.end()) {
+        return theirs.result != ours.result ? Fit::replaces : Fit::left_out;
+    }
+    if (their_step == theirs.steps.end() || our_step == steps.end() || their_step->question != our_step->question) {
+        return Fit::left_out;
+    }
+    key = key_below(key, pack(std::span{steps.begin(), our_step + 1}));
+    steps.erase(steps.begin(), our_step + 1);
+    return Fit::goes_below;
+}
+
+void insert(store::Store& store, const store::Table& table, Hash key, Record ours) {
     while (const auto theirs = read_run(store, {table, key})) {
-        const auto [their_step, our_step] = std::ranges::mismatch(theirs->steps, steps);
-        if (their_step == theirs->steps.end() && our_step == steps.end()) {
-            if (theirs->result != ours.result) {
-                store.put({table, key}, pack(ours));
-            }
+        const Fit outcome = fit(*theirs, key, ours);
+        if (outcome == Fit::replaces) {
+            store.put({table, key}, pack(ours));
+        }
+        if (outcome != Fit::goes_below) {
             return;
         }
-        if (their_step == theirs->steps.end() || our_step == steps.end() ||
-            their_step->question != our_step->question) {
-            return;
-        }
-        key = key_below(key, pack(std::span{steps.begin(), our_step + 1}));
-        steps.erase(steps.begin(), our_step + 1);
     }
     // Another thread or process may take the key first. Then this record goes below that one.
     Bytes value = pack(ours);
@@ -124,24 +135,28 @@ void insert(store::Store& store, const store::Table& table, Hash key, Record our
     });
 }
 
-} // namespace
-
-Step step_of(Question question, const Answer& answer) {
-    return {std::move(question), answer.reply, digest_of(answer)};
+bool give_way(store::Shared::Write& write, ByteView theirs) {
+    Record ours = unpack<Record>(write.value);
+    Fit outcome = Fit::replaces;
+    try {
+        outcome = fit(unpack<Record>(theirs), write.key.hash, ours);
+    } catch (const Error&) {
+        // No lookup gets past what is there.
+    }
+    write.value = pack(ours);
+    write.keep_existing = outcome != Fit::replaces;
+    return outcome != Fit::left_out;
 }
 
-const Question* first_unanswered(std::span<const Step> steps) {
-    const auto found = std::ranges::find(steps, preheat_reply{PREHEAT_REPLY_UNKNOWN}, &Step::reply);
-    return found != steps.end() ? &found->question : nullptr;
+bool offer(store::Shared& shared, const store::Key& root, const Record& record) {
+    return shared.offer({root, pack(record), true, give_way});
 }
 
-Records::Records(store::Store& store, const store::Table& table) : m_store(store), m_table(table) {}
-
-Lookup Records::find(const Hash& root, const Answerer& game) const {
+template <class Cache> Lookup walk(Cache& cache, const store::Table& table, const Hash& root, const Answerer& game) {
     Hash key = root;
     Step live;
     Step left; // The stored step at which the lookup last left a run.
-    while (const std::optional<Bytes> value = m_store.get({m_table, key})) {
+    while (const std::optional<Bytes> value = cache.get({table, key})) {
         RunReader run{*value};
         Step* step = run.next();
         for (; step != nullptr; step = run.next()) {
@@ -162,7 +177,54 @@ Lookup Records::find(const Hash& root, const Answerer& game) const {
     return key == root ? Lookup{} : Lookup{std::nullopt, Mismatch{left.question.text(), text_of(left), text_of(live)}};
 }
 
+} // namespace
+
+Step step_of(Question question, const Answer& answer) {
+    return {std::move(question), answer.reply, digest_of(answer)};
+}
+
+const Question* first_unanswered(std::span<const Step> steps) {
+    const auto found = std::ranges::find(steps, preheat_reply{PREHEAT_REPLY_UNKNOWN}, &Step::reply);
+    return found != steps.end() ? &found->question : nullptr;
+}
+
+Records::Records(store::Store& store, const store::Table& table)
+    : m_store(store), m_table(table),
+      m_shared(table.table_class == PREHEAT_TABLE_SHAREABLE ? store.shared() : nullptr) {}
+
+Lookup Records::find(const Hash& root, const Answerer& game) const {
+    if (m_shared == nullptr) {
+        return walk(m_store, m_table, root, game);
+    }
+    std::vector<Step> steps;
+    const Answerer noting = [&](const Question& question) {
+        Answer answer = game(question);
+        steps.push_back(step_of(question, answer));
+        return answer;
+    };
+    Lookup lookup = walk(m_store, m_table, root, noting);
+    if (!lookup.result) {
+        steps.clear();
+        lookup.result = walk(*m_shared, m_table, root, noting).result;
+        if (!lookup.result) {
+            return lookup;
+        }
+        insert(m_store, m_table, root, {steps, *lookup.result});
+    } else if (!offer(*m_shared, {m_table, root}, {std::move(steps), *lookup.result})) {
+        return lookup;
+    }
+    // Pruning tells by a program's family whether its translator was replaced, so that goes where a record goes.
+    const store::Key family_key{store::tables::families, root};
+    if (auto family = m_store.get(family_key)) {
+        m_shared->offer({family_key, std::move(*family), true});
+    }
+    return {std::move(lookup.result)};
+}
+
 void Records::learn(const Hash& root, Record record) const {
+    if (m_shared != nullptr) {
+        offer(*m_shared, {m_table, root}, record);
+    }
     insert(m_store, m_table, root, std::move(record));
 }
 

@@ -38,12 +38,16 @@ struct Lookup {
 //
 // An entry holds a run: the rest of the first record that came its way. A record that leaves a run starts a new
 // entry, whose key comes from the root and from every step up to the one that differs. So entries never change,
-// and a lookup reads one entry, and one more for each answer at which it leaves a run. [any thread]
+// and a lookup reads one entry, and one more for each answer at which it leaves a run.
+//
+// A shared cache has trees of its own, whose shape depends on which record came first there. So records pass between
+// the two whole, and never entry by entry. [any thread]
 class Records {
 public:
     Records(store::Store& store, const store::Table& table); // `store` outlives this object.
 
-    // The result of the record all of whose answers `game` gives now. Asks only the questions on one path.
+    // The result of the record all of whose answers `game` gives now. Asks only the questions on one path,
+    // and after a miss those on one path of the shared cache.
     [[nodiscard]] Lookup find(const Hash& root, const Answerer& game) const;
 
     // Visible to find() at once, and written to the store off the calling thread. If the translator asked
@@ -53,6 +57,7 @@ public:
 private:
     store::Store& m_store;
     store::Table m_table;
+    store::Shared* m_shared;
 };
 
 } // namespace preheat::translate
