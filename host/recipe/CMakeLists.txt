@@ -1,5 +1,6 @@
 preheat_host_folder(
-    SOURCES manifest.cpp manifest_json.cpp publication.cpp relative_path.cpp sha256.cpp stamp.cpp unpack.cpp
+    SOURCES expansion.cpp manifest.cpp manifest_json.cpp plan.cpp publication.cpp recipe.cpp relative_path.cpp
+            section.cpp sha256.cpp stamp.cpp step_order.cpp unpack.cpp
     USES base platform config plugins store
 )
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)

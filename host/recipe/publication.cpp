@@ -41,13 +41,13 @@ Publication::Publication(const fs::path& target, const std::function<void()>& be
     : m_target(real_path(target)), m_work(sibling_of(m_target, "work")),
       m_lock(lock_file_of(m_target), before_waiting) {
     finish_broken_replacement();
-    platform::remove_tree(m_work);
+    discard(m_work);
 }
 
 Publication::~Publication() {
     try {
         finish_broken_replacement();
-        platform::remove_tree(m_work);
+        discard(m_work);
     } catch (const std::exception&) {
         // The next publication tries again, and tells.
     }
@@ -74,8 +74,8 @@ void Publication::replace(const Manifest& expected) {
         platform::rename_path(fresh, m_target);
     }
     platform::sync_path(m_target.parent_path());
-    platform::remove_tree(fresh);
-    platform::remove_tree(m_work / "replaced");
+    discard(fresh);
+    discard(m_work / "replaced");
 }
 
 bool Publication::add(const Manifest& expected) {
@@ -92,7 +92,20 @@ void Publication::withdraw() {
         const fs::path withdrawn = made(m_work) / "withdrawn";
         platform::rename_path(m_target, withdrawn);
         platform::sync_path(m_target.parent_path());
-        platform::remove_tree(withdrawn);
+        discard(withdrawn);
+    }
+}
+
+// What cannot be removed, such as another user's files in an old folder, must not stop every later publication.
+void Publication::discard(const fs::path& folder) const {
+    try {
+        platform::remove_tree(folder);
+    } catch (const Error&) {
+        int number = 1;
+        while (is_there(sibling_of(m_target, format("old-{}", number)))) {
+            ++number;
+        }
+        platform::rename_path(folder, sibling_of(m_target, format("old-{}", number)));
     }
 }
 

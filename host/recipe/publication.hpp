@@ -2,7 +2,7 @@
 // back, written to the disk, and renamed. A kill at any point leaves the old folder or the new.
 //
 // Meanwhile the target has the siblings ".NAME.preheat-lock" and ".NAME.preheat-work". A kill leaves them, and the next
-// publication to that target clears them.
+// publication to that target clears them. What cannot be removed is set aside as ".NAME.preheat-old-N".
 #pragma once
 #include "host/platform/file_changes.hpp"
 #include "host/recipe/manifest.hpp"
@@ -36,6 +36,7 @@ public:
     void withdraw();
 
 private:
+    void discard(const std::filesystem::path& folder) const;
     void finish_broken_replacement() const;
 
     std::filesystem::path m_target;
