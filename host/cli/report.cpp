@@ -1,10 +1,87 @@
 #include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/output.hpp"
+#include "host/config/host_settings.hpp"
+#include "host/game/cache_files.hpp"
+#include "host/game/open_cache.hpp"
+#include "host/platform/replace_file.hpp"
+#include "host/report/page.hpp"
+#include "host/report/reasons.hpp"
+#include "host/report/waits.hpp"
+
+#include <boost/json/value.hpp>
 
 namespace preheat::cli {
+namespace {
 
-ExitStatus write_report(const Call& /*call*/, const game::Setup& /*setup*/) {
-    refuse("this command is not built yet");
+report::Facts facts_of(const game::Setup& setup) {
+    // Opening the default cache would create it. Another backend may have one without any file.
+    const config::Setting& backend = config::host_settings().cache_backend;
+    if (game::cache_bytes(setup.cache_folder()) == 0 && setup.config().text(backend) == backend.fallback) {
+        return {setup.config().game()};
+    }
+    store::Store store{game::open_cache(setup), setup.log()};
+    return {setup.config().game(), frame::stored_last_play(store), translate::stored_figures(store)};
+}
+
+double ms_of(uint64_t us) {
+    return static_cast<double>(us) / 1000;
+}
+
+void add_play(boost::json::object& result, const frame::LastPlay& play) {
+    boost::json::array worst;
+    for (const frame::LatePipeline& late : play.worst) {
+        const report::Reason* rule = report::reason_of(late.rule);
+        worst.push_back({{"name", late.name},
+                         {"area", late.area},
+                         {"cause", report::reason_of(late.cause).key},
+                         {"rule", rule != nullptr ? rule->key : "none"},
+                         {"wait_ms", ms_of(late.waited_us)},
+                         {"draws_skipped", late.left_out}});
+    }
+    const report::Waits waits{play};
+    result.insert({{"scheduler", play.scheduler},
+                   {"draw_policy", play.draw_policy},
+                   {"frames", play.frames},
+                   {"slow_frames", waits.slow_frames},
+                   {"stutters", waits.stutters},
+                   {"wait_ms", ms_of(play.waited_us)},
+                   {"worst_frame_wait_ms", ms_of(waits.worst_us)},
+                   {"draws_skipped", play.left_out},
+                   {"pipelines_used", play.pipelines_used},
+                   {"pipelines_late", waits.late_pipelines},
+                   {"worst", worst}});
+}
+
+} // namespace
+
+ExitStatus write_report(const Call& call, const game::Setup& setup) {
+    // The page is renamed into place, which would put an end to a device or a pipe.
+    if (std::error_code ignored;
+        !call.output.has_filename() || (exists(call.output, ignored) && !is_regular_file(call.output, ignored))) {
+        refuse("--output: \"{}\" is not a file. Name one, such as report.html.", call.output.string());
+    }
+    const report::Facts facts = facts_of(setup);
+    platform::FileReplacement{call.output}.commit(report::page(facts));
+
+    if (call.json) {
+        const translate::Figures& translations = facts.translations.last_play;
+        boost::json::object result{{"output", absolute(call.output).string()},
+                                   {"game", facts.game},
+                                   {"played", facts.play.has_value()},
+                                   {"hits", translations.of(translate::Event::hit).count},
+                                   {"translated_live", translations.of(translate::Event::live_translation).count}};
+        if (facts.play) {
+            add_play(result, *facts.play);
+        }
+        print(result);
+        return done;
+    }
+    print(facts.play ? report::verdict(*facts.play)
+                     : format("No play of the game \"{}\" is recorded yet. Play it, or name another with --game.",
+                              facts.game));
+    print(format("Wrote {}.", call.output.string()));
+    return done;
 }
 
 } // namespace preheat::cli

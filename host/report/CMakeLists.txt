@@ -1,1 +1,1 @@
-add_library(host_report INTERFACE)
+preheat_host_folder(SOURCES html.cpp page.cpp plots.cpp reasons.cpp waits.cpp USES frame)

@@ -1,0 +1,204 @@
+#include "host/report/page.hpp"
+
+#include "host/report/plots.hpp"
+#include "host/report/reasons.hpp"
+#include "host/report/style.hpp"
+
+#include <algorithm>
+
+namespace preheat::report {
+namespace {
+
+using frame::LastPlay;
+using frame::LatePipeline;
+
+constexpr size_t rows_unfolded = 10;
+
+// Set apart, so that a name in a right-to-left script does not reorder the words around it.
+Html name(std::string_view text) {
+    return format("<bdi>{}</bdi>", escaped(text));
+}
+
+Html section(const char* title, const Html& content) {
+    return content.empty() ? Html{} : format("<section><h2>{}</h2>\n{}</section>\n", title, content);
+}
+
+template <class Item> Html table(const char* head, const std::vector<Item>& items, Html (*row_of)(const Item&)) {
+    Html first;
+    Html rest;
+    for (size_t index = 0; index != items.size(); ++index) {
+        (index < rows_unfolded ? first : rest) += format("<tr>{}</tr>\n", row_of(items[index]));
+    }
+    if (!rest.empty()) {
+        rest = format("<details><summary>{} more</summary><table><tr>{}</tr>\n{}</table></details>",
+                      items.size() - rows_unfolded, head, rest);
+    }
+    return format("<table><tr>{}</tr>\n{}</table>{}", head, first, rest);
+}
+
+Html overview(const LastPlay& play, const Waits& waits) {
+    const auto figure = [](const char* words, const std::string& value) {
+        return format("<div><dt>{}</dt><dd>{}</dd></div>", words, value);
+    };
+    return format(R"(<p class="note">{} in {} on {}, ending with the scheduler {} and the draw policy {}</p>)"
+                  R"(<p class="verdict">{}</p><dl class="figures">{}{}{}{}</dl>)",
+                  count_text(play.frames, "frame"), time_text(play.duration_ms * 1000), name(play.device),
+                  format("<b>{}</b>", name(play.scheduler)), format("<b>{}</b>", name(play.draw_policy)), verdict(play),
+                  figure("Worst frame's wait", time_text(waits.worst_us)),
+                  figure("All waiting", time_text(play.waited_us)), figure("Draws left out", count_text(play.left_out)),
+                  figure("Late pipelines", count_text(waits.late_pipelines)));
+}
+
+Html frames(const LastPlay& play, const Waits& waits) {
+    if (play.slow_frames.empty()) {
+        return {};
+    }
+    const std::string dropped =
+        waits.frames_dropped ? format(" Only the worst {} were kept.", count_text(play.slow_frames.size(), "frame"))
+                             : "";
+    return format(R"(<p class="note">Where frames are close together, a bar is the worst of them.{}</p>{})", dropped,
+                  plot_of_frames(play, waits));
+}
+
+Html pipeline_row(const LatePipeline& late) {
+    const Reason& cause = reason_of(late.cause);
+    const Reason* rule = reason_of(late.rule);
+    return format(R"(<td>{0}<small>from frame {1}{2}</small></td>)"
+                  R"(<td class="why"><i class="{3}"></i><a href="#{3}">{4}</a>{5}</td>)"
+                  R"(<td class="number">{6}</td><td class="number">{7}</td><td class="number">{8}</td>)",
+                  name(late.name), count_text(late.first_frame), late.area.empty() ? "" : ", in " + name(late.area),
+                  cause.key, cause.words,
+                  rule != nullptr ? format(R"(<small><a href="#{}">{}</a></small>)", rule->key, rule->words) : "",
+                  time_text(late.waited_us), count_text(late.left_out, "draw"),
+                  late.late_us != 0 ? time_text(late.late_us) : "never");
+}
+
+Html worst_pipelines(const LastPlay& play) {
+    constexpr const char* head =
+        R"(<th>Pipeline</th><th class="why">Why it was late</th><th class="number">Waited</th>)"
+        R"(<th class="number">Left out</th><th class="number">Ready after</th>)";
+    return play.worst.empty() ? Html{} : table(head, play.worst, pipeline_row);
+}
+
+// For each reason in the table, once, in the table's order.
+Html advice(const LastPlay& play) {
+    const auto step = [](const char* who, const char* what) {
+        return what != nullptr ? format("<p><b>{}:</b> {}</p>", who, what) : Html{};
+    };
+    std::vector<const Reason*> told;
+    Html all;
+    for (const LatePipeline& late : play.worst) {
+        for (const Reason* reason : {&reason_of(late.cause), reason_of(late.rule)}) {
+            if (reason != nullptr && std::ranges::count(told, reason) == 0) {
+                told.push_back(reason);
+                all += format(R"(<div><h3 id="{}">{}</h3><p class="note">{}</p>{}{}</div>)", reason->key, reason->words,
+                              reason->meaning, step("Player", reason->for_player),
+                              step("Integrator", reason->for_integrator));
+            }
+        }
+    }
+    return all.empty() ? all : format(R"(<div class="columns">{}</div>)", all);
+}
+
+// The first share is the hits.
+Html hit_rate(const char* title, const std::vector<Share>& shares) {
+    uint64_t whole = 0;
+    for (const Share& share : shares) {
+        whole += share.count;
+    }
+    return whole == 0 ? Html{}
+                      : format("<div><h3>{}: {}</h3>{}</div>", title, share_text(shares.front().count, whole),
+                               plot_of_shares(shares));
+}
+
+Html pipeline_hit_rate(const LastPlay& play) {
+    std::vector<Share> shares{{"ready", "Ready", Waits{play}.ready_pipelines}};
+    for (size_t cause = 0; cause != play.late_by_cause.size(); ++cause) {
+        const Reason& reason = reason_of(static_cast<frame::Cause>(cause));
+        shares.push_back({reason.key, reason.words, play.late_by_cause[cause]});
+    }
+    return hit_rate("Pipelines ready in time", shares);
+}
+
+Html translation_hit_rate(const char* title, const translate::Figures& figures) {
+    return hit_rate(title, {{"ready", "From the cache", figures.of(translate::Event::hit).count},
+                            {"translated", "Translated live", figures.of(translate::Event::live_translation).count}});
+}
+
+Html hit_rates(const Facts& facts) {
+    const Html pipelines = facts.play ? pipeline_hit_rate(*facts.play) : Html{};
+    const Html translations = translation_hit_rate("Translations, last play", facts.translations.last_play) +
+                              translation_hit_rate("Translations, all plays", facts.translations.all_plays);
+    return translations.empty() ? pipelines : format(R"({}<div class="columns">{}</div>)", pipelines, translations);
+}
+
+Html question_row(const translate::MissingQuestion& missing) {
+    return format(R"(<td>{}</td><td>{}</td><td>{}</td><td class="number">{}</td>)", name(missing.latest.question),
+                  name(missing.latest.stored), name(missing.latest.live), count_text(missing.count));
+}
+
+Html missing_questions(const translate::Figures& figures) {
+    constexpr const char* head =
+        R"(<th>Question</th><th>Stored answer</th><th>The game's answer</th><th class="number">Misses</th>)";
+    if (figures.questions.empty()) {
+        return {};
+    }
+    return R"(<p class="note">Over all plays. A translation is only used if the game still answers each of its )"
+           "questions alike. <code>translate.answers</code> sets the answers for precompiling.</p>" +
+           table(head, figures.questions, question_row);
+}
+
+Html last_play(const LastPlay& play) {
+    const Waits waits{play};
+    return overview(play, waits) + section("How long frames waited", frames(play, waits));
+}
+
+} // namespace
+
+std::string verdict(const LastPlay& play) {
+    const Waits waits{play};
+    if (waits.slow_frames == 0) {
+        return "No frame that was shown waited for a shader or lacked a draw.";
+    }
+    const auto of_all = [&](uint64_t count, bool may_be_more) {
+        return format("{}{} of {}", may_be_more ? "At least " : "", count_text(count),
+                      count_text(play.frames, "frame"));
+    };
+    if (waits.stutters != 0) {
+        return format("{} waited for shaders for longer than a frame takes.",
+                      of_all(waits.stutters, waits.frames_dropped && waits.stutters == waits.slow_frames));
+    }
+    return format("{} waited for shaders or lacked a draw, but none waited for longer than a frame takes.",
+                  of_all(waits.slow_frames, waits.frames_dropped));
+}
+
+Html page(const Facts& facts) {
+    Html body = facts.play ? last_play(*facts.play)
+                           : R"(<p class="verdict">No play of this game is recorded yet.</p>)"
+                             "<p>Play it, then run <code>preheat report</code> again. If you have, name the game with "
+                             "<code>--game</code>: <code>preheat status</code> lists those that have a cache.</p>";
+    body += section("Hit rates", hit_rates(facts));
+    if (facts.play) {
+        body += section("The worst pipelines", worst_pipelines(*facts.play));
+        body += section("What can be done", advice(*facts.play));
+    }
+    body += section("Questions that missed", missing_questions(facts.translations.all_plays));
+    return format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{}: Preheat report</title>
+<style>{}</style>
+</head>
+<body>
+<p class="note">Preheat report on the last play of</p>
+<h1>{}</h1>
+{}</body>
+</html>
+)",
+                  escaped(facts.game), style_sheet, name(facts.game), body);
+}
+
+} // namespace preheat::report

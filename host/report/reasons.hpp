@@ -1,0 +1,20 @@
+// Why a pipeline was late, and why its draw had to wait, in words for players and integrators.
+#pragma once
+#include "host/frame/last_play.hpp"
+
+namespace preheat::report {
+
+// All but `key` is HTML.
+struct Reason {
+    const char* key; // In JSON, and as a class and an anchor in the page.
+    const char* words;
+    const char* meaning;
+    const char* for_player; // These two are null if that person can do nothing.
+    const char* for_integrator;
+};
+
+const Reason& reason_of(frame::Cause cause);
+// Null if no rule made the draw wait.
+const Reason* reason_of(frame::Rule rule);
+
+} // namespace preheat::report
