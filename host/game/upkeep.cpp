@@ -1,6 +1,7 @@
 #include "host/game/upkeep.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/store/step_result.hpp"
 #include "host/translate/translations.hpp"
 #include "host/vulkan/driver_data.hpp"
 
@@ -15,16 +16,16 @@ namespace tables = store::tables;
 
 constexpr size_t keys_per_erase = 1000;
 
-// What is erased as one: a program's records, or a piece of driver data.
+// What is erased as one: a program's records, a piece of driver data, or a step's result.
 struct Group {
     std::vector<store::Key> keys;
-    std::vector<Hash> contents; // The modules and own bytes that it needs.
+    std::vector<Hash> contents; // The modules, own bytes and pieces of files that it needs.
     uint64_t bytes = 0;
     bool replaced = false;
     size_t age = 0; // 0 if the history lacks it, as it does what a run made that has not ended, or never did.
 };
 
-// A module or a translator's own bytes, which stays as long as anything needs it.
+// A module, a translator's own bytes or a piece of a step's file, which stays as long as anything needs it.
 struct Content {
     std::vector<store::Key> keys;
     std::vector<Hash> needs;
@@ -112,6 +113,7 @@ private:
             return content;
         };
         for_each(tables::own_bytes, add);
+        for_each(tables::step_files, add);
         for_each(tables::modules, [&](const store::Key& key, uint64_t bytes) {
             Content& module = add(key, bytes);
             module.keys.push_back({tables::interfaces, vulkan::interface_key(key.hash)});
@@ -152,6 +154,14 @@ private:
         for_each(tables::parts, [&](const store::Key& key, uint64_t bytes) {
             const auto part = read<vulkan::StoredPart>(key);
             join(key.hash.short_form(), key, bytes).replaced = part && m_history.replaced.contains(part->device);
+        });
+        for_each(tables::step_results, [&](const store::Key& key, uint64_t bytes) {
+            if (const auto result = read<store::StepResult>(key)) {
+                Group& group = join(key.hash.short_form(), key, bytes);
+                for (const Hash& piece : result->pieces) {
+                    need(group.contents, piece);
+                }
+            }
         });
         for (size_t age = 0; age != m_history.latest_first.size(); ++age) {
             if (const auto group = m_groups.find(m_history.latest_first[age]); group != m_groups.end()) {
@@ -201,6 +211,15 @@ Verification verify(store::Store& store, const translate::Stages& stages) {
         if (store.holds({tables::modules, module}) && !stages.spirv(module)) {
             ++result.damaged;
             store.erase({tables::modules, module});
+        }
+    }
+    // And so is a step's result with a piece of its files.
+    const auto is_whole = [&](const Hash& piece) { return store.holds({tables::step_files, piece}); };
+    for (const Hash& key : store.keys(tables::step_results)) {
+        const auto step = store.get({tables::step_results, key});
+        if (step && !std::ranges::all_of(unpack<store::StepResult>(*step).pieces, is_whole)) {
+            ++result.damaged;
+            store.erase({tables::step_results, key});
         }
     }
     return result;

@@ -1,6 +1,7 @@
 #include "host/platform/file_changes.hpp"
 
 #include "host/base/error.hpp"
+#include "host/platform/replace_file.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -143,6 +144,34 @@ bool exchange_paths(const fs::path& one, const fs::path& other) {
     return false;
 }
 
+void make_uniform(const fs::path& folder) {
+    // In 1980, before which a zip archive knows no time.
+    constexpr timespec times[] = {{315'619'200, 0}, {315'619'200, 0}};
+    const auto settle = [&](const fs::path& path) {
+        if (struct stat status{}; ::lstat(path.c_str(), &status) == 0 && !S_ISLNK(status.st_mode)) {
+            const mode_t mode = (status.st_mode & S_IXUSR) != 0 ? 0755 : 0644;
+            if ((status.st_mode & 07777) != mode) {
+                ::chmod(path.c_str(), mode);
+            }
+        }
+        if (::utimensat(AT_FDCWD, path.c_str(), times, AT_SYMLINK_NOFOLLOW) != 0) {
+            fail_on(path, "given a time");
+        }
+    };
+    settle(folder);
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
+        settle(entry.path());
+    }
+}
+
+fs::path make_temporary_folder() {
+    std::string path = fs::absolute(fs::temp_directory_path() / "preheat-XXXXXX");
+    if (::mkdtemp(path.data()) == nullptr) {
+        fail_on(path, "made");
+    }
+    return path;
+}
+
 void sync_path(const fs::path& path) {
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
@@ -176,25 +205,7 @@ void sync_tree(const fs::path& folder) {
 }
 
 void write_file_atomically(const fs::path& path, ByteView bytes) {
-    const fs::path target = fs::weakly_canonical(fs::absolute(path));
-    const fs::path fresh = target.parent_path() / format(".{}.preheat-new", target.filename().string());
-    remove_tree(fresh);
-    try {
-        OutputFile file{fresh};
-        if (struct stat old{}; ::stat(target.c_str(), &old) == 0) {
-            // Either may be beyond this user or this file system.
-            std::ignore = ::chown(fresh.c_str(), old.st_uid, old.st_gid);
-            ::chmod(fresh.c_str(), old.st_mode & 07777);
-        }
-        file.write(bytes);
-        file.close();
-        sync_path(fresh);
-        rename_path(fresh, target);
-    } catch (const Error&) {
-        ::unlink(fresh.c_str());
-        throw;
-    }
-    sync_path(target.parent_path());
+    FileReplacement{path}.commit(bytes);
 }
 
 } // namespace preheat::platform

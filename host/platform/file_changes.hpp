@@ -48,14 +48,17 @@ void rename_path(const std::filesystem::path& from, const std::filesystem::path&
 // Swaps two names in one step. False, and nothing done, if the file system cannot.
 [[nodiscard]] bool exchange_paths(const std::filesystem::path& one, const std::filesystem::path& other);
 
+// Gives all in a folder the same time, and permissions that tell only whether it is executable.
+void make_uniform(const std::filesystem::path& folder);
+// A new folder of this user's alone, among the system's temporary files.
+std::filesystem::path make_temporary_folder();
+
 // Waits until a file's bytes, or a folder's list of names, are on the disk.
 void sync_path(const std::filesystem::path& path);
 // The same for a folder and all in it.
 void sync_tree(const std::filesystem::path& folder);
 
-// Readers see the old bytes or the new, and the new are on the disk on return. A link is followed, and an old file's
-// permissions stay. A kill can leave ".NAME.preheat-new" beside it, which the next write replaces. Two writers of one
-// file must hold a lock.
+// A FileReplacement, for a writer that does not read the file first.
 void write_file_atomically(const std::filesystem::path& path, ByteView bytes);
 
 } // namespace preheat::platform

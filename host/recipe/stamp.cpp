@@ -148,6 +148,23 @@ std::optional<std::string> products_difference(const fs::path& folder, const Sta
     return difference(stamp.products, found);
 }
 
+void clear_run_time_files(const fs::path& folder, const Stamp& stamp) {
+    std::vector<std::string> made_by_game;
+    for (fs::recursive_directory_iterator next{folder}; next != fs::recursive_directory_iterator{}; ++next) {
+        if (std::string path = next->path().lexically_relative(folder).generic_string(); stamp.is_run_time_file(path)) {
+            made_by_game.push_back(std::move(path));
+            next.disable_recursion_pending();
+        }
+    }
+    for (const std::string& path : made_by_game) {
+        platform::remove_tree(folder / path);
+        for (auto way = parent_of(path); !way.empty() && !stamp.products.contains(way) && fs::is_empty(folder / way);
+             way = parent_of(way)) {
+            platform::remove_tree(folder / way);
+        }
+    }
+}
+
 Stamp verified_output(const fs::path& output) {
     Stamp stamp = read_stamp(output);
     if (is_unfinished(output)) {
@@ -161,9 +178,15 @@ Stamp verified_output(const fs::path& output) {
 }
 
 void mark_unfinished(const fs::path& output) {
-    if (fs::is_regular_file(output / stamp_file_name)) {
-        platform::write_file_atomically(sibling_of(output, "unfinished"), mark_for(output));
+    if (is_unfinished(output)) {
+        return;
     }
+    const fs::path path = sibling_of(output, "unfinished");
+    platform::remove_tree(path);
+    platform::OutputFile file{path};
+    file.write(mark_for(output));
+    file.close();
+    platform::sync_path(path);
 }
 
 void clear_unfinished(const fs::path& output) {
@@ -177,7 +200,7 @@ bool is_unfinished(const fs::path& output) {
     }
     const std::string wanted = mark_for(output);
     const Bytes mark = platform::read_file(file, 4096);
-    // One that cannot be understood counts.
+    // One that is cut, or of another format, counts.
     return mark == wanted || mark.size() != wanted.size() || !mark.starts_with("1 ");
 }
 

@@ -46,6 +46,9 @@ Stamp read_stamp(const std::filesystem::path& output);
 // something cannot be read.
 std::optional<std::string> products_difference(const std::filesystem::path& folder, const Stamp& stamp);
 
+// Removes what the game made, with the folders that it leaves empty. Throws if it cannot.
+void clear_run_time_files(const std::filesystem::path& folder, const Stamp& stamp);
+
 // The stamp of an output that may be deployed. Throws an Error with the file and the reason if there is no stamp, if
 // a product is missing, changed or extra, or if the last rebuild failed, was killed or still runs. Changes nothing.
 Stamp verified_output(const std::filesystem::path& output);

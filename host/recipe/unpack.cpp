@@ -57,7 +57,7 @@ public:
             }
             make_links();
         } catch (const Error& error) {
-            fail("{}: cannot be unpacked: {}", file.string(), error.what());
+            fail("{}: cannot be unpacked: {}", m_rules.name.empty() ? file.string() : m_rules.name, error.what());
         }
         return std::move(m_manifest);
     }

@@ -12,6 +12,7 @@ struct UnpackRules {
     uint64_t max_bytes = uint64_t{16} << 30; // Of all files together, unpacked.
     size_t max_entries = max_manifest_entries;
     bool links = true; // Whether those that stay inside, hard or symbolic, are allowed.
+    std::string name;  // For messages, if the file is a copy.
 };
 
 // Writes nothing. `visit` sees the files' bytes in the archive's order, before the archive is known to be good.

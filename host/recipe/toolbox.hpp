@@ -1,0 +1,57 @@
+#pragma once
+#include "host/base/hash.hpp"
+#include "host/platform/process_tree.hpp"
+#include "host/recipe/plan.hpp"
+
+#include <mutex>
+
+namespace preheat::recipe {
+
+// A recipe's tools as they are at one moment. A pinned one runs from a copy of its own, which is made when it is
+// first needed. Every failure is an Error that names the tool.
+class Toolbox {
+public:
+    // Finds and hashes them, checks the pins, and runs the probes. `scratch` is called if it needs a folder, which
+    // must be empty and outlive this object, as `recipe` must.
+    Toolbox(const Recipe& recipe, const Plan& plan, std::function<std::filesystem::path()> scratch);
+
+    void add_facts(Facts& facts) const;
+
+    // The rest is for any thread.
+
+    // All about a step's program that its result can depend on, with no path of this machine.
+    [[nodiscard]] Bytes identity(const Run& run) const;
+    // Puts the declared tools into `folder`, and says how to start the program there.
+    [[nodiscard]] platform::Launch prepare(const Run& run, const std::filesystem::path& folder);
+    // A quick look, after prepare(): false if one of its tools may have been written to since it was hashed.
+    [[nodiscard]] bool is_untouched(const Run& run) const;
+    // Reads every copy whole.
+    void verify_copies() const;
+
+private:
+    struct Found {
+        const Tool* tool = nullptr;
+        std::filesystem::path file;
+        Entry entry;
+        std::optional<Sha256> probe_output;
+        Hash file_version;
+
+        std::mutex unpacking;
+        std::filesystem::path folder; // Empty until it is needed.
+        Manifest content;
+        Hash folder_version;
+    };
+
+    void find(const Recipe& recipe, const Tool& tool);
+    void probe(Found& found, const Plan& plan);
+    const std::filesystem::path& folder_of(Found& found);
+    [[nodiscard]] static std::string fact_of(const Found& found);
+
+    std::function<std::filesystem::path()> m_scratch;
+    std::map<std::string, Found> m_tools;
+};
+
+// The last lines of a log, for a message.
+std::string tail_of(const std::filesystem::path& log);
+
+} // namespace preheat::recipe
