@@ -131,7 +131,8 @@ Ingredients::Ingredients(const Recipe& recipe, const Plan& plan, const InputPath
     }
     facts["recipe"] = recipe.sha256.hex();
     for (const auto& [name, value] : plan.parameters) {
-        facts["parameter " + name] = value;
+        const bool may_be_a_path = value.find_first_of("/\\") != std::string::npos;
+        facts["parameter " + name] = may_be_a_path ? "sha256 " + sha256_of(value).hex() : value;
     }
     add_variables(facts, plan.variables);
     for (const Step& step : plan.steps) {

@@ -1,2 +1,14 @@
 add_library(kill_at_call MODULE kill_at_call.c)
 target_link_libraries(kill_at_call PRIVATE ${CMAKE_DL_LIBS})
+
+preheat_test(
+    recipe_parts
+    SOURCES format_test.cpp publication_test.cpp
+    LIBRARIES host_recipe Boost::json PkgConfig::libarchive
+)
+preheat_test(
+    recipe_builds
+    SOURCES kitchen.cpp outputs_test.cpp steps_test.cpp
+    LIBRARIES system_support host_recipe
+    NEEDS preheat_command cache_sqlite translator_glslang translator_faulty kill_at_call
+)
