@@ -124,6 +124,10 @@ std::optional<std::string> StepRunner::execute(const Step& step, const Manifest&
     launch.standard_input = run.standard_input.empty() ? "" : folder / run.standard_input;
     launch.standard_output = run.standard_output.empty() ? "" : folder / run.standard_output;
     launch.time_limit = step.time_limit;
+    if (!run.standard_output.empty()) {
+        // Made later, it would give its folder the time of day.
+        platform::OutputFile{launch.standard_output}.close();
+    }
     platform::make_uniform(folder);
     return platform::run_process_tree(launch);
 }

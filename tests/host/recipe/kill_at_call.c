@@ -26,8 +26,11 @@ __attribute__((constructor)) static void start(void) {
     const char* count = getenv("KILL_AT_CALL");
     calls_left = count != NULL ? atol(count) : 0;
     under = getenv("KILL_UNDER");
-    victim = getpid();
-    unsetenv("KILL_AT_CALL");
+    // The first process keeps its number when it becomes another program, as env does.
+    char number[24];
+    snprintf(number, sizeof number, "%ld", (long)getpid());
+    setenv("KILL_VICTIM", number, 0);
+    victim = (pid_t)atol(getenv("KILL_VICTIM"));
 }
 
 // `path` is from the folder `descriptor`; or it is null, and `descriptor` is the file.

@@ -34,7 +34,7 @@ constexpr Change changes[] = {
     {"truncate -s 100 shelf/out/preheat-stamp.json", "not JSON", all_cached},
     {"sed -i 's/\"game_ini\": \"/&x/' shelf/out/preheat-stamp.json", "has changed since it was written", all_cached},
     {"rm -r shelf/out", "is not there", all_cached},
-    {"echo '; a remark' >> a*/recipe.ini", "the recipe has changed", all_cached},
+    {"cd a*/ && echo '; a remark' >> recipe.ini", "the recipe has changed", all_cached},
     {"cd a*/ && touch data/c", "the input data/c is new", all_cached},
     {"cd a*/ && mv data/c data/d", "the input data/c is gone (and 1 more)", all_cached},
     {"cd a*/ && mkdir data/e", "the input data/e is new", all_cached},

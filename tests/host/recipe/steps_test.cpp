@@ -292,7 +292,7 @@ BOOST_AUTO_TEST_CASE(a_tool_on_path_counts_by_its_content_and_its_probe) {
 BOOST_AUTO_TEST_CASE(a_translator_step_sees_its_reads_and_its_answers_alone) {
     write_file(home / "s/main.comp", "#version 450\n#extension GL_GOOGLE_include_directive : require\n"
                                      "#include \"../common/size.glsl\"\nlayout(local_size_x = SIZE * scale) in;\n"
-                                     "void main() {}\n");
+                                     "void main() {}\n#ifndef SIZE\n#error no size\n#endif\n");
     write_file(home / "common/size.glsl", "const int scale = 3;\n");
     const std::string step = "sources = s, common\nproducts = spv\n[step.compile]\nfor_each = 5, 7\nformat = glsl\n"
                              "translate = s/main.comp\nstage = compute\nanswers = macro SIZE=${item}\n"
