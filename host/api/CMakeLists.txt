@@ -1,4 +1,4 @@
-preheat_host_folder(OBJECTS SOURCES device.cpp game.cpp USES game)
+preheat_host_folder(OBJECTS SOURCES declared_pipeline.cpp device.cpp frame.cpp game.cpp menu.cpp USES game)
 
 add_library(preheat SHARED $<TARGET_OBJECTS:host_api>)
 target_link_libraries(preheat PUBLIC Preheat::sdk Vulkan::Headers PRIVATE host_game)

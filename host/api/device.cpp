@@ -9,6 +9,8 @@ using namespace preheat::api;
 
 namespace {
 
+constexpr size_t max_name_bytes = 256;
+
 vulkan::Gpu gpu_of(const preheat_gpu* gpu) {
     const preheat_gpu given = read_struct(&required(gpu, "gpu"));
     if (given.get_proc_addr == nullptr || given.instance == VK_NULL_HANDLE || given.physical_device == VK_NULL_HANDLE) {
@@ -18,17 +20,42 @@ vulkan::Gpu gpu_of(const preheat_gpu* gpu) {
             given.physical_device};
 }
 
-vulkan::Code code_of(const preheat_stage* stage) {
-    const auto& resolved = required(stage, "stage").resolved;
-    return {{resolved.id.module, resolved.stage->spirv}, resolved.stage, resolved.stored};
+preheat_pipeline::Stages stages_of(std::span<preheat_stage* const> stages) {
+    preheat_pipeline::Stages requested(stages.size());
+    std::ranges::transform(stages, requested.begin(),
+                           [](const preheat_stage* stage) { return required(stage, "stage").stage; });
+    return requested;
 }
 
-vulkan::Pipeline* inside(const preheat_pipeline* pipeline) {
-    return reinterpret_cast<vulkan::Pipeline*>(const_cast<preheat_pipeline*>(pipeline));
+// Without its kind, nothing tells which of a create info's pointers may be read.
+preheat_stage_kind kind_of(game::RequestedStage& stage, const VkPipelineShaderStageCreateInfo& info,
+                           preheat_device& device) {
+    return stage.kind() != PREHEAT_STAGE_UNKNOWN ? stage.kind()
+                                                 : device.pipelines.kind_of(code_of(*stage.get(true)), info);
 }
 
-preheat_pipeline* outside(vulkan::Pipeline& pipeline) {
-    return reinterpret_cast<preheat_pipeline*>(&pipeline);
+preheat_pipeline* declare(preheat_device& device, Bytes draft, const preheat_pipeline::Stages& stages,
+                          bool takes_our_layout) {
+    // With all its code at hand, what is wrong with it is told now, and an equal one is known.
+    const vulkan::Pipeline* target = nullptr;
+    if (std::ranges::all_of(stages, [](const auto& stage) { return stage->peek() != nullptr; })) {
+        std::vector<vulkan::Code> code(stages.size());
+        std::ranges::transform(stages, code.begin(), [](const auto& stage) { return code_of(*stage->peek()); });
+        target = device.pipelines.declare(draft, code, true);
+    }
+    auto pipeline = std::make_unique<preheat_pipeline>(device, std::move(draft), stages);
+    if (target != nullptr) {
+        pipeline->advance(frame::Pipeline::Effort::full, frame::Pipeline::Goal::translated);
+    }
+    const std::lock_guard lock{device.declaring};
+    if (target != nullptr) {
+        if (const auto [first, is_new] = device.first_declared_as.emplace(target, pipeline.get()); !is_new) {
+            return first->second;
+        }
+    }
+    device.declared.push_back(std::move(pipeline));
+    device.play.declared(*device.declared.back(), takes_our_layout);
+    return device.declared.back().get();
 }
 
 void log_summary(const Log& log, const prepare::Summary& summary) {
@@ -36,7 +63,7 @@ void log_summary(const Log& log, const prepare::Summary& summary) {
         log.warn("{}", problem);
     }
     for (const prepare::Outcome& remark : summary.remarks) {
-        if (remark.verdict == prepare::Verdict::failed) {
+        if (remark.verdict >= prepare::Verdict::failed) {
             log.warn("{}: {}", remark.path, remark.reason);
         } else {
             log.info("{}: {}", remark.path, remark.reason);
@@ -46,15 +73,13 @@ void log_summary(const Log& log, const prepare::Summary& summary) {
 
 } // namespace
 
-preheat_device::preheat_device(preheat_game& owner, PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice handle,
+preheat_device::preheat_device(preheat_game& game, PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice handle,
                                vulkan::DeviceProfile profile)
-    : driver(get_proc_addr, handle, std::move(profile)),
-      parts(
-          driver, owner.game->store(), owner.game->usage(), owner.setup.log(),
-          [&owner](const Hash& module) { return owner.game->translations().stages().spirv(module); },
-          static_cast<uint64_t>(owner.setup.config().number(config::host_settings().preload_mib)) << 20),
-      pipelines(driver, parts, owner.game->store(), owner.game->usage(), owner.setup.log(),
-                owner.setup.config().flag(config::host_settings().optimised_link)) {}
+    : owner(game), driver(get_proc_addr, handle, std::move(profile)),
+      parts(driver, game.game->store(), game.game->usage(),
+            static_cast<uint64_t>(game.setup.config().number(config::host_settings().preload_mib)) << 20),
+      pipelines(driver, parts, game.game->store(), game.game->usage(), game.setup.log()),
+      play(*game.game, game.setup, *game.policies, parts) {}
 
 preheat_status preheat_complete_device_info(preheat_game* game, const preheat_gpu* gpu, VkDeviceCreateInfo* info) {
     return guarded([&] {
@@ -74,12 +99,25 @@ preheat_status preheat_attach(preheat_game* game, const preheat_gpu* gpu, const 
         const vulkan::Options options = required(game, "game").setup.vulkan_options();
         game->game->remember(physical.choice(required(info, "info"), options));
         *device = new preheat_device{*game, physical.get_device_proc_addr(), handle, physical.profile(*info, options)};
+        ++game->attached_devices;
     });
 }
 
 preheat_status preheat_detach(preheat_device* device) {
-    delete device;
-    return PREHEAT_OK;
+    if (device == nullptr) {
+        return PREHEAT_OK;
+    }
+    return guarded([&] {
+        preheat_game& game = device->owner;
+        const std::chrono::seconds patience{game.setup.config().number(config::host_settings().close_wait_s)};
+        if (!device->play.close(std::chrono::steady_clock::now() + patience)) {
+            throw Error{format("a worker is still busy after {} s, so nothing is freed. Do not destroy the device.",
+                               patience.count()),
+                        PREHEAT_BUSY};
+        }
+        delete device;
+        --game.attached_devices;
+    });
 }
 
 preheat_status preheat_describe(preheat_device* device, uint64_t handle, const void* create_info) {
@@ -93,11 +131,17 @@ preheat_status preheat_declare_graphics(preheat_device* device, preheat_stage* c
                                         const VkGraphicsPipelineCreateInfo* info, preheat_pipeline** pipeline) {
     return guarded([&] {
         required(pipeline, "pipeline") = nullptr;
-        std::vector<vulkan::Code> code(stage_count);
-        std::ranges::transform(std::span{&required(stages, "stages"), stage_count}, code.begin(), code_of);
+        const auto requested = stages_of({&required(stages, "stages"), stage_count});
         VkGraphicsPipelineCreateInfo given = required(info, "info");
         given.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO;
-        *pipeline = outside(required(device, "device").pipelines.declare(given, code));
+        std::vector<preheat_stage_kind> kinds(stage_count);
+        for (size_t i = 0; i != stage_count; ++i) {
+            kinds[i] =
+                kind_of(*requested[i], given.pStages != nullptr ? given.pStages[i] : VkPipelineShaderStageCreateInfo{},
+                        required(device, "device"));
+        }
+        Bytes draft = required(device, "device").pipelines.draft(given, kinds);
+        *pipeline = declare(*device, std::move(draft), requested, given.layout == VK_NULL_HANDLE);
     });
 }
 
@@ -107,31 +151,26 @@ preheat_status preheat_declare_compute(preheat_device* device, preheat_stage* st
         required(pipeline, "pipeline") = nullptr;
         VkComputePipelineCreateInfo given = info != nullptr ? *info : VkComputePipelineCreateInfo{};
         given.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO;
-        *pipeline = outside(required(device, "device").pipelines.declare(given, code_of(stage)));
+        Bytes draft = required(device, "device").pipelines.draft(given);
+        *pipeline = declare(*device, std::move(draft), stages_of({&stage, 1}), given.layout == VK_NULL_HANDLE);
+    });
+}
+
+void preheat_name_pipeline(preheat_pipeline* pipeline, const char* name) {
+    guarded([&] {
+        required(pipeline, "pipeline")
+            .set_name(std::string{std::string_view{&required(name, "name")}.substr(0, max_name_bytes)});
     });
 }
 
 VkPipelineLayout preheat_pipeline_layout(const preheat_pipeline* pipeline) {
-    return pipeline != nullptr ? inside(pipeline)->layout() : VK_NULL_HANDLE;
+    const vulkan::Pipeline* target = pipeline != nullptr ? pipeline->target() : nullptr;
+    return target != nullptr ? target->layout() : VK_NULL_HANDLE;
 }
 
 VkDescriptorSetLayout preheat_pipeline_set_layout(const preheat_pipeline* pipeline, uint32_t set) {
-    return pipeline != nullptr ? inside(pipeline)->set_layout(set) : VK_NULL_HANDLE;
-}
-
-preheat_status preheat_wait(preheat_pipeline* pipeline) {
-    if (pipeline != nullptr && inside(pipeline)->ready()) {
-        return PREHEAT_OK;
-    }
-    return guarded([&] { required(inside(pipeline), "pipeline").wait(); });
-}
-
-preheat_status preheat_bind(preheat_pipeline* pipeline, VkCommandBuffer commands) {
-    const preheat_status status = preheat_wait(pipeline);
-    if (status == PREHEAT_OK) {
-        inside(pipeline)->bind(commands);
-    }
-    return status;
+    const vulkan::Pipeline* target = pipeline != nullptr ? pipeline->target() : nullptr;
+    return target != nullptr ? target->set_layout(set) : VK_NULL_HANDLE;
 }
 
 preheat_status preheat_precompile(preheat_game* game, preheat_device* device, const preheat_precompile_options* options,
@@ -153,14 +192,14 @@ preheat_status preheat_precompile(preheat_game* game, preheat_device* device, co
             };
         }
         prepare::LocalWorkshop workshop{setup.translators(), [&]() -> vulkan::Builder& {
-                                            return device != nullptr ? device->driver : throw Error{"none was given"};
+                                            return device != nullptr ? device->parts : throw Error{"none was given"};
                                         }};
         const prepare::Summary summary = game->game->precompile(std::move(order), workshop);
         log_summary(setup.log(), summary);
         write_struct(preheat_counts{.programs = summary.programs.all,
                                     .translated = summary.translated,
                                     .reused = summary.reused,
-                                    .failed = summary.programs.failed,
+                                    .failed = summary.programs.all_failures(),
                                     .unsupported = summary.programs.unsupported,
                                     .needs_pipeline = summary.programs.needs_pipeline,
                                     .built = summary.built},

@@ -24,11 +24,20 @@ Log::Listener listener_of(const preheat_options& options) {
 }
 
 std::unique_ptr<store::Backend> cache_if_usable(const game::Setup& setup) {
-    try {
-        return setup.enabled() ? game::open_cache(setup) : nullptr;
-    } catch (const Error& error) {
-        setup.log().warn("Going on without a cache: {}", error.what());
+    if (!setup.enabled()) {
         return nullptr;
+    }
+    try {
+        return game::open_cache(setup);
+    } catch (const Error& error) {
+        try {
+            auto local = game::open_local_cache(setup);
+            setup.log().warn("Going on without the shared cache: {}", error.what());
+            return local;
+        } catch (const Error&) {
+            setup.log().warn("Going on without a cache: {}", error.what());
+            return nullptr;
+        }
     }
 }
 
@@ -37,6 +46,27 @@ Answerer answerer_of(const preheat_answerer* answerer) {
         return answerer != nullptr && answerer->ask != nullptr ? plugins::ask(*answerer, question)
                                                                : Answer{PREHEAT_REPLY_DEFAULT, {}};
     };
+}
+
+// It is released with the last copy.
+std::shared_ptr<const preheat_answerer> hold(const preheat_snapshot* snapshot) {
+    const preheat_snapshot given = read_struct(snapshot);
+    return {new preheat_answerer{given.answerer}, [release = given.release](const preheat_answerer* answerer) {
+                if (release != nullptr) {
+                    release(answerer->context);
+                }
+                delete answerer;
+            }};
+}
+
+Program program_of(const preheat_program* program) {
+    const preheat_program given = read_struct(&required(program, "program"));
+    required(given.format, "program->format");
+    return plugins::program_from(given);
+}
+
+template <class... Argument> preheat_stage* new_stage(Argument&&... arguments) {
+    return new preheat_stage{std::make_shared<game::RequestedStage>(std::forward<Argument>(arguments)...)};
 }
 
 } // namespace
@@ -53,11 +83,11 @@ preheat_status preheat_open(const preheat_options* options, preheat_game** game)
     return guarded([&] {
         required(game, "game") = nullptr;
         const preheat_options given = read_struct(options);
-        auto opened = std::make_unique<preheat_game>(
-            game::SetupOptions{{text_of(given.game), text_of(given.config_file), text_of(given.cache_dir),
-                                read_list<std::string>(given.overrides)},
-                               read_list<std::filesystem::path>(given.plugin_folders),
-                               read_list<const preheat_library*>(given.linked_in)});
+        const game::SetupOptions chosen{{text_of(given.game), text_of(given.config_file), text_of(given.cache_dir),
+                                         read_list<std::string>(given.overrides)},
+                                        read_list<std::filesystem::path>(given.plugin_folders),
+                                        read_list<const preheat_library*>(given.linked_in)};
+        auto opened = std::make_unique<preheat_game>(chosen);
         opened->setup.start_log(listener_of(given));
         if (given.strict != 0) {
             opened->setup.require_no_problems();
@@ -66,6 +96,7 @@ preheat_status preheat_open(const preheat_options* options, preheat_game** game)
                 opened->setup.log().warn("{}", problem);
             }
         }
+        opened->policies.emplace(opened->setup.catalog(), opened->setup.config(), chosen.flags, opened->setup.log());
         opened->game.emplace(opened->setup, cache_if_usable(opened->setup));
         opened->game->prune_behind_play();
         *game = opened.release();
@@ -73,18 +104,20 @@ preheat_status preheat_open(const preheat_options* options, preheat_game** game)
 }
 
 preheat_status preheat_close(preheat_game* game) {
-    delete game;
-    return PREHEAT_OK;
+    return guarded([&] {
+        if (game != nullptr && game->attached_devices != 0) {
+            game->game->save();
+            throw Error{"a device is still attached, so nothing is freed", PREHEAT_BUSY};
+        }
+        delete game;
+    });
 }
 
 preheat_status preheat_resolve(preheat_game* game, const preheat_program* program, const preheat_answerer* answerer,
                                preheat_stage** stage) {
     return guarded([&] {
         required(stage, "stage") = nullptr;
-        const preheat_program given = read_struct(&required(program, "program"));
-        required(given.format, "program->format");
-        auto resolved = required(game, "game").game->resolve(plugins::program_from(given), answerer_of(answerer));
-        *stage = new preheat_stage{std::move(resolved)};
+        *stage = new_stage(*required(game, "game").game->resolve(program_of(program), answerer_of(answerer), true));
     });
 }
 
@@ -92,8 +125,35 @@ preheat_status preheat_resolve_file(preheat_game* game, const char* path, const 
                                     preheat_stage** stage) {
     return guarded([&] {
         required(stage, "stage") = nullptr;
-        auto resolved = required(game, "game").game->resolve_file(&required(path, "path"), answerer_of(answerer));
-        *stage = new preheat_stage{std::move(resolved)};
+        *stage =
+            new_stage(*required(game, "game").game->resolve_file(&required(path, "path"), answerer_of(answerer), true));
+    });
+}
+
+preheat_status preheat_request(preheat_game* game, const preheat_program* program, const preheat_snapshot* snapshot,
+                               preheat_stage** stage) {
+    return guarded([&] {
+        const auto answers = hold(snapshot);
+        required(stage, "stage") = nullptr;
+        const Program given = program_of(program);
+        *stage = new_stage(given.id.stage, given.id.hash(),
+                           [&own = *required(game, "game").game, id = given.id, bytes = Bytes{given.bytes},
+                            answers](bool may_translate) {
+                               return own.resolve({id, bytes}, answerer_of(answers.get()), may_translate);
+                           });
+    });
+}
+
+preheat_status preheat_request_file(preheat_game* game, const char* path, preheat_stage_kind kind,
+                                    const preheat_snapshot* snapshot, preheat_stage** stage) {
+    return guarded([&] {
+        const auto answers = hold(snapshot);
+        required(stage, "stage") = nullptr;
+        const std::filesystem::path file = std::filesystem::absolute(&required(path, "path"));
+        *stage = new_stage(kind, hash_bytes(file.string()),
+                           [&own = *required(game, "game").game, file, answers](bool may_translate) {
+                               return own.resolve_file(file, answerer_of(answers.get()), may_translate);
+                           });
     });
 }
 
@@ -101,18 +161,31 @@ preheat_status preheat_finish(preheat_game* game, const preheat_stage* stage, co
                               preheat_bytes state, preheat_stage** finished) {
     return guarded([&] {
         required(finished, "finished") = nullptr;
-        *finished = new preheat_stage{required(game, "game")
-                                          .game->resolver()
-                                          .finish(required(stage, "stage").resolved,
-                                                  previous != nullptr ? &previous->resolved : nullptr, view(state))};
+        translate::Resolver& resolver = required(game, "game").game->resolver();
+        const auto own = required(stage, "stage").stage;
+        const auto before = previous != nullptr ? previous->stage : nullptr;
+        const auto finish = [&resolver, own, before,
+                             bytes = Bytes{view(state)}](bool may_translate) -> std::optional<translate::Resolved> {
+            const translate::Resolved* first = before ? before->get(may_translate) : nullptr;
+            const translate::Resolved* second = own->get(may_translate);
+            if (second == nullptr || (before && first == nullptr)) {
+                return std::nullopt;
+            }
+            return may_translate ? resolver.finish(*second, first, bytes)
+                                 : resolver.finish_stored(*second, first, bytes);
+        };
+        const bool resolved = own->peek() != nullptr && (!before || before->peek() != nullptr);
+        *finished = resolved ? new_stage(*finish(true))
+                             : new_stage(own->kind(), hash_after(own->request(), view(state)), finish);
     });
 }
 
 preheat_stage_bytes preheat_stage_get(const preheat_stage* stage) {
-    if (stage == nullptr) {
+    const translate::Resolved* resolved = stage != nullptr ? stage->stage->peek() : nullptr;
+    if (resolved == nullptr) {
         return {};
     }
-    return {bytes_of(stage->resolved.stage->spirv), bytes_of(stage->resolved.stage->own)};
+    return {bytes_of(resolved->stage->spirv), bytes_of(resolved->stage->own)};
 }
 
 void preheat_stage_release(preheat_stage* stage) {

@@ -1,16 +1,22 @@
-// `cache verify`, `cache prune` and `cache remove`.
+// The `cache` commands.
 #include "host/cli/commands.hpp"
 #include "host/cli/output.hpp"
 #include "host/game/cache_files.hpp"
 #include "host/game/game.hpp"
+#include "host/platform/replace_file.hpp"
+#include "host/prepare/lists.hpp"
+#include "host/prepare/prepared.hpp"
 
 #include <boost/json/value.hpp>
 
 namespace preheat::cli {
 
 ExitStatus verify_cache(const Call& call, const game::Setup& setup) {
-    game::Game game{setup, game::open_cache(setup)};
+    game::Game game{setup, game::open_local_cache(setup)};
     const auto [entries, damaged] = game::verify(game.store(), game.translations().stages());
+    if (damaged != 0) {
+        prepare::forget_prepared(game.store());
+    }
     if (call.json) {
         print(boost::json::object{{"entries", entries}, {"damaged", damaged}});
     } else if (damaged == 0) {
@@ -24,7 +30,7 @@ ExitStatus verify_cache(const Call& call, const game::Setup& setup) {
 
 ExitStatus prune_cache(const Call& call, const game::Setup& setup) {
     const uint64_t before = game::cache_bytes(setup.cache_folder());
-    const uint64_t erased = game::Game{setup, game::open_cache(setup)}.prune();
+    const uint64_t erased = game::Game{setup, game::open_local_cache(setup)}.prune();
     const uint64_t after = game::cache_bytes(setup.cache_folder());
     if (call.json) {
         print(boost::json::object{{"erased", erased}, {"bytes_before", before}, {"bytes", after}});
@@ -44,6 +50,38 @@ ExitStatus remove_cache(const Call& call, const game::Setup& setup) {
         print(format("The game \"{}\" has no cache.", setup.config().game()));
     } else {
         print(format("Removed the cache of the game \"{}\": {}.", setup.config().game(), size_text(bytes)));
+    }
+    return done;
+}
+
+ExitStatus import_lists(const Call& call, const game::Setup& setup) {
+    game::Game game{setup, game::open_local_cache(setup)};
+    const auto [pipelines, programs, added] = prepare::import_lists(call.paths, game.history(), game.store());
+    if (call.json) {
+        print(boost::json::object{{"pipelines", pipelines}, {"programs", programs}, {"added", added}});
+    } else {
+        print(format("Imported {} pipelines and {} programs, of which {} are new.", pipelines, programs, added));
+    }
+    return done;
+}
+
+ExitStatus export_list(const Call& call, const game::Setup& setup) {
+    prepare::ListCounts counts;
+    Bytes list;
+    if (game::cache_bytes(setup.cache_folder()) != 0) {
+        game::Game game{setup, game::open_local_cache(setup)};
+        list = prepare::export_list(game.history(), game.store(), counts);
+    }
+    if (counts.pipelines + counts.programs == 0) {
+        fail("the game \"{}\" has not been played, so there is nothing to export", setup.config().game());
+    }
+    platform::FileReplacement{call.output}.commit(list);
+    if (call.json) {
+        print(boost::json::object{
+            {"pipelines", counts.pipelines}, {"programs", counts.programs}, {"bytes", list.size()}});
+    } else {
+        print(format("Wrote {} pipelines and {} programs to {}.", counts.pipelines, counts.programs,
+                     call.output.string()));
     }
     return done;
 }

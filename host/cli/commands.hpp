@@ -14,6 +14,7 @@ struct Call {
     bool json = false;
     std::vector<std::filesystem::path> paths;
     std::optional<uint32_t> device;
+    bool before_play = false;
     bool retry_failed = false;
     bool strict = false;
     prepare::Shard shard;
@@ -47,6 +48,8 @@ Command list_plugins;
 Command verify_cache;
 Command prune_cache;
 Command remove_cache;
+Command import_lists;
+Command export_list;
 Command write_report;
 Command build_recipe;
 Command deploy_products;

@@ -90,6 +90,7 @@ private:
         const auto set_shard = [this](const std::string& text) { m_call.shard = parse_shard(text); };
         making->add_option_function<std::string>("--shard", set_shard, "Make only share I of N, from 1")
             ->type_name("I/N");
+        making->add_flag("--before-play", m_call.before_play, "Make only what the scheduler puts before play");
         making->add_flag("--retry-failed", m_call.retry_failed, "Try again what has failed, crashed or hung");
         making->add_flag("--strict", m_call.strict, "Exit with 1 if any program fails or any file cannot be read");
         making->add_option("--progress", m_call.progress, "On standard error; by default a bar, if that is a terminal")
@@ -119,6 +120,12 @@ private:
         add(*cache, "verify", "Check every entry, and drop the damaged ones", verify_cache);
         add(*cache, "prune", "Erase what was replaced, and what does not fit cache.limit_mib", prune_cache);
         add(*cache, "remove", "Remove all of it, with what play recorded", remove_cache);
+        add(*cache, "import", "Add lists of what play has used", import_lists)
+            ->add_option("PATH", m_paths, "A list, or a folder of *.list files")
+            ->required();
+        add(*cache, "export", "Write what play has used as a list that is safe to ship", export_list)
+            ->add_option("FILE", m_output)
+            ->required();
     }
 
     void add_recipe_commands() {

@@ -34,7 +34,7 @@ ExitStatus precompile(const Call& call, const game::Setup& setup) {
     const Summary summary = walk_through(game, call, setup, false);
 
     remark_on_items(summary, setup.log());
-    if (summary.programs.failed + summary.pipelines.failed != 0) {
+    if (summary.programs.all_failures() + summary.pipelines.all_failures() != 0) {
         remark(
             "What failed is not tried again until it, its translator or the driver changes, or with --retry-failed.");
     }
@@ -56,7 +56,8 @@ ExitStatus precompile(const Call& call, const game::Setup& setup) {
         print(
             format("This run   {} translated, {} reused, {} built", summary.translated, summary.reused, summary.built));
     }
-    const bool flawed = summary.programs.failed + summary.pipelines.failed + summary.problems.size() != 0;
+    const bool flawed =
+        summary.programs.all_failures() + summary.pipelines.all_failures() + summary.problems.size() != 0;
     return summary.stopped || (call.strict && flawed) ? work_failed : done;
 }
 

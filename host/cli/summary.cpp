@@ -14,7 +14,7 @@ using prepare::Verdict;
 
 void print_tally(const char* title, const Tally& tally) {
     std::string line = format("{:<11}{}: {} ready", title, tally.all, tally.ready);
-    for (const auto& [count, word] : {std::pair{tally.left, "left"}, std::pair{tally.failed, "failed"},
+    for (const auto& [count, word] : {std::pair{tally.left, "left"}, std::pair{tally.all_failures(), "failed"},
                                       std::pair{tally.unsupported, "unsupported by this device"},
                                       std::pair{tally.needs_pipeline, "cannot be built alone"}}) {
         line += count != 0 ? format(", {} {}", count, word) : "";
@@ -29,6 +29,14 @@ void remark_on_device(const Summary& summary) {
     }
 }
 
+std::shared_ptr<const plugins::Choice> scheduler_of(const game::Setup& setup) {
+    auto choice = std::make_shared<plugins::Choice>(setup.catalog().with_current_policies(), setup.config());
+    if (choice->scheduler_name().empty()) {
+        refuse("--before-play: {}", choice->failures().front());
+    }
+    return choice;
+}
+
 } // namespace
 
 Summary walk_through(game::Game& game, const Call& call, const game::Setup& setup, bool look_only) {
@@ -38,6 +46,7 @@ Summary walk_through(game::Game& game, const Call& call, const game::Setup& setu
                                        .jobs = setup.jobs(),
                                        .look_only = look_only,
                                        .retry_failed = call.retry_failed,
+                                       .before_play = call.before_play ? scheduler_of(setup) : nullptr,
                                        .shard = call.shard,
                                        .progress =
                                            [&](const prepare::Progress& progress) {
@@ -50,7 +59,8 @@ Summary walk_through(game::Game& game, const Call& call, const game::Setup& setu
 }
 
 const char* verdict_name(Verdict verdict) {
-    return std::array{"ready", "needs_pipeline", "unsupported", "left", "failed"}[static_cast<size_t>(verdict)];
+    return std::array{
+        "ready", "needs_pipeline", "unsupported", "left", "failed", "failed"}[static_cast<size_t>(verdict)];
 }
 
 boost::json::object json_of(const Summary& summary) {
@@ -60,13 +70,14 @@ boost::json::object json_of(const Summary& summary) {
             {{"path", outcome.path}, {"verdict", verdict_name(outcome.verdict)}, {"reason", outcome.reason}});
     }
     return {{"programs", summary.programs.all},
-            {"failed", summary.programs.failed},
+            {"failed", summary.programs.all_failures()},
             {"unsupported", summary.programs.unsupported},
             {"needs_pipeline", summary.programs.needs_pipeline},
             {"pipelines", summary.pipelines.all},
-            {"pipelines_failed", summary.pipelines.failed},
+            {"pipelines_failed", summary.pipelines.all_failures()},
             {"left", summary.programs.left + summary.pipelines.left},
             {"percent", summary.percent()},
+            {"prepared", summary.prepared},
             {"device", summary.device ? boost::json::value(summary.device->name) : nullptr},
             {"remarks", std::move(remarks)},
             {"problems", boost::json::array(summary.problems.begin(), summary.problems.end())}};

@@ -1,1 +1,1 @@
-preheat_host_folder(SOURCES cache_files.cpp game.cpp open_cache.cpp setup.cpp upkeep.cpp USES prepare)
+preheat_host_folder(SOURCES cache_files.cpp game.cpp open_cache.cpp play.cpp requested_stage.cpp setup.cpp upkeep.cpp USES frame)

@@ -4,6 +4,8 @@
 #include "host/base/packing.hpp"
 #include "host/config/host_settings.hpp"
 #include "host/game/cache_files.hpp"
+#include "host/prepare/lists.hpp"
+#include "host/prepare/prepared.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -53,29 +55,46 @@ Game::Game(const Setup& setup, std::unique_ptr<store::Backend> cache)
 Game::~Game() {
     m_closing = true;
     m_pruner.reset();
+    save();
+}
+
+void Game::save() noexcept {
     try {
         m_usage.save();
-        m_resolver.counters().save(m_store);
+        save_figures();
+        m_store.flush();
     } catch (const std::exception& error) {
-        m_setup.log().warn("this run's figures are not saved: {}", error.what());
+        // The store has told of a failed write.
+        m_setup.log().info("this run's figures are not saved: {}", error.what());
     }
 }
 
-translate::Resolved Game::resolve(const Program& program, const Answerer& game, const std::filesystem::path& path) {
-    return m_resolver.resolve(program, [&](const Question& question) {
-        Answer answer = game(question);
-        return answer.reply == PREHEAT_REPLY_DEFAULT ? m_defaults.answer(question, path) : std::move(answer);
-    });
+void Game::save_figures() {
+    const std::lock_guard lock{m_saving_figures};
+    m_resolver.counters().save(m_store);
 }
 
-translate::Resolved Game::resolve(const Program& program, const Answerer& game) {
-    return resolve(program, game, {});
+std::optional<translate::Resolved> Game::resolve(const Program& program, const Answerer& game,
+                                                 const std::filesystem::path& path, bool may_translate) {
+    const auto answer = [&](const Question& question) {
+        Answer given = game(question);
+        return given.reply == PREHEAT_REPLY_DEFAULT ? m_defaults.answer(question, path) : std::move(given);
+    };
+    return may_translate ? m_resolver.resolve(program, answer) : m_resolver.resolve_stored(program.id, answer);
 }
 
-translate::Resolved Game::resolve_file(const std::filesystem::path& path, const Answerer& game) {
+std::optional<translate::Resolved> Game::resolve(const Program& program, const Answerer& game, bool may_translate) {
+    return resolve(program, game, {}, may_translate);
+}
+
+std::optional<translate::Resolved> Game::resolve_file(const std::filesystem::path& path, const Answerer& game,
+                                                      bool may_translate) {
     const auto place = scan::split_path(path);
     if (!place) {
         fail("{}: there is no such file", path.string());
+    }
+    if (!may_translate && !place->member.empty()) {
+        return std::nullopt;
     }
     std::map<ProgramId, Bytes> programs;
     const auto problems = scan::Scanner{m_setup.translators()}.read(place->file, {&place->member, 1},
@@ -91,7 +110,7 @@ translate::Resolved Game::resolve_file(const std::filesystem::path& path, const 
         refuse("{}: holds several programs; pass the one that you mean to preheat_resolve", path.string());
     }
     try {
-        return resolve({programs.begin()->first, programs.begin()->second}, game, path);
+        return resolve({programs.begin()->first, programs.begin()->second}, game, path, may_translate);
     } catch (const Error& error) {
         throw Error{format("{}: {}", path.string(), error.what()), error.code()};
     }
@@ -111,21 +130,39 @@ std::vector<std::filesystem::path> Game::remembered_roots() {
     return roots;
 }
 
-prepare::Summary Game::precompile(prepare::Order order, prepare::Workshop& workshop) {
-    // Tables are listed as they are written.
-    m_store.flush();
-    for (const std::filesystem::path& root : order.roots) {
+std::vector<std::filesystem::path> Game::roots_for(std::vector<std::filesystem::path> roots) {
+    for (const std::filesystem::path& root : roots) {
         std::error_code missing;
         if (const std::string full = std::filesystem::canonical(root, missing).string(); !missing) {
             m_store.put_if_absent({store::tables::roots, hash_bytes(full)}, full);
         }
     }
-    if (order.roots.empty()) {
-        order.roots = remembered_roots();
+    return roots.empty() ? remembered_roots() : std::move(roots);
+}
+
+void Game::import_shipped_lists() {
+    for (const std::string& list : m_setup.config().list(config::host_settings().lists)) {
+        try {
+            prepare::import_list_once(list, m_history, m_store);
+        } catch (const std::exception& error) {
+            m_setup.log().warn("shaders.lists: {}", error.what());
+        }
     }
-    prepare::Summary summary =
-        prepare::precompile(order, {workshop, m_store, m_usage, m_setup.translators(), m_translations, m_defaults,
-                                    m_setup.log(), reach_of(m_setup.config())});
+}
+
+prepare::Means Game::means(prepare::Workshop& workshop) {
+    return {workshop,   m_store,   m_usage,       m_setup.translators(),     m_translations,
+            m_defaults, m_history, m_setup.log(), reach_of(m_setup.config())};
+}
+
+prepare::Summary Game::precompile(prepare::Order order, prepare::Workshop& workshop) {
+    // Tables are listed as they are written.
+    m_store.flush();
+    order.roots = roots_for(std::move(order.roots));
+    if (!order.look_only) {
+        import_shipped_lists();
+    }
+    prepare::Summary summary = prepare::precompile(order, means(workshop));
     if (order.look_only) {
         // Looking with other settings or another driver replaces nothing.
         m_usage.drop_noted_versions();
@@ -146,6 +183,7 @@ uint64_t Game::prune() {
     // What was erased before, and a journal, take room that is no entry's.
     m_store.backend()->compact();
     const double share = share_that_fits();
+    prepare::forget_prepared(m_store);
     return game::prune(m_store, m_usage, m_translations.stages(),
                        {share < 1 ? share * pruned_share_of_limit : 1, [this] { return m_closing.load(); }});
 }

@@ -12,33 +12,46 @@ class Game {
 public:
     // `setup` outlives this object. With no `cache`, nothing is kept.
     Game(const Setup& setup, std::unique_ptr<store::Backend> cache);
-    // Saves the figures, and what was used.
     ~Game();
+
+    // Writes the figures, what was used, and all that waits to be written. A failure is logged.
+    void save() noexcept;
 
     [[nodiscard]] store::Store& store() { return m_store; }
     [[nodiscard]] store::Usage& usage() { return m_usage; }
     [[nodiscard]] translate::Resolver& resolver() { return m_resolver; }
     [[nodiscard]] const translate::Resolver& resolver() const { return m_resolver; }
     [[nodiscard]] const translate::Translations& translations() const { return m_translations; }
+    [[nodiscard]] prepare::History& history() { return m_history; }
+    [[nodiscard]] prepare::Means means(prepare::Workshop& workshop);
 
-    // `game` may reply PREHEAT_REPLY_DEFAULT.
-    translate::Resolved resolve(const Program& program, const Answerer& game);
-    translate::Resolved resolve_file(const std::filesystem::path& path, const Answerer& game);
+    // `game` may reply PREHEAT_REPLY_DEFAULT. Without `may_translate` they give none rather than run a translator or
+    // search an archive.
+    std::optional<translate::Resolved> resolve(const Program& program, const Answerer& game, bool may_translate);
+    std::optional<translate::Resolved> resolve_file(const std::filesystem::path& path, const Answerer& game,
+                                                    bool may_translate);
+    void save_figures();
 
-    // The roots of `order` are remembered. If it has none, it gets those of earlier orders that still exist.
+    // `roots` are remembered. For none, it gives those of earlier calls that still exist.
+    std::vector<std::filesystem::path> roots_for(std::vector<std::filesystem::path> roots);
+    // Those of shaders.lists. One that cannot be read is logged.
+    void import_shipped_lists();
     prepare::Summary precompile(prepare::Order order, prepare::Workshop& workshop);
 
     // To a little under cache.limit_mib. Returns how many entries were erased.
     uint64_t prune();
     // On a thread of its own, if the cache is past that limit. [once]
     void prune_behind_play();
+    // Whether that was due. Making everything again would then only pass the limit again.
+    [[nodiscard]] bool was_past_limit() const { return m_pruner.has_value(); }
 
     // How the game last created its device.
     [[nodiscard]] std::optional<vulkan::DeviceChoice> device_choice();
     void remember(const vulkan::DeviceChoice& choice);
 
 private:
-    translate::Resolved resolve(const Program& program, const Answerer& game, const std::filesystem::path& path);
+    std::optional<translate::Resolved> resolve(const Program& program, const Answerer& game,
+                                               const std::filesystem::path& path, bool may_translate);
     [[nodiscard]] std::vector<std::filesystem::path> remembered_roots();
     // The limit over the size on disk.
     [[nodiscard]] double share_that_fits() const;
@@ -49,6 +62,8 @@ private:
     translate::Translations m_translations;
     translate::Resolver m_resolver;
     prepare::DefaultAnswers m_defaults;
+    prepare::History m_history{m_store};
+    std::mutex m_saving_figures;
     std::atomic<bool> m_closing = false;
     std::optional<platform::WorkThread> m_pruner;
 };

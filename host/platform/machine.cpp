@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <optional>
 #include <vector>
 
 namespace preheat::platform {
@@ -26,6 +27,16 @@ std::vector<std::filesystem::path> control_groups() {
     return groups;
 }
 
+std::optional<uint64_t> figure_in(const std::filesystem::path& file, std::string_view name) {
+    std::ifstream figures{file};
+    for (std::string word; figures >> word;) {
+        if (uint64_t figure = 0; word == name && figures >> figure) {
+            return figure;
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 unsigned usable_cores() {
@@ -42,19 +53,33 @@ unsigned usable_cores() {
 }
 
 uint64_t available_memory_bytes() {
-    uint64_t bytes = std::numeric_limits<uint64_t>::max();
-    std::ifstream figures{"/proc/meminfo"};
-    for (std::string word; figures >> word;) {
-        if (uint64_t kib = 0; word == "MemAvailable:" && figures >> kib) {
-            bytes = kib << 10;
-        }
-    }
+    const auto kib = figure_in("/proc/meminfo", "MemAvailable:");
+    uint64_t bytes = kib ? *kib << 10 : std::numeric_limits<uint64_t>::max();
     for (const auto& group : control_groups()) {
         if (uint64_t limit = 0; std::ifstream{group / "memory.max"} >> limit) {
-            bytes = std::min(bytes, limit);
+            // The rest of what a group is charged with is mostly cached files, which give way.
+            const uint64_t taken =
+                figure_in(group / "memory.stat", "anon").value_or(0) + figure_in(group / "memory.stat", "shmem").value_or(0);
+            bytes = std::min(bytes, limit - std::min(limit, taken));
         }
     }
     return bytes;
+}
+
+unsigned memory_pressure_percent() {
+    std::vector<std::filesystem::path> files{"/proc/pressure/memory"};
+    for (const auto& group : control_groups()) {
+        files.push_back(group / "memory.pressure");
+    }
+    unsigned worst = 0;
+    for (const auto& file : files) {
+        // "some avg10=12.34 ..."
+        std::ifstream figures{file};
+        if (unsigned percent = 0; figures.ignore(32, '=') >> percent) {
+            worst = std::max(worst, percent);
+        }
+    }
+    return worst;
 }
 
 } // namespace preheat::platform

@@ -3,8 +3,10 @@
 
 namespace preheat::platform {
 
-// Both take a container's limits into account.
+// All take a container's limits into account.
 unsigned usable_cores();
 uint64_t available_memory_bytes();
+// The share of the last ten seconds in which some task waited for memory. 0 if the system does not say.
+unsigned memory_pressure_percent();
 
 } // namespace preheat::platform

@@ -5,6 +5,8 @@
 
 #include <boost/dll/shared_library.hpp>
 #include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace preheat::platform {
 namespace {
@@ -25,6 +27,36 @@ std::filesystem::path whole_library(const std::filesystem::path& path) {
     return std::filesystem::absolute(path);
 }
 
+constexpr uint64_t max_copied_bytes = 256 << 20;
+
+// A file in memory, which needs no folder that allows programs and leaves nothing behind.
+class MemoryFile {
+public:
+    explicit MemoryFile(const std::string& name) : m_descriptor(memfd_create(name.c_str(), MFD_CLOEXEC)) {}
+    MemoryFile(const MemoryFile&) = delete;
+    MemoryFile& operator=(const MemoryFile&) = delete;
+    ~MemoryFile() {
+        // The loader knows a library by its path, so the number must not come again for one that could not be unloaded.
+        if (void* still_loaded = dlopen(path().c_str(), RTLD_LAZY | RTLD_NOLOAD)) {
+            dlclose(still_loaded);
+        } else {
+            close(m_descriptor);
+        }
+    }
+
+    void fill(ByteView bytes) const {
+        if (m_descriptor < 0 || write(m_descriptor, bytes.data(), bytes.size()) != std::ssize(bytes)) {
+            fail("no copy of it can be made: {}", std::generic_category().message(errno));
+        }
+    }
+    // A debugger would take "self" for itself.
+    [[nodiscard]] std::filesystem::path path() const { return m_process / "fd" / std::to_string(m_descriptor); }
+
+private:
+    std::filesystem::path m_process = std::filesystem::canonical("/proc/self");
+    int m_descriptor;
+};
+
 } // namespace
 
 SharedLibrary::SharedLibrary(const std::filesystem::path& file, bool from_system) {
@@ -44,6 +76,17 @@ SharedLibrary::SharedLibrary(const std::filesystem::path& file, bool from_system
 }
 
 SharedLibrary::SharedLibrary(const std::filesystem::path& file) : SharedLibrary(whole_library(file), false) {}
+
+SharedLibrary SharedLibrary::private_copy(const std::filesystem::path& file) {
+    const Bytes bytes = read_file(file, max_copied_bytes);
+    const auto copy = std::make_shared<MemoryFile>(file.filename().string().substr(0, 200));
+    copy->fill(bytes);
+    SharedLibrary library{copy->path()};
+    // The library ends first, then its file.
+    const auto both = std::make_shared<std::pair<std::shared_ptr<MemoryFile>, SharedLibrary>>(copy, library);
+    library.m_library = {both, both->second.m_library.get()};
+    return library;
+}
 
 SharedLibrary SharedLibrary::vulkan_loader() {
     return {"libvulkan.so.1", true};

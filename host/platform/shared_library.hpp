@@ -13,6 +13,8 @@ class SharedLibrary {
 public:
     // Throws an Error with the system loader's own message.
     explicit SharedLibrary(const std::filesystem::path& file);
+    // Of the file as it is now, so that it may be written to or replaced while this one runs.
+    static SharedLibrary private_copy(const std::filesystem::path& file);
     // The Vulkan loader, from the system's search path.
     static SharedLibrary vulkan_loader();
     static bool has_library_suffix(const std::filesystem::path& file);

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <future>
 #include <system_error>
 
 namespace preheat::platform {
@@ -16,14 +17,20 @@ constexpr int niceness = 10;
 
 struct WorkThread::State {
     std::function<void()> work;
+    Priority priority;
+    std::promise<void> end;
+    std::future<void> ended = end.get_future();
     pthread_t thread{};
 };
 
-WorkThread::WorkThread(std::function<void()> work) : m_state(std::make_unique<State>(State{std::move(work)})) {
+WorkThread::WorkThread(std::function<void()> work, Priority priority) : m_state(new State{std::move(work), priority}) {
     const auto run = [](void* state) -> void* {
-        // On Linux this is the calling thread's alone.
-        setpriority(PRIO_PROCESS, 0, std::max(getpriority(PRIO_PROCESS, 0), niceness));
+        if (static_cast<State*>(state)->priority == Priority::low) {
+            // On Linux this is the calling thread's alone.
+            setpriority(PRIO_PROCESS, 0, std::max(getpriority(PRIO_PROCESS, 0), niceness));
+        }
         static_cast<State*>(state)->work();
+        static_cast<State*>(state)->end.set_value();
         return nullptr;
     };
     pthread_attr_t attributes;
@@ -38,6 +45,10 @@ WorkThread::WorkThread(std::function<void()> work) : m_state(std::make_unique<St
 
 WorkThread::~WorkThread() {
     pthread_join(m_state->thread, nullptr);
+}
+
+bool WorkThread::ends_by(Deadline deadline) const {
+    return m_state->ended.wait_until(deadline) == std::future_status::ready;
 }
 
 } // namespace preheat::platform

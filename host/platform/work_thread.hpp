@@ -1,19 +1,27 @@
 #pragma once
+#include <chrono>
 #include <functional>
 #include <memory>
 
 namespace preheat::platform {
 
-// A thread for compilers: they recurse deeply, so its stack is large, and nobody should feel them, so its priority
-// is low. Processes that it starts inherit that priority.
+using Deadline = std::chrono::steady_clock::time_point;
+
+// A thread for compilers. They recurse deeply, so its stack is large.
 class WorkThread {
 public:
+    // Threads and processes that it starts inherit its priority.
+    enum class Priority { low, as_creator };
+
     // `work` must not throw.
-    explicit WorkThread(std::function<void()> work);
+    explicit WorkThread(std::function<void()> work, Priority priority = Priority::low);
     WorkThread(const WorkThread&) = delete;
     WorkThread& operator=(const WorkThread&) = delete;
     // Waits for `work` to return.
     ~WorkThread();
+
+    // Waits for that until `deadline`, and tells whether it has come.
+    [[nodiscard]] bool ends_by(Deadline deadline) const;
 
 private:
     struct State;

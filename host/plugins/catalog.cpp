@@ -16,39 +16,82 @@ const char* kind_name(preheat_kind kind) {
 
 Catalog::Catalog(std::span<const preheat_library* const> linked_in, std::span<const std::filesystem::path> folders) {
     for (const preheat_library* library : linked_in) {
-        add_library(library, {.path = CodeFile::holding(library).path});
+        add_library(library, {.path = CodeFile::holding(library).path, .linked_in = true});
     }
     for (const std::filesystem::path& folder : folders) {
-        if (!folder.empty()) {
-            add_folder(folder);
+        if (std::error_code ignored; !folder.empty()) {
+            m_folders.push_back(absolute(folder, ignored));
+        }
+    }
+    for (const std::filesystem::path& file : files_in_folders()) {
+        add_file(file, load_plugin_file);
+    }
+    for (Plugin& plugin : m_plugins) {
+        if (plugin.is_policy() && !plugin.linked_in) {
+            plugin.abi = nullptr;
+            plugin.library.reset();
         }
     }
 }
 
-void Catalog::add_folder(const std::filesystem::path& folder) {
+Catalog Catalog::with_current_policies() const {
+    Catalog now;
+    now.m_folders = m_folders;
+    now.m_files_without_policy = m_files_without_policy;
+    std::ranges::copy_if(m_plugins, std::back_inserter(now.m_plugins),
+                         [](const Plugin& plugin) { return !plugin.is_policy() || plugin.linked_in; });
+    for (const std::filesystem::path& file : now.files_in_folders()) {
+        std::vector<Plugin> before;
+        std::ranges::copy_if(m_plugins, std::back_inserter(before), [&](const Plugin& plugin) {
+            return plugin.is_policy() && plugin.library && plugin.path == file;
+        });
+        if (!m_files_without_policy.contains(file) && (before.empty() || !before.front().code.is_current())) {
+            const size_t refusals = now.m_refusals.size();
+            now.add_file(file, load_private_copy);
+            before.resize(now.m_refusals.size() != refusals ? before.size() : 0);
+        }
+        for (Plugin& plugin : before) {
+            now.add(std::move(plugin));
+        }
+    }
+    return now;
+}
+
+std::vector<std::filesystem::path> Catalog::files_in_folders() {
     std::vector<std::filesystem::path> files;
-    std::error_code error;
-    std::filesystem::directory_iterator entry{folder, error};
-    for (; !error && entry != std::filesystem::directory_iterator{}; entry.increment(error)) {
-        if (platform::SharedLibrary::has_library_suffix(entry->path())) {
-            files.push_back(entry->path());
+    for (const std::filesystem::path& folder : m_folders) {
+        const auto first = std::ssize(files);
+        std::error_code error;
+        std::filesystem::directory_iterator entry{folder, error};
+        for (; !error && entry != std::filesystem::directory_iterator{}; entry.increment(error)) {
+            if (platform::SharedLibrary::has_library_suffix(entry->path())) {
+                files.push_back(entry->path());
+            }
         }
+        if (error) {
+            m_refusals.push_back(
+                format("{}: this plugin folder cannot be read: {}.", folder.string(), error.message()));
+        }
+        std::sort(files.begin() + first, files.end());
     }
-    if (error) {
-        m_refusals.push_back(format("{}: this plugin folder cannot be read: {}.", folder.string(), error.message()));
-    }
-    std::sort(files.begin(), files.end());
-    for (const std::filesystem::path& file : files) {
-        add_file(file);
-    }
+    return files;
 }
 
-void Catalog::add_file(const std::filesystem::path& file) {
+void Catalog::add_file(const std::filesystem::path& file, LoadedFile (*load)(const std::filesystem::path&)) {
     try {
-        const LoadedFile loaded = load_plugin_file(file);
+        const LoadedFile loaded = load(file);
         add_library(loaded.abi, {.path = file, .library = loaded.library, .code = loaded.code});
     } catch (const Error& error) {
         m_refusals.push_back(format("{}: not loaded: {}", file.string(), error.what()));
+    }
+}
+
+void Catalog::add(Plugin plugin) {
+    if (const Plugin* winner = find(plugin.kind, plugin.name); winner == nullptr) {
+        m_plugins.push_back(std::move(plugin));
+    } else if (winner->path != plugin.path) {
+        m_hidden.push_back(format("the {} \"{}\" of {} is used, and not that of {}", kind_name(plugin.kind),
+                                  plugin.name, winner->path.string(), plugin.path.string()));
     }
 }
 
@@ -61,6 +104,7 @@ void Catalog::add_library(const preheat_library* library, const Plugin& shared) 
     } catch (const Error& error) {
         return add_refusal(error, "");
     }
+    size_t other_kinds = 0;
     for (const preheat_plugin* abi : std::span{library->plugins, library->plugin_count}) {
         try {
             check_plugin(abi);
@@ -70,19 +114,21 @@ void Catalog::add_library(const preheat_library* library, const Plugin& shared) 
             plugin.version = abi->version == nullptr ? "" : abi->version;
             plugin.settings = checked_settings(*abi);
             plugin.abi = abi;
-            if (!plugin.library) {
+            if (plugin.linked_in) {
                 // A game may keep the tables anywhere, but not the code.
                 plugin.code = CodeFile::holding(reinterpret_cast<const void*>(abi->create));
             }
-            if (find(plugin.kind, plugin.name) == nullptr) {
-                m_plugins.push_back(std::move(plugin));
-            }
+            other_kinds += plugin.is_policy() ? 0 : 1;
+            add(std::move(plugin));
         } catch (const Error& error) {
             add_refusal(error, library->abi_minor <= PREHEAT_ABI_MINOR
                                    ? ""
                                    : format(" It was built for ABI {}.{}, so a newer Preheat may load it.",
                                             library->abi_major, library->abi_minor));
         }
+    }
+    if (other_kinds == library->plugin_count) {
+        m_files_without_policy.insert(shared.path);
     }
 }
 
@@ -108,7 +154,12 @@ std::vector<config::Setting> Catalog::settings() const {
             }
         }
     };
-    offer_plugins(config::host_settings().cache_backend, PREHEAT_KIND_CACHE);
+    const config::HostSettings& host = config::host_settings();
+    offer_plugins(host.scheduler, PREHEAT_KIND_SCHEDULER);
+    offer_plugins(host.draw_policy, PREHEAT_KIND_DRAW_POLICY);
+    offer_plugins(host.cache_backend, PREHEAT_KIND_CACHE);
+    offer_plugins(host.cache_shared, PREHEAT_KIND_CACHE);
+    offer_plugins(host.deployer, PREHEAT_KIND_DEPLOYER);
     for (const Plugin& plugin : m_plugins) {
         settings.insert(settings.end(), plugin.settings.begin(), plugin.settings.end());
     }

@@ -25,6 +25,16 @@ Hash version_now(const std::filesystem::path& path) {
     }
 }
 
+using Entry = const preheat_library* (*)();
+
+Entry entry_of(const platform::SharedLibrary& library) {
+    const platform::SharedLibrary::Function entry = library.function("preheat_entry");
+    if (entry == nullptr) {
+        fail("it is not a plugin, for it does not export preheat_entry.");
+    }
+    return reinterpret_cast<Entry>(entry);
+}
+
 struct EarlierLoad {
     const void* address = nullptr;
     Hash version;
@@ -37,10 +47,14 @@ CodeFile CodeFile::holding(const void* address) {
     return {module, version_now(module)};
 }
 
+bool CodeFile::is_current() const {
+    return version_now(path) == version;
+}
+
 Hash CodeFile::hash() const {
     try {
         const Hash content = platform::hash_file(path);
-        return version_now(path) == version ? content : version;
+        return is_current() ? content : version;
     } catch (const Error&) {
         return version;
     }
@@ -62,14 +76,18 @@ LoadedFile load_plugin_file(const std::filesystem::path& file) {
 
     const Hash before = version_now(path);
     const platform::SharedLibrary library{path};
-    const platform::SharedLibrary::Function entry = library.function("preheat_entry");
-    if (entry == nullptr) {
-        fail("it is not a plugin, for it does not export preheat_entry.");
-    }
+    const Entry entry = entry_of(library);
     if (!still_loaded) {
         earlier = {reinterpret_cast<const void*>(entry), version_now(path) == before ? before : unique_version()};
     }
-    return {library, reinterpret_cast<const preheat_library* (*)()>(entry)(), {path, earlier.version}};
+    return {library, entry(), {path, earlier.version}};
+}
+
+LoadedFile load_private_copy(const std::filesystem::path& file) {
+    // Taken first, so a file that changes meanwhile is not current.
+    const Hash version = version_now(file);
+    const platform::SharedLibrary library = platform::SharedLibrary::private_copy(file);
+    return {library, entry_of(library)(), {file, version}};
 }
 
 } // namespace preheat::plugins

@@ -14,6 +14,7 @@ struct CodeFile {
     // For code that is linked into the game.
     static CodeFile holding(const void* address);
 
+    [[nodiscard]] bool is_current() const;
     // Of the file's content. If that is no longer the running code, a hash that no other code has.
     [[nodiscard]] Hash hash() const;
 };
@@ -24,7 +25,8 @@ struct LoadedFile {
     CodeFile code;
 };
 
-// Throws an Error that gives the cause. [any thread]
+// Both throw an Error that gives the cause. [any thread]
 LoadedFile load_plugin_file(const std::filesystem::path& file);
+LoadedFile load_private_copy(const std::filesystem::path& file);
 
 } // namespace preheat::plugins

@@ -2,6 +2,7 @@
 
 #include "host/base/packing.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <utility>
 
@@ -21,7 +22,7 @@ void Builds::judge(std::string_view path, Outcome& outcome, const std::function<
     } catch (const vulkan::NeedsPipeline& error) {
         outcome.worsen(Verdict::needs_pipeline, path, error.what());
     } catch (const Error& error) {
-        outcome.worsen(error.code() == PREHEAT_UNSUPPORTED ? Verdict::unsupported : Verdict::failed, path,
+        outcome.worsen(error.code() == PREHEAT_UNSUPPORTED ? Verdict::unsupported : Verdict::given_up, path,
                        error.what());
     }
 }
@@ -83,37 +84,44 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
 
     // Waiting for an equal part that another job is building would idle a core.
     outcome.awaiting.push_back(key.hash);
-    std::unique_lock lock{m_mutex};
-    const auto [entry, first] = m_begun.try_emplace(key.hash, Verdict::left, "");
-    auto& result = entry->second;
-    lock.unlock();
-    if (!first) {
+    if (const std::lock_guard lock{m_mutex}; !m_begun.try_emplace(key.hash).second) {
         return;
     }
+    const auto end = [&](Verdict verdict, const char* reason) {
+        const std::lock_guard lock{m_mutex};
+        m_begun[key.hash] = {verdict, reason};
+        m_build_ended.notify_all();
+    };
     try {
         remember_failure_of(key.hash, [&] {
             keep_driver_data(m_store, m_device, part, alone, m_workshop.build(part.description, modules));
         });
         m_usage.note(key.hash);
-        result.first = Verdict::ready;
+        end(Verdict::ready, "");
     } catch (const Error& error) {
-        result = {Verdict::failed, error.what()};
+        end(Verdict::given_up, error.what());
+    } catch (...) {
+        end(Verdict::left, "");
+        throw;
     }
     ++m_handed_to_driver;
 }
 
-void Builds::stage_alone(const Hash& module, bool needed, Effort effort, std::string_view path, Outcome& outcome) {
+void Builds::stage_alone(VariantStage stage, Effort effort, std::string_view path, Outcome& outcome) {
     const auto before = std::tuple{outcome.verdict, outcome.path, outcome.reason};
+    const bool had_work = std::exchange(outcome.has_work, false);
     judge(path, outcome, [&] {
-        const vulkan::Interface interface = interface_of(module, effort);
+        const vulkan::Interface interface = interface_of(stage.module, effort);
         for (const vulkan::EntryPoint& entry : interface.entry_points) {
             judge(path, outcome,
-                  [&] { build(vulkan::plan_alone(module, interface, entry, m_device), true, effort, outcome); });
+                  [&] { build(vulkan::plan_alone(stage.module, interface, entry, m_device), true, effort, outcome); });
         }
     });
-    if (!needed && outcome.verdict < Verdict::left) {
+    if (stage.variant != 0 && outcome.verdict < Verdict::left) {
         std::tie(outcome.verdict, outcome.path, outcome.reason) = before;
     }
+    stage.left = std::exchange(outcome.has_work, outcome.has_work || had_work);
+    outcome.stages.push_back(stage);
 }
 
 Outcome Builds::pipeline(const Hash& description, Effort effort) {
@@ -134,10 +142,25 @@ Outcome Builds::pipeline(const Hash& description, Effort effort) {
     return outcome;
 }
 
-void Builds::settle(Outcome& outcome, std::string_view path) const {
+std::vector<Hash> Builds::modules_of(const Hash& description) const {
+    try {
+        const auto stored = m_store.get({tables::pipelines, description});
+        return stored ? vulkan::modules_of(*stored) : std::vector<Hash>{};
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+bool Builds::has_code_of(const Hash& description) const {
+    return std::ranges::all_of(modules_of(description), [&](const Hash& module) { return m_stages.holds({module}); });
+}
+
+void Builds::settle(Outcome& outcome, std::string_view path) {
+    std::unique_lock lock{m_mutex};
     for (const Hash& key : std::exchange(outcome.awaiting, {})) {
-        const auto& [verdict, reason] = m_begun.at(key);
-        outcome.worsen(verdict, path, reason);
+        const auto& result = m_begun.at(key);
+        m_build_ended.wait(lock, [&] { return result.has_value(); });
+        outcome.worsen(result->first, path, result->second);
     }
 }
 

@@ -15,13 +15,16 @@ class Builds {
 public:
     Builds(const Means& means, vulkan::DeviceProfile device, bool retry_failed); // `means` outlives this object.
 
-    // A stage that is not `needed` may be one that this device cannot build alone.
-    void stage_alone(const Hash& module, bool needed, Effort effort, std::string_view path, Outcome& outcome);
+    // A variant other than the base may be one that this device cannot build alone.
+    void stage_alone(VariantStage stage, Effort effort, std::string_view path, Outcome& outcome);
     [[nodiscard]] Outcome pipeline(const Hash& description, Effort effort);
+    // Empty if its description cannot be read.
+    [[nodiscard]] std::vector<Hash> modules_of(const Hash& description) const;
+    [[nodiscard]] bool has_code_of(const Hash& description) const;
     [[nodiscard]] static std::string name_of(const Hash& description) { return "pipeline " + description.hex(); }
 
-    // Once all work has ended: adds what became of the builds that `outcome` awaits.
-    void settle(Outcome& outcome, std::string_view path) const;
+    // Adds what became of the builds that `outcome` awaits, once they have ended.
+    void settle(Outcome& outcome, std::string_view path);
     [[nodiscard]] uint64_t handed_to_driver() const { return m_handed_to_driver; }
 
 private:
@@ -44,7 +47,8 @@ private:
     std::atomic<uint64_t> m_handed_to_driver = 0;
 
     std::mutex m_mutex;
-    std::unordered_map<Hash, std::pair<Verdict, std::string>> m_begun;
+    std::condition_variable m_build_ended;
+    std::unordered_map<Hash, std::optional<std::pair<Verdict, std::string>>> m_begun;
 };
 
 } // namespace preheat::prepare

@@ -1,6 +1,7 @@
 #include "host/prepare/default_answers.hpp"
 
 #include "host/base/error.hpp"
+#include "host/base/packing.hpp"
 #include "host/config/host_settings.hpp"
 #include "host/config/words.hpp"
 
@@ -40,6 +41,10 @@ Answer DefaultAnswers::answer(const Question& question, const std::filesystem::p
         }
     }
     return question.topic == PREHEAT_TOPIC_INCLUDE ? include(question.name, program) : question.fallback;
+}
+
+Hash DefaultAnswers::identity() const {
+    return hash_of(m_include_folders, m_configured);
 }
 
 Answer DefaultAnswers::include(const std::filesystem::path& name, const std::filesystem::path& program) {

@@ -16,6 +16,8 @@ public:
 
     // `program` is the program's path, or empty for one from memory. Never throws an Error.
     [[nodiscard]] Answer answer(const Question& question, const std::filesystem::path& program);
+    // Of the settings that it goes by.
+    [[nodiscard]] Hash identity() const;
 
 private:
     Answer include(const std::filesystem::path& name, const std::filesystem::path& program);

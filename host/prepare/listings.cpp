@@ -44,7 +44,13 @@ store::Key Listings::key_of(const std::filesystem::path& file) {
     return {store::tables::listings, hash_bytes(std::filesystem::absolute(file).lexically_normal().string())};
 }
 
-scan::Listing Listings::of(const std::filesystem::path& file) const {
+scan::Listing Listings::of(const std::filesystem::path& file) {
+    const auto counted = [&](Remembered result) {
+        if (result.crash) {
+            m_gave_up = true;
+        }
+        return listing_of(std::move(result), file);
+    };
     platform::FileState state;
     try {
         state = platform::file_state(file);
@@ -55,7 +61,7 @@ scan::Listing Listings::of(const std::filesystem::path& file) const {
     const Hash version = hash_of(state.version, m_scanner_identity);
     if (const auto stored = m_store.get(key)) {
         if (auto known = unpack<Remembered>(*stored); known.version == version && !(known.crash && m_retry_failed)) {
-            return listing_of(std::move(known), file);
+            return counted(std::move(known));
         }
         m_store.erase(key);
     }
@@ -65,7 +71,7 @@ scan::Listing Listings::of(const std::filesystem::path& file) const {
     if (result.crash || (state.size >= min_remembered_bytes && result.listing.problems.empty())) {
         m_store.put(key, pack(result));
     }
-    return listing_of(std::move(result), file);
+    return counted(std::move(result));
 }
 
 } // namespace preheat::prepare

@@ -14,7 +14,9 @@ public:
     // `workshop` and `store` outlive this object.
     Listings(Workshop& workshop, store::Store& store, const Hash& scanner_identity, bool retry_failed);
 
-    [[nodiscard]] scan::Listing of(const std::filesystem::path& file) const;
+    [[nodiscard]] scan::Listing of(const std::filesystem::path& file);
+    // Whether the scan of one of those files has crashed or hung, now or earlier.
+    [[nodiscard]] bool gave_up() const { return m_gave_up; }
     [[nodiscard]] static store::Key key_of(const std::filesystem::path& file);
 
 private:
@@ -22,6 +24,7 @@ private:
     store::Store& m_store;
     Hash m_scanner_identity;
     bool m_retry_failed;
+    std::atomic<bool> m_gave_up = false;
 };
 
 } // namespace preheat::prepare

@@ -1,5 +1,6 @@
 #pragma once
 #include "host/prepare/default_answers.hpp"
+#include "host/prepare/history.hpp"
 #include "host/prepare/workshop.hpp"
 #include "host/translate/translations.hpp"
 
@@ -21,6 +22,7 @@ struct Means {
     const plugins::Translators& translators;
     const translate::Translations& translations;
     DefaultAnswers& defaults;
+    History& history;
     const Log& log;
     Reach reach;
 };

@@ -2,8 +2,8 @@
 
 #include "host/prepare/crew.hpp"
 #include "host/prepare/listings.hpp"
-#include "host/prepare/programs.hpp"
-#include "host/scan/walk.hpp"
+#include "host/prepare/prepared.hpp"
+#include "host/prepare/survey.hpp"
 
 #include <algorithm>
 #include <future>
@@ -12,11 +12,6 @@ namespace preheat::prepare {
 namespace {
 
 constexpr std::chrono::milliseconds progress_period{100};
-
-struct DeclaredPipeline {
-    Hash description;
-    Outcome outcome{.verdict = Verdict::left, .has_work = true};
-};
 
 // For a file with several programs.
 std::string place_in_file(const Unit& unit) {
@@ -32,8 +27,11 @@ public:
 
     void work() {
         try {
-            list_files();
-            look();
+            m_survey.emplace(m_means, m_order.roots, m_order.shard, m_order.retry_failed, m_stop);
+            begin(Progress::Phase::scanning, m_survey->files.size());
+            m_survey->list_files(
+                m_order.jobs, [this] { one_done(); }, [this] { m_survey->open_device(); });
+            m_survey->look(m_order.jobs);
             if (!m_order.look_only) {
                 make_programs();
                 make_pipelines();
@@ -56,18 +54,29 @@ public:
     }
 
     Summary summary() {
-        for (Unit& unit : m_units) {
-            count(unit.outcome, unit.paths.front(), place_in_file(unit), m_summary.programs);
-            if (unit.outcome.verdict != Verdict::failed && unit.outcome.has_stage) {
-                ++(unit.outcome.translated ? m_summary.translated : m_summary.reused);
+        Survey& survey = *m_survey;
+        Summary summary{.problems = std::move(survey.problems),
+                        .device = survey.device,
+                        .why_no_device = survey.why_no_device,
+                        .stopped = m_stop};
+        for (Unit& unit : survey.units) {
+            count(unit.outcome, unit.paths.front(), place_in_file(unit), summary.programs, summary.remarks);
+            if (unit.outcome.verdict < Verdict::failed && unit.outcome.has_stage) {
+                ++(unit.outcome.translated ? summary.translated : summary.reused);
             }
         }
-        for (DeclaredPipeline& pipeline : m_pipelines) {
-            count(pipeline.outcome, Builds::name_of(pipeline.description), "", m_summary.pipelines);
+        for (StoredPipeline& pipeline : survey.pipelines) {
+            count(pipeline.outcome, Builds::name_of(pipeline.description), "", summary.pipelines, summary.remarks);
         }
-        m_summary.built = m_builds ? m_builds->handed_to_driver() : 0;
-        m_summary.stopped = m_stop;
-        return std::move(m_summary);
+        summary.built = survey.builds ? survey.builds->handed_to_driver() : 0;
+        if (survey.device && !m_stop && m_order.shard.count == 1) {
+            const Hash scheduler = m_order.before_play ? m_order.before_play->scheduler_identity() : Hash{};
+            if (!m_order.look_only) {
+                note_prepared(m_means.store, m_means.history, survey.work_list(), scheduler, extent_of(summary));
+            }
+            summary.prepared = prepared_extent(m_means.store, survey.work_list(), scheduler) == Extent::all_done;
+        }
+        return summary;
     }
 
 private:
@@ -81,116 +90,57 @@ private:
         ++m_progress.done;
     }
 
-    void open_device() {
-        try {
-            m_summary.device = m_means.workshop.open_device();
-        } catch (const Error& error) {
-            if (error.code() == PREHEAT_INVALID) {
-                throw;
-            }
-            m_summary.why_no_device = error.what();
+    [[nodiscard]] Extent extent_of(const Summary& summary) const {
+        if (summary.programs.left + summary.pipelines.left != 0) {
+            return m_order.before_play ? Extent::before_play : Extent::unknown;
         }
+        const bool gave_up = summary.programs.given_up + summary.pipelines.given_up != 0 || m_survey->gave_up_a_file;
+        return gave_up ? Extent::all_tried : Extent::all_done;
     }
 
-    void list_files() {
-        scan::Walk walk = scan::walk(m_order.roots);
-        m_files = std::move(walk.files);
-        m_summary.problems = std::move(walk.problems);
-        begin(Progress::Phase::scanning, m_files.size());
-
-        const Listings listings{m_means.workshop, m_means.store, m_scanner.identity(), m_order.retry_failed};
-        std::vector<scan::Listing> results(m_files.size());
-        Crew crew{m_order.jobs, m_stop};
-        crew.add([this] { open_device(); });
-        for (size_t file = 0; file != m_files.size(); ++file) {
-            crew.add([&, file] {
-                results[file] = listings.of(m_files[file]);
-                one_done();
-            });
-        }
-        crew.finish();
-        gather_units(std::move(results));
+    [[nodiscard]] bool wanted(const Work& work) const {
+        return !m_order.before_play || m_order.before_play->place(m_means.history.item_of(work, {})).before_play != 0;
     }
-
-    void gather_units(std::vector<scan::Listing> listings) {
-        std::unordered_map<Hash, size_t> index_of;
-        std::set<std::pair<size_t, std::filesystem::path>> folders;
-        for (size_t file = 0; file != listings.size(); ++file) {
-            std::ranges::move(listings[file].problems, std::back_inserter(m_summary.problems));
-            for (scan::Find& find : listings[file].finds) {
-                if (m_means.reach.uncached_stages.contains(find.program.stage) ||
-                    !m_order.shard.owns(find.program.hash())) {
-                    continue;
-                }
-                const std::filesystem::path path = scan::path_of(m_files[file], find.place);
-                const auto [entry, is_new] = index_of.try_emplace(find.program.hash(), m_units.size());
-                if (is_new) {
-                    const Outcome not_reached{.verdict = Verdict::left, .needs_source = true, .has_work = true};
-                    m_units.push_back({std::move(find.program), {path}, file, std::move(find.place), not_reached});
-                    continue;
-                }
-                auto& paths = m_units[entry->second].paths;
-                if (path.parent_path() != std::filesystem::path{paths.front()}.parent_path() &&
-                    folders.emplace(entry->second, path.parent_path()).second) {
-                    paths.push_back(path);
-                }
-            }
-        }
+    [[nodiscard]] bool wanted(const Unit& unit, preheat_work_kind kind, uint32_t variant = 0) const {
+        return wanted({kind, unit.program.stage, variant, unit.program.hash()});
     }
-
-    void look() {
-        if (m_summary.device) {
-            m_builds.emplace(m_means, *m_summary.device, m_order.retry_failed);
-            m_means.usage.note_version(m_summary.device->model, m_summary.device->key);
-        }
-        m_programs.emplace(m_means, m_builds ? &*m_builds : nullptr, m_order.retry_failed);
-        for (const Hash& description : m_means.store.keys(store::tables::pipelines)) {
-            if (m_order.shard.owns(description)) {
-                m_pipelines.push_back({description});
-            }
-        }
-        Crew crew{m_order.jobs, m_stop};
-        for (Unit& unit : m_units) {
-            crew.add([&] { unit.outcome = m_programs->advance(unit, Effort::look, std::nullopt); });
-        }
-        for (DeclaredPipeline& pipeline : m_pipelines) {
-            if (m_builds) {
-                crew.add([&] { pipeline.outcome = m_builds->pipeline(pipeline.description, Effort::look); });
-            }
-        }
-        crew.finish();
+    [[nodiscard]] bool can_translate(const Unit& unit) const {
+        return unit.outcome.needs_source && wanted(unit, PREHEAT_WORK_TRANSLATION);
     }
-
-    [[nodiscard]] bool can_make(const Outcome& program) const {
-        return program.needs_source || (program.has_work && m_builds);
+    [[nodiscard]] bool can_make(const Unit& unit) const {
+        return can_translate(unit) || std::ranges::any_of(unit.outcome.stages, [&](const VariantStage& stage) {
+                   return stage.left && wanted(unit, PREHEAT_WORK_STAGE, stage.variant);
+               });
     }
     // One whose SPIR-V is missing may get it from the programs.
-    [[nodiscard]] bool can_make(const DeclaredPipeline& pipeline) const {
-        return m_builds && (pipeline.outcome.has_work || pipeline.outcome.verdict == Verdict::needs_pipeline);
+    [[nodiscard]] bool can_make(const StoredPipeline& pipeline) const {
+        return m_survey->builds && (pipeline.outcome.has_work || pipeline.outcome.verdict == Verdict::needs_pipeline);
     }
 
     void make_programs() {
-        const auto programs = std::ranges::count_if(m_units, [&](const Unit& unit) { return can_make(unit.outcome); });
-        const auto pipelines = std::ranges::count_if(m_pipelines, [&](const auto& one) { return can_make(one); });
+        const auto has_work = [&](const auto& item) { return can_make(item); };
+        const auto programs = std::ranges::count_if(m_survey->units, has_work);
+        const auto pipelines = std::ranges::count_if(m_survey->pipelines, has_work);
         begin(Progress::Phase::making, static_cast<uint64_t>(programs + pipelines));
 
         Crew crew{m_order.jobs, m_stop};
         const auto make = [&](Unit& unit, std::optional<Bytes> source) {
             return crew.add([this, &unit, source = std::move(source)] {
-                unit.outcome = m_programs->advance(unit, Effort::make, source);
+                unit.outcome = m_survey->programs->advance(
+                    unit, source, [&](uint32_t variant) { return wanted(unit, PREHEAT_WORK_STAGE, variant); });
                 one_done();
             });
         };
         std::map<size_t, std::map<ProgramId, Unit*>> to_read;
-        for (Unit& unit : m_units) {
-            if (unit.outcome.needs_source) {
+        for (Unit& unit : m_survey->units) {
+            if (can_translate(unit)) {
                 to_read[unit.file].emplace(unit.program, &unit);
-            } else if (can_make(unit.outcome)) {
+            } else if (can_make(unit)) {
                 make(unit, std::nullopt);
             }
         }
         for (auto& [file, wanted] : to_read) {
-            if (!read_sources(m_files[file], std::move(wanted), make)) {
+            if (!read_sources(m_survey->files[file], std::move(wanted), make)) {
                 break;
             }
         }
@@ -213,7 +163,7 @@ private:
             return going && !wanted.empty();
         });
         if (going && !wanted.empty()) {
-            m_summary.problems.push_back(problems.empty() ? format("{}: changed during the run", file.string())
+            m_survey->problems.push_back(problems.empty() ? format("{}: changed during the run", file.string())
                                                           : problems.front());
             m_means.store.erase(Listings::key_of(file));
         }
@@ -222,10 +172,12 @@ private:
 
     void make_pipelines() {
         Crew crew{m_order.jobs, m_stop};
-        for (DeclaredPipeline& pipeline : m_pipelines) {
+        for (StoredPipeline& pipeline : m_survey->pipelines) {
             if (can_make(pipeline)) {
                 crew.add([&] {
-                    pipeline.outcome = m_builds->pipeline(pipeline.description, Effort::make);
+                    const bool now = wanted({.kind = PREHEAT_WORK_PIPELINE, .subject = pipeline.description});
+                    pipeline.outcome =
+                        m_survey->builds->pipeline(pipeline.description, now ? Effort::make : Effort::look);
                     one_done();
                 });
             }
@@ -233,16 +185,15 @@ private:
         crew.finish();
     }
 
-    void count(Outcome& outcome, std::string_view path, const std::string& place, Tally& tally) {
-        if (m_builds) {
-            m_builds->settle(outcome, path);
+    void count(Outcome& outcome, std::string_view path, const std::string& place, Tally& tally,
+               std::vector<Outcome>& remarks) {
+        if (m_survey->builds) {
+            m_survey->builds->settle(outcome, path);
         }
-        const std::array by_verdict{&tally.ready, &tally.needs_pipeline, &tally.unsupported, &tally.left,
-                                    &tally.failed};
-        ++*by_verdict[static_cast<size_t>(outcome.verdict)];
+        ++tally.of(outcome.verdict);
         ++tally.all;
         if (outcome.verdict != Verdict::ready && outcome.verdict != Verdict::left) {
-            m_summary.remarks.emplace_back(outcome).reason.insert(0, outcome.path == path ? place : "");
+            remarks.emplace_back(outcome).reason.insert(0, outcome.path == path ? place : "");
         }
     }
 
@@ -252,24 +203,15 @@ private:
     std::atomic<bool> m_stop = false;
     mutable std::mutex m_mutex;
     Progress m_progress;
-
-    std::vector<std::filesystem::path> m_files;
-    std::deque<Unit> m_units;
-    std::deque<DeclaredPipeline> m_pipelines;
-    std::optional<Builds> m_builds;
-    std::optional<Programs> m_programs;
-    Summary m_summary;
+    std::optional<Survey> m_survey;
 };
 
 } // namespace
 
 unsigned Summary::percent() const {
-    const uint64_t ready = programs.ready + pipelines.ready;
-    const uint64_t left = programs.left + pipelines.left;
-    if (left == 0) {
-        return programs.all + pipelines.all == 0 || stopped ? 0 : 100;
-    }
-    return static_cast<unsigned>(100 * ready / (ready + left));
+    const uint64_t not_done = programs.not_done() + pipelines.not_done();
+    const bool unknown = not_done == 0 && (programs.all + pipelines.all == 0 || stopped);
+    return unknown ? 0 : percent_of(programs.ready + pipelines.ready, not_done);
 }
 
 Summary precompile(const Order& order, const Means& means) {

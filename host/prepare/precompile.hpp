@@ -1,4 +1,5 @@
 #pragma once
+#include "host/plugins/choice.hpp"
 #include "host/prepare/means.hpp"
 #include "host/prepare/outcome.hpp"
 #include "host/prepare/shard.hpp"
@@ -16,18 +17,11 @@ struct Order {
     unsigned jobs = 1;
     bool look_only = false; // Make nothing, and say how things stand.
     bool retry_failed = false;
+    // If set, only what its scheduler puts before play is made.
+    std::shared_ptr<const plugins::Choice> before_play;
     Shard shard; // The rest is neither made nor counted.
     // Called on the caller's thread, about ten times a second and at the end. Returns false to stop.
     std::function<bool(const Progress&)> progress;
-};
-
-struct Tally {
-    uint64_t all = 0;
-    uint64_t ready = 0;
-    uint64_t needs_pipeline = 0;
-    uint64_t unsupported = 0;
-    uint64_t left = 0;
-    uint64_t failed = 0;
 };
 
 struct Summary {
@@ -41,6 +35,7 @@ struct Summary {
     std::optional<vulkan::DeviceProfile> device;
     std::string why_no_device;
     bool stopped = false;
+    bool prepared = false; // The cache has the note that all of this is done.
 
     // The share that is ready, of what can be made.
     [[nodiscard]] unsigned percent() const;

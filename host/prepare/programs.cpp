@@ -30,6 +30,8 @@ Programs::Attempt Programs::stage_of(const ProgramId& program, std::optional<Byt
         if (translations.keep(subject, recorder.steps(), stage)) {
             return {translate::id_of(stage), {}, true};
         }
+    } catch (const GivenUp& error) {
+        obstacle = {Verdict::given_up, error.what()};
     } catch (const Error& error) {
         obstacle = {Verdict::failed, error.what()};
     }
@@ -43,29 +45,35 @@ Programs::Attempt Programs::stage_of(const ProgramId& program, std::optional<Byt
     return {std::nullopt, obstacle, true};
 }
 
-Outcome Programs::advance(const Unit& unit, Effort effort, std::optional<ByteView> source) const {
+Outcome Programs::advance(const Unit& unit, std::optional<ByteView> source,
+                          const std::function<bool(uint32_t variant)>& wanted) const {
     const Reach& reach = m_means.reach;
     const bool builds_variants =
         unit.program.stage == PREHEAT_STAGE_COMPUTE ? reach.builds_compute_variants : reach.builds_graphics_variants;
     Outcome outcome;
     std::set<Hash> modules;
     for (const std::string& path : unit.paths) {
+        uint32_t next_variant = 0;
         const auto advance_variant = [&](const Answerer& answers, const std::string& flipped) {
+            const uint32_t variant = next_variant++;
             const auto [stage, obstacle, translated] = stage_of(unit.program, source, answers);
             outcome.translated = outcome.translated || (stage && translated);
             outcome.has_stage = outcome.has_stage || stage;
             if (!stage) {
                 outcome.needs_source = outcome.needs_source || obstacle.verdict == Verdict::left;
                 // Not every mix of answers need make sense, so only the base must translate.
-                if (flipped.empty() || obstacle.verdict == Verdict::left) {
+                if (variant == 0 || obstacle.verdict == Verdict::left || obstacle.verdict == Verdict::given_up) {
                     outcome.worsen(obstacle.verdict, path, obstacle.reason);
                 } else if (translated) {
                     m_means.log.warn("{}: the variant that flips {} is left out: {}", path, flipped, obstacle.reason);
                 }
             } else if (m_builds == nullptr) {
                 outcome.worsen(Verdict::left, path);
-            } else if ((flipped.empty() || builds_variants) && modules.insert(stage->module).second) {
-                m_builds->stage_alone(stage->module, flipped.empty(), effort, path, outcome);
+            } else if (variant != 0 && !builds_variants) {
+                outcome.stages.push_back({stage->module, variant});
+            } else if (modules.insert(stage->module).second) {
+                const Effort effort = wanted && wanted(variant) ? Effort::make : Effort::look;
+                m_builds->stage_alone({stage->module, variant}, effort, path, outcome);
             }
         };
         try {

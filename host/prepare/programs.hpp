@@ -21,8 +21,9 @@ public:
     // Both outlive this object. Without `builds` there is no device, and a translated program is left.
     Programs(const Means& means, Builds* builds, bool retry_failed);
 
-    // Translates only if it is given the `source`.
-    [[nodiscard]] Outcome advance(const Unit& unit, Effort effort, std::optional<ByteView> source) const;
+    // Translates only if it is given the `source`, and builds only the variants that are `wanted`.
+    [[nodiscard]] Outcome advance(const Unit& unit, std::optional<ByteView> source,
+                                  const std::function<bool(uint32_t variant)>& wanted = {}) const;
 
 private:
     // Why a variant has no stage.

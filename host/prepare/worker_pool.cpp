@@ -112,7 +112,7 @@ Bytes WorkerPool::run(const char* who, const Step& step, bool distrust_failure) 
                 continue;
             }
             if (alone) {
-                fail("{} {}", who, lost.text);
+                throw GivenUp{format("{} {}", who, lost.text)};
             }
             m_log.debug("a worker {}; trying its item alone", lost.text);
         } catch (const Error&) {

@@ -5,7 +5,7 @@
 namespace preheat::prepare {
 
 LocalWorkshop::LocalWorkshop(const plugins::Translators& translators, OpenDevice open)
-    : m_translators(translators), m_scanner(translators), m_open(std::move(open)) {}
+    : m_translators(translators), m_scanner(translators, {}, m_stop.get_token()), m_open(std::move(open)) {}
 
 vulkan::DeviceProfile LocalWorkshop::open_device() {
     m_builder = &m_open();
@@ -13,7 +13,8 @@ vulkan::DeviceProfile LocalWorkshop::open_device() {
 }
 
 scan::Listing LocalWorkshop::list(const std::filesystem::path& file) {
-    return m_scanner.list(file);
+    scan::Listing listing = m_scanner.list(file);
+    return m_stop.stop_requested() ? throw Breakdown{"stopped"} : std::move(listing);
 }
 
 Stage LocalWorkshop::translate(const Program& program, const Answerer& answerer) {

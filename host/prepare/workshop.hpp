@@ -1,4 +1,5 @@
 #pragma once
+#include "host/base/error.hpp"
 #include "host/scan/scanner.hpp"
 #include "host/vulkan/builder.hpp"
 #include "host/vulkan/interface.hpp"
@@ -8,6 +9,11 @@ namespace preheat::prepare {
 // Ends the whole run, and is no item's fault.
 struct Breakdown : std::runtime_error {
     using std::runtime_error::runtime_error;
+};
+
+// The step crashed or hung, so it is not known whether the item could be made.
+struct GivenUp : Error {
+    using Error::Error;
 };
 
 // Where the steps run that hand a game's bytes to a translator or a driver. An Error is the failure of that one
@@ -39,9 +45,11 @@ public:
     Stage translate(const Program& program, const Answerer& answerer) override;
     vulkan::Interface reflect(ByteView spirv) override;
     Bytes build(ByteView description, std::span<const vulkan::Module> modules) override;
+    void stop() override { m_stop.request_stop(); }
 
 private:
     const plugins::Translators& m_translators;
+    std::stop_source m_stop;
     scan::Scanner m_scanner;
     OpenDevice m_open;
     vulkan::Builder* m_builder = nullptr;

@@ -19,8 +19,8 @@ constexpr size_t max_piece_bytes = 256 << 20; // As <preheat/translator.h> promi
 class Search {
 public:
     Search(std::span<const plugins::Translator* const> finders, const Limits& limits, std::optional<Members> wanted,
-           const Scanner::Visitor& visit)
-        : m_finders(finders), m_limits(limits), m_visit(visit),
+           const Scanner::Visitor& visit, const std::stop_token& stop)
+        : m_finders(finders), m_limits(limits), m_visit(visit), m_stop(stop),
           m_explorer(limits, std::move(wanted), [this](const PlainFile& file) { search(file); }) {}
 
     std::vector<std::string> run(const std::filesystem::path& file) {
@@ -37,6 +37,9 @@ private:
         Input& input = file.input;
         std::vector<uint64_t> resume(m_finders.size(), 0);
         while (true) {
+            if (m_stop.stop_requested()) {
+                throw Explorer::Stop{};
+            }
             uint64_t start = PREHEAT_FIND_DONE;
             for (size_t i = 0; i != m_finders.size(); ++i) {
                 resume[i] = feed(*m_finders[i], file, resume[i]);
@@ -104,6 +107,7 @@ private:
     std::span<const plugins::Translator* const> m_finders;
     const Limits& m_limits;
     const Scanner::Visitor& m_visit;
+    const std::stop_token& m_stop;
     Explorer m_explorer;
     std::set<std::pair<uint64_t, Hash>> m_reported; // In the current plain file.
     size_t m_program_count = 0;
@@ -116,7 +120,8 @@ std::string path_of(const std::filesystem::path& file, const Place& place) {
     return place.member.empty() ? file.string() : file.string() + "/" + place.member;
 }
 
-Scanner::Scanner(const plugins::Translators& translators, const Limits& limits) : m_limits(limits) {
+Scanner::Scanner(const plugins::Translators& translators, const Limits& limits, std::stop_token stop)
+    : m_limits(limits), m_stop(std::move(stop)) {
     for (const auto& translator : translators.all()) {
         if (translator->finds()) {
             m_finders.push_back(translator.get());
@@ -130,7 +135,7 @@ Listing Scanner::list(const std::filesystem::path& file) const {
         finds.push_back({place, program.id});
         return true;
     };
-    std::vector<std::string> problems = Search{m_finders, m_limits, std::nullopt, collect}.run(file);
+    std::vector<std::string> problems = Search{m_finders, m_limits, std::nullopt, collect, m_stop}.run(file);
     // Within a member, the finders took turns.
     for (auto first = finds.begin(); first != finds.end();) {
         const auto last = std::find_if(first, finds.end(),
@@ -146,7 +151,7 @@ std::vector<std::string> Scanner::read(const std::filesystem::path& file, std::s
     if (members.empty()) {
         return {};
     }
-    return Search{m_finders, m_limits, Members{members.begin(), members.end()}, visit}.run(file);
+    return Search{m_finders, m_limits, Members{members.begin(), members.end()}, visit, m_stop}.run(file);
 }
 
 Hash Scanner::identity() const {

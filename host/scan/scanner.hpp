@@ -2,6 +2,8 @@
 #include "host/plugins/translator.hpp"
 #include "host/scan/limits.hpp"
 
+#include <stop_token>
+
 namespace preheat::scan {
 
 // Where a program lies, from the file on disk that was scanned.
@@ -33,8 +35,8 @@ public:
     // Returns false to end the scan. `program.bytes` lasts for the call.
     using Visitor = std::function<bool(const Place& place, const Program& program)>;
 
-    // `translators` outlives this object.
-    explicit Scanner(const plugins::Translators& translators, const Limits& limits = {});
+    // `translators` outlives this object. Once `stop` is requested, a scan ends early, with a part of its result.
+    explicit Scanner(const plugins::Translators& translators, const Limits& limits = {}, std::stop_token stop = {});
 
     // A problem with the file or a part of it is in the listing, and the scan goes on.
     [[nodiscard]] Listing list(const std::filesystem::path& file) const;
@@ -48,6 +50,7 @@ public:
 private:
     std::vector<const plugins::Translator*> m_finders;
     Limits m_limits;
+    std::stop_token m_stop;
 };
 
 } // namespace preheat::scan

@@ -3,6 +3,7 @@
 #include "host/base/packing.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace preheat::translate {
 namespace {
@@ -41,7 +42,7 @@ Counters::Time Counters::add(Event event, Time start) {
 
 void Counters::add(const Mismatch& mismatch) {
     const std::lock_guard lock{m_mutex};
-    add_to(m_questions, {mismatch, 1});
+    add_to(m_unsaved_questions, {mismatch, 1});
 }
 
 Figure Counters::of(Event event) const {
@@ -49,21 +50,27 @@ Figure Counters::of(Event event) const {
     return {counter.count, counter.ns};
 }
 
-void Counters::save(store::Store& store) const {
-    if (of(Event::hit).count + of(Event::live_translation).count == 0) {
+void Counters::save(store::Store& store) {
+    const auto uses = [](const auto& figures) {
+        return figures.of(Event::hit).count + figures.of(Event::live_translation).count;
+    };
+    if (uses(*this) == uses(m_saved)) {
         return;
     }
     StoredFigures figures = stored_figures(store);
     for (size_t event = 0; event != m_counters.size(); ++event) {
-        const Figure figure = figures.last_play.events[event] = of(static_cast<Event>(event));
-        figures.all_plays.events[event].count += figure.count;
-        figures.all_plays.events[event].ns += figure.ns;
+        const Figure before = std::exchange(m_saved.events[event], of(static_cast<Event>(event)));
+        figures.all_plays.events[event].count += m_saved.events[event].count - before.count;
+        figures.all_plays.events[event].ns += m_saved.events[event].ns - before.ns;
     }
-    const std::lock_guard lock{m_mutex};
-    figures.last_play.questions = m_questions;
-    for (const MissingQuestion& question : m_questions) {
+    std::unique_lock lock{m_mutex};
+    const std::vector<MissingQuestion> questions = std::exchange(m_unsaved_questions, {});
+    lock.unlock();
+    for (const MissingQuestion& question : questions) {
+        add_to(m_saved.questions, question);
         add_to(figures.all_plays.questions, question);
     }
+    figures.last_play = m_saved;
     store.put(figures_key, pack(figures));
 }
 

@@ -42,8 +42,8 @@ public:
     void add(const Mismatch& mismatch);
 
     [[nodiscard]] Figure of(Event event) const;
-    // As the last play, unless nothing was used.
-    void save(store::Store& store) const;
+    // As the last play, unless nothing was used since the call before. [one thread at a time]
+    void save(store::Store& store);
 
 private:
     struct Counter {
@@ -52,8 +52,9 @@ private:
     };
 
     std::array<Counter, std::tuple_size_v<decltype(Figures::events)>> m_counters;
-    mutable std::mutex m_mutex;
-    std::vector<MissingQuestion> m_questions;
+    Figures m_saved;
+    std::mutex m_mutex;
+    std::vector<MissingQuestion> m_unsaved_questions;
 };
 
 } // namespace preheat::translate

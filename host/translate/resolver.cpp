@@ -15,7 +15,12 @@ std::string name_of(const ProgramId& program) {
 
 Resolved not_stored(const Subject& subject, Stage stage) {
     const StageId id = id_of(stage);
-    return {subject, id, std::make_shared<Stage>(std::move(stage)), false};
+    return {subject, id, std::make_shared<Stage>(std::move(stage)), false, true};
+}
+
+store::Key finished_key(const Resolved& stage, const Resolved* previous, ByteView state) {
+    const auto previous_id = previous != nullptr ? std::optional{previous->id} : std::nullopt;
+    return {store::tables::finished, hash_of(stage.subject.translator->identity(), stage.id, previous_id, state)};
 }
 
 } // namespace
@@ -80,6 +85,20 @@ Resolved Resolver::resolve(const Program& program, const Answerer& game) {
     return verify ? verified(program, std::move(*hit), game) : std::move(*hit);
 }
 
+std::optional<Resolved> Resolver::resolve_stored(const ProgramId& program, const Answerer& game) {
+    if (m_settings.verify_percent != 0 || m_settings.uncached_stages.contains(program.stage)) {
+        return std::nullopt;
+    }
+    const auto start = Clock::now();
+    std::optional<Mismatch> mismatch;
+    auto hit = find(m_translations.subject(program), game, mismatch);
+    if (hit) {
+        m_usage.note(hit->subject.root);
+        m_counters.add(Event::hit, start);
+    }
+    return hit;
+}
+
 Resolved Resolver::translate(const Program& program, const Subject& subject, const Answerer& game, bool cached) {
     const auto start = Clock::now();
     Recorder recorder{game};
@@ -120,27 +139,31 @@ bool Resolver::may_keep_finished(const Hash& root) {
     return m_settings.learn && m_finished_counts[root]++ < m_settings.max_learned;
 }
 
-Resolved Resolver::finish(const Resolved& stage, const Resolved* previous, ByteView state) {
-    const Subject& subject = stage.subject;
-    if (!subject.translator->finishes()) {
+std::optional<Resolved> Resolver::finish_stored(const Resolved& stage, const Resolved* previous, ByteView state) {
+    if (!stage.subject.translator->finishes()) {
         return stage;
     }
-    const auto previous_id = previous != nullptr ? std::optional{previous->id} : std::nullopt;
-    const store::Key key{store::tables::finished,
-                         hash_of(subject.translator->identity(), stage.id, previous_id, state)};
-    if (const auto stored = stage.stored ? m_store.get(key) : std::nullopt) {
+    if (const auto stored = stage.stored ? m_store.get(finished_key(stage, previous, state)) : std::nullopt) {
         const StageId id = unpack<Finished>(*stored).id;
         if (auto found = m_translations.stages().get(id)) {
-            return {subject, id, std::move(found)};
+            return Resolved{stage.subject, id, std::move(found), true, stage.translated_live};
         }
     }
+    return std::nullopt;
+}
+
+Resolved Resolver::finish(const Resolved& stage, const Resolved* previous, ByteView state) {
+    if (auto found = finish_stored(stage, previous, state)) {
+        return std::move(*found);
+    }
+    const Subject& subject = stage.subject;
     Resolved finished =
         not_stored(subject, subject.translator->finish(*stage.stage,
                                                        previous != nullptr ? previous->stage.get() : nullptr, state));
     finished.stored = stage.stored && (previous == nullptr || previous->stored) && may_keep_finished(subject.root);
     if (finished.stored) {
         m_translations.stages().put(finished.id, *finished.stage, stage.id.module);
-        m_store.put(key, pack(Finished{subject.root.short_form(), finished.id}));
+        m_store.put(finished_key(stage, previous, state), pack(Finished{subject.root.short_form(), finished.id}));
     }
     return finished;
 }

@@ -11,6 +11,7 @@ struct Resolved {
     StageId id;
     std::shared_ptr<const Stage> stage;
     bool stored = true; // If not, nothing that is made from it is stored either.
+    bool translated_live = false;
 };
 
 // Serves a game's uses: a stored stage only if the game still gives every answer that made it, and else one that is
@@ -31,7 +32,12 @@ public:
     [[nodiscard]] Resolved resolve(const Program& program, const Answerer& game);
     // `previous` is null for a pipeline's first stage.
     [[nodiscard]] Resolved finish(const Resolved& stage, const Resolved* previous, ByteView state);
+    // The same two, but they give none rather than run a translator.
+    [[nodiscard]] std::optional<Resolved> resolve_stored(const ProgramId& program, const Answerer& game);
+    [[nodiscard]] std::optional<Resolved> finish_stored(const Resolved& stage, const Resolved* previous,
+                                                        ByteView state);
 
+    [[nodiscard]] Counters& counters() { return m_counters; }
     [[nodiscard]] const Counters& counters() const { return m_counters; }
 
 private:

@@ -18,7 +18,7 @@ Subject Translations::subject(const ProgramId& program) const {
     const auto index = std::ranges::find(all, &translator, &std::unique_ptr<plugins::Translator>::get) - all.begin();
     std::call_once(m_version_noted[static_cast<size_t>(index)],
                    [&] { m_usage.note_version(hash_bytes(translator.name()), translator.identity()); });
-    return {&translator, hash_of(program, translator.identity())};
+    return {&translator, hash_of(program, translator.identity()), program.hash()};
 }
 
 Translations::Found Translations::find(const Subject& subject, const Answerer& game) const {

@@ -23,6 +23,7 @@ struct Finished {
 struct Subject {
     const plugins::Translator* translator = nullptr;
     Hash root;
+    Hash program;
 };
 
 // The stored translations: records, and the stages that they lead to. [any thread]

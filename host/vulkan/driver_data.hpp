@@ -4,6 +4,8 @@
 
 namespace preheat::vulkan {
 
+inline constexpr size_t driver_data_header_bytes = 32;
+
 // What a piece of driver data is for. It is kept beside the data, under the same key.
 struct StoredPart {
     Hash device;

@@ -1,107 +1,184 @@
 #include "host/vulkan/live_parts.hpp"
 
-#include "host/base/packing.hpp"
-
-#include <deque>
-
 namespace preheat::vulkan {
 namespace {
 
-// On NVIDIA's driver a live library takes about this many times the bytes of its stored data.
-constexpr uint64_t live_bytes_per_stored_byte = 6;
+static_assert(driver_data_header_bytes == sizeof(VkPipelineCacheHeaderVersionOne));
+
+// On NVIDIA's driver a live library takes about six times the bytes of its stored data. One that stores nothing keeps
+// at least the code.
+uint64_t live_bytes(ByteView data, std::span<const Module> modules) {
+    uint64_t code_bytes = 0;
+    for (const Module& module : modules) {
+        code_bytes += module.spirv.size();
+    }
+    return std::max<uint64_t>(6 * data.size(), code_bytes);
+}
 
 } // namespace
 
-LiveParts::LiveParts(Driver& driver, store::Store& store, store::Usage& usage, const Log& log, LoadSpirv load_spirv,
-                     uint64_t preload_bytes)
-    : m_driver(driver), m_store(store), m_usage(usage), m_log(log), m_load_spirv(std::move(load_spirv)),
-      m_preload_bytes(preload_bytes) {}
-
-LiveParts::~LiveParts() {
-    m_closing = true;
-}
-
-LiveParts::Got LiveParts::get(const Part& part, std::span<const Module> modules, bool keep_data) {
-    if (keep_data && !modules.empty()) {
-        m_usage.note(driver_data_key(m_driver.profile(), part).hash);
+// The sole right to make one entry's object. Others wait for it, and can tell whether that will take long.
+class LiveParts::Turn {
+public:
+    Turn(LiveParts& parts, Entry& entry, bool may_compile) : m_parts(parts), m_entry(entry) {
+        std::unique_lock lock{parts.m_mutex};
+        parts.m_state_changed.wait(lock, [&] {
+            awaited = awaited || entry.state == State::compiling;
+            return entry.state == State::idle || (awaited && !may_compile);
+        });
+        granted = entry.state == State::idle;
+        entry.state = granted ? State::loading : entry.state;
+        object = entry.object;
     }
-    return get(part, modules, keep_data, std::nullopt);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() {
+        if (granted) {
+            set(State::idle);
+        }
+    }
+
+    void set(State state) {
+        const std::lock_guard lock{m_parts.m_mutex};
+        m_entry.state = state;
+        m_parts.m_state_changed.notify_all();
+    }
+
+    bool granted = false;
+    bool awaited = false;  // Another thread was compiling it.
+    Driver::Object object; // If it is live. The copy stays if it is evicted.
+
+private:
+    LiveParts& m_parts;
+    Entry& m_entry;
+};
+
+LiveParts::LiveParts(Driver& driver, store::Store& store, store::Usage& usage, uint64_t max_unused_bytes)
+    : m_driver(driver), m_store(store), m_usage(usage), m_max_unused_bytes(max_unused_bytes) {}
+
+LiveParts::Entry& LiveParts::entry_of(ByteView description) {
+    const Hash key = hash_bytes(description);
+    const std::lock_guard lock{m_mutex};
+    return m_entries[key];
 }
 
-LiveParts::Got LiveParts::get(const Part& part, std::span<const Module> modules, bool keep_data,
-                              std::optional<Bytes> data) {
-    const store::Key key = driver_data_key(m_driver.profile(), part);
-    std::unique_lock map{m_mutex};
-    Entry& entry = m_entries[key.hash];
-    map.unlock();
-
-    const std::lock_guard lock{entry.building};
-    bool compiled = false;
-    if (!entry.object) {
-        if (!data && !modules.empty()) {
-            data = m_store.get(key);
+std::optional<LiveParts::Got> LiveParts::use(const Part& part, std::span<const Module> modules, bool keep_data,
+                                             bool may_compile) {
+    const store::Key key = driver_data_key(profile(), part);
+    Entry& entry = entry_of(part.description);
+    entry.asked_for = true;
+    Turn turn{*this, entry, may_compile};
+    if (!turn.granted) {
+        return std::nullopt;
+    }
+    Origin origin = turn.awaited ? Origin::awaited : Origin::loaded;
+    if (!turn.object) {
+        const std::optional<Bytes> data = modules.empty() ? Bytes{} : m_store.get(key);
+        if (!data && !may_compile) {
+            return std::nullopt;
+        }
+        if (!data) {
+            turn.set(State::compiling);
         }
         auto [object, new_data] = m_driver.build(part.description, modules, data ? *data : ByteView{});
-        entry.object = std::move(object);
-        compiled = new_data.has_value();
+        turn.object = std::move(object);
+        origin = new_data ? Origin::compiled : origin;
         if (keep_data && new_data) {
-            keep_driver_data(m_store, m_driver.profile(), part, false, std::move(*new_data));
+            keep_driver_data(m_store, profile(), part, false, std::move(*new_data));
         }
     }
-    return {static_cast<VkPipeline>(entry.object.get()), compiled};
-}
-
-void LiveParts::preload(bool also_stages_built_alone) {
+    if (keep_data && !modules.empty()) {
+        m_usage.note(key.hash);
+    }
     const std::lock_guard lock{m_mutex};
-    if (!m_preloader && m_preload_bytes != 0) {
-        m_preloader.emplace([this, also_stages_built_alone] {
-            try {
-                preload_all(also_stages_built_alone);
-            } catch (const std::exception& error) {
-                m_log.info("preloading has stopped: {}", error.what());
-            }
-        });
+    forget_unused(entry);
+    entry.object = turn.object;
+    return Got{static_cast<VkPipeline>(entry.object.get()), origin};
+}
+
+Bytes LiveParts::build_ahead(ByteView description, std::span<const Module> modules) {
+    Entry& entry = entry_of(description);
+    Turn turn{*this, entry, true};
+    // A frame may have needed it first.
+    if (auto stored = m_store.get(driver_data_key(profile(), {Bytes{description}}))) {
+        return std::move(*stored);
+    }
+    if (!turn.object) {
+        turn.set(State::compiling);
+    }
+    auto [object, data] = m_driver.build(description, modules, {});
+    if (!data) {
+        fail("the driver did not hand out its data");
+    }
+    if (!turn.object) {
+        keep_unused(entry, std::move(object), live_bytes(*data, modules), 0);
+    }
+    return std::move(*data);
+}
+
+bool LiveParts::preload(ByteView description, std::span<const Module> modules, ByteView data, uint64_t worth) {
+    const uint64_t bytes = live_bytes(data, modules);
+    std::vector<Driver::Object> evicted;
+    if (const std::lock_guard lock{m_mutex}; !make_room(bytes, worth, evicted)) {
+        return bytes > m_max_unused_bytes && m_max_unused_bytes != 0;
+    }
+    Entry& entry = entry_of(description);
+    if (const Turn turn{*this, entry, false}; turn.granted && !turn.object) {
+        keep_unused(entry, m_driver.build(description, modules, data).pipeline, bytes, worth);
+    }
+    return true;
+}
+
+bool LiveParts::keep_if_live(ByteView description, uint64_t worth) {
+    Entry& entry = entry_of(description);
+    const std::lock_guard lock{m_mutex};
+    if (entry.unused && (*entry.unused)->first < worth) {
+        m_unused.erase(*entry.unused);
+        entry.unused = m_unused.emplace(worth, &entry);
+    }
+    return entry.object != nullptr;
+}
+
+bool LiveParts::has_room() {
+    const std::lock_guard lock{m_mutex};
+    return m_unused_bytes + m_last_refused_bytes <= m_max_unused_bytes;
+}
+
+bool LiveParts::make_room(uint64_t bytes, uint64_t worth, std::vector<Driver::Object>& evicted) {
+    if (bytes > m_max_unused_bytes) {
+        return false;
+    }
+    while (m_unused_bytes + bytes > m_max_unused_bytes) {
+        const auto [least_worth, entry] = *m_unused.begin();
+        if (least_worth >= worth) {
+            m_last_refused_bytes = bytes;
+            return false;
+        }
+        evicted.push_back(std::move(entry->object));
+        forget_unused(*entry);
+    }
+    return true;
+}
+
+void LiveParts::keep_unused(Entry& entry, Driver::Object object, uint64_t bytes, uint64_t worth) {
+    std::vector<Driver::Object> evicted;
+    const std::lock_guard lock{m_mutex};
+    if (entry.asked_for) {
+        entry.object = std::move(object);
+    } else if (make_room(bytes, worth, evicted)) {
+        entry.object = std::move(object);
+        entry.bytes = bytes;
+        entry.unused = m_unused.emplace(worth, &entry);
+        m_unused_bytes += bytes;
     }
 }
 
-void LiveParts::preload_all(bool also_stages_built_alone) {
-    const std::vector<Hash> keys = m_store.keys(store::tables::parts);
-    uint64_t bytes = 0;
-    size_t count = 0;
-    for (auto key = keys.begin(); key != keys.end() && bytes < m_preload_bytes && !m_closing; ++key) {
-        if (const auto value = m_store.get({store::tables::parts, *key})) {
-            const auto stored = unpack<StoredPart>(*value);
-            const DeviceProfile& device = m_driver.profile();
-            // A game's own state may need a feature that only an earlier run had enabled.
-            const bool fits = stored.alone ? also_stages_built_alone : stored.enabled == device.enabled_hash;
-            if (stored.device == device.key && fits && !stored.part.modules.empty()) {
-                const uint64_t taken = preload_one(stored.part);
-                bytes += taken;
-                count += taken != 0 ? 1 : 0;
-            }
-        }
+void LiveParts::forget_unused(Entry& entry) {
+    if (entry.unused) {
+        m_unused.erase(*entry.unused);
+        entry.unused.reset();
+        m_unused_bytes -= entry.bytes;
     }
-    m_log.debug("preloaded {} libraries and pipelines", count);
-}
-
-uint64_t LiveParts::preload_one(const Part& part) {
-    auto data = m_store.get(driver_data_key(m_driver.profile(), part));
-    // A driver that saves no more than the header would compile all over again.
-    if (!data || data->size() <= sizeof(VkPipelineCacheHeaderVersionOne)) {
-        return 0;
-    }
-    std::deque<Bytes> code;
-    std::vector<Module> modules;
-    for (const Hash& module : part.modules) {
-        auto spirv = m_load_spirv(module);
-        if (!spirv) {
-            return 0;
-        }
-        modules.push_back({module, code.emplace_back(std::move(*spirv))});
-    }
-    const uint64_t bytes = data->size() * live_bytes_per_stored_byte;
-    get(part, modules, true, std::move(data));
-    return bytes;
 }
 
 } // namespace preheat::vulkan

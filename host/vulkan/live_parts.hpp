@@ -1,57 +1,64 @@
 #pragma once
-#include "host/platform/work_thread.hpp"
 #include "host/store/usage.hpp"
 #include "host/vulkan/driver.hpp"
 #include "host/vulkan/driver_data.hpp"
 
 namespace preheat::vulkan {
 
+// How a part or a pipeline was come by, from the cheapest.
+enum class Origin { loaded, awaited, compiled };
+
 // The libraries and whole pipelines on a game's device. Each is made once, from the driver's stored data if there is
 // any, and what the driver had to compile is stored in turn. [any thread]
-class LiveParts {
+class LiveParts : public LiveBuilder {
 public:
-    using LoadSpirv = std::function<std::optional<Bytes>(const Hash& module)>;
-
     // The references outlive this object.
-    LiveParts(Driver& driver, store::Store& store, store::Usage& usage, const Log& log, LoadSpirv load_spirv,
-              uint64_t preload_bytes);
-    ~LiveParts();
+    LiveParts(Driver& driver, store::Store& store, store::Usage& usage, uint64_t max_unused_bytes);
 
     struct Got {
-        VkPipeline pipeline = VK_NULL_HANDLE;
-        bool compiled = false; // Just now, for want of stored data.
+        VkPipeline pipeline = VK_NULL_HANDLE; // It lasts as long as this object.
+        Origin origin = Origin::loaded;
     };
+    // `modules` are those that `part` names. Without `may_compile` it gives none rather than wait for a compiler.
+    std::optional<Got> use(const Part& part, std::span<const Module> modules, bool keep_data, bool may_compile);
 
-    // `modules` are those that `part` names. The result lasts as long as this object.
-    Got get(const Part& part, std::span<const Module> modules, bool keep_data);
-
-    // Even from stored data a driver takes half a millisecond over a part, and two over a new layout. So the first
-    // call starts a thread that makes stored parts until the budget is spent. Stages that were built alone are of use
-    // only to a game that takes Preheat's layouts.
-    void preload(bool also_stages_built_alone);
+    [[nodiscard]] const DeviceProfile& profile() const override { return m_driver.profile(); }
+    Bytes build_ahead(ByteView description, std::span<const Module> modules) override;
+    bool preload(ByteView description, std::span<const Module> modules, ByteView data, uint64_t worth) override;
+    bool keep_if_live(ByteView description, uint64_t worth) override;
+    bool has_room() override;
 
 private:
-    struct Entry {
-        std::mutex building;
-        Driver::Object object;
-    };
+    struct Entry;
+    using ByWorth = std::multimap<uint64_t, Entry*>;
+    enum class State { idle, loading, compiling };
 
-    Got get(const Part& part, std::span<const Module> modules, bool keep_data, std::optional<Bytes> data);
-    void preload_all(bool also_stages_built_alone);
-    // Returns about how much memory it takes.
-    uint64_t preload_one(const Part& part);
+    struct Entry {
+        std::atomic<bool> asked_for = false; // From then on it is not thrown away for want of room.
+        State state = State::idle;
+        Driver::Object object;
+        uint64_t bytes = 0;
+        std::optional<ByWorth::iterator> unused;
+    };
+    class Turn;
+
+    Entry& entry_of(ByteView description);
+    // The evicted are for the caller to destroy, without the lock.
+    bool make_room(uint64_t bytes, uint64_t worth, std::vector<Driver::Object>& evicted);
+    void keep_unused(Entry& entry, Driver::Object object, uint64_t bytes, uint64_t worth);
+    void forget_unused(Entry& entry);
 
     Driver& m_driver;
     store::Store& m_store;
     store::Usage& m_usage;
-    const Log& m_log;
-    LoadSpirv m_load_spirv;
-    uint64_t m_preload_bytes;
+    const uint64_t m_max_unused_bytes;
 
-    std::mutex m_mutex; // For the map; its elements stay where they are.
-    std::unordered_map<Hash, Entry> m_entries;
-    std::atomic<bool> m_closing = false;
-    std::optional<platform::WorkThread> m_preloader;
+    std::mutex m_mutex;
+    std::condition_variable m_state_changed;
+    std::unordered_map<Hash, Entry> m_entries; // They stay where they are.
+    ByWorth m_unused;
+    uint64_t m_unused_bytes = 0;
+    uint64_t m_last_refused_bytes = 1;
 };
 
 } // namespace preheat::vulkan

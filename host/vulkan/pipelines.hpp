@@ -2,7 +2,6 @@
 #include "host/vulkan/game_objects.hpp"
 #include "host/vulkan/lifted_state.hpp"
 #include "host/vulkan/live_parts.hpp"
-#include "host/vulkan/optimiser.hpp"
 
 namespace preheat::vulkan {
 
@@ -18,34 +17,49 @@ class Pipelines;
 // A pipeline that a game has declared. [any thread]
 class Pipeline {
 public:
-    Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<const Code> code);
+    // Whether its stages write to memory other than their attachments.
+    enum class Stores { none, maybe, some };
 
+    Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<const Code> code, Stores stores);
+
+    [[nodiscard]] const Hash& name() const { return m_name; }
+    [[nodiscard]] bool is_stored() const { return m_is_stored; }
+    [[nodiscard]] Stores stores() const { return m_stores; }
     [[nodiscard]] VkPipelineLayout layout() const { return m_layout; }
     [[nodiscard]] VkDescriptorSetLayout set_layout(uint32_t set) const {
         return set < m_set_layouts.size() ? m_set_layouts[set] : VK_NULL_HANDLE;
     }
 
-    [[nodiscard]] bool ready() const { return m_ready.load(std::memory_order_acquire) != VK_NULL_HANDLE; }
-    // Throws the same Error each time if the build fails.
-    void wait();
-    // Only once ready.
+    // Without `may_compile` it gives none rather than wait for a compiler. A failure is the same Error each time.
+    std::optional<Origin> build(bool may_compile);
+    // Only once it is built.
     void bind(VkCommandBuffer commands) const;
 
+    // True once, for a pipeline that is a fast link. Whoever gets that may call optimise().
+    [[nodiscard]] bool claim_optimising() { return m_can_be_optimised.exchange(false); }
+    // Replaces the fast link, and returns it, for the GPU may still use it.
+    [[nodiscard]] Driver::Object optimise();
+
 private:
-    void build();
+    std::optional<Origin> make(bool may_compile);
 
     Pipelines& m_owner;
-    Hash m_name;
+    const Hash m_name;
+    const bool m_is_stored;
+    const Stores m_stores;
     VkPipelineBindPoint m_bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
     VkPipelineLayout m_layout = VK_NULL_HANDLE;
     std::vector<VkDescriptorSetLayout> m_set_layouts;
     LiftedState m_lifted;
     std::atomic<VkPipeline> m_ready = VK_NULL_HANDLE;
+    std::atomic<bool> m_can_be_optimised = false;
 
     std::mutex m_building;
     Plan m_plan; // This and the code are given up once the pipeline is built.
     std::vector<Code> m_code;
-    Driver::Object m_fast_link; // Stays after it is replaced, for the GPU may still use it.
+    std::vector<VkPipeline> m_libraries;
+    Hash m_libraries_hash; // Of their descriptions.
+    Driver::Object m_link;
     std::exception_ptr m_failure;
 };
 
@@ -53,33 +67,37 @@ private:
 class Pipelines {
 public:
     // The references outlive this object.
-    Pipelines(Driver& driver, LiveParts& parts, store::Store& store, store::Usage& usage, const Log& log,
-              bool optimised_links);
+    Pipelines(Driver& driver, LiveParts& parts, store::Store& store, store::Usage& usage, const Log& log);
 
     [[nodiscard]] GameObjects& game_objects() { return m_game_objects; }
 
-    // As preheat_declare_graphics and preheat_declare_compute.
-    Pipeline& declare(const VkGraphicsPipelineCreateInfo& info, std::span<const Code> code);
-    Pipeline& declare(VkComputePipelineCreateInfo info, const Code& code);
+    // A create info of preheat_declare_graphics or preheat_declare_compute, as a description that lacks its code.
+    // `kinds` are those of the stages, in the game's order.
+    [[nodiscard]] Bytes draft(const VkGraphicsPipelineCreateInfo& info,
+                              std::span<const preheat_stage_kind> kinds) const;
+    [[nodiscard]] Bytes draft(VkComputePipelineCreateInfo info) const;
+    // `code` is in that order. Without `may_reflect` it gives null rather than read a module for the first time.
+    Pipeline* declare(ByteView draft, std::span<const Code> code, bool may_reflect);
+
+    // That of the entry point which `stage` names.
+    [[nodiscard]] preheat_stage_kind kind_of(const Code& code, const VkPipelineShaderStageCreateInfo& stage);
 
 private:
     friend class Pipeline;
 
-    const Interface& interface_of(const Code& code);
-    VkPipelineShaderStageCreateInfo complete(VkPipelineShaderStageCreateInfo stage, const Code& code,
-                                             StandIns& stand_ins);
-    Pipeline& declare(const Bytes& description, std::span<const Code> code);
+    const Interface* interface_of(const Code& code, bool may_reflect = true);
+    Pipeline& declare(const Bytes& description, std::span<const Code> code, Pipeline::Stores stores);
 
     Driver& m_driver;
     LiveParts& m_parts;
     store::Store& m_store;
+    store::Usage& m_usage;
     const Log& m_log;
     GameObjects m_game_objects;
 
     std::mutex m_mutex; // For the maps; their elements stay where they are.
     std::unordered_map<Hash, Interface> m_interfaces;
     std::unordered_map<Hash, std::unique_ptr<Pipeline>> m_pipelines;
-    std::optional<Optimiser> m_optimiser; // Ends before the pipelines that it writes to.
 };
 
 } // namespace preheat::vulkan

@@ -13,7 +13,8 @@ using namespace preheat::test;
 namespace {
 
 plugins::Instance create(preheat_kind kind, const char* name, const std::vector<std::string>& overrides = {}) {
-    const plugins::Catalog catalog{{}, std::array{build_folder() / "tests/lib/sdk_plugins"}};
+    const auto catalog =
+        plugins::Catalog{{}, std::array{build_folder() / "tests/lib/sdk_plugins"}}.with_current_policies();
     const plugins::Plugin* plugin = catalog.find(kind, name);
     BOOST_TEST_REQUIRE(plugin != nullptr);
     return {*plugin, config::Config{{.overrides = overrides}}};

@@ -1,0 +1,262 @@
+#include "host/frame/frames.hpp"
+
+#include <utility>
+
+namespace preheat::frame {
+namespace {
+
+using namespace std::chrono_literals;
+using Effort = Pipeline::Effort;
+using Goal = Pipeline::Goal;
+using Lateness = Pipeline::Lateness;
+
+constexpr uint32_t uncapped_frame_us = 16667;
+constexpr auto longest_hold = 3s;
+// What was prepared costs a lookup and a link, which is no reason to lose a draw. So until a frame has spent this
+// long, it takes those steps itself, whatever the policy.
+constexpr uint64_t quick_steps_ns = 1'000'000;
+
+uint64_t nanoseconds(Clock::duration time) {
+    return static_cast<uint64_t>(std::chrono::nanoseconds{time}.count());
+}
+
+Rule rule_of(const Draw& draw) {
+    if (draw.writes_memory) {
+        return Rule::writes_memory;
+    }
+    if (draw.target_new) {
+        return Rule::new_target;
+    }
+    if (draw.target_read_back) {
+        return Rule::read_back;
+    }
+    return draw.target_redrawn ? Rule::none : Rule::not_redrawn;
+}
+
+} // namespace
+
+// One call about a pipeline that is not ready. Its time counts as the frame's waiting.
+class Frames::Ask {
+public:
+    Ask(Frames& frames, Pipeline& pipeline) : m_frames(frames), m_pipeline(pipeline) {
+        if (pipeline.with_lateness(
+                [&](Lateness& late) { return !std::exchange(late.since, late.since.value_or(m_start)); })) {
+            pipeline.with_lateness([&, area = frames.m_uses.area()](Lateness& late) {
+                late.record.first_frame = frames.number();
+                late.record.area = area;
+            });
+            frames.m_wait_log.add(pipeline);
+            m_is_first = true;
+        }
+    }
+    Ask(const Ask&) = delete;
+    Ask& operator=(const Ask&) = delete;
+    ~Ask() {
+        const uint64_t ns = nanoseconds(Clock::now() - m_start);
+        const uint64_t must_wait_ns = m_rule != Rule::none ? ns : 0;
+        m_frames.m_wait_ns += ns;
+        m_frames.m_totals.wait_ns += ns;
+        m_frames.m_must_wait_ns += must_wait_ns;
+        m_frames.m_totals.must_wait_ns += must_wait_ns;
+        m_pipeline.with_lateness([&](Lateness& late) {
+            late.record.waited_us += ns / 1000;
+            late.record.rule = m_rule != Rule::none ? m_rule : late.record.rule;
+        });
+    }
+
+    [[nodiscard]] bool is_first() const { return m_is_first; }
+    void blame(Rule rule) { m_rule = rule; }
+
+    void wait_for_good(Goal goal = Goal::ready) {
+        m_frames.m_urgent.run_here([&] { m_pipeline.advance(Effort::full, goal); });
+    }
+
+    void wait_as_policy_says(Goal goal, bool has_stand_in, bool first) {
+        const Clock::time_point now = Clock::now();
+        const uint64_t waited_us = (m_frames.m_wait_ns + nanoseconds(now - m_start)) / 1000;
+        const preheat_late_draw draw = m_pipeline.with_lateness([&](const Lateness& late) {
+            return preheat_late_draw{.struct_size = sizeof(preheat_late_draw),
+                                     .frame_us = m_frames.m_frame_us,
+                                     .waited_us = static_cast<uint32_t>(std::min<uint64_t>(waited_us, UINT32_MAX)),
+                                     .frames_late =
+                                         late.frames_left_out - (late.last_frame_left_out == m_frames.number() ? 1 : 0),
+                                     .has_stand_in = has_stand_in ? 1U : 0U,
+                                     .waits_in_vain = late.waits_in_vain};
+        });
+        const uint32_t wait_us = m_frames.choice()->wait_us(draw);
+        if (wait_us == PREHEAT_WAIT_UNTIL_READY) {
+            return wait_for_good();
+        }
+        m_frames.hurry(m_pipeline, first);
+        if (wait_us != 0) {
+            m_pipeline.wait_until(goal, now + std::chrono::microseconds{wait_us});
+            m_pipeline.with_lateness([&](Lateness& late) { late.waits_in_vain += m_pipeline.settled() ? 0 : 1; });
+        }
+    }
+
+    Binding result(Binding otherwise) {
+        if (m_pipeline.settled()) {
+            return m_pipeline.ready() ? Binding::pipeline : Binding::failed;
+        }
+        ++m_frames.m_left_out;
+        ++m_frames.m_totals.left_out;
+        m_pipeline.with_lateness([frame = m_frames.number()](Lateness& late) {
+            ++late.record.left_out;
+            late.frames_left_out += std::exchange(late.last_frame_left_out, frame) != frame ? 1 : 0;
+        });
+        return otherwise;
+    }
+
+private:
+    Frames& m_frames;
+    Pipeline& m_pipeline;
+    const Clock::time_point m_start = Clock::now();
+    Rule m_rule = Rule::none;
+    bool m_is_first = false;
+};
+
+Frames::Frames(const plugins::Policies& policies, prepare::Urgent& urgent, const Uses& uses, bool always_waits)
+    : m_policies(policies), m_urgent(urgent), m_uses(uses), m_always_waits(always_waits), m_frame_us(uncapped_frame_us),
+      m_choice(policies.current()) {}
+
+std::shared_ptr<const plugins::Choice> Frames::choice() const {
+    const std::lock_guard lock{m_mutex};
+    return m_choice;
+}
+
+void Frames::hurry(Pipeline& pipeline, bool first) {
+    if (!pipeline.settled() && pipeline.claim_hurrying()) {
+        m_urgent.add([&pipeline] { pipeline.advance(Effort::full); }, first);
+    }
+}
+
+void Frames::wait(Pipeline& pipeline) {
+    if (!pipeline.settled()) {
+        Ask ask{*this, pipeline};
+        ask.blame(Rule::game_waits);
+        ask.wait_for_good();
+    }
+}
+
+Binding Frames::draw(Pipeline& pipeline, const Draw& draw, Pipeline* stand_in) {
+    if (pipeline.failed()) {
+        return Binding::failed;
+    }
+    Ask ask{*this, pipeline};
+    const auto try_quickly = [&](Pipeline& one) {
+        if (m_wait_ns < quick_steps_ns) {
+            one.advance(Effort::quick);
+        }
+    };
+    Rule rule = m_always_waits ? Rule::game_waits : rule_of(draw);
+    if (rule == Rule::none && ask.is_first()) {
+        try_quickly(pipeline);
+    }
+    if (rule == Rule::none && !draw.no_shader_stores && pipeline.facts() == nullptr) {
+        ask.blame(Rule::writes_memory);
+        ask.wait_for_good(Goal::translated);
+    }
+    if (const Pipeline::Facts* facts = pipeline.facts();
+        facts != nullptr && rule == Rule::none &&
+        facts->stores >= (draw.no_shader_stores ? Pipeline::Stores::some : Pipeline::Stores::maybe)) {
+        rule = Rule::writes_memory;
+    }
+    if (rule != Rule::none) {
+        ask.blame(rule);
+        ask.wait_for_good();
+    } else if (!pipeline.settled()) {
+        if (stand_in != nullptr && !stand_in->settled()) {
+            try_quickly(*stand_in);
+            hurry(*stand_in, true);
+        }
+        ask.wait_as_policy_says(Goal::ready, stand_in != nullptr && stand_in->ready(), false);
+    }
+    return ask.result(stand_in != nullptr && stand_in->ready() ? Binding::stand_in : Binding::left_out);
+}
+
+Binding Frames::dispatch(Pipeline& pipeline) {
+    if (pipeline.failed()) {
+        return Binding::failed;
+    }
+    Ask ask{*this, pipeline};
+    if (m_always_waits) {
+        ask.wait_for_good();
+    } else if (ask.is_first()) {
+        pipeline.advance(Effort::quick);
+    }
+    if (!pipeline.settled() && pipeline.facts() == nullptr) {
+        ask.wait_as_policy_says(Goal::translated, false, true);
+    }
+    if (pipeline.settled() || pipeline.facts() == nullptr) {
+        return ask.result(Binding::left_out);
+    }
+    ask.blame(Rule::dispatch);
+    hurry(pipeline, true);
+    const uint64_t frame = number();
+    if (pipeline.with_lateness([&](const Lateness& late) { return late.last_frame_timed_out != frame; })) {
+        pipeline.wait_until(Goal::ready, Clock::now() + std::chrono::milliseconds{choice()->dispatch_wait_ms()});
+        pipeline.with_lateness([&](Lateness& late) { late.last_frame_timed_out = frame; });
+    }
+    return ask.result(Binding::timed_out);
+}
+
+void Frames::hold() {
+    m_last_end = Clock::now();
+    m_hold_until = m_last_end + longest_hold;
+}
+
+bool Frames::end(uint32_t frame_us, uint32_t in_flight) {
+    m_frame_us = frame_us != 0 ? frame_us : uncapped_frame_us;
+    const Clock::time_point now = Clock::now();
+    SlowFrame frame{.number = ++m_totals.frames,
+                    .end_ms = nanoseconds(now - m_start) / 1'000'000,
+                    .waited_us = m_wait_ns.exchange(0) / 1000,
+                    .must_wait_us = m_must_wait_ns.exchange(0) / 1000,
+                    .left_out = m_left_out.exchange(0)};
+    m_frames_done_by_gpu = frame.number - std::min<uint64_t>(frame.number, in_flight);
+
+    frame.held = m_hold_until && frame.left_out != 0 && now < *m_hold_until;
+    if (frame.held) {
+        // Nothing is presented, so nothing else would keep the game from taking the cores that the builds need.
+        std::this_thread::sleep_until(std::min(m_last_end + std::chrono::microseconds{m_frame_us}, *m_hold_until));
+        m_last_end = Clock::now();
+    } else {
+        m_hold_until.reset();
+    }
+    if (frame.waited_us + frame.left_out != 0) {
+        m_wait_log.add(frame);
+    }
+    // The old one may end here, but not under the lock.
+    auto choice = m_policies.current();
+    const std::lock_guard lock{m_mutex};
+    m_choice.swap(choice);
+    return !frame.held;
+}
+
+void Frames::retire(std::shared_ptr<void> replaced) {
+    const std::lock_guard lock{m_mutex};
+    m_retired.emplace_back(number(), std::move(replaced));
+}
+
+void Frames::destroy_retired() {
+    std::vector<std::shared_ptr<void>> ended;
+    const std::lock_guard lock{m_mutex};
+    for (; !m_retired.empty() && m_retired.front().first <= m_frames_done_by_gpu; m_retired.pop_front()) {
+        ended.push_back(std::move(m_retired.front().second));
+    }
+}
+
+LastPlay Frames::last_play() {
+    const auto current = choice();
+    LastPlay play{.scheduler = current->scheduler_name(),
+                  .draw_policy = current->draw_policy_name(),
+                  .frame_us = m_frame_us,
+                  .frames = m_totals.frames,
+                  .duration_ms = nanoseconds(Clock::now() - m_start) / 1'000'000,
+                  .waited_us = m_totals.wait_ns / 1000,
+                  .left_out = m_totals.left_out};
+    m_wait_log.fill(play);
+    return play;
+}
+
+} // namespace preheat::frame

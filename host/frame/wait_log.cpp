@@ -1,0 +1,55 @@
+#include "host/frame/wait_log.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace preheat::frame {
+namespace {
+
+constexpr size_t max_frames = 10000;
+constexpr size_t max_pipelines = 100;
+
+template <class Record> void keep_worst(std::vector<Record>& records, size_t count) {
+    std::ranges::stable_sort(records, std::greater{}, [](const Record& record) {
+        return std::pair{record.waited_us, record.left_out};
+    });
+    records.resize(std::min(records.size(), count));
+}
+
+} // namespace
+
+void WaitLog::add(const SlowFrame& frame) {
+    const std::lock_guard lock{m_mutex};
+    m_new_frames.push_back(frame);
+}
+
+void WaitLog::add(Pipeline& late) {
+    const std::lock_guard lock{m_mutex};
+    m_new_pipelines.push_back(&late);
+}
+
+void WaitLog::fill(LastPlay& play) {
+    std::unique_lock lock{m_mutex};
+    const auto frames = std::exchange(m_new_frames, {});
+    const auto pipelines = std::exchange(m_new_pipelines, {});
+    lock.unlock();
+    m_frames.insert(m_frames.end(), frames.begin(), frames.end());
+    m_pipelines.insert(m_pipelines.end(), pipelines.begin(), pipelines.end());
+
+    if (m_frames.size() > max_frames) {
+        keep_worst(m_frames, max_frames);
+        std::ranges::sort(m_frames, {}, &SlowFrame::number);
+    }
+    play.slow_frames = m_frames;
+    for (Pipeline* pipeline : m_pipelines) {
+        play.worst.push_back(pipeline->with_lateness([](const Pipeline::Lateness& late) { return late.record; }));
+        LatePipeline& record = play.worst.back();
+        if (!pipeline->settled()) {
+            record.cause = pipeline->facts() == nullptr ? Cause::translated : std::max(record.cause, Cause::compiled);
+        }
+        ++play.late_by_cause[static_cast<size_t>(record.cause)];
+    }
+    keep_worst(play.worst, max_pipelines);
+}
+
+} // namespace preheat::frame

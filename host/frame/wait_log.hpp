@@ -1,0 +1,24 @@
+#pragma once
+#include "host/frame/pipeline.hpp"
+
+namespace preheat::frame {
+
+// Keeps the slow frames and the late pipelines of one play. [any thread]
+class WaitLog {
+public:
+    void add(const SlowFrame& frame);
+    void add(Pipeline& late); // It outlives this object.
+
+    // Sets what this object knows of. [one thread at a time]
+    void fill(LastPlay& play);
+
+private:
+    std::mutex m_mutex; // For these two, which a frame adds to.
+    std::vector<SlowFrame> m_new_frames;
+    std::vector<Pipeline*> m_new_pipelines;
+
+    std::vector<SlowFrame> m_frames;
+    std::vector<Pipeline*> m_pipelines;
+};
+
+} // namespace preheat::frame

@@ -1,0 +1,245 @@
+#include "host/game/play.hpp"
+
+#include "host/base/packing.hpp"
+#include "host/config/host_settings.hpp"
+#include "host/platform/machine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace preheat::game {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto tick = 100ms;
+constexpr unsigned ticks_between_saves = 20;
+
+// Two cores are left to the game, but one long build must not hold up all others.
+unsigned urgent_threads() {
+    return std::max(platform::usable_cores(), 4U) - 2;
+}
+
+} // namespace
+
+Play::Play(Game& game, const Setup& setup, const plugins::Policies& policies, vulkan::LiveBuilder& device)
+    : m_game(game), m_setup(setup), m_policies(policies), m_device_name(device.profile().name),
+      m_device_key(device.profile().key), m_keeps_nothing(game.store().backend() == nullptr),
+      m_optimises(setup.config().flag(config::host_settings().optimised_link)), m_observers{setup.log()},
+      m_guard(game.store()), m_workshop(setup.translators(), device, m_guard),
+      m_urgent(urgent_threads(), [this] { m_queue.wake(); }),
+      m_queue(policies, game.history(), setup.log(), {[this] { return m_urgent.any(); }, prepare::machine_readings()}),
+      m_frames(policies, m_urgent, m_uses, !setup.enabled()), m_ahead(game.means(m_workshop), m_workshop, m_queue),
+      m_preloader(game.means(m_workshop), device, m_guard) {
+    m_keeper.emplace([this] { keep(); });
+}
+
+Play::~Play() {
+    if (!m_closing) {
+        close(platform::Deadline::max());
+    }
+}
+
+void Play::set_start(Start start) {
+    const std::lock_guard lock{m_mutex};
+    m_start = std::max(m_start, start);
+    m_changed.notify_all();
+}
+
+void Play::start(std::vector<std::filesystem::path> roots, const Progress& progress) {
+    for (std::filesystem::path& root : roots) {
+        if (std::error_code ignored; !exists(root, ignored)) {
+            refuse("{}: there is no such file or folder", root.string());
+        }
+        root = absolute(root);
+    }
+    if (const std::lock_guard lock{m_mutex}; m_start != Start::not_begun || m_closing) {
+        refuse("play on this device has been started already");
+    }
+    set_start(Start::looking);
+    if (m_keeps_nothing || m_game.was_past_limit()) {
+        return;
+    }
+    const auto choice = m_policies.current();
+    const bool player_waits = choice->may_delay_play();
+    m_surveyor.emplace([this, roots = std::move(roots), scheduler = choice->scheduler_identity(), player_waits] {
+        survey(roots, scheduler, player_waits);
+    });
+    if (player_waits) {
+        m_queue.set_playing(false);
+        wait_for_before_play(progress);
+        m_queue.set_playing(true);
+    }
+}
+
+void Play::survey(const std::vector<std::filesystem::path>& roots, const Hash& scheduler, bool player_waits) {
+    try {
+        m_game.import_shipped_lists();
+        if (m_ahead.find_files(m_game.roots_for(roots), scheduler) != prepare::Extent::unknown) {
+            set_start(Start::done_before);
+            player_waits = false;
+        }
+        m_ahead.queue_work(player_waits ? m_setup.jobs() : 1);
+    } catch (const std::exception& error) {
+        if (const std::lock_guard lock{m_mutex}; !m_closing) {
+            m_setup.log().warn("nothing is made ahead: {}", error.what());
+        }
+    }
+    set_start(Start::queued);
+}
+
+void Play::wait_for_before_play(const Progress& progress) {
+    std::unique_lock lock{m_mutex};
+    while (!m_changed.wait_for(lock, tick, [&] { return m_start != Start::looking; })) {
+        lock.unlock();
+        if (progress && !progress(0, 0)) {
+            return;
+        }
+        lock.lock();
+    }
+    bool waits = m_start == Start::queued;
+    lock.unlock();
+    while (waits) {
+        const prepare::Queue::BeforePlay work = m_queue.before_play(tick);
+        waits = (!progress || progress(work.done, work.done + work.left)) && !work.finished_for;
+    }
+}
+
+void Play::declared(frame::Pipeline& pipeline, bool takes_our_layout) {
+    m_preloader.begin(takes_our_layout);
+    const std::lock_guard lock{m_mutex};
+    if (m_start != Start::not_begun && !m_keeps_nothing) {
+        m_just_declared.push_back(&pipeline);
+    }
+}
+
+void Play::set_whereabouts(const prepare::Whereabouts& player) {
+    const std::lock_guard lock{m_mutex};
+    // A game may say it in every frame.
+    if (player != m_player) {
+        m_player = player;
+        m_uses.enter(player.area);
+        m_preloader.set_whereabouts(player);
+        m_queue.set_whereabouts(player);
+    }
+}
+
+void Play::keep() {
+    std::unique_lock lock{m_mutex};
+    for (unsigned ticks = 1; !m_changed.wait_for(lock, tick, [&] { return m_closing; }); ++ticks) {
+        lock.unlock();
+        try {
+            m_frames.destroy_retired();
+            const std::lock_guard saving{m_saving};
+            queue_declared();
+            record_uses(false);
+            m_queue.wake();
+            if (ticks % ticks_between_saves == 0) {
+                save(false);
+            }
+        } catch (const std::exception& error) {
+            m_setup.log().info("{}", error.what());
+        }
+        lock.lock();
+    }
+}
+
+// Each waits a tick first: most are drawn at once, and a frame should not find them in a slow thread's hands.
+void Play::queue_declared() {
+    std::unique_lock lock{m_mutex};
+    const auto pipelines = std::exchange(m_declared_earlier, std::exchange(m_just_declared, {}));
+    lock.unlock();
+    std::vector<prepare::Queue::Item> items;
+    for (frame::Pipeline* pipeline : pipelines) {
+        if (!pipeline->settled()) {
+            const frame::Pipeline::Facts* facts = pipeline->facts();
+            items.push_back(
+                {{.kind = PREHEAT_WORK_PIPELINE, .subject = facts != nullptr ? facts->name : Hash{}}, [this, pipeline] {
+                     if (!pipeline->settled()) {
+                         m_guard.run(hash_of(m_device_key, pipeline->declaration()),
+                                     [&] { pipeline->advance(frame::Pipeline::Effort::full); });
+                     }
+                 }});
+        }
+    }
+    if (!items.empty()) {
+        m_queue.add(std::move(items));
+    }
+}
+
+void Play::record_uses(bool last) {
+    std::vector<prepare::Queue::Item> links;
+    for (const auto& [pipeline, area] : m_uses.take(last)) {
+        m_used.insert(pipeline);
+        const frame::Pipeline::Facts* facts = pipeline->facts();
+        if (facts == nullptr || pipeline->failed()) {
+            continue;
+        }
+        for (const Hash& program : facts->programs) {
+            m_game.history().record(program, false, area);
+        }
+        if (facts->is_stored) {
+            m_game.history().record(facts->name, true, area);
+        }
+        if (m_optimises && pipeline->claim_improving()) {
+            links.push_back({{.kind = PREHEAT_WORK_OPTIMISED_LINK, .subject = facts->name}, [this, linked = pipeline] {
+                                 try {
+                                     m_guard.run(hash_of(m_device_key, linked->facts()->name),
+                                                 [&] { m_frames.retire(linked->improve()); });
+                                 } catch (const Error& error) {
+                                     fail("an optimised link failed, so the fast one stays: {}", error.what());
+                                 }
+                             }});
+        }
+    }
+    if (!links.empty()) {
+        m_queue.add(std::move(links));
+    }
+}
+
+void Play::save(bool last) {
+    const auto changed = [](uint64_t& saved, uint64_t now) { return std::exchange(saved, now) != now; };
+    const bool history_changed = changed(m_saved_history, m_game.history().changes());
+    if (history_changed) {
+        m_queue.rank_again();
+    }
+    if (changed(m_saved_work, m_ahead.changes()) || history_changed || last) {
+        m_ahead.catch_up();
+    }
+    m_game.save_figures();
+    if ((changed(m_saved_waiting, m_frames.totals().wait_ns) || last) && !m_used.empty()) {
+        frame::LastPlay play = m_frames.last_play();
+        play.device = m_device_name;
+        play.pipelines_used = m_used.size();
+        frame::store_last_play(m_game.store(), play);
+    }
+}
+
+bool Play::close(platform::Deadline deadline) {
+    {
+        const std::lock_guard lock{m_mutex};
+        m_closing = true;
+    }
+    m_changed.notify_all();
+    m_ahead.stop();
+    // All are told before any is waited for.
+    const auto all_end_by = [&](platform::Deadline time) {
+        const std::array ended{m_queue.close(time), m_urgent.close(time), m_preloader.close(time),
+                               m_keeper->ends_by(time), !m_surveyor || m_surveyor->ends_by(time)};
+        return std::ranges::count(ended, false) == 0;
+    };
+    const bool ended = all_end_by({}) || all_end_by(deadline);
+    try {
+        const std::lock_guard saving{m_saving};
+        record_uses(true);
+        save(true);
+    } catch (const std::exception& error) {
+        m_setup.log().info("{}", error.what());
+    }
+    if (!ended) {
+        m_game.save();
+    }
+    return ended;
+}
+
+} // namespace preheat::game

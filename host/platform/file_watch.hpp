@@ -1,0 +1,44 @@
+#pragma once
+#include <filesystem>
+#include <map>
+#include <set>
+#include <vector>
+
+namespace preheat::platform {
+
+// Tells when files have been written, in place or by a rename. [one thread, but for stop()]
+class FileWatch {
+public:
+    // `files`, and all files in `folders`, need not exist yet. Throws an Error if the system allows no more watches.
+    FileWatch(std::vector<std::filesystem::path> files, std::vector<std::filesystem::path> folders);
+    FileWatch(const FileWatch&) = delete;
+    FileWatch& operator=(const FileWatch&) = delete;
+    ~FileWatch();
+
+    // Until one has changed since the last wait, and none is still being written. False once stopped.
+    bool wait();
+    // If so, what was read since the last wait may be half of a file, and the next wait returns for the whole.
+    [[nodiscard]] bool changed_again();
+    void stop() const;
+
+private:
+    // What counts in one watched folder.
+    struct Interest {
+        bool all = false;
+        std::set<std::string> names;
+    };
+
+    void arm();
+    void arm(const std::filesystem::path& folder, const std::string& name);
+    void read_events();
+
+    std::vector<std::filesystem::path> m_files;
+    std::vector<std::filesystem::path> m_folders;
+    int m_events = -1;
+    int m_stop = -1;
+    std::map<int, Interest> m_interests;
+    std::set<std::pair<int, std::string>> m_being_written;
+    bool m_changed = false;
+};
+
+} // namespace preheat::platform

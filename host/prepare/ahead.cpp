@@ -1,0 +1,214 @@
+#include "host/prepare/ahead.hpp"
+
+#include <algorithm>
+
+namespace preheat::prepare {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Of what no item will change.
+Verdict settled_verdict(const Outcome& outcome) {
+    return outcome.verdict == Verdict::left ? Verdict::ready : outcome.verdict;
+}
+
+} // namespace
+
+Ahead::Ahead(const Means& means, GuardedWorkshop& workshop, Queue& queue)
+    : m_means(means), m_workshop(workshop), m_queue(queue) {}
+
+void Ahead::stop() {
+    m_stopped = true;
+    m_stop_reading.request_stop();
+    m_workshop.stop();
+}
+
+void Ahead::break_down(const std::exception& cause) {
+    if (!m_broken.exchange(true)) {
+        m_means.log.warn("nothing more is made ahead: {}", cause.what());
+    }
+}
+
+Extent Ahead::find_files(std::span<const std::filesystem::path> roots, const Hash& scheduler) {
+    m_survey.emplace(m_means, roots, Shard{}, false, m_stopped);
+    m_survey->open_device();
+    const Extent extent = prepared_extent(m_means.store, m_survey->work_list(), scheduler);
+    m_all_was_done = extent == Extent::all_done;
+    m_percent = m_all_was_done ? 100 : 0;
+    return extent;
+}
+
+void Ahead::queue_work(unsigned jobs) {
+    Survey& survey = *m_survey;
+    if (m_all_was_done) {
+        const std::lock_guard lock{m_mutex};
+        m_tally.ready = survey.files.size() + survey.pipelines.size();
+        m_surveyed = true;
+        return;
+    }
+    m_workshop.while_listing([&] { survey.list_files(jobs, [] {}); });
+    survey.look(jobs);
+    if (m_stopped) {
+        return;
+    }
+    for (const std::string& problem : survey.problems) {
+        m_means.log.warn("{}", problem);
+    }
+    m_sources.emplace(m_means.translators, survey.files, m_stop_reading.get_token());
+
+    const std::lock_guard lock{m_mutex};
+    m_tally.given_up = survey.gave_up_a_file ? 1 : 0;
+    Items items;
+    for (Unit& unit : survey.units) {
+        add_program(unit, items);
+    }
+    for (StoredPipeline& pipeline : survey.pipelines) {
+        add_pipeline(pipeline, items);
+    }
+    m_percent = percent_of(m_tally.ready, m_tally.not_done());
+    m_means.log.info("{}% is prepared, and {} items are queued", percent(), items.size());
+    m_queue.add(std::move(items));
+    m_surveyed = true;
+    ++m_changes;
+}
+
+void Ahead::count(const Subject& subject) {
+    ++m_tally.of(subject.open_items != 0 ? Verdict::left : subject.verdict);
+}
+
+void Ahead::add_program(Unit& unit, Items& items) {
+    Subject& subject = m_subjects.emplace_back(Subject{.verdict = settled_verdict(unit.outcome)});
+    if (unit.outcome.needs_source) {
+        const Work work{PREHEAT_WORK_TRANSLATION, unit.program.stage, 0, unit.program.hash()};
+        const uint64_t place = uint64_t{m_means.history.item_of(work, {}).first_use} << 32 | m_subjects.size();
+        m_sources->expect(unit, place);
+        items.push_back(
+            item(work, subject, [this, &unit, place, &subject] { return translate(unit, place, subject); }));
+    } else {
+        add_stages(unit, unit.outcome, subject, items);
+    }
+    unit.outcome = {};
+    count(subject);
+}
+
+void Ahead::add_stages(const Unit& unit, const Outcome& outcome, Subject& subject, Items& items) {
+    for (const VariantStage& stage : outcome.stages) {
+        if (stage.left) {
+            const Work work{PREHEAT_WORK_STAGE, unit.program.stage, stage.variant, unit.program.hash()};
+            items.push_back(item(work, subject, [this, &unit, stage] {
+                Outcome built;
+                m_survey->builds->stage_alone(stage, Effort::make, unit.paths.front(), built);
+                m_survey->builds->settle(built, unit.paths.front());
+                return built;
+            }));
+        }
+    }
+}
+
+void Ahead::add_pipeline(StoredPipeline& pipeline, Items& items) {
+    if (pipeline.outcome.verdict == Verdict::needs_pipeline) {
+        for (const Hash& module : m_survey->builds->modules_of(pipeline.description)) {
+            m_awaiting_code.emplace(module, &pipeline);
+        }
+        return;
+    }
+    Subject& subject = m_subjects.emplace_back(Subject{.verdict = settled_verdict(pipeline.outcome)});
+    if (pipeline.outcome.has_work) {
+        items.push_back(
+            item({.kind = PREHEAT_WORK_PIPELINE, .subject = pipeline.description}, subject, [this, &pipeline] {
+                Outcome built = m_survey->builds->pipeline(pipeline.description, Effort::make);
+                m_survey->builds->settle(built, Builds::name_of(pipeline.description));
+                return built;
+            }));
+    }
+    count(subject);
+}
+
+Queue::Item Ahead::item(const Work& work, Subject& subject, std::function<Outcome()> make) {
+    ++subject.open_items;
+    return {work, [this, &subject, make = std::move(make)] {
+                Outcome outcome{.verdict = Verdict::left};
+                try {
+                    outcome = m_broken ? outcome : make();
+                } catch (const std::exception& error) {
+                    break_down(error);
+                }
+                if (outcome.verdict >= Verdict::failed) {
+                    m_means.log.warn("{}: not made ahead: {}", outcome.path, outcome.reason);
+                }
+                const std::lock_guard lock{m_mutex};
+                ++m_changes;
+                subject.verdict = std::max(subject.verdict, outcome.verdict);
+                // One that stays left keeps the item open for good.
+                if (outcome.verdict != Verdict::left && --subject.open_items == 0) {
+                    --m_tally.left;
+                    count(subject);
+                }
+                m_percent = percent_of(m_tally.ready, m_tally.not_done());
+            }};
+}
+
+// What follows from it is queued before it ends, so the queue never seems done too early.
+Outcome Ahead::translate(const Unit& unit, uint64_t place, Subject& subject) {
+    const std::optional<Bytes> source = m_sources->take(unit, place);
+    if (!source) {
+        return {.verdict = Verdict::left};
+    }
+    Outcome outcome = m_survey->programs->advance(unit, *source);
+    const std::lock_guard lock{m_mutex};
+    Items items;
+    add_stages(unit, outcome, subject, items);
+    for (const VariantStage& stage : outcome.stages) {
+        while (const auto waiting = m_awaiting_code.extract(stage.module)) {
+            if (StoredPipeline& pipeline = *waiting.mapped(); pipeline.outcome.verdict == Verdict::needs_pipeline &&
+                                                              m_survey->builds->has_code_of(pipeline.description)) {
+                pipeline.outcome = {.verdict = Verdict::left, .has_work = true};
+                add_pipeline(pipeline, items);
+            }
+        }
+    }
+    m_queue.add(std::move(items));
+    outcome.verdict = settled_verdict(outcome);
+    return outcome;
+}
+
+void Ahead::catch_up() {
+    if (!m_surveyed || m_broken) {
+        return;
+    }
+    try {
+        m_means.store.flush();
+        Survey& survey = *m_survey;
+        std::unordered_set<Hash> known;
+        for (const StoredPipeline& pipeline : survey.pipelines) {
+            known.insert(pipeline.description);
+        }
+        for (const Hash& description : m_means.store.keys(store::tables::pipelines)) {
+            if (!known.contains(description)) {
+                Outcome outcome = survey.builds->pipeline(description, Effort::look);
+                const std::lock_guard lock{m_mutex};
+                Items items;
+                add_pipeline(survey.pipelines.emplace_back(StoredPipeline{description, std::move(outcome)}), items);
+                m_percent = percent_of(m_tally.ready, m_tally.not_done());
+                if (!items.empty()) {
+                    m_queue.add(std::move(items));
+                }
+            }
+        }
+        std::unique_lock lock{m_mutex};
+        const Tally tally = m_tally;
+        lock.unlock();
+        const std::optional<Hash> scheduler = m_queue.before_play(m_stopped ? 0ms : 100ms).finished_for;
+        const Extent extent = tally.not_done() == 0 ? Extent::all_done
+                              : tally.left == 0     ? Extent::all_tried
+                              : scheduler           ? Extent::before_play
+                                                    : Extent::unknown;
+        if (extent != Extent::unknown && !m_broken) {
+            note_prepared(m_means.store, m_means.history, survey.work_list(), scheduler.value_or(Hash{}), extent);
+        }
+    } catch (const std::exception& error) {
+        break_down(error);
+    }
+}
+
+} // namespace preheat::prepare

@@ -1,0 +1,64 @@
+#pragma once
+#include "host/prepare/crash_guard.hpp"
+#include "host/prepare/prepared.hpp"
+#include "host/prepare/queue.hpp"
+#include "host/prepare/sources.hpp"
+#include "host/prepare/survey.hpp"
+
+namespace preheat::prepare {
+
+// Precompiling inside a game: turns what a survey finds into items of the queue, and keeps count. [any thread]
+class Ahead {
+public:
+    // `means.workshop` is `workshop`. The references outlive this object, and `queue` is closed before it ends.
+    Ahead(const Means& means, GuardedWorkshop& workshop, Queue& queue);
+
+    // These two are called once, in this order. The first reads no file, and tells what earlier runs have noted.
+    Extent find_files(std::span<const std::filesystem::path> roots, const Hash& scheduler);
+    void queue_work(unsigned jobs);
+
+    // 0 until it is known.
+    [[nodiscard]] unsigned percent() const { return m_percent; }
+    // Queues the pipelines that were stored meanwhile, and notes how much is prepared. [one thread at a time]
+    void catch_up();
+    // Grows whenever catch_up() may have more to note.
+    [[nodiscard]] uint64_t changes() const { return m_changes; }
+    void stop();
+
+private:
+    // A program or a pipeline, with its items.
+    struct Subject {
+        unsigned open_items = 0;
+        Verdict verdict = Verdict::ready;
+    };
+    using Items = std::vector<Queue::Item>;
+
+    void add_program(Unit& unit, Items& items);
+    void add_stages(const Unit& unit, const Outcome& outcome, Subject& subject, Items& items);
+    void add_pipeline(StoredPipeline& pipeline, Items& items);
+    Queue::Item item(const Work& work, Subject& subject, std::function<Outcome()> make);
+    Outcome translate(const Unit& unit, uint64_t place, Subject& subject);
+    void count(const Subject& subject);
+    void break_down(const std::exception& cause);
+
+    const Means m_means;
+    GuardedWorkshop& m_workshop;
+    Queue& m_queue;
+    std::atomic<bool> m_stopped = false;
+    std::stop_source m_stop_reading;
+    std::atomic<unsigned> m_percent = 0;
+    std::atomic<uint64_t> m_changes = 0;
+    std::optional<Survey> m_survey;
+    std::optional<Sources> m_sources;
+    bool m_all_was_done = false;
+    std::atomic<bool> m_surveyed = false;
+    std::atomic<bool> m_broken = false; // Results may be lost, so nothing more is noted.
+
+    std::mutex m_mutex;
+    std::deque<Subject> m_subjects;
+    Tally m_tally;
+    // The pipelines whose SPIR-V a translation may yet bring, under each of their modules.
+    std::unordered_multimap<Hash, StoredPipeline*> m_awaiting_code;
+};
+
+} // namespace preheat::prepare

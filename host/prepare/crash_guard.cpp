@@ -1,0 +1,105 @@
+#include "host/prepare/crash_guard.hpp"
+
+#include "host/base/packing.hpp"
+#include "host/platform/files.hpp"
+#include "host/store/envelope.hpp"
+
+namespace preheat::prepare {
+
+constexpr uint32_t max_deaths = 2;
+
+CrashGuard::CrashGuard(store::Store& store) : m_store(store) {}
+
+uint32_t CrashGuard::deaths_in(const Hash& step) const {
+    const auto stored = m_store.get({store::tables::under_way, step});
+    return stored ? unpack<uint32_t>(*stored) : 0;
+}
+
+// Past the store's queue, which a crash would take with it.
+void CrashGuard::mark(const Hash& step, uint32_t deaths) const {
+    try {
+        if (const store::Backend* backend = m_store.backend()) {
+            backend->put(
+                std::array{store::Backend::Entry{{store::tables::under_way, step}, store::seal(step, pack(deaths))}});
+        }
+    } catch (const Error& error) {
+        throw Breakdown{error.what()};
+    }
+}
+
+void CrashGuard::unmark(const Hash& step) const {
+    m_store.erase({store::tables::under_way, step});
+}
+
+void CrashGuard::run(const Hash& step, const std::function<void()>& work, uint32_t unmarked_deaths) {
+    const uint32_t deaths = std::max(deaths_in(step), unmarked_deaths);
+    if (deaths >= max_deaths) {
+        throw GivenUp{"the game has died twice while this was being made ahead"};
+    }
+    std::shared_lock beside_others{m_company, std::defer_lock};
+    std::unique_lock alone{m_company, std::defer_lock};
+    deaths != 0 && unmarked_deaths == 0 ? alone.lock() : beside_others.lock();
+    mark(step, deaths + 1);
+    try {
+        work();
+    } catch (...) {
+        unmark(step);
+        throw;
+    }
+    unmark(step);
+}
+
+CrashGuard::Series::Series(CrashGuard& guard, std::string_view name)
+    : m_guard(guard), m_name(hash_bytes(name)), m_careful(guard.deaths_in(m_name) != 0) {
+    guard.mark(m_name, 1);
+}
+
+CrashGuard::Series::~Series() {
+    m_guard.unmark(m_name);
+}
+
+void CrashGuard::Series::run(const Hash& step, const std::function<void()>& work) {
+    if (m_careful || m_guard.deaths_in(step) != 0) {
+        m_guard.run(step, work, 1);
+    } else {
+        work();
+    }
+}
+
+GuardedWorkshop::GuardedWorkshop(const plugins::Translators& translators, vulkan::Builder& device, CrashGuard& guard)
+    : LocalWorkshop(translators, [&device]() -> vulkan::Builder& { return device; }), m_translators(translators),
+      m_device_key(device.profile().key), m_guard(guard) {}
+
+void GuardedWorkshop::while_listing(const std::function<void()>& steps) {
+    CrashGuard::Series series{m_guard, "listing"};
+    m_listing = &series;
+    steps();
+}
+
+scan::Listing GuardedWorkshop::list(const std::filesystem::path& file) {
+    scan::Listing listing;
+    m_listing->run(hash_of(platform::file_state(file).version, scan::Scanner{m_translators}.identity()),
+                   [&] { listing = LocalWorkshop::list(file); });
+    return listing;
+}
+
+Stage GuardedWorkshop::translate(const Program& program, const Answerer& answerer) {
+    Stage stage;
+    m_guard.run(hash_of(program.id, m_translators.for_format(program.id.format).identity()),
+                [&] { stage = LocalWorkshop::translate(program, answerer); });
+    return stage;
+}
+
+vulkan::Interface GuardedWorkshop::reflect(ByteView spirv) {
+    vulkan::Interface interface;
+    m_guard.run(vulkan::interface_key(hash_bytes(spirv)), [&] { interface = LocalWorkshop::reflect(spirv); });
+    return interface;
+}
+
+Bytes GuardedWorkshop::build(ByteView description, std::span<const vulkan::Module> modules) {
+    Bytes data;
+    m_guard.run(hash_after(m_device_key, description), [&] { data = LocalWorkshop::build(description, modules); });
+    return data;
+}
+
+} // namespace preheat::prepare

@@ -1,0 +1,65 @@
+#pragma once
+#include "host/prepare/workshop.hpp"
+#include "host/store/store.hpp"
+
+#include <shared_mutex>
+
+namespace preheat::prepare {
+
+// Keeps work that is done ahead, inside a game, from killing it at every start. A mark is on disk while a step runs,
+// so one that is found later is a death. A step with one death runs alone, to spare the innocent; one with two is
+// given up. [any thread]
+class CrashGuard {
+public:
+    explicit CrashGuard(store::Store& store); // `store` outlives this object.
+
+    // Throws GivenUp, or a Breakdown if no mark can be written.
+    void run(const Hash& step, const std::function<void()>& work, uint32_t unmarked_deaths = 0);
+
+    // For steps too small to mark each. They share one mark, and get their own after a death.
+    class Series {
+    public:
+        Series(CrashGuard& guard, std::string_view name);
+        Series(const Series&) = delete;
+        Series& operator=(const Series&) = delete;
+        ~Series();
+
+        void run(const Hash& step, const std::function<void()>& work);
+
+    private:
+        CrashGuard& m_guard;
+        Hash m_name;
+        bool m_careful;
+    };
+
+private:
+    [[nodiscard]] uint32_t deaths_in(const Hash& step) const;
+    void mark(const Hash& step, uint32_t deaths) const;
+    void unmark(const Hash& step) const;
+
+    store::Store& m_store;
+    std::shared_mutex m_company;
+};
+
+// Runs each step on the calling thread, under the guard.
+class GuardedWorkshop : public LocalWorkshop {
+public:
+    // The references outlive this object.
+    GuardedWorkshop(const plugins::Translators& translators, vulkan::Builder& device, CrashGuard& guard);
+
+    // Files are listed only inside `steps`.
+    void while_listing(const std::function<void()>& steps);
+
+    scan::Listing list(const std::filesystem::path& file) override;
+    Stage translate(const Program& program, const Answerer& answerer) override;
+    vulkan::Interface reflect(ByteView spirv) override;
+    Bytes build(ByteView description, std::span<const vulkan::Module> modules) override;
+
+private:
+    const plugins::Translators& m_translators;
+    const Hash m_device_key;
+    CrashGuard& m_guard;
+    CrashGuard::Series* m_listing = nullptr;
+};
+
+} // namespace preheat::prepare

@@ -1,0 +1,22 @@
+// A note of how much of one work list is done, so that a game's start need not look at every item. It is written after
+// all that it stands for, and says nothing about any other work list.
+#pragma once
+#include "host/prepare/history.hpp"
+
+namespace preheat::prepare {
+
+enum class Extent {
+    unknown,
+    before_play, // What one scheduler puts there was tried.
+    all_tried,   // Something was given up.
+    all_done,
+};
+
+// `scheduler` is its identity, which counts only for Extent::before_play.
+Extent prepared_extent(store::Store& store, const Hash& work_list, const Hash& scheduler);
+// `history` is what the scheduler was told. Throws an Error, and notes nothing, if a write has failed.
+void note_prepared(store::Store& store, History& history, const Hash& work_list, const Hash& scheduler, Extent extent);
+// For whoever erases results.
+void forget_prepared(store::Store& store);
+
+} // namespace preheat::prepare

@@ -1,0 +1,125 @@
+#include "host/prepare/survey.hpp"
+
+#include "host/base/packing.hpp"
+#include "host/platform/files.hpp"
+#include "host/prepare/crew.hpp"
+#include "host/prepare/listings.hpp"
+#include "host/scan/walk.hpp"
+
+#include <algorithm>
+
+namespace preheat::prepare {
+namespace {
+
+// However the paths are spelled.
+Hash version_of(std::span<const std::filesystem::path> files) {
+    std::set<Hash> versions;
+    for (const std::filesystem::path& file : files) {
+        try {
+            versions.insert(hash_of(platform::file_state(file).version, file.filename().string()));
+        } catch (const Error&) {
+            continue; // Its listing tells of it.
+        }
+    }
+    return hash_of(versions);
+}
+
+} // namespace
+
+Survey::Survey(const Means& means, std::span<const std::filesystem::path> roots, Shard shard, bool retry_failed,
+               const std::atomic<bool>& stop)
+    : m_means(means), m_shard(shard), m_retry_failed(retry_failed), m_stop(stop) {
+    scan::Walk walk = scan::walk(roots);
+    files = std::move(walk.files);
+    problems = std::move(walk.problems);
+    m_files_version = version_of(files);
+    for (const Hash& description : means.store.keys(store::tables::pipelines)) {
+        if (shard.owns(description)) {
+            pipelines.push_back({description});
+        }
+    }
+}
+
+void Survey::open_device() {
+    try {
+        device = m_means.workshop.open_device();
+        builds.emplace(m_means, *device, m_retry_failed);
+        m_means.usage.note_version(device->model, device->key);
+    } catch (const Error& error) {
+        if (error.code() == PREHEAT_INVALID) {
+            throw;
+        }
+        why_no_device = error.what();
+    }
+    programs.emplace(m_means, builds ? &*builds : nullptr, m_retry_failed);
+}
+
+void Survey::list_files(unsigned jobs, const std::function<void()>& one_listed, std::function<void()> beside) {
+    Listings listings{m_means.workshop, m_means.store, scan::Scanner{m_means.translators}.identity(), m_retry_failed};
+    std::vector<scan::Listing> results(files.size());
+    Crew crew{jobs, m_stop};
+    if (beside) {
+        crew.add(std::move(beside));
+    }
+    for (size_t file = 0; file != files.size(); ++file) {
+        crew.add([&, file] {
+            results[file] = listings.of(files[file]);
+            one_listed();
+        });
+    }
+    crew.finish();
+    gave_up_a_file = listings.gave_up();
+    gather_units(std::move(results));
+}
+
+void Survey::gather_units(std::vector<scan::Listing> listings) {
+    std::unordered_map<Hash, size_t> index_of;
+    std::set<std::pair<size_t, std::filesystem::path>> folders;
+    for (size_t file = 0; file != listings.size(); ++file) {
+        std::ranges::move(listings[file].problems, std::back_inserter(problems));
+        for (scan::Find& find : listings[file].finds) {
+            if (m_means.reach.uncached_stages.contains(find.program.stage) || !m_shard.owns(find.program.hash())) {
+                continue;
+            }
+            const std::filesystem::path path = scan::path_of(files[file], find.place);
+            const auto [entry, is_new] = index_of.try_emplace(find.program.hash(), units.size());
+            if (is_new) {
+                const Outcome not_reached{.verdict = Verdict::left, .needs_source = true, .has_work = true};
+                units.push_back({std::move(find.program), {path}, file, std::move(find.place), not_reached});
+                continue;
+            }
+            auto& paths = units[entry->second].paths;
+            if (path.parent_path() != std::filesystem::path{paths.front()}.parent_path() &&
+                folders.emplace(entry->second, path.parent_path()).second) {
+                paths.push_back(path);
+            }
+        }
+    }
+}
+
+void Survey::look(unsigned jobs) {
+    Crew crew{jobs, m_stop};
+    for (Unit& unit : units) {
+        crew.add([&] { unit.outcome = programs->advance(unit, std::nullopt); });
+    }
+    for (StoredPipeline& pipeline : pipelines) {
+        if (builds) {
+            crew.add([&] { pipeline.outcome = builds->pipeline(pipeline.description, Effort::look); });
+        }
+    }
+    crew.finish();
+}
+
+Hash Survey::work_list() const {
+    std::set<Hash> makers{scan::Scanner{m_means.translators}.identity()};
+    for (const auto& translator : m_means.translators.all()) {
+        makers.insert(translator->identity());
+    }
+    std::vector<Hash> descriptions(pipelines.size());
+    std::ranges::transform(pipelines, descriptions.begin(), &StoredPipeline::description);
+    std::ranges::sort(descriptions);
+    return hash_of(m_files_version, makers, m_means.reach, m_means.defaults.identity(), descriptions, device->key,
+                   device->enabled_hash, device->libraries, device->shared_sets);
+}
+
+} // namespace preheat::prepare

@@ -1,0 +1,52 @@
+#pragma once
+#include "host/prepare/programs.hpp"
+#include "host/prepare/shard.hpp"
+
+#include <deque>
+
+namespace preheat::prepare {
+
+struct StoredPipeline {
+    Hash description;
+    Outcome outcome{.verdict = Verdict::left, .has_work = true};
+};
+
+// What there is to make: the programs in a game's files and the stored pipelines, each with how far it has come.
+// Call its three steps in order. [one thread]
+class Survey {
+public:
+    // Finds the files, and reads none. `means` and `stop` outlive this object.
+    Survey(const Means& means, std::span<const std::filesystem::path> roots, Shard shard, bool retry_failed,
+           const std::atomic<bool>& stop);
+
+    // Without one, nothing is built. [may run beside list_files()]
+    void open_device();
+    // Runs `beside` as one more job.
+    void list_files(unsigned jobs, const std::function<void()>& one_listed, std::function<void()> beside = {});
+    void look(unsigned jobs);
+
+    // Changes with the files, the translators, the settings, the driver and the pipelines. [after open_device()]
+    [[nodiscard]] Hash work_list() const;
+
+    std::vector<std::filesystem::path> files;
+    std::deque<Unit> units;
+    std::deque<StoredPipeline> pipelines;
+    std::vector<std::string> problems;
+    bool gave_up_a_file = false;
+
+    std::optional<vulkan::DeviceProfile> device;
+    std::string why_no_device;
+    std::optional<Builds> builds;
+    std::optional<Programs> programs;
+
+private:
+    void gather_units(std::vector<scan::Listing> listings);
+
+    const Means& m_means;
+    const Shard m_shard;
+    const bool m_retry_failed;
+    const std::atomic<bool>& m_stop;
+    Hash m_files_version;
+};
+
+} // namespace preheat::prepare
