@@ -12,9 +12,12 @@ class Binder {
 public:
     explicit Binder(Content& content) : m_content(content) {}
 
-    // Null if the pipeline could not be bound.
-    const Layout* bind(VkCommandBuffer commands, Fixed fixed);
-    const Layout* bind_material(VkCommandBuffer commands, uint32_t index);
+    // Has the pipelines of the first frame built side by side.
+    void hurry_first_frame();
+
+    // Null if the pipeline is not bound.
+    const Layout* bind(VkCommandBuffer commands, Fixed fixed, Target target);
+    const Layout* bind_material(VkCommandBuffer commands, uint32_t index, Target target);
 
     // The route never turns back.
     void forget_materials_before(uint32_t index);
@@ -28,7 +31,9 @@ private:
         bool ready = false;
     };
 
-    const Layout* bind(VkCommandBuffer commands, Entry& entry);
+    Entry& entry_of(Fixed fixed);
+    Entry& entry_of_material(uint32_t index);
+    const Layout* bind(VkCommandBuffer commands, Entry& entry, Target target);
 
     Content& m_content;
     std::array<std::optional<Entry>, fixed_pipelines.size()> m_fixed;

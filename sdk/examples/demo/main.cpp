@@ -38,7 +38,7 @@ void set_size(Options& options, const std::string& text) {
 
 void print_for_people(const boost::json::object& report) {
     for (const auto& [key, value] : report) {
-        std::cout << std::left << std::setw(21) << std::string{key};
+        std::cout << std::left << std::setw(24) << std::string{key};
         if (value.is_double()) {
             std::cout << std::fixed << std::setprecision(2) << value.get_double() << '\n';
         } else if (value.is_string()) {

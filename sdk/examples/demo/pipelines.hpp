@@ -4,11 +4,14 @@
 
 namespace demo {
 
+// What becomes of the picture that a draw goes into.
+enum class Target { made_once, new_in_this_frame, read_back, redrawn };
+
 // It lasts until its Pipelines is detached.
 struct Pipeline {
-    Layout layout;
-    // If this gives false, nothing is bound and the draw must be left out.
-    std::function<bool(VkCommandBuffer)> bind;
+    // Gives the layout to bind sets with. Null if nothing is bound, and the draw must be left out.
+    std::function<const Layout*(VkCommandBuffer, Target)> bind;
+    std::function<void()> hurry = [] {};
 };
 
 // Where the game gets its pipelines: from Preheat, or straight from the driver.

@@ -62,11 +62,11 @@ Pipeline PlainPipelines::build(const Look& look, const std::vector<PackedShader>
               "building a pipeline");
     }
     m_pipelines.add([this, pipeline] { vkDestroyPipeline(m_device, pipeline, nullptr); });
-    return {layout, [compute, pipeline](VkCommandBuffer commands) {
-                vkCmdBindPipeline(commands, compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS,
-                                  pipeline);
-                return true;
-            }};
+    return {[compute, pipeline, &layout](VkCommandBuffer commands, Target) {
+        vkCmdBindPipeline(commands, compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS,
+                          pipeline);
+        return &layout;
+    }};
 }
 
 } // namespace demo

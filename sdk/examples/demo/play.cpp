@@ -11,6 +11,7 @@ namespace demo {
 namespace {
 
 constexpr auto frame_time = std::chrono::nanoseconds{std::chrono::seconds{1}} / frames_a_second;
+constexpr uint32_t materials_in_an_area = 16;
 
 double in_ms(Clock::duration time) {
     return std::chrono::duration<double, std::milli>{time}.count();
@@ -23,19 +24,31 @@ VkExtent2D picture_size(const Options& options) {
     return options.window ? VkExtent2D{1280, 720} : VkExtent2D{320, 180};
 }
 
-// The first frame's waiting is part of the start.
+double percentile_ms(std::vector<Clock::duration> times, size_t per_thousand) {
+    std::ranges::sort(times);
+    return times.empty() ? 0 : in_ms(times[(times.size() * per_thousand + 999) / 1000 - 1]);
+}
+
+// The first frame is part of the start.
 struct Timings {
     uint32_t frames = 0;
     Clock::duration start{};
     Clock::duration wait{};
     Clock::duration worst_frame_wait{};
+    std::vector<Clock::duration> rendering;
+    std::vector<Clock::duration> skippable_waits;
 
-    void add_frame(Clock::duration since_start, Clock::duration frame_wait) {
+    // No draw of the last frame may be left out, and it is copied to the host.
+    void add_frame(Clock::duration since_start, Clock::duration render_time, Clock::duration frame_wait, bool last) {
         if (frames++ == 0) {
             start = since_start;
-        } else {
-            wait += frame_wait;
-            worst_frame_wait = std::max(worst_frame_wait, frame_wait);
+            return;
+        }
+        wait += frame_wait;
+        worst_frame_wait = std::max(worst_frame_wait, frame_wait);
+        if (!last) {
+            rendering.push_back(render_time);
+            skippable_waits.push_back(frame_wait);
         }
     }
 };
@@ -58,6 +71,11 @@ boost::json::object play(const Options& options, Clock::time_point start) {
     const std::unique_ptr<Window> window = options.window ? open_window(size) : nullptr;
     const Gpu gpu{preheat ? static_cast<Pipelines&>(*preheat) : plain,
                   window ? window->instance_extensions() : std::vector<const char*>{}};
+    if (preheat && !options.cold) {
+        preheat->enter_area(0);
+        preheat->start(options.folder);
+        binder.hurry_first_frame();
+    }
     Renderer renderer{gpu, binder, size};
     std::optional<Swapchain> swapchain;
     if (window) {
@@ -71,11 +89,19 @@ boost::json::object play(const Options& options, Clock::time_point start) {
         std::this_thread::sleep_until(due);
         last = (window && !window->stays_open()) || timings.frames + 1 == frame_count;
         const View view = view_of_frame(timings.frames, material_count, aspect, renderer.shadow_size());
-        renderer.render(view, last || options.hash_frames);
+        if (preheat && timings.frames % materials_in_an_area == 0 && timings.frames < material_count) {
+            preheat->enter_area(timings.frames / materials_in_an_area);
+        }
+        using Reading = Renderer::Reading;
+        const auto begun = Clock::now();
+        do {
+            renderer.render(view, last ? Reading::photo : options.hash_frames ? Reading::picture : Reading::none);
+        } while (preheat && !preheat->end_frame(std::chrono::round<std::chrono::microseconds>(frame_time)));
+        const auto render_time = Clock::now() - begun;
         if (swapchain) {
             swapchain->show(renderer.picture());
         }
-        timings.add_frame(Clock::now() - start, binder.take_wait());
+        timings.add_frame(Clock::now() - start, render_time, binder.take_wait(), last);
         if (options.hash_frames) {
             all_frames.add(renderer.pixels());
         }
@@ -92,6 +118,8 @@ boost::json::object play(const Options& options, Clock::time_point start) {
                                {"start_ms", in_ms(timings.start)},
                                {"wait_ms", in_ms(timings.wait)},
                                {"worst_frame_wait_ms", in_ms(timings.worst_frame_wait)},
+                               {"skippable_wait_p999_ms", percentile_ms(timings.skippable_waits, 999)},
+                               {"render_p99_ms", percentile_ms(timings.rendering, 990)},
                                {"hits", figures.hits},
                                {"translated_live", figures.translated_live},
                                {"mismatches", figures.mismatches},
@@ -100,6 +128,13 @@ boost::json::object play(const Options& options, Clock::time_point start) {
                                {"verify_differences", figures.verify_differences},
                                {"draws_skipped", renderer.draws_skipped()},
                                {"image_sha256", Sha256{}.add(renderer.pixels()).finish()}};
+    if (preheat) {
+        const preheat_play_figures played = preheat->play_figures();
+        report.insert({{"scheduler", preheat->setting("shaders.compile")},
+                       {"draw_policy", preheat->setting("shaders.when_not_ready")},
+                       {"compiled_live", played.compiled_live},
+                       {"percent", played.percent}});
+    }
     if (options.hash_frames) {
         report["frames_sha256"] = all_frames.finish();
     }

@@ -3,8 +3,10 @@
 #include "pipeline_state.hpp"
 
 #include <console/agreement.hpp>
+#include <preheat/menu.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 namespace demo {
 namespace {
@@ -25,7 +27,7 @@ preheat_gpu describe_gpu(const Gpu& gpu) {
 
 // A shader from memory has no folder that Preheat could look in, so the game answers for its includes.
 struct Surroundings {
-    const PackedShader& shader;
+    std::filesystem::path folder;
     const Files& includes;
 
     static preheat_reply ask(void* context, const preheat_question* question, const preheat_sink* answer) {
@@ -33,7 +35,7 @@ struct Surroundings {
             return PREHEAT_REPLY_DEFAULT;
         }
         const auto& self = *static_cast<const Surroundings*>(context);
-        const auto path = std::filesystem::path{self.shader.path}.parent_path() / question->name;
+        const auto path = self.folder / question->name;
         const auto file = self.includes.find(path.lexically_normal().generic_string());
         if (file == self.includes.end()) {
             return PREHEAT_REPLY_NONE;
@@ -42,6 +44,22 @@ struct Surroundings {
         return PREHEAT_REPLY_GIVEN;
     }
 };
+
+preheat_stage_kind kind_of(const std::filesystem::path& file) {
+    return file.extension() == ".vert"   ? PREHEAT_STAGE_VERTEX
+           : file.extension() == ".frag" ? PREHEAT_STAGE_FRAGMENT
+                                         : PREHEAT_STAGE_COMPUTE;
+}
+
+bool bind(preheat_pipeline* pipeline, VkCommandBuffer commands, Target target) {
+    if (target == Target::made_once) {
+        return preheat_bind(pipeline, commands) == PREHEAT_OK;
+    }
+    preheat_draw_flags flags = PREHEAT_DRAW_TARGET_REDRAWN | PREHEAT_DRAW_NO_SHADER_STORES;
+    flags |= target == Target::new_in_this_frame ? PREHEAT_DRAW_TARGET_NEW : 0;
+    flags |= target == Target::read_back ? PREHEAT_DRAW_TARGET_READ_BACK : 0;
+    return preheat_bind_draw(pipeline, commands, flags, nullptr) == PREHEAT_BOUND;
+}
 
 std::string spirv_in(const preheat_stage* stage) {
     const preheat_bytes spirv = preheat_stage_get(stage).spirv;
@@ -53,12 +71,12 @@ std::string spirv_in(const preheat_stage* stage) {
 PreheatPipelines::PreheatPipelines(const Options& options)
     : m_wants_own_layouts(options.own_layouts), m_wants_own_device_info(options.own_device_info) {
     std::vector<const char*> overrides;
-    overrides.reserve(options.overrides.size() + 2);
+    overrides.reserve(options.overrides.size() + 4);
     for (const std::string& setting : options.overrides) {
         overrides.push_back(setting.c_str());
     }
     if (options.cold) {
-        overrides.push_back("cache.backend=memory");
+        overrides.insert(overrides.end(), {"cache.backend=memory", "cache.shared=", "shaders.when_not_ready=wait"});
     }
     overrides.push_back(nullptr);
 
@@ -70,7 +88,7 @@ PreheatPipelines::PreheatPipelines(const Options& options)
         .config_file = or_null(options.config_file),
         .cache_dir = or_null(options.cache_dir),
         .overrides = overrides.data(),
-        .linked_in = linked_in.data(),
+        .linked_in = options.console ? linked_in.data() : nullptr,
         .log = [](void*, preheat_log_level, const char* line) { std::fprintf(stderr, "preheat: %s\n", line); }};
     preheat_game* game = nullptr;
     const preheat_status status = preheat_open(&settings, &game);
@@ -100,26 +118,56 @@ void PreheatPipelines::attach(const Gpu& gpu, const VkDeviceCreateInfo& info) {
 
 void PreheatPipelines::detach() {
     m_own_layouts.reset();
-    preheat_detach(m_device);
+    if (preheat_detach(m_device) == PREHEAT_BUSY) {
+        // The device cannot be destroyed under a worker, and all is saved.
+        std::fprintf(stderr, "preheat-demo: %s\n", preheat_last_error());
+        std::_Exit(1);
+    }
     m_device = nullptr;
+}
+
+void PreheatPipelines::start(const std::filesystem::path& folder) {
+    const std::array<const char*, 2> paths{folder.c_str()};
+    const preheat_start_options options{.struct_size = sizeof options, .paths = paths.data()};
+    require(preheat_start(m_device, &options), "starting play");
+    preheat_hold(m_device);
+    m_started = true;
+}
+
+void PreheatPipelines::enter_area(uint32_t area) {
+    const std::string name = "terrace " + std::to_string(area + 1);
+    const std::string next = "terrace " + std::to_string(area + 2);
+    require(preheat_set_area(m_device, name.c_str(), std::array<const char*, 2>{next.c_str()}.data()), name);
+}
+
+bool PreheatPipelines::end_frame(std::chrono::microseconds frame_time) {
+    return preheat_end_frame(m_device, static_cast<uint32_t>(frame_time.count()), 0) != 0;
 }
 
 PreheatPipelines::Stage PreheatPipelines::resolve(const std::filesystem::path& file) {
     preheat_stage* stage = nullptr;
-    require(preheat_resolve_file(m_game.get(), file.c_str(), nullptr, &stage), file);
+    require(m_started ? preheat_request_file(m_game.get(), file.c_str(), kind_of(file), nullptr, &stage)
+                      : preheat_resolve_file(m_game.get(), file.c_str(), nullptr, &stage),
+            file);
     return {stage, preheat_stage_release};
 }
 
 PreheatPipelines::Stage PreheatPipelines::resolve(const PackedShader& shader, const Files& includes) {
     const preheat_program program{.struct_size = sizeof(preheat_program),
-                                  .stage =
-                                      shader.path.ends_with(".vert") ? PREHEAT_STAGE_VERTEX : PREHEAT_STAGE_FRAGMENT,
+                                  .stage = kind_of(shader.path),
                                   .format = "glsl",
                                   .bytes = {shader.glsl.data(), shader.glsl.size()}};
-    Surroundings surroundings{shader, includes};
-    const preheat_answerer answerer{&surroundings, Surroundings::ask};
+    Surroundings surroundings{std::filesystem::path{shader.path}.parent_path(), includes};
     preheat_stage* stage = nullptr;
-    require(preheat_resolve(m_game.get(), &program, &answerer, &stage), shader.path);
+    if (m_started) {
+        const preheat_snapshot snapshot{sizeof snapshot,
+                                        {new Surroundings{surroundings}, Surroundings::ask},
+                                        [](void* copy) { delete static_cast<Surroundings*>(copy); }};
+        require(preheat_request(m_game.get(), &program, &snapshot, &stage), shader.path);
+    } else {
+        const preheat_answerer answerer{&surroundings, Surroundings::ask};
+        require(preheat_resolve(m_game.get(), &program, &answerer, &stage), shader.path);
+    }
     return {stage, preheat_stage_release};
 }
 
@@ -139,11 +187,18 @@ Pipeline PreheatPipelines::declare(const Look& look, std::span<preheat_stage* co
         state.info.stageCount = static_cast<uint32_t>(stages.size());
         require(preheat_declare_graphics(m_device, stages.data(), state.info.stageCount, &state.info, &pipeline), name);
     }
-    if (!m_own_layouts) {
-        layout.handle = preheat_pipeline_layout(pipeline);
-        layout.sets = {preheat_pipeline_set_layout(pipeline, 0), preheat_pipeline_set_layout(pipeline, 1)};
-    }
-    return {layout, [pipeline](VkCommandBuffer commands) { return preheat_bind(pipeline, commands) == PREHEAT_OK; }};
+    preheat_name_pipeline(pipeline, name.c_str());
+    return {[pipeline, layout](VkCommandBuffer commands, Target target) mutable -> const Layout* {
+                if (!bind(pipeline, commands, target)) {
+                    return nullptr;
+                }
+                if (layout.handle == VK_NULL_HANDLE) {
+                    layout.handle = preheat_pipeline_layout(pipeline);
+                    layout.sets = {preheat_pipeline_set_layout(pipeline, 0), preheat_pipeline_set_layout(pipeline, 1)};
+                }
+                return &layout;
+            },
+            [pipeline] { preheat_hurry(pipeline); }};
 }
 
 Pipeline PreheatPipelines::from_files(const FixedPipeline& fixed, const std::filesystem::path& folder) {
@@ -184,6 +239,21 @@ preheat_figures PreheatPipelines::figures() const {
     preheat_figures figures{.struct_size = sizeof(preheat_figures)};
     preheat_get_figures(m_game.get(), &figures);
     return figures;
+}
+
+preheat_play_figures PreheatPipelines::play_figures() const {
+    preheat_play_figures figures{.struct_size = sizeof(preheat_play_figures)};
+    preheat_get_play_figures(m_device, &figures);
+    return figures;
+}
+
+std::string PreheatPipelines::setting(const std::string& name) const {
+    std::map<std::string, std::string> values;
+    const auto keep = [](void* all, const preheat_menu_item* item) {
+        static_cast<decltype(values)*>(all)->emplace(item->name, item->value);
+    };
+    require(preheat_list_settings(m_game.get(), keep, &values), name);
+    return values.at(name);
 }
 
 preheat_counts PreheatPipelines::precompile() {

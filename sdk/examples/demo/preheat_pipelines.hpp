@@ -2,7 +2,7 @@
 #include "commands.hpp"
 #include "pipelines.hpp"
 
-#include <preheat/device.h>
+#include <preheat/frame.h>
 
 #include <memory>
 #include <optional>
@@ -24,7 +24,17 @@ public:
     Pipeline from_programs(const Look& look, std::span<const preheat_program> programs,
                            const preheat_answerer& answerer, std::string_view state, const std::string& name);
 
+    // Does the work before play, and from then on leaves translating to Preheat's workers.
+    void start(const std::filesystem::path& folder);
+    void enter_area(uint32_t area);
+    // Whether to show the frame. The GPU is done with it.
+    bool end_frame(std::chrono::microseconds frame_time);
+
+    [[nodiscard]] preheat_game* game() const { return m_game.get(); }
+    [[nodiscard]] preheat_device* device() const { return m_device; }
     [[nodiscard]] preheat_figures figures() const;
+    [[nodiscard]] preheat_play_figures play_figures() const;
+    [[nodiscard]] std::string setting(const std::string& name) const;
 
     // Builds every pipeline that was asked for.
     preheat_counts precompile();
@@ -42,6 +52,7 @@ private:
 
     bool m_wants_own_layouts;
     bool m_wants_own_device_info;
+    bool m_started = false;
     std::unique_ptr<preheat_game, preheat_status (*)(preheat_game*)> m_game{nullptr, preheat_close};
     preheat_device* m_device = nullptr;
     std::optional<OwnLayouts> m_own_layouts;

@@ -18,21 +18,27 @@ bool is_opaque(uint32_t material) {
 Renderer::Renderer(const Gpu& gpu, Binder& binder, VkExtent2D size)
     : m_binder(binder), m_assets(gpu, size), m_commands(gpu) {}
 
-void Renderer::render(const View& view, bool read_back) {
+void Renderer::render(const View& view, Reading reading) {
     std::memcpy(m_assets.frame_uniforms.bytes.data(), &view.uniforms, sizeof view.uniforms);
     m_binder.forget_materials_before(view.first_material);
 
     m_commands.begin();
     if (!m_baked) {
         bake_texture();
+        m_target = Target::new_in_this_frame;
+    } else {
+        m_target = reading == Reading::photo ? Target::read_back : Target::redrawn;
     }
     const VkDeviceSize offset = 0;
     vkCmdBindVertexBuffers(m_commands, 0, 1, &m_assets.vertices.handle, &offset);
     vkCmdBindIndexBuffer(m_commands, m_assets.indices.handle, 0, VK_INDEX_TYPE_UINT32);
     draw_shadows(view);
     draw_scene(view);
+    if (reading != Reading::none) {
+        m_target = Target::read_back;
+    }
     draw_picture();
-    if (read_back) {
+    if (reading != Reading::none) {
         copy_pixels();
     }
     m_commands.finish();
@@ -139,7 +145,7 @@ void Renderer::begin_pass(const Image* colour, const Image* depth) {
 
 // Sets are bound anew with each pipeline's own layout: Preheat's layouts promise no compatibility with each other.
 const Layout* Renderer::use(Fixed fixed) {
-    const Layout* layout = m_binder.bind(m_commands, fixed);
+    const Layout* layout = m_binder.bind(m_commands, fixed, m_target);
     if (layout != nullptr) {
         m_assets.bind_sets(m_commands, fixed_pipelines[fixed].look, *layout);
     }
@@ -158,7 +164,7 @@ void Renderer::draw(const Layout* layout, const Object& object) {
 
 void Renderer::draw_sculpture(const View& view, uint32_t place) {
     const uint32_t material = view.first_material + place;
-    const Layout* layout = m_binder.bind_material(m_commands, material);
+    const Layout* layout = m_binder.bind_material(m_commands, material, m_target);
     if (layout != nullptr) {
         m_assets.bind_sets(m_commands, look_of_material(material), *layout);
     }

@@ -11,8 +11,11 @@ class Renderer {
 public:
     Renderer(const Gpu& gpu, Binder& binder, VkExtent2D size);
 
-    // Returns when the GPU has finished. picture() is then a transfer source, and pixels() holds it if `read_back`.
-    void render(const View& view, bool read_back);
+    // A photo must lack nothing, so every pass counts as read back.
+    enum class Reading { none, picture, photo };
+
+    // Returns when the GPU has finished. picture() is then a transfer source, and pixels() holds it if it is read.
+    void render(const View& view, Reading reading);
 
     [[nodiscard]] const Image& picture() const { return m_assets.picture; }
     [[nodiscard]] std::span<const std::byte> pixels() const { return m_assets.pixels.bytes; }
@@ -36,6 +39,7 @@ private:
     Assets m_assets;
     CommandBuffer m_commands;
     bool m_baked = false;
+    Target m_target = Target::made_once; // Of the pass under way.
     uint64_t m_draws_skipped = 0;
 };
 
