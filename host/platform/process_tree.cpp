@@ -1,13 +1,13 @@
 // Boost.Process can end a process group, but not what has left the group, and nothing once we are dead. So a keeper
-// process stands between us and the program, and adopts its orphans. The keeper is a fork of a program with threads,
-// and so neither allocates nor locks.
+// process stands between us and the program, and adopts its orphans. The keeper shares our memory, because a fork
+// takes longer than many a step. So it neither allocates nor locks, and the thread that started it only waits.
 #include "host/platform/process_tree.hpp"
 
 #include "host/base/error.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -16,7 +16,6 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <memory>
 #include <sstream>
 
 namespace preheat::platform {
@@ -24,10 +23,17 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// From the keeper, in shared memory.
 struct Report {
     enum { none, not_started, ended, timed_out } outcome = none;
     int detail = 0; // An error number, or a wait status.
+};
+
+struct Task {
+    const Launch& launch;
+    std::vector<char*> arguments;
+    std::vector<char*> variables;
+    pid_t parent = getpid();
+    Report report;
 };
 
 std::vector<char*> c_list(const std::vector<std::string>& texts) {
@@ -51,7 +57,7 @@ bool set_up_surroundings(const Launch& launch) {
 }
 
 // Returns 0 or the cause.
-int start(const Launch& launch, char** arguments, char** variables, pid_t& child) {
+int start(const Task& task, pid_t& child) {
     sigset_t none;
     sigset_t all;
     sigemptyset(&none);
@@ -62,7 +68,8 @@ int start(const Launch& launch, char** arguments, char** variables, pid_t& child
     posix_spawnattr_setsigdefault(&settings, &all);
     posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
     for (int tries_left = 100;; --tries_left) {
-        const int cause = posix_spawn(&child, launch.program.c_str(), nullptr, &settings, arguments, variables);
+        const int cause = posix_spawn(&child, task.launch.program.c_str(), nullptr, &settings, task.arguments.data(),
+                                      task.variables.data());
         // A program that we have just written is busy until another step's new keeper has closed its files.
         if (cause != ETXTBSY || tries_left == 0) {
             return cause;
@@ -113,23 +120,26 @@ bool kill_children() {
     return killed;
 }
 
-[[noreturn]] void keep(const Launch& launch, char** arguments, char** variables, pid_t parent, Report& report) {
+int keep(void* context) {
+    Task& task = *static_cast<Task*>(context);
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, nullptr);
     signal(SIGCHLD, SIG_DFL);
+    // What is aimed at our terminal or our name must leave it time to clear up.
     setsid();
+    prctl(PR_SET_NAME, "step keeper");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != parent) {
-        _exit(0);
+    if (getppid() != task.parent) {
+        return 0;
     }
     pid_t child = 0;
-    if (const int cause = set_up_surroundings(launch) ? start(launch, arguments, variables, child) : errno) {
-        report = {Report::not_started, cause};
-        _exit(0);
+    if (const int cause = set_up_surroundings(task.launch) ? start(task, child) : errno) {
+        task.report = {Report::not_started, cause};
+        return 0;
     }
-    report = wait_for(child, Clock::now() + launch.time_limit);
+    task.report = wait_for(child, Clock::now() + task.launch.time_limit);
     // A child's own children become ours as it dies.
     while (waitpid(-1, nullptr, WNOHANG) >= 0) {
         kill(-child, SIGKILL);
@@ -138,7 +148,7 @@ bool kill_children() {
         }
         waitpid(-1, nullptr, 0);
     }
-    _exit(0);
+    return 0;
 }
 
 std::optional<std::string> failure_of(const Report& report, const Launch& launch) {
@@ -165,26 +175,15 @@ std::optional<std::string> failure_of(const Report& report, const Launch& launch
 } // namespace
 
 std::optional<std::string> run_process_tree(const Launch& launch) {
-    std::vector<char*> arguments = c_list(launch.arguments);
-    std::vector<char*> variables = c_list(launch.variables);
-    void* const memory = mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
-        throw std::bad_alloc{};
-    }
-    const auto unmap = [](Report* shared) { munmap(shared, sizeof *shared); };
-    const std::unique_ptr<Report, decltype(unmap)> report{new (memory) Report, unmap};
-
-    const pid_t parent = getpid();
-    const pid_t keeper = fork();
-    if (keeper == 0) {
-        keep(launch, arguments.data(), variables.data(), parent, *report);
-    }
+    Task task{launch, c_list(launch.arguments), c_list(launch.variables)};
+    alignas(16) std::array<char, 128 << 10> stack;
+    const pid_t keeper = clone(keep, stack.data() + stack.size(), CLONE_VM | SIGCHLD, &task);
     if (keeper < 0) {
         return failure_of({Report::not_started, errno}, launch);
     }
     while (waitpid(keeper, nullptr, 0) < 0 && errno == EINTR) {
     }
-    return failure_of(*report, launch);
+    return failure_of(task.report, launch);
 }
 
 std::optional<std::filesystem::path> find_on_search_path(const std::string& name) {

@@ -7,6 +7,8 @@
 #include "host/recipe/publication.hpp"
 #include "host/recipe/schedule.hpp"
 
+#include <future>
+
 namespace preheat::recipe {
 namespace {
 
@@ -29,9 +31,13 @@ public:
         }
     }
 
-    const fs::path& path() { return m_path = m_path.empty() ? platform::make_temporary_folder() : m_path; }
+    const fs::path& path() {
+        std::call_once(m_made, [this] { m_path = platform::make_temporary_folder(); });
+        return m_path;
+    }
 
 private:
+    std::once_flag m_made;
     fs::path m_path;
 };
 
@@ -42,6 +48,14 @@ public:
           m_plan(make_plan(m_recipe, order.preset, order.parameters)), m_inputs(find_inputs(m_recipe, order.inputs)),
           m_output(real_path(order.output)) {
         require_apart(m_output, m_recipe, m_inputs, means.cache_folder);
+        for (const Input& input : m_recipe.inputs) {
+            const auto path = m_inputs.find(input.name);
+            if (std::error_code unreadable; input.optional && path != m_inputs.end() &&
+                                            path->second != m_recipe.folder() / input.default_path &&
+                                            !exists(path->second, unreadable) && !unreadable) {
+                means.log.warn("{}: is not there, so the input {} is absent", path->second.string(), input.name);
+            }
+        }
         for (const Step& step : m_plan.steps) {
             if (step.translation) {
                 m_translators[step.translation->format] = means.translator_identity(step.translation->format).hex();
@@ -91,10 +105,14 @@ public:
         } else if (old) {
             mark_unfinished(m_output);
         }
+        // Opening and closing the cache mostly wait for the disk, so other work goes on meanwhile.
+        auto opening = std::async(std::launch::async, [this] { m_cache.emplace(open_cache(), m_means.log); });
         if (!m_ingredients) {
             read_ingredients(m_ingredients, scratch_in(publication, "before"));
         }
+        opening.get();
         run_steps(publication, updating && !forced);
+        const auto closing = std::async(std::launch::async, [this] { m_cache.reset(); });
         publish(publication);
         clear_unfinished(m_output);
         return std::move(m_built);
@@ -164,7 +182,6 @@ private:
     }
 
     void run_steps(const Publication& publication, bool takes_cached) {
-        m_cache.emplace(open_cache(), m_means.log);
         StepRunner runner{
             {publication.scratch_folder(), m_built.logs, takes_cached, m_means.translate}, *m_ingredients, *m_cache};
         std::mutex counting;

@@ -7,6 +7,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int max_links = 40;
+
 bool is_there(const fs::path& path) {
     return fs::exists(fs::symlink_status(path));
 }
@@ -24,12 +26,21 @@ fs::path lock_file_of(const fs::path& target) {
 } // namespace
 
 fs::path real_path(const fs::path& path) {
-    std::error_code error;
-    const fs::path real = path.empty() ? path : fs::weakly_canonical(fs::absolute(path), error);
-    if (error || !real.has_relative_path()) {
-        fail("\"{}\" cannot be used: {}", path.string(), error ? error.message() : "it has no name");
+    fs::path real = path;
+    for (int links = 0; links != max_links; ++links) {
+        std::error_code error;
+        real = real.empty() ? real : fs::weakly_canonical(fs::absolute(real), error);
+        if (error || !real.has_relative_path()) {
+            fail("\"{}\" cannot be used: {}", path.string(), error ? error.message() : "it has no name");
+        }
+        real = real.has_filename() ? real : real.parent_path();
+        if (!fs::is_symlink(real, error)) {
+            return real;
+        }
+        // This link leads to nothing, as it does after its target was withdrawn.
+        real = real.parent_path() / fs::read_symlink(real);
     }
-    return real.has_filename() ? real : real.parent_path();
+    fail("\"{}\" cannot be used: its links form a loop", path.string());
 }
 
 fs::path sibling_of(const fs::path& target, std::string_view role) {

@@ -8,6 +8,7 @@
 #include "host/recipe/unpack.hpp"
 
 #include <algorithm>
+#include <future>
 
 namespace preheat::recipe {
 namespace {
@@ -49,22 +50,27 @@ Hash version_of(const fs::path& folder, const Manifest& content) {
 Toolbox::Toolbox(const Recipe& recipe, const Plan& plan, std::function<fs::path()> scratch)
     : m_scratch(std::move(scratch)) {
     for (const Tool& tool : recipe.tools) {
-        find(recipe, tool);
+        m_tools[tool.name].tool = &tool;
     }
-    for (auto& [name, found] : m_tools) {
-        if (!found.tool->probe.empty()) {
+    std::vector<std::future<void>> looks;
+    looks.reserve(m_tools.size());
+    for (auto& entry : m_tools) {
+        looks.push_back(std::async(std::launch::async, [&, &found = entry.second] {
+            find(found, recipe);
             probe(found, plan);
-        }
+        }));
+    }
+    for (std::future<void>& look : looks) {
+        look.get();
     }
 }
 
-void Toolbox::find(const Recipe& recipe, const Tool& tool) {
+void Toolbox::find(Found& found, const Recipe& recipe) {
+    const Tool& tool = *found.tool;
     const auto file = tool.is_pinned() ? recipe.folder() / tool.file : platform::find_on_search_path(tool.program);
     if (!file) {
         fail("the tool {} needs the program {}, which is not on PATH. Install it.", tool.name, tool.program);
     }
-    Found& found = m_tools[tool.name];
-    found.tool = &tool;
     found.file = *file;
     found.file_version = platform::file_state(*file).version;
     found.entry = entry_of_file(*file);
@@ -76,6 +82,9 @@ void Toolbox::find(const Recipe& recipe, const Tool& tool) {
 
 void Toolbox::probe(Found& found, const Plan& plan) {
     const Tool& tool = *found.tool;
+    if (tool.probe.empty()) {
+        return;
+    }
     Run run{.tool = tool.name, .arguments = tool.probe, .variables = plan.variables};
     if (tool.is_pinned()) {
         run.tools.insert(tool.name);

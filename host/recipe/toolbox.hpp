@@ -11,8 +11,8 @@ namespace preheat::recipe {
 // first needed. Every failure is an Error that names the tool.
 class Toolbox {
 public:
-    // Finds and hashes them, checks the pins, and runs the probes. `scratch` is called if it needs a folder, which
-    // must be empty and outlive this object, as `recipe` must.
+    // Finds and hashes them, checks the pins, and runs the probes. `scratch` is called, on any thread, if it needs a
+    // folder. That must be empty and outlive this object, as `recipe` must.
     Toolbox(const Recipe& recipe, const Plan& plan, std::function<std::filesystem::path()> scratch);
 
     void add_facts(Facts& facts) const;
@@ -42,7 +42,7 @@ private:
         Hash folder_version;
     };
 
-    void find(const Recipe& recipe, const Tool& tool);
+    static void find(Found& found, const Recipe& recipe);
     void probe(Found& found, const Plan& plan);
     const std::filesystem::path& folder_of(Found& found);
     [[nodiscard]] static std::string fact_of(const Found& found);

@@ -37,6 +37,7 @@ constexpr Change changes[] = {
     {"cd a*/ && echo '; a remark' >> recipe.ini", "the recipe has changed", all_cached},
     {"cd a*/ && touch data/c", "the input data/c is new", all_cached},
     {"cd a*/ && mv data/c data/d", "the input data/c is gone (and 1 more)", all_cached},
+    {"cd a*/ && touch 'data/caf\xE9'", "the input data/caf", all_cached},
     {"cd a*/ && mkdir data/e", "the input data/e is new", all_cached},
     {"cd a*/ && touch extra", "the input extra is new", all_cached},
     {"rm a*/extra", "the input extra is gone", all_cached},
@@ -239,6 +240,8 @@ BOOST_AUTO_TEST_CASE(a_failed_rebuild_keeps_the_last_output_but_not_for_deployin
 
 BOOST_AUTO_TEST_CASE(a_failed_rebuild_leaves_no_output_if_the_recipe_says_so) {
     usual_recipe("on_failure = remove");
+    fs::create_directory_symlink("shelf/out", folder / "link");
+    output = folder / "link";
     build();
     BOOST_TEST(update() == "reused");
     write_file(home / "data/b", "poison");
@@ -259,13 +262,15 @@ BOOST_AUTO_TEST_CASE(where_names_cannot_be_swapped_the_next_build_brings_the_old
 }
 
 BOOST_AUTO_TEST_CASE(a_kill_while_the_cache_is_written_costs_only_time) {
-    recipe("products = made\n[step.s]\nrun = sh, -c, seq 9\nstdout = made");
+    recipe("products = made\n[parameters]\nn = 0\n[step.s]\nrun = sh, -c, echo ${n}\nstdout = made");
+    build();
     int call = 1;
-    for (; run(command(), kill_at_call(call, cache)).status == killed_status; ++call) {
+    for (;
+         run(command({"--parameter", "n=" + std::to_string(call)}), kill_at_call(call, cache)).status == killed_status;
+         ++call) {
         remove_all(output);
-        build({"--update"});
-        BOOST_TEST(product("made") == "1\n2\n3\n4\n5\n6\n7\n8\n9\n");
-        remove_all(cache);
+        build({"--update", "--parameter", "n=" + std::to_string(call)});
+        BOOST_TEST(product("made") == std::to_string(call) + '\n');
     }
     BOOST_TEST(call > 5);
 }

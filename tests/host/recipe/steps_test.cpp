@@ -208,6 +208,7 @@ BOOST_AUTO_TEST_CASE(what_is_optional_may_be_absent_and_nothing_else) {
     recipe("products = seen\noptional_products = copy, never" + steps);
     BOOST_TEST(build().counts({"steps_run", "steps_skipped", "products"}) ==
                "steps_run 1, steps_skipped 1, products 1");
+    CHECK_HAS(build({"--update", "--input", "extra=typo"}).err, "typo: is not there");
     BOOST_TEST(update(with_extra) == "steps_run 2, steps_cached 0");
     BOOST_TEST(product("seen") + product("copy") == "herehere");
 
