@@ -87,8 +87,8 @@ void Policies::take(std::shared_ptr<const Choice> choice) {
             }
         }
     }
-    m_log.info("the scheduler is \"{}\", and the draw policy \"{}\"", choice->scheduler_name(),
-               choice->draw_policy_name());
+    m_log.debug("the scheduler is \"{}\", and the draw policy \"{}\"", choice->scheduler_name(),
+                choice->draw_policy_name());
     const std::lock_guard lock{m_mutex};
     m_current.swap(choice);
 }

@@ -2,6 +2,9 @@
 add_executable(bench_bare_loop bare_loop.cpp)
 target_link_libraries(bench_bare_loop PRIVATE host_game)
 
+add_executable(bench_ready ready.cpp)
+target_link_libraries(bench_ready PRIVATE preheat Vulkan::Vulkan)
+
 set(demo ${PROJECT_SOURCE_DIR}/sdk/examples/demo)
 add_library(
     material_variants STATIC

@@ -16,6 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import recipes
+
 
 @dataclass
 class Finished:
@@ -65,6 +67,11 @@ def report(measure: str, value: float, goal: str, detail: str) -> None:
     print(f"{'ok  ' if met else 'MISS'} {measure}: {value:.4g} ({goal}); {detail}", flush=True)
 
 
+def compare(measure: str, above: list[float], below: list[float], goal: str, unit: str) -> None:
+    ratio = statistics.median(above) / statistics.median(below)
+    report(measure, ratio, goal, f"{figures(above)} {unit} against {figures(below)} {unit}")
+
+
 def expect(holds: bool, what: str) -> None:
     if not holds:
         raise SystemExit(f"The comparison is void: {what}")
@@ -88,6 +95,9 @@ class Bench:
 
     def new_cache(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def copy_of(self, cache_dir: Path) -> Path:
+        return Path(shutil.copytree(cache_dir, self.new_cache(), dirs_exist_ok=True))
 
     def precompile(self, materials: int, cache_dir: Path) -> Finished:
         done = run(self.build / "bin/preheat", "precompile", self.game(materials), "--cache-dir", cache_dir, "--json")
@@ -127,6 +137,53 @@ class Bench:
             f"     without preloading: {cold['wait_ms'] / on_demand['wait_ms']:.0f} ({on_demand['wait_ms']:.0f} ms), "
             f"and {on_demand['worst_frame_wait_ms']:.2f} in the worst frame"
         )
+
+    def policies(self) -> None:
+        later = ("--set", "shaders.compile=later")
+        prepared = self.new_cache()
+        self.precompile(self.materials, prepared)
+        plays = [self.play(self.materials, self.new_cache(), *later) for _ in range(self.rounds)]
+        waits = [play["skippable_wait_p999_ms"] for play in plays]
+        report(
+            "a frame's wait in ms for draws that may be left out, 99.9th percentile",
+            statistics.median(waits),
+            "at most 3.0",
+            f"{figures(waits)}, with {figures([play['draws_skipped'] for play in plays])} draws left out",
+        )
+
+        # The first frame's targets are new, so its draws wait under any scheduler.
+        first_frame = self.new_cache()
+        self.play(self.materials, first_frame, "--frames", "1", *later)
+        starts: dict[str, list[float]] = {"empty": [], "first frame": [], "all": []}
+        for _ in range(2 * self.rounds + 1):
+            for times, cache_dir in zip(starts.values(), [self.new_cache(), first_frame, prepared], strict=True):
+                times.append(self.play(self.materials, self.copy_of(cache_dir), "--frames", "1", *later)["start_ms"])
+        for name in ["empty", "first frame"]:
+            compare(f"start_ms under later, cache: {name} / all", starts[name], starts["all"], "at most 1.2", "ms")
+
+        # The route is ready on both sides. One also has the files of a level that is never reached.
+        larger = self.folder / "larger"
+        shutil.copytree(self.game(self.materials), larger)
+        demo = self.build / "bin/preheat-demo"
+        run(demo, "write", larger / "unseen", "--materials", 2 * self.materials, "--seed", 2, *self.weight, "--json")
+        flags = ("--size", "1280x720", "--set", "vulkan.optimised_link=off", *later, "--json")
+        busy, quiet = [], []
+        for _ in range(self.rounds):
+            played = run(demo, "play", larger, "--cache-dir", self.copy_of(prepared), *flags).result
+            expect(played["percent"] < 100 and played["compiled_live"] == 0, "the work ended early, or held up a frame")
+            busy.append(played["render_p99_ms"])
+            quiet.append(self.play(self.materials, self.copy_of(prepared), *flags[:-1])["render_p99_ms"])
+        compare("frame time with background work / without, 99th percentile", busy, quiet, "at most 1.1", "ms")
+
+    def ready(self) -> None:
+        cache_dir = self.new_cache()
+        runs = [run(self.build / "tests/bin/bench_ready", cache_dir).result for _ in range(self.rounds)]
+        lookup, ask, bind = ([done[key] for done in runs] for key in ("lookup_ns", "ask_ns", "bind_ns"))
+        compare("asking for a ready pipeline / a hash map lookup", ask, lookup, "at most 3", "ns")
+        print(f"     with the calls that bind it and set its state, each doing nothing: {figures(bind)} ns")
+
+    def recipes(self) -> None:
+        recipes.measure(self.build, self.folder, self.rounds, report)
 
     def throughput(self) -> None:
         bare_loop = self.build / "tests/bin/bench_bare_loop"
@@ -202,10 +259,6 @@ class Bench:
                 few_first.append(hits(small, tenth, 1, 1)["first_us"] / 1000)
                 many_first.append(hits(large, self.programs, 1, 1)["first_us"] / 1000)
 
-        def compare(measure: str, above: list[float], below: list[float], goal: str, unit: str) -> None:
-            ratio = statistics.median(above) / statistics.median(below)
-            report(measure, ratio, goal, f"{figures(above)} {unit} against {figures(below)} {unit}")
-
         few_us, many_us, together_us = ([done["hit_us"] for done in runs] for runs in (few, many, together))
         compare("glslang alone / a hit that is not in the LRU", glslang, many_us, "at least 60", "us")
         print(f"     while the LRU still grows, a hit takes {figures([done['growing_us'] for done in many])} us")
@@ -232,6 +285,9 @@ def figures(values: list[float]) -> str:
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "first-play": Bench.first_play,
+    "policies": Bench.policies,
+    "ready": Bench.ready,
+    "recipes": Bench.recipes,
     "throughput": Bench.throughput,
     "scale": Bench.scale,
     "cache": Bench.translation_cache,

@@ -47,6 +47,10 @@ StageWork module_work(const VkShaderModuleCreateInfo& info) {
             work.fault = fault;
         }
     }
+    constexpr std::string_view gate_marker = "test_layer_gate_";
+    if (const size_t at = code.find(gate_marker); at != std::string_view::npos) {
+        work.gate = code.substr(at + gate_marker.size(), code.find('\0', at) - at - gate_marker.size());
+    }
     return work;
 }
 
@@ -195,7 +199,7 @@ StageWork Keys::stage_work(const VkPipelineShaderStageCreateInfo& stage) {
         }
     }
     add_robustness(hasher, stage.pNext);
-    return {stage_name(stage.stage), hasher.key(), source.fault};
+    return {stage_name(stage.stage), hasher.key(), source.fault, source.gate};
 }
 
 Work Keys::work_of(const VkGraphicsPipelineCreateInfo& info) {

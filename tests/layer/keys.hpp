@@ -23,6 +23,7 @@ struct StageWork {
     std::string name;
     Key key = 0;
     Fault fault = Fault::none;
+    std::string gate;
 };
 
 // What one creation asks of a driver.

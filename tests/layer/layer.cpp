@@ -7,11 +7,14 @@
 //                                 compile STAGE, hit STAGE   STAGE is vertex, fragment, compute and so on
 //                                 link                       a fast link
 //                                 optimise, hit optimised    an optimised link
+//                                 unlink                     a fast link is destroyed
+//                                 gate NAME NICE, load NAME  with compile or hit, for a module that has a gate
 //                                 crash, hang, fail, grow    just before that fault
 // TEST_LAYER_GPU=NUMBER         Is another GPU, with its own deviceID, name and UUIDs. Others' cache data is ignored.
 // TEST_LAYER_DRIVER=TEXT        Is another driver, with this driverInfo and the same UUIDs. Others' keys miss.
 // TEST_LAYER_NO_FAST_LINKING=1  Says that linking is slow.
-// TEST_LAYER_FAULTS=1           Compiling a module that holds one of these strings, say as a variable's name:
+// TEST_LAYER_GATES=FOLDER       A module that holds test_layer_gate_NAME takes as long to compile as FOLDER/NAME
+// exists. TEST_LAYER_FAULTS=1           Compiling a module that holds one of these strings, say as a variable's name:
 //                                 test_layer_crash   aborts
 //                                 test_layer_hang    never returns
 //                                 test_layer_fail    gives VK_ERROR_UNKNOWN
@@ -44,6 +47,7 @@ struct Device {
     VkPipelineCacheHeaderVersionOne header;
     Keys keys;
     std::map<VkPipelineCache, std::set<Key>> caches;
+    std::set<VkPipeline> fast_links;
 };
 
 // Guards everything below, and is never held while the driver compiles. A reused handle replaces its old entry.
@@ -235,6 +239,13 @@ VkResult merge_caches(VkDevice handle, VkPipelineCache target, uint32_t count, c
 
 VkResult compile(const StageWork& stage) {
     log_event("compile " + stage.name);
+    if (!stage.gate.empty()) {
+        log_event("gate " + stage.gate + ' ' + std::to_string(nice(0)));
+        for (const std::string file = variable("TEST_LAYER_GATES") + '/' + stage.gate;
+             access(file.c_str(), F_OK) == 0;) {
+            usleep(1000);
+        }
+    }
     switch (variable("TEST_LAYER_FAULTS") == "1" ? stage.fault : Fault::none) {
     case Fault::crash:
         log_event("crash");
@@ -273,6 +284,9 @@ VkResult create_pipeline(Device& device, VkPipelineCache cache, Info info, const
     for (const StageWork& stage : work.stages) {
         if (hit) {
             log_event("hit " + stage.name);
+            if (!stage.gate.empty()) {
+                log_event("load " + stage.gate);
+            }
         } else if (const VkResult result = compile(stage); result != VK_SUCCESS) {
             return result;
         }
@@ -289,6 +303,9 @@ VkResult create_pipeline(Device& device, VkPipelineCache cache, Info info, const
 
     lock.lock();
     device.keys.add(pipeline, work);
+    if (work.links && !work.optimises) {
+        device.fast_links.insert(pipeline);
+    }
     if (cache != VK_NULL_HANDLE) {
         for (const StageWork& stage : work.stages) {
             device.caches.at(cache).insert(stage.key);
@@ -321,6 +338,14 @@ VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count
     return worst;
 }
 
+void destroy_pipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
+    Device& device = device_of(handle);
+    if (const std::lock_guard lock{mutex}; device.fast_links.erase(pipeline) != 0) {
+        log_event("unlink");
+    }
+    NEXT(handle, vkDestroyPipeline)(handle, pipeline, allocator);
+}
+
 PFN_vkVoidFunction get_instance_proc_addr(VkInstance instance, const char* name);
 PFN_vkVoidFunction get_device_proc_addr(VkDevice device, const char* name);
 
@@ -347,6 +372,7 @@ PFN_vkVoidFunction hook(std::string_view wanted) {
     HOOK(vkMergePipelineCaches, merge_caches)
     HOOK(vkCreateGraphicsPipelines, create_pipelines<name>)
     HOOK(vkCreateComputePipelines, create_pipelines<name>)
+    HOOK(vkDestroyPipeline, destroy_pipeline)
     return nullptr;
 }
 

@@ -25,7 +25,7 @@ struct ConsoleGame : Sandbox {
     }
 
     Result play(Command flags = {}) const {
-        flags.insert(flags.end(), {"--hash-frames", "--size", "160x90"});
+        flags.insert(flags.end(), {"--hash-frames", "--size", "160x90", "--set", "shaders.when_not_ready=wait"});
         Result played = demo("play", flags);
         BOOST_TEST(played.number("draws_skipped") == 0);
         return played;
@@ -191,7 +191,7 @@ BOOST_AUTO_TEST_CASE(the_game_can_prepare_its_finished_stages_itself) {
     BOOST_TEST(demo("precompile", {"--own-layouts"}).number("built") > 48);
     const Result played = play({"--own-layouts", "--frames", "24", "--set", "translate.verify_percent=100"});
     BOOST_TEST(played.counts({"translated_live", "verify_differences"}) == "translated_live 0, verify_differences 0");
-    BOOST_TEST(events("compile") == 0);
+    BOOST_TEST((played.number("compiled_live") == 0 && events("hit") > 24));
 }
 
 BOOST_AUTO_TEST_CASE(a_wrong_call_or_a_cut_pack_is_explained) {

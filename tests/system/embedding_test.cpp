@@ -1,133 +1,11 @@
 // libpreheat in this process, for what the sample game does not do.
-#include "tests/system/sandbox.hpp"
+#include "tests/system/embedded.hpp"
 
-#include <boost/test/unit_test.hpp>
-#include <preheat/device.h>
 #include <preheat/plugin.hpp>
 
 #include <thread>
 
 using namespace preheat::test;
-
-namespace {
-
-using Stage = std::unique_ptr<preheat_stage, decltype(&preheat_stage_release)>;
-
-#define REQUIRE_OK(call) BOOST_TEST_REQUIRE((call) == PREHEAT_OK, preheat_last_error())
-
-struct Opened : Sandbox {
-    std::string log;
-    preheat_game* handle = nullptr;
-
-    preheat_status open(std::vector<const char*> overrides = {}, uint32_t strict = 0) {
-        preheat_close(handle);
-        overrides.push_back(nullptr);
-        const preheat_options options{
-            .struct_size = sizeof options,
-            .strict = strict,
-            .cache_dir = cache.c_str(),
-            .overrides = overrides.data(),
-            .log = [](void* lines, preheat_log_level, const char* line) { *static_cast<std::string*>(lines) += line; },
-            .log_context = &log};
-        return preheat_open(&options, &handle);
-    }
-
-    Opened() { REQUIRE_OK(open()); }
-    ~Opened() { preheat_close(handle); }
-
-    [[nodiscard]] Stage stage(preheat_stage_kind kind, const std::string& code,
-                              const preheat_answerer* answerer = nullptr) const {
-        const std::string source = "#version 450\n" + code;
-        const preheat_program program{sizeof program, kind, "glsl", nullptr, preheat::bytes_of(source)};
-        preheat_stage* resolved = nullptr;
-        REQUIRE_OK(preheat_resolve(handle, &program, answerer, &resolved));
-        return {resolved, preheat_stage_release};
-    }
-
-    [[nodiscard]] uint64_t translated_live() const {
-        preheat_figures figures{sizeof figures};
-        preheat_get_figures(handle, &figures);
-        return figures.translated_live;
-    }
-};
-
-struct Attached : Opened {
-    std::string validation;
-    VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
-    preheat_gpu gpu{sizeof gpu, vkGetInstanceProcAddr, &application};
-    VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
-    VkDevice vulkan = VK_NULL_HANDLE;
-    preheat_device* device = nullptr;
-
-    const VkViewport viewport{0, 0, 8, 8, 0, 1};
-    const VkRect2D scissor{{0, 0}, {8, 8}};
-    VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
-    VkPipelineInputAssemblyStateCreateInfo assembly{.sType =
-                                                        VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-                                                    .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
-    VkPipelineViewportStateCreateInfo view{
-        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &scissor};
-    VkPipelineRasterizationStateCreateInfo raster{.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-                                                  .lineWidth = 1};
-    VkPipelineMultisampleStateCreateInfo samples{.sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-                                                 .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
-    VkGraphicsPipelineCreateInfo info{.pVertexInputState = &input,
-                                      .pInputAssemblyState = &assembly,
-                                      .pViewportState = &view,
-                                      .pRasterizationState = &raster,
-                                      .pMultisampleState = &samples};
-
-    template <class Function> Function load(const char* name) const {
-        return reinterpret_cast<Function>(vkGetInstanceProcAddr(gpu.instance, name));
-    }
-
-    Attached() {
-        variables["TEST_LAYER_FAULTS"] = "1";
-        for (const auto& [name, value] : variables) {
-            setenv(name.c_str(), value.c_str(), 1);
-        }
-        const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-        const VkInstanceCreateInfo instance{
-            VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application, 0, nullptr, 1, &extension};
-        BOOST_TEST_REQUIRE(vkCreateInstance(&instance, nullptr, &gpu.instance) == VK_SUCCESS);
-        const VkDebugUtilsMessengerCreateInfoEXT listening{
-            .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-            .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-            .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-            .pfnUserCallback = [](auto, auto, const auto* data, void* lines) -> VkBool32 {
-                *static_cast<std::string*>(lines) += data->pMessage;
-                return VK_FALSE;
-            },
-            .pUserData = &validation};
-        load<PFN_vkCreateDebugUtilsMessengerEXT>("vkCreateDebugUtilsMessengerEXT")(gpu.instance, &listening, nullptr,
-                                                                                   &messenger);
-        uint32_t count = 1;
-        vkEnumeratePhysicalDevices(gpu.instance, &count, &gpu.physical_device);
-
-        const float priority = 1;
-        const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
-        VkDeviceCreateInfo created{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queue};
-        REQUIRE_OK(preheat_complete_device_info(handle, &gpu, &created));
-        BOOST_TEST_REQUIRE(vkCreateDevice(gpu.physical_device, &created, nullptr, &vulkan) == VK_SUCCESS);
-        REQUIRE_OK(preheat_attach(handle, &gpu, &created, vulkan, &device));
-    }
-
-    ~Attached() {
-        preheat_detach(device);
-        vkDestroyDevice(vulkan, nullptr);
-        load<PFN_vkDestroyDebugUtilsMessengerEXT>("vkDestroyDebugUtilsMessengerEXT")(gpu.instance, messenger, nullptr);
-        vkDestroyInstance(gpu.instance, nullptr);
-        BOOST_TEST(validation == "");
-    }
-
-    preheat_status declare(const Stage& first, const Stage& second, preheat_pipeline*& pipeline) const {
-        return preheat_declare_graphics(device, std::array{first.get(), second.get()}.data(), 2, &info, &pipeline);
-    }
-};
-
-const std::string empty_main = "void main() {}";
-
-} // namespace
 
 BOOST_FIXTURE_TEST_CASE(a_bad_setting_is_logged_and_passed_over_unless_the_game_is_strict, Opened) {
     BOOST_TEST(open({"cache.backend=sqlit"}, 1) == PREHEAT_INVALID);
@@ -137,7 +15,7 @@ BOOST_FIXTURE_TEST_CASE(a_bad_setting_is_logged_and_passed_over_unless_the_game_
         (void)stage(PREHEAT_STAGE_COMPUTE, empty_main);
         BOOST_TEST(translated_live() == expected);
     }
-    BOOST_TEST(contains(log, "cache.backend"));
+    BOOST_TEST(contains(log(), "cache.backend"));
 }
 
 BOOST_FIXTURE_TEST_CASE(each_answer_of_the_game_gets_its_own_stage, Opened) {
@@ -185,7 +63,7 @@ BOOST_FIXTURE_TEST_CASE(a_game_precompiles_its_files_in_its_own_process, Attache
     preheat_counts counts{sizeof counts};
     REQUIRE_OK(preheat_precompile(handle, nullptr, &options, &counts));
     BOOST_TEST((counts.programs == 3 && counts.translated == 2 && counts.failed == 1 && counts.built == 0));
-    BOOST_TEST(contains(log, "c.frag"));
+    BOOST_TEST(contains(log(), "c.frag"));
     REQUIRE_OK(preheat_precompile(handle, device, nullptr, &counts));
     BOOST_TEST((counts.reused == 2 && counts.built == 2));
     BOOST_TEST(precompile().counts({"translated", "built"}) == "translated 0, built 0");
@@ -301,4 +179,12 @@ BOOST_FIXTURE_TEST_CASE(wrong_calls_and_failed_builds_are_errors_and_no_crash, A
     BOOST_TEST(preheat_wait(pipeline) == PREHEAT_FAILED);
     BOOST_TEST(preheat_bind(pipeline, VK_NULL_HANDLE) == PREHEAT_FAILED);
     BOOST_TEST(events("fail") == 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(what_is_not_learned_leaves_nothing_behind, Attached) {
+    restart({"translate.learn=off"});
+    REQUIRE_OK(preheat_wait(graphics(empty_main)));
+    quit();
+    // The device's choice, the versions in use, the figures, the last play, and that two programs were used.
+    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 6);
 }

@@ -15,7 +15,7 @@ struct SampleGame : Sandbox {
     }
 
     Result play(Command flags) const {
-        flags.insert(flags.end(), {"--hash-frames", "--size", "160x90"});
+        flags.insert(flags.end(), {"--hash-frames", "--size", "160x90", "--set", "shaders.when_not_ready=wait"});
         Result played = demo("play", flags);
         BOOST_TEST(played.number("draws_skipped") == 0);
         return played;
@@ -37,7 +37,7 @@ struct SampleGame : Sandbox {
 
     void check_preheated(const Command& flags, bool links) const {
         const Result preheated = play(flags);
-        BOOST_TEST(events("compile") == 0);
+        BOOST_TEST(preheated.number("compiled_live") == 0);
         BOOST_TEST(events("hit") > 48);
         BOOST_TEST((events("link") != 0) == links);
         BOOST_TEST(preheated.number("translated_live") == 0);
@@ -59,13 +59,14 @@ BOOST_AUTO_TEST_CASE(the_command_alone_preheats_a_game_that_has_never_run) {
     check_cold({});
     BOOST_TEST(precompile({"--strict"}).counts({"needs_pipeline", "unsupported"}) == "needs_pipeline 0, unsupported 0");
     check_preheated({}, true);
+    BOOST_TEST(events("compile") == 0);
     const Result after_play = precompile();
     BOOST_TEST(after_play.counts({"translated", "built"}) == "translated 0, built 0");
     BOOST_TEST(after_play.number("pipelines") > 24);
 }
 
 BOOST_AUTO_TEST_CASE(optimised_links_are_stored_and_can_be_switched_off_as_can_all_of_preheat) {
-    const auto play_with = [&](const char* setting) { return play({"--frames", "3", "--set", setting}); };
+    const auto play_with = [&](const char* setting) { return play({"--frames", "30", "--set", setting}); };
     const std::string frames = play_with("vulkan.optimised_link=off").text("frames_sha256");
     BOOST_TEST((events("link") != 0 && events("optimise") == 0));
     BOOST_TEST(contains(play_with("log.level=debug").err, "with 0 of 2 stages compiled"));

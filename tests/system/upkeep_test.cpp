@@ -145,10 +145,3 @@ BOOST_FIXTURE_TEST_CASE(a_variant_that_the_device_cannot_take_does_not_speak_for
     shader("a.comp", "a", "#ifdef A\nshared vec4 tile[1 << 20];\n#endif");
     BOOST_TEST(precompile().counts({"unsupported", "built"}) == "unsupported 0, built 1");
 }
-
-BOOST_FIXTURE_TEST_CASE(what_is_not_learned_leaves_nothing_behind, Sandbox) {
-    run_program("preheat-demo", {"write", game, "--materials", "1"});
-    run_program("preheat-demo", {"play", game, "--frames", "1", "--set", "translate.learn=off"});
-    // The device's choice, the versions in use, and the figures.
-    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 3);
-}

@@ -1,0 +1,286 @@
+// What a frame does about a pipeline that is not ready.
+#define PREHEAT_ENTRY spy_entry
+#include "tests/system/embedded.hpp"
+
+#include <preheat/draw_policy.hpp>
+
+#include <future>
+#include <thread>
+
+using namespace preheat::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+// Answers as the test says, and keeps what it was asked.
+struct Spy {
+    static inline uint32_t answer = 0;
+    static inline std::vector<preheat_late_draw> asked;
+
+    static uint32_t wait_us(const preheat_late_draw& draw) noexcept {
+        asked.push_back(draw);
+        return answer;
+    }
+};
+
+} // namespace
+
+PREHEAT_DRAW_POLICY(Spy, "spy", "1")
+
+namespace {
+
+struct Draws : Attached {
+    Draws() {
+        linked_in = {spy_entry()};
+        Spy::answer = 0;
+        Spy::asked.clear();
+        restart({"shaders.when_not_ready=spy"});
+    }
+
+    void choose(const char* setting, const char* value) {
+        REQUIRE_OK(preheat_set(handle, setting, value, 0));
+        end_frame();
+    }
+    preheat_binding draw(preheat_pipeline* pipeline, preheat_draw_flags flags = skippable,
+                         preheat_pipeline* stand_in = nullptr) const {
+        return preheat_bind_draw(pipeline, commands, flags, stand_in);
+    }
+    // One that the driver does not finish until its gate is released.
+    [[nodiscard]] preheat_pipeline* slow(const std::string& gate, const std::string& head = "") const {
+        shut(gate);
+        return graphics(head + gated(gate));
+    }
+    [[nodiscard]] std::jthread release_once_reached(const std::string& gate) const {
+        return std::jthread{[this, gate] {
+            eventually([&] { return events("gate " + gate + ' ') != 0; });
+            release(gate);
+        }};
+    }
+};
+
+// Its answers hold up any thread but the game's.
+struct Snapshot {
+    std::thread::id game = std::this_thread::get_id();
+    std::promise<void> go;
+    std::shared_future<void> gone = go.get_future();
+    std::atomic<int> releases = 0;
+    const preheat_snapshot given{sizeof given,
+                                 {this,
+                                  [](void* context, const preheat_question*, const preheat_sink*) -> preheat_reply {
+                                      if (auto& self = *static_cast<Snapshot*>(context);
+                                          self.game != std::this_thread::get_id()) {
+                                          self.gone.wait();
+                                      }
+                                      return PREHEAT_REPLY_NONE;
+                                  }},
+                                 [](void* context) { ++static_cast<Snapshot*>(context)->releases; }};
+};
+
+const std::string asks_a_question = "#ifdef FOG\n#endif\n";
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(draws, Draws)
+
+BOOST_AUTO_TEST_CASE(a_draw_that_must_wait_is_never_left_out_and_no_policy_is_asked_about_it) {
+    for (preheat_draw_flags flags = 0; flags != 32; ++flags) {
+        const std::string gate = "flags" + std::to_string(flags);
+        preheat_pipeline* pipeline = slow(gate);
+        Spy::asked.clear();
+        if ((flags & ~PREHEAT_DRAW_NO_SHADER_STORES) == PREHEAT_DRAW_TARGET_REDRAWN) {
+            BOOST_TEST(draw(pipeline, flags) == PREHEAT_LEFT_OUT, flags);
+            BOOST_TEST(Spy::asked.size() == 1U);
+            release(gate);
+        } else {
+            const std::jthread driver = release_once_reached(gate);
+            BOOST_TEST(draw(pipeline, flags) == PREHEAT_BOUND, flags);
+            BOOST_TEST(Spy::asked.empty());
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_draw_waits_if_its_shaders_store_or_are_not_known_not_to) {
+    const std::string buffer = "layout(binding = 0) buffer B { int n; }; int stored = ++n;";
+    const std::string image = "layout(binding = 0, r32i) uniform iimageBuffer b; int stored = imageAtomicAdd(b, 0, 1);";
+    for (const auto& [gate, head] : {std::pair{"buffer", buffer}, {"image", image}}) {
+        const std::jthread driver = release_once_reached(gate);
+        BOOST_TEST(draw(slow(gate, head), PREHEAT_DRAW_TARGET_REDRAWN) == PREHEAT_BOUND);
+    }
+    {
+        // What Preheat sees outranks what the game vouches for.
+        shut("vouched");
+        const std::jthread driver = release_once_reached("vouched");
+        preheat_pipeline* pipeline = nullptr;
+        REQUIRE_OK(declare(stage(PREHEAT_STAGE_VERTEX, empty_main),
+                           stage(PREHEAT_STAGE_FRAGMENT, buffer + gated("vouched")), pipeline));
+        BOOST_TEST(draw(pipeline) == PREHEAT_BOUND);
+    }
+    BOOST_TEST(Spy::asked.empty());
+    const std::string reads = "layout(binding = 0) readonly buffer B { int n; }; int read = n;";
+    BOOST_TEST(draw(slow("reads", reads), PREHEAT_DRAW_TARGET_REDRAWN) == PREHEAT_LEFT_OUT);
+}
+
+BOOST_AUTO_TEST_CASE(a_policy_is_told_what_the_frame_and_the_pipeline_have_been_through) {
+    preheat_pipeline* first = slow("first");
+    preheat_pipeline* second = slow("second");
+    Spy::answer = 3000;
+    draw(first);
+    Spy::answer = 0;
+    draw(second);
+    draw(second);
+    preheat_end_frame(device, 33333, 0);
+    draw(second);
+    draw(first);
+
+    const auto& asked = Spy::asked;
+    BOOST_TEST_REQUIRE(asked.size() == 5U);
+    BOOST_TEST((asked[0].frame_us == 16667 && asked[3].frame_us == 33333));
+    BOOST_TEST(asked[1].waited_us >= asked[0].waited_us + 3000);
+    BOOST_TEST(asked[3].waited_us < asked[2].waited_us);
+    BOOST_TEST((asked[2].frames_late == 0 && asked[3].frames_late == 1));
+    BOOST_TEST((asked[3].waits_in_vain == 0 && asked[4].waits_in_vain == 1));
+    BOOST_TEST((figures().left_out == 5 && figures().frames == 1 && figures().must_wait_ns == 0));
+}
+
+BOOST_AUTO_TEST_CASE(the_shipped_policies_wait_or_leave_out) {
+    for (const char* policy : {"skip", "wait_briefly"}) {
+        choose("shaders.when_not_ready", policy);
+        BOOST_TEST(draw(slow(policy)) == PREHEAT_LEFT_OUT);
+        release(policy);
+    }
+    choose("shaders.when_not_ready", "wait");
+    const std::jthread driver = release_once_reached("whole");
+    BOOST_TEST(draw(slow("whole")) == PREHEAT_BOUND);
+}
+
+BOOST_AUTO_TEST_CASE(what_was_prepared_is_not_left_out_even_by_skip) {
+    write_file(game / "a.vert", "#version 450\n" + empty_main);
+    write_file(game / "a.frag", "#version 450\n" + gated("a"));
+    restart({"shaders.compile=all"});
+    start();
+    BOOST_TEST(setting("shaders.when_not_ready") == "skip");
+    BOOST_TEST(draw(graphics(gated("a"))) == PREHEAT_BOUND);
+    BOOST_TEST((figures().compiled_live == 0 && translated_live() == 0));
+    end_frame();
+    BOOST_TEST(draw(slow("b")) == PREHEAT_LEFT_OUT);
+}
+
+BOOST_AUTO_TEST_CASE(a_stand_in_is_bound_in_place_of_nothing_until_the_real_one_is_ready) {
+    preheat_pipeline* stand_in = slow("plain");
+    preheat_pipeline* real = slow("real");
+    BOOST_TEST(draw(real, skippable, stand_in) == PREHEAT_LEFT_OUT);
+    release("plain");
+    BOOST_TEST(eventually([&] { return draw(real, skippable, stand_in) == PREHEAT_BOUND_STAND_IN; }));
+    draw(real, skippable, stand_in);
+    BOOST_TEST((Spy::asked.front().has_stand_in == 0 && Spy::asked.back().has_stand_in == 1));
+    const std::jthread driver = release_once_reached("real");
+    BOOST_TEST(draw(real, PREHEAT_DRAW_TARGET_NEW, stand_in) == PREHEAT_BOUND);
+}
+
+BOOST_AUTO_TEST_CASE(a_dispatch_waits_its_time_and_the_game_is_told_when_that_ran_out) {
+    shut("long");
+    preheat_pipeline* pipeline = compute(stage(PREHEAT_STAGE_COMPUTE, gated("long")));
+    BOOST_TEST(preheat_bind_dispatch(pipeline, commands) == PREHEAT_TIMED_OUT);
+    BOOST_TEST(figures().must_wait_ns >= 50'000'000U);
+
+    choose("shaders.dispatch_wait_ms", "10000");
+    release("long");
+    BOOST_TEST(preheat_bind_dispatch(pipeline, commands) == PREHEAT_BOUND);
+    BOOST_TEST(Spy::asked.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_compute_variant_that_is_not_translated_follows_the_policy_from_a_snapshot) {
+    Snapshot snapshot;
+    const Stage requested = request(PREHEAT_STAGE_COMPUTE, asks_a_question + empty_main, &snapshot.given);
+    preheat_pipeline* pipeline = compute(requested);
+    BOOST_TEST(preheat_bind_dispatch(pipeline, commands) == PREHEAT_LEFT_OUT);
+    BOOST_TEST(Spy::asked.size() == 1U);
+    BOOST_TEST((snapshot.releases == 0 && preheat_stage_get(requested.get()).spirv.size == 0));
+    BOOST_TEST(preheat_pipeline_layout(pipeline) == VK_NULL_HANDLE);
+
+    snapshot.go.set_value();
+    REQUIRE_OK(preheat_wait(pipeline));
+    BOOST_TEST((snapshot.releases == 1 && preheat_stage_get(requested.get()).spirv.size != 0));
+    BOOST_TEST(preheat_pipeline_layout(pipeline) != VK_NULL_HANDLE);
+
+    (void)request(PREHEAT_STAGE_COMPUTE, empty_main, &snapshot.given);
+    BOOST_TEST(preheat_request(handle, nullptr, &snapshot.given, nullptr) == PREHEAT_INVALID);
+    BOOST_TEST(snapshot.releases == 3);
+}
+
+BOOST_AUTO_TEST_CASE(a_build_that_fails_is_reported_and_never_waited_for_or_bound) {
+    Spy::answer = 60'000'000;
+    preheat_pipeline* stand_in = graphics(empty_main);
+    for (const std::string& code : {"int test_layer_fail;" + empty_main, std::string{"nonsense"}}) {
+        preheat_pipeline* pipeline = graphics(code);
+        preheat_name_pipeline(pipeline, "the broken one");
+        BOOST_TEST(draw(pipeline) == PREHEAT_BUILD_FAILED);
+        Spy::asked.clear();
+        BOOST_TEST(draw(pipeline, skippable, stand_in) == PREHEAT_BUILD_FAILED);
+        BOOST_TEST(draw(pipeline, 0) == PREHEAT_BUILD_FAILED);
+        BOOST_TEST(Spy::asked.empty());
+        BOOST_TEST(preheat_wait(pipeline) == PREHEAT_FAILED);
+    }
+    BOOST_TEST(events("fail") == 1);
+    BOOST_TEST(contains(log(), "the broken one: cannot be built"));
+}
+
+BOOST_AUTO_TEST_CASE(a_hold_hides_frames_at_the_games_pace_until_none_lacks_a_pipeline_or_3_s_pass) {
+    preheat_pipeline* late = slow("late");
+    draw(late);
+    BOOST_TEST(end_frame());
+
+    const auto start = std::chrono::steady_clock::now();
+    preheat_hold(device);
+    int hidden = 0;
+    for (draw(late); !end_frame(); draw(late)) {
+        ++hidden;
+    }
+    BOOST_TEST((std::chrono::steady_clock::now() - start >= 3s));
+    BOOST_TEST((hidden > 0 && hidden <= 181), hidden);
+
+    preheat_hold(device);
+    draw(late);
+    BOOST_TEST(!end_frame());
+    release("late");
+    REQUIRE_OK(preheat_wait(late));
+    BOOST_TEST(end_frame());
+}
+
+BOOST_AUTO_TEST_CASE(a_fast_link_is_replaced_and_destroyed_only_when_the_gpu_is_done_with_it) {
+    REQUIRE_OK(preheat_bind(graphics(gated("a")), commands));
+    // One worker makes links in turn, so with the second begun, the first has been swapped in.
+    REQUIRE_OK(preheat_wait(graphics(gated("b"))));
+    BOOST_TEST(eventually([&] { return events("optimise") == 2; }));
+    preheat_end_frame(device, 0, PREHEAT_ALL_FRAMES);
+    preheat_end_frame(device, 0, 2);
+    // Once a third is made, the keeper has had its turn.
+    REQUIRE_OK(preheat_wait(graphics(gated("c"))));
+    BOOST_TEST(eventually([&] { return events("optimise") == 3; }));
+    BOOST_TEST(events("unlink") == 0);
+    BOOST_TEST(eventually([&] { return end_frame() && events("unlink") == 3; }));
+}
+
+BOOST_AUTO_TEST_CASE(closing_answers_busy_and_frees_nothing_while_a_worker_is_in_the_driver) {
+    restart({"shaders.when_not_ready=skip", "vulkan.close_wait_s=1"});
+    preheat_pipeline* ready = graphics(empty_main);
+    REQUIRE_OK(preheat_wait(ready));
+    draw(slow("stuck"));
+    BOOST_TEST(eventually([&] { return events("gate stuck") == 1; }));
+
+    BOOST_TEST(preheat_detach(device) == PREHEAT_BUSY);
+    BOOST_TEST(preheat_close(handle) == PREHEAT_BUSY);
+    BOOST_TEST(draw(ready) == PREHEAT_BOUND);
+    BOOST_TEST(preheat({"cache", "export", folder / "saved.list"}).number("pipelines") == 2);
+    release("stuck");
+}
+
+BOOST_AUTO_TEST_CASE(with_preheat_switched_off_every_draw_waits) {
+    restart({"shaders.when_not_ready=skip", "preheat.enabled=off"});
+    shader("a.comp", "a");
+    start();
+    BOOST_TEST(events("compile") == 0);
+    BOOST_TEST(draw(graphics(empty_main)) == PREHEAT_BOUND);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
