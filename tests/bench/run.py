@@ -183,7 +183,7 @@ class Bench:
         print(f"     with the calls that bind it and set its state, each doing nothing: {figures(bind)} ns")
 
     def recipes(self) -> None:
-        recipes.measure(self.build, self.folder, self.rounds, report)
+        recipes.measure_recipes(self.build, self.folder, self.rounds, report)
 
     def throughput(self) -> None:
         bare_loop = self.build / "tests/bin/bench_bare_loop"
