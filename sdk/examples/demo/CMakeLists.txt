@@ -1,5 +1,6 @@
 find_package(glm REQUIRED)
 find_package(glfw3 3.3 QUIET)
+pkg_check_modules(imgui QUIET IMPORTED_TARGET imgui>=1.86)
 find_path(stb_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
@@ -51,8 +52,19 @@ target_link_libraries(
     PRIVATE preheat Preheat::sdk Vulkan::Vulkan Boost::json CLI11::CLI11 PkgConfig::libarchive OpenSSL::Crypto glm::glm
             Threads::Threads console_linked_in
 )
-if(glfw3_FOUND)
-    target_link_libraries(preheat-demo PRIVATE glfw)
-    set_source_files_properties(window.cpp PROPERTIES COMPILE_DEFINITIONS DEMO_HAS_GLFW)
+if(glfw3_FOUND AND imgui_FOUND)
+    # The overlay's shaders are no part of the game's files, and must work without Preheat.
+    foreach(shader painter.vert painter.frag)
+        add_custom_command(
+            OUTPUT ${shader}.inc
+            COMMAND Vulkan::glslangValidator --quiet -V -x -o ${shader}.inc ${CMAKE_CURRENT_SOURCE_DIR}/overlay/${shader}
+            DEPENDS overlay/${shader}
+        )
+        target_sources(preheat-demo PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${shader}.inc)
+    endforeach()
+    set_source_files_properties(overlay/painter.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+    set_source_files_properties(window.cpp PROPERTIES COMPILE_DEFINITIONS DEMO_HAS_WINDOW)
+    target_sources(preheat-demo PRIVATE overlay/graph.cpp overlay/menu.cpp overlay/overlay.cpp overlay/painter.cpp)
+    target_link_libraries(preheat-demo PRIVATE PkgConfig::imgui glfw)
 endif()
 install(TARGETS preheat-demo DESTINATION bin)

@@ -31,6 +31,7 @@ struct Options {
     uint32_t width = 0;
     uint32_t height = 0;
     bool window = false;
+    bool stay = false;
     bool plain = false;
     bool hash_frames = false;
     std::filesystem::path screenshot;

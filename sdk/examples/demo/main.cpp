@@ -1,4 +1,4 @@
-// The sample game. Its calls into Preheat are all in preheat_pipelines.cpp.
+// The sample game. Its calls into Preheat are all in preheat_pipelines.cpp, but for those of the window's overlay/.
 #include "commands.hpp"
 #include "files.hpp"
 
@@ -67,7 +67,8 @@ int run(int argc, char** argv) {
     CLI::App* play = add_command(app, "play", "Fly through the garden", options, json);
     play->add_option("--frames", options.frames, "Stop after this many frames")->check(CLI::Range(1U, 1000000000U));
     play->add_flag("--cold", options.cold, "Start with an empty cache, and keep nothing");
-    play->add_flag("--window", options.window, "Show the frames in a window");
+    play->add_flag("--window", options.window, "Show the frames in a window, with a menu on Insert");
+    play->add_flag("--stay", options.stay, "Keep the window open at the route's end")->needs("--window");
     play->add_flag("--plain", options.plain, "Use Vulkan directly, without Preheat")->excludes("--console");
     play->add_flag("--hash-frames", options.hash_frames, "Report a hash over every frame");
     play->add_option("--screenshot", options.screenshot, "Save the last frame as a PNG file");

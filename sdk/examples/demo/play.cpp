@@ -79,7 +79,7 @@ boost::json::object play(const Options& options, Clock::time_point start) {
     Renderer renderer{gpu, binder, size};
     std::optional<Swapchain> swapchain;
     if (window) {
-        swapchain.emplace(gpu, *window);
+        swapchain.emplace(gpu, *window, preheat ? preheat->game() : nullptr, preheat ? preheat->device() : nullptr);
     }
 
     Timings timings;
@@ -106,6 +106,12 @@ boost::json::object play(const Options& options, Clock::time_point start) {
             all_frames.add(renderer.pixels());
         }
         // A late frame is not made up for by hurrying the next ones.
+        due = std::max(due + frame_time, Clock::now());
+    }
+    // The route's end takes no menu from under the player's hand.
+    while (window && window->stays_open() && (options.stay || window->shows_menu())) {
+        std::this_thread::sleep_until(due);
+        swapchain->show(renderer.picture());
         due = std::max(due + frame_time, Clock::now());
     }
 

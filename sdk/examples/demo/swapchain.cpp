@@ -5,7 +5,9 @@
 
 namespace demo {
 
-Swapchain::Swapchain(const Gpu& gpu, Window& window)
+constexpr VkImageLayout as_attachment = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
+
+Swapchain::Swapchain(const Gpu& gpu, Window& window, preheat_game* game, const preheat_device* device)
     : m_gpu(gpu), m_window(window), m_commands(gpu), m_surface(window.create_surface(gpu.instance)) {
     m_surface_cleanup.add([this] { vkDestroySurfaceKHR(m_gpu.instance, m_surface, nullptr); });
     VkBool32 presents = VK_FALSE;
@@ -13,6 +15,21 @@ Swapchain::Swapchain(const Gpu& gpu, Window& window)
     if (presents == VK_FALSE) {
         throw std::runtime_error(gpu.name + " cannot draw to this display. Leave out --window.");
     }
+    choose_format();
+    m_draw_overlay = window.make_overlay(gpu, m_format.format, game, device);
+}
+
+void Swapchain::choose_format() {
+    // The picture is gamma-encoded already, and a copy to an sRGB format would encode it again.
+    const auto formats =
+        list_of<VkSurfaceFormatKHR>(vkGetPhysicalDeviceSurfaceFormatsKHR, m_gpu.physical_device, m_surface);
+    const auto format = std::find_if(formats.begin(), formats.end(), [](const VkSurfaceFormatKHR& one) {
+        return one.format == VK_FORMAT_B8G8R8A8_UNORM || one.format == VK_FORMAT_R8G8B8A8_UNORM;
+    });
+    if (format == formats.end()) {
+        throw std::runtime_error("This display has no format of 8 bits a colour. Leave out --window.");
+    }
+    m_format = *format;
 }
 
 void Swapchain::recreate() {
@@ -23,29 +40,30 @@ void Swapchain::recreate() {
     m_size = {std::clamp(wanted.width, limits.minImageExtent.width, limits.maxImageExtent.width),
               std::clamp(wanted.height, limits.minImageExtent.height, limits.maxImageExtent.height)};
 
-    // The picture is gamma-encoded already, and a copy to an sRGB format would encode it again.
-    const auto formats =
-        list_of<VkSurfaceFormatKHR>(vkGetPhysicalDeviceSurfaceFormatsKHR, m_gpu.physical_device, m_surface);
-    const auto format = std::find_if(formats.begin(), formats.end(), [](const VkSurfaceFormatKHR& one) {
-        return one.format == VK_FORMAT_B8G8R8A8_UNORM || one.format == VK_FORMAT_R8G8B8A8_UNORM;
-    });
-    if (format == formats.end()) {
-        throw std::runtime_error("This display has no format of 8 bits a colour. Leave out --window.");
-    }
     const VkSwapchainCreateInfoKHR info{.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
                                         .surface = m_surface,
                                         .minImageCount = limits.minImageCount,
-                                        .imageFormat = format->format,
-                                        .imageColorSpace = format->colorSpace,
+                                        .imageFormat = m_format.format,
+                                        .imageColorSpace = m_format.colorSpace,
                                         .imageExtent = m_size,
                                         .imageArrayLayers = 1,
-                                        .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+                                        .imageUsage =
+                                            VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
                                         .preTransform = limits.currentTransform,
                                         .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
                                         .presentMode = VK_PRESENT_MODE_FIFO_KHR,
                                         .clipped = VK_TRUE};
     m_swapchain = m_swapchain_cleanup.make(m_gpu.device, vkCreateSwapchainKHR, vkDestroySwapchainKHR, info);
-    m_images = list_of<VkImage>(vkGetSwapchainImagesKHR, m_gpu.device, m_swapchain);
+    m_images.clear();
+    for (VkImage image : list_of<VkImage>(vkGetSwapchainImagesKHR, m_gpu.device, m_swapchain)) {
+        const VkImageViewCreateInfo whole{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                          .image = image,
+                                          .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                          .format = m_format.format,
+                                          .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+        VkImageView view = m_swapchain_cleanup.make(m_gpu.device, vkCreateImageView, vkDestroyImageView, whole);
+        m_images.push_back({.handle = image, .view = view, .size = m_size});
+    }
 
     const auto make_semaphore = [&] {
         const VkSemaphoreCreateInfo semaphore{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
@@ -69,7 +87,9 @@ void Swapchain::show(const Image& picture) {
     VkResult result = vkAcquireNextImageKHR(m_gpu.device, m_swapchain, UINT64_MAX, m_acquired, VK_NULL_HANDLE, &index);
     if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) {
         m_commands.begin();
-        copy(picture, {.handle = m_images[index], .size = m_size});
+        copy(picture, m_images[index]);
+        m_draw_overlay(m_commands, m_images[index]);
+        transition(m_commands, m_images[index], as_attachment, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
         m_commands.finish(m_acquired, m_copied[index]);
         const VkPresentInfoKHR info{.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                                     .waitSemaphoreCount = 1,
@@ -107,7 +127,7 @@ void Swapchain::copy(const Image& picture, const Image& target) {
                              .dstOffsets = {corner(left, top, 0), corner(left + width, top + height, 1)}};
     vkCmdBlitImage(m_commands, picture.handle, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, target.handle, as_target, 1,
                    &fitted, VK_FILTER_LINEAR);
-    transition(m_commands, target, as_target, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+    transition(m_commands, target, as_target, as_attachment);
 }
 
 } // namespace demo

@@ -2,9 +2,15 @@
 
 #include "files.hpp"
 
-#ifdef DEMO_HAS_GLFW
+#ifdef DEMO_HAS_WINDOW
+#include "overlay/overlay.hpp"
+
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
+#include <backends/imgui_impl_glfw.h>
+#include <imgui.h>
+
+#include <utility>
 
 namespace demo {
 namespace {
@@ -26,7 +32,20 @@ public:
         m_window =
             glfwCreateWindow(static_cast<int>(size.width), static_cast<int>(size.height), "Preheat", nullptr, nullptr);
         require(m_window != nullptr);
-        glfwSetInputMode(m_window, GLFW_STICKY_KEYS, GLFW_TRUE);
+        glfwSetWindowUserPointer(m_window, this);
+        glfwSetKeyCallback(m_window, [](GLFWwindow* window, int key, int, int action, int) {
+            if (action == GLFW_PRESS) {
+                static_cast<GlfwWindow*>(glfwGetWindowUserPointer(window))->press(key);
+            }
+        });
+
+        ImGui::CreateContext();
+        m_cleanup.add([] { ImGui::DestroyContext(); });
+        ImGui::GetIO().IniFilename = nullptr;
+        ImGui::GetIO().ConfigFlags |= ImGuiConfigFlags_NavEnableKeyboard;
+        // It passes keys on to the callback above.
+        ImGui_ImplGlfw_InitForVulkan(m_window, true);
+        m_cleanup.add(ImGui_ImplGlfw_Shutdown);
     }
 
     [[nodiscard]] std::vector<const char*> instance_extensions() const override {
@@ -51,12 +70,37 @@ public:
 
     bool stays_open() override {
         glfwPollEvents();
-        return glfwWindowShouldClose(m_window) == GLFW_FALSE && glfwGetKey(m_window, GLFW_KEY_ESCAPE) != GLFW_PRESS;
+        return glfwWindowShouldClose(m_window) == GLFW_FALSE;
+    }
+
+    [[nodiscard]] bool shows_menu() const override { return m_menu_open; }
+
+    DrawOverlay make_overlay(const Gpu& gpu, VkFormat target_format, preheat_game* game,
+                             const preheat_device* device) override {
+        m_has_menu = game != nullptr;
+        const auto overlay = std::make_shared<Overlay>(gpu, target_format, game, device);
+        return [this, overlay](VkCommandBuffer commands, const Image& target) {
+            ImGui_ImplGlfw_NewFrame();
+            overlay->draw(commands, target, m_menu_open);
+        };
     }
 
 private:
+    void press(int key) {
+        if (m_menu_open && ImGui::GetIO().WantTextInput) {
+            return;
+        }
+        if (key == GLFW_KEY_INSERT) {
+            m_menu_open = m_has_menu && !m_menu_open;
+        } else if (key == GLFW_KEY_ESCAPE && !std::exchange(m_menu_open, false)) {
+            glfwSetWindowShouldClose(m_window, GLFW_TRUE);
+        }
+    }
+
     Cleanup m_cleanup;
     GLFWwindow* m_window = nullptr;
+    bool m_has_menu = false;
+    bool m_menu_open = false;
 };
 
 } // namespace
@@ -70,7 +114,7 @@ std::unique_ptr<Window> open_window(VkExtent2D size) {
 #else
 
 std::unique_ptr<demo::Window> demo::open_window(VkExtent2D) {
-    throw WrongCall("--window: this build has no GLFW. Install it and build again.");
+    throw WrongCall("--window: this build lacks GLFW or Dear ImGui. Install both and build again.");
 }
 
 #endif

@@ -4,3 +4,9 @@ preheat_test(
     LIBRARIES system_support host_frame
     NEEDS preheat_command cache_sqlite
 )
+preheat_test(
+    window
+    SOURCES desktop.cpp window_test.cpp
+    LIBRARIES system_support
+    NEEDS product test_layer sdk_draw_policy
+)
