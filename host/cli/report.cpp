@@ -43,7 +43,7 @@ void add_play(boost::json::object& result, const frame::LastPlay& play) {
     result.insert({{"scheduler", play.scheduler},
                    {"draw_policy", play.draw_policy},
                    {"frames", play.frames},
-                   {"slow_frames", waits.slow_frames},
+                   {"incomplete_frames", waits.incomplete_frames},
                    {"stutters", waits.stutters},
                    {"wait_ms", ms_of(play.waited_us)},
                    {"worst_frame_wait_ms", ms_of(waits.worst_us)},

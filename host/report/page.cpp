@@ -45,8 +45,9 @@ Html overview(const LastPlay& play, const Waits& waits) {
                   count_text(play.frames, "frame"), time_text(play.duration_ms * 1000), name(play.device),
                   format("<b>{}</b>", name(play.scheduler)), format("<b>{}</b>", name(play.draw_policy)), verdict(play),
                   figure("Worst frame's wait", time_text(waits.worst_us)),
-                  figure("All waiting", time_text(play.waited_us)), figure("Draws left out", count_text(play.left_out)),
-                  figure("Late pipelines", count_text(waits.late_pipelines)));
+                  figure("All waiting, with loading", time_text(play.waited_us)),
+                  figure("Draws left out", count_text(play.left_out)),
+                  figure("Pipelines compiled late", count_text(waits.late_pipelines)));
 }
 
 Html frames(const LastPlay& play, const Waits& waits) {
@@ -100,29 +101,28 @@ Html advice(const LastPlay& play) {
     return all.empty() ? all : format(R"(<div class="columns">{}</div>)", all);
 }
 
-// The first share is the hits.
-Html hit_rate(const char* title, const std::vector<Share>& shares) {
-    uint64_t whole = 0;
-    for (const Share& share : shares) {
-        whole += share.count;
-    }
-    return whole == 0 ? Html{}
-                      : format("<div><h3>{}: {}</h3>{}</div>", title, share_text(shares.front().count, whole),
-                               plot_of_shares(shares));
+Html hit_rate(const char* title, uint64_t hits, uint64_t misses, const std::vector<Share>& shares) {
+    return hits + misses == 0
+               ? Html{}
+               : format("<div><h3>{}: {}</h3>{}</div>", title, share_text(hits, hits + misses), plot_of_shares(shares));
 }
 
 Html pipeline_hit_rate(const LastPlay& play) {
-    std::vector<Share> shares{{"ready", "Ready", Waits{play}.ready_pipelines}};
+    std::vector<Share> shares{{"ready", "Ready", play.pipelines_used}};
     for (size_t cause = 0; cause != play.late_by_cause.size(); ++cause) {
         const Reason& reason = reason_of(static_cast<frame::Cause>(cause));
         shares.push_back({reason.key, reason.words, play.late_by_cause[cause]});
+        shares.front().count -= std::min(shares.front().count, shares.back().count);
     }
-    return hit_rate("Pipelines ready in time", shares);
+    const uint64_t hits = shares.front().count + play.late_by_cause[static_cast<size_t>(frame::Cause::loaded)];
+    return hit_rate("Pipelines compiled in time", hits, Waits{play}.late_pipelines, shares);
 }
 
 Html translation_hit_rate(const char* title, const translate::Figures& figures) {
-    return hit_rate(title, {{"ready", "From the cache", figures.of(translate::Event::hit).count},
-                            {"translated", "Translated live", figures.of(translate::Event::live_translation).count}});
+    const uint64_t hits = figures.of(translate::Event::hit).count;
+    const uint64_t misses = figures.of(translate::Event::live_translation).count;
+    return hit_rate(title, hits, misses,
+                    {{"ready", "From the cache", hits}, {"translated", "Translated live", misses}});
 }
 
 Html hit_rates(const Facts& facts) {
@@ -157,19 +157,12 @@ Html last_play(const LastPlay& play) {
 
 std::string verdict(const LastPlay& play) {
     const Waits waits{play};
-    if (waits.slow_frames == 0) {
-        return "No frame that was shown waited for a shader or lacked a draw.";
-    }
-    const auto of_all = [&](uint64_t count, bool may_be_more) {
-        return format("{}{} of {}", may_be_more ? "At least " : "", count_text(count),
-                      count_text(play.frames, "frame"));
+    const auto frames_text = [](uint64_t count, const char* none) {
+        return count == 0 ? none : count_text(count, "frame");
     };
-    if (waits.stutters != 0) {
-        return format("{} waited for shaders for longer than a frame takes.",
-                      of_all(waits.stutters, waits.frames_dropped && waits.stutters == waits.slow_frames));
-    }
-    return format("{} waited for shaders or lacked a draw, but none waited for longer than a frame takes.",
-                  of_all(waits.slow_frames, waits.frames_dropped));
+    return format("{} waited for shaders for longer than a frame takes, and {} lacked a draw{}.",
+                  frames_text(waits.stutters, "No frame"), frames_text(waits.incomplete_frames, "none"),
+                  waits.frames_dropped ? format(", among the worst {}", count_text(play.slow_frames.size())) : "");
 }
 
 Html page(const Facts& facts) {

@@ -15,8 +15,8 @@ constexpr double left_out_px = 48;
 constexpr double least_bar_px = 2;
 
 struct Column {
-    SlowFrame longest_shown;
-    SlowFrame longest_held;
+    SlowFrame longest_playing;
+    SlowFrame longest_loading;
     SlowFrame emptiest;
 };
 
@@ -29,8 +29,8 @@ std::vector<Column> columns_of(const frame::LastPlay& play, uint64_t span_ms) {
     for (const SlowFrame& slow : play.slow_frames) {
         const auto index = static_cast<size_t>(percent_of(slow.end_ms, span_ms) * column_count / 100);
         Column& column = columns[std::min(index, column_count - 1)];
-        keep_greater(slow.held ? column.longest_held : column.longest_shown, slow, &SlowFrame::waited_us);
-        if (!slow.held) {
+        keep_greater(is_loading(slow) ? column.longest_loading : column.longest_playing, slow, &SlowFrame::waited_us);
+        if (!is_loading(slow)) {
             keep_greater(column.emptiest, slow, &SlowFrame::left_out);
         }
     }
@@ -102,7 +102,7 @@ Html key(const char* style, const std::string& words) {
 Html plot_of_waits(std::span<const Column> columns, uint64_t span_ms, uint64_t frame_us) {
     uint64_t longest_us = frame_us;
     for (const Column& column : columns) {
-        longest_us = std::max({longest_us, column.longest_shown.waited_us, column.longest_held.waited_us});
+        longest_us = std::max({longest_us, column.longest_playing.waited_us, column.longest_loading.waited_us});
     }
     const WaitScale scale{longest_us};
     Html marks;
@@ -111,9 +111,11 @@ Html plot_of_waits(std::span<const Column> columns, uint64_t span_ms, uint64_t f
         marks += level(waits_px - scale.px_of(us), us < 1e6 ? format("{:g} ms", us / 1e3) : format("{:g} s", us / 1e6));
     }
     for (size_t index = 0; index != columns.size(); ++index) {
-        for (const SlowFrame& slow : {columns[index].longest_held, columns[index].longest_shown}) {
+        for (const SlowFrame& slow : {columns[index].longest_loading, columns[index].longest_playing}) {
             if (slow.waited_us != 0) {
-                const char* style = slow.held ? "held" : slow.must_wait_us > slow.waited_us / 2 ? "must" : "may";
+                const char* style = is_loading(slow)                         ? "loading"
+                                    : slow.must_wait_us > slow.waited_us / 2 ? "must"
+                                                                             : "may";
                 marks += bar(index, waits_px, scale.px_of(static_cast<double>(slow.waited_us)), style, slow);
             }
         }
@@ -122,7 +124,7 @@ Html plot_of_waits(std::span<const Column> columns, uint64_t span_ms, uint64_t f
                     waits_px - scale.px_of(static_cast<double>(frame_us)));
     return format(R"({}<ul class="key">{}{}{}{}</ul>)", framed("Each frame's wait", waits_px, span_ms, marks),
                   key("may", "as the draw policy allowed"), key("must", "mostly for draws that cannot be left out"),
-                  key("held", "held back after a load"), key("limit", "one frame, " + time_text(frame_us)));
+                  key("loading", "while loading"), key("limit", "one frame, " + time_text(frame_us)));
 }
 
 Html plot_of_left_out(std::span<const Column> columns, uint64_t span_ms) {

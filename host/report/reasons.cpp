@@ -5,7 +5,7 @@ namespace {
 
 // In the order of frame::Cause.
 constexpr Reason causes[] = {
-    {"loaded", "Not loaded yet",
+    {"loaded", "Loaded at first use",
      "Its shaders were compiled, and only had to be loaded or linked. Most drivers do that in under a millisecond.",
      "If these waits are long, raise <code>vulkan.preload_mib</code>.",
      "Declare pipelines earlier, and name the next areas with <code>preheat_set_area</code>."},

@@ -13,7 +13,7 @@ inline constexpr const char* style_sheet = R"css(
 }
 .ready { --mark: var(--green) } .loaded { --mark: var(--teal) } .awaited, .may { --mark: var(--blue) }
 .compiled { --mark: var(--amber) } .translated, .must { --mark: var(--red) } .failed { --mark: var(--ink) }
-.left-out { --mark: var(--violet) } .held, .unknown { --mark: var(--grey) }
+.left-out { --mark: var(--violet) } .loading, .unknown { --mark: var(--grey) }
 
 * { box-sizing: border-box }
 body { max-width: 62rem; margin: 0 auto; padding: 1.5rem min(1.5rem, 3vw); background: var(--page); color: var(--ink);

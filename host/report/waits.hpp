@@ -3,16 +3,18 @@
 
 namespace preheat::report {
 
-// What a play comes to. A frame that was held back after a load is no stutter, so it does not count here.
+// The first frame, or one that was held back after a load. No picture was moving, so its wait is no stutter.
+bool is_loading(const frame::SlowFrame& slow);
+
+// What a play comes to, apart from loading.
 struct Waits {
     explicit Waits(const frame::LastPlay& play);
 
     uint64_t frame_us = 0;
-    uint64_t slow_frames = 0; // They waited, or left a draw out.
-    uint64_t stutters = 0;    // They waited for longer than a frame.
+    uint64_t stutters = 0;          // Frames that waited for longer than frame_us.
+    uint64_t incomplete_frames = 0; // They lacked a draw.
     uint64_t worst_us = 0;
-    uint64_t late_pipelines = 0;
-    uint64_t ready_pipelines = 0;
+    uint64_t late_pipelines = 0; // Without those that only had to be loaded.
     bool frames_dropped = false; // Only the worst were kept, so the counts of frames may be too low.
 };
 

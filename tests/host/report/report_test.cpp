@@ -40,7 +40,7 @@ struct Report : Sandbox {
     std::string name = "garden";
     std::filesystem::path output = folder / "out/report.html";
     frame::LastPlay play{"a device", "most", "wait_briefly", 16'667, 600, 10'000};
-    translate::Counters counters;
+    std::optional<translate::Counters> counters{std::in_place}; // Each report is of a play of its own.
     std::string page;
 
     Result report() {
@@ -50,7 +50,8 @@ struct Report : Sandbox {
                                                                 parts.config, cache / name),
                                parts.log};
             frame::store_last_play(store, play);
-            counters.save(store);
+            counters->save(store);
+            counters.emplace();
         }
         Result result = preheat({"report", "--game", name, "--output", output});
         page = read_file(output);
@@ -90,22 +91,32 @@ BOOST_AUTO_TEST_CASE(a_game_that_was_never_played_is_said_to_be_so_and_gets_no_c
     BOOST_TEST(!exists(cache));
 }
 
+BOOST_AUTO_TEST_CASE(the_report_of_a_real_play_agrees_with_the_game) {
+    run_program("preheat-demo", {"write", game, "--materials", "6"});
+    const Result played =
+        run_program("preheat-demo", {"play", game, "--frames", "8", "--size", "64x36", "--set", "shaders.compile=later",
+                                     "--set", "shaders.when_not_ready=skip"});
+    const std::initializer_list<const char*> shared{"scheduler", "draw_policy", "translated_live"};
+    BOOST_TEST(preheat({"report", "--output", output}).counts(shared) == played.counts(shared));
+    BOOST_TEST(contains(read_file(output), "<bdi>materials/0000"));
+}
+
 BOOST_AUTO_TEST_CASE(a_play_with_no_late_frame_has_no_plot_and_no_advice) {
     play.pipelines_used = 40;
-    BOOST_TEST(report().counts({"played", "frames", "slow_frames", "pipelines_late"}) ==
-               "played true, frames 600, slow_frames 0, pipelines_late 0");
-    BOOST_TEST(contains(page, "No frame that was shown waited"));
-    BOOST_TEST(contains(page, "Pipelines ready in time: 100%"));
+    BOOST_TEST(report().counts({"played", "frames", "stutters", "pipelines_late"}) ==
+               "played true, frames 600, stutters 0, pipelines_late 0");
+    BOOST_TEST(contains(page, "No frame waited for shaders for longer than a frame takes, and none lacked a draw."));
+    BOOST_TEST(contains(page, "Pipelines compiled in time: 100%"));
     BOOST_TEST((!contains(page, "<svg") && !contains(page, "<table")));
 }
 
 BOOST_AUTO_TEST_CASE(a_play_of_one_frame_with_no_length_and_no_cap_is_plotted) {
     play = {.frames = 1, .slow_frames = {{.number = 1, .waited_us = 3}}};
-    report();
+    BOOST_TEST(report().number("worst_frame_wait_ms") == 0);
     const Plot waits = plot("Each frame");
     BOOST_TEST_REQUIRE(waits.bars.size() == 1);
     BOOST_TEST((waits.bars[0].x_percent == 0 && waits.bars[0].height_px >= 2));
-    BOOST_TEST(contains(page, "1 of 1 frame waited"));
+    BOOST_TEST(contains(page, "1 frame in 0 ms"));
     BOOST_TEST(contains(page, "one frame, 16.7 ms"));
 }
 
@@ -113,10 +124,10 @@ BOOST_AUTO_TEST_CASE(a_bar_stands_at_its_frames_time_and_reaches_its_wait) {
     play.slow_frames = {{.number = 60, .end_ms = 1000, .waited_us = 900'000, .held = true},
                         {.number = 150, .end_ms = 2500, .waited_us = 1000, .left_out = 4},
                         {.number = 600, .end_ms = 10'000, .waited_us = 100'000, .must_wait_us = 99'000, .left_out = 2}};
-    BOOST_TEST(report().counts({"slow_frames", "stutters"}) == "slow_frames 2, stutters 1");
+    BOOST_TEST(report().counts({"incomplete_frames", "stutters"}) == "incomplete_frames 2, stutters 1");
     const auto [bars, levels_px] = plot("Each frame");
     BOOST_TEST_REQUIRE(bars.size() == 3);
-    BOOST_TEST((bars[0].style == "held" && bars[0].x_percent == 10));
+    BOOST_TEST((bars[0].style == "loading" && bars[0].x_percent == 10));
     BOOST_TEST((bars[1].style == "may" && bars[1].x_percent == 25 && bars[1].top_px == levels_px.at("1 ms")));
     BOOST_TEST((bars[2].style == "must" && bars[2].x_percent == 99.5 && bars[2].top_px == levels_px.at("100 ms")));
     const Plot left_out = plot("Draws left out");
@@ -165,14 +176,15 @@ BOOST_AUTO_TEST_CASE(each_late_pipeline_has_its_reason_and_each_reason_is_explai
 
 BOOST_AUTO_TEST_CASE(hit_rates_are_of_the_last_play_and_of_all_and_are_not_rounded_up_to_everything) {
     play.pipelines_used = 100'000;
-    play.late_by_cause = {0, 0, 1, 0, 0};
-    counters.add(translate::Event::live_translation, {});
+    play.late_by_cause = {50'000, 0, 1, 0, 0};
+    counters->add(translate::Event::live_translation, {});
     report();
+    counters->add(translate::Event::live_translation, {});
     for (int hit = 0; hit != 3; ++hit) {
-        counters.add(translate::Event::hit, {});
+        counters->add(translate::Event::hit, {});
     }
     BOOST_TEST(report().counts({"hits", "translated_live"}) == "hits 3, translated_live 1");
-    BOOST_TEST(contains(page, "Pipelines ready in time: 99.9%"));
+    BOOST_TEST(contains(page, "Pipelines compiled in time: 99.9%"));
     BOOST_TEST(contains(page, "Not compiled yet: 1<"));
     BOOST_TEST(contains(page, "last play: 75.0%"));
     BOOST_TEST(contains(page, "all plays: 60.0%"));
@@ -182,8 +194,8 @@ BOOST_AUTO_TEST_CASE(names_from_a_game_stay_text) {
     const auto report_naming = [&](const std::string& text) {
         play.device = play.scheduler = play.draw_policy = text;
         play.worst = {{.name = text, .area = text}};
-        counters.add(translate::Event::hit, {});
-        counters.add({text, text, text});
+        counters->add(translate::Event::hit, {});
+        counters->add({text, text, text});
         return report();
     };
     name = "<b>&amp;";
