@@ -16,8 +16,10 @@ vulkan::Gpu gpu_of(const preheat_gpu* gpu) {
     if (given.get_proc_addr == nullptr || given.instance == VK_NULL_HANDLE || given.physical_device == VK_NULL_HANDLE) {
         refuse("`gpu` needs its get_proc_addr, instance and physical_device");
     }
-    return {given.get_proc_addr, given.instance, required(given.application, "gpu->application"),
-            given.physical_device};
+    vulkan::Gpu physical{given.get_proc_addr, given.instance, required(given.application, "gpu->application"),
+                         given.physical_device};
+    physical.require_version_1_1();
+    return physical;
 }
 
 preheat_pipeline::Stages stages_of(std::span<preheat_stage* const> stages) {

@@ -19,13 +19,21 @@ static_assert(std::endian::native == std::endian::little, "a number's low bytes 
 constexpr int max_depth = 16;
 
 const Schema& schema_of(uint64_t type) {
-    const auto found = std::ranges::find_if(
-        registry::schemas, [&](const Schema* schema) { return static_cast<uint64_t>(schema->type) == type; });
-    if (found == registry::schemas.end()) {
-        throw Error{format("this build of Preheat cannot describe the Vulkan struct with sType {}", type),
-                    PREHEAT_UNSUPPORTED};
+    const Schema* schema = registry::find_schema(type);
+    if (schema == nullptr) {
+        throw Indescribable{static_cast<VkStructureType>(type & VK_STRUCTURE_TYPE_MAX_ENUM)};
     }
-    return **found;
+    return *schema;
+}
+
+bool is_dropped(VkStructureType type) {
+    return std::ranges::count(registry::dropped_structs, type) != 0;
+}
+
+void require_fits(size_t bytes) {
+    if (bytes > max_description_bytes) {
+        refuse("its description would take more than {} MiB", max_description_bytes >> 20);
+    }
 }
 
 template <class T> const T* pointer_at(const char* place) {
@@ -36,7 +44,7 @@ template <class T> const T* pointer_at(const char* place) {
 
 class Writer {
 public:
-    explicit Writer(const NameHandle& name_handle) : m_name_handle(name_handle) {}
+    Writer(const NameHandle& name_handle, const Tidy* tidy) : m_name_handle(name_handle), m_tidy(tidy) {}
 
     void tagged(const VkBaseInStructure& info, bool chained) {
         m_out.number(info.sType);
@@ -47,6 +55,14 @@ public:
 
 private:
     void fields(const Schema& schema, const char* owner, bool chained) {
+        alignas(uint64_t) std::array<char, registry::max_struct_bytes> copy;
+        if (m_tidy != nullptr && schema.type != VK_STRUCTURE_TYPE_MAX_ENUM) {
+            std::memcpy(copy.data(), owner, schema.size);
+            // A struct within another may lack its sType.
+            std::memcpy(copy.data(), &schema.type, sizeof schema.type);
+            m_tidy->edit(*reinterpret_cast<VkBaseInStructure*>(copy.data()));
+            owner = copy.data();
+        }
         for (const Field& field : schema.fields) {
             const char* place = owner + field.offset;
             if (field.kind == Field::chain) {
@@ -70,7 +86,7 @@ private:
     void chain(const VkBaseInStructure* link) {
         std::vector<const VkBaseInStructure*> links;
         for (; link != nullptr; link = link->pNext) {
-            if (std::ranges::count(registry::dropped_structs, link->sType) == 0) {
+            if (!is_dropped(link->sType) && (m_tidy == nullptr || m_tidy->keeps(link->sType))) {
                 links.push_back(link);
             }
         }
@@ -90,7 +106,9 @@ private:
             uint64_t bits = 0;
             std::memcpy(&bits, place, field.size);
             if (field.kind == Field::handle) {
-                m_out.add(bits != 0 ? m_name_handle(field.object_type, bits) : Bytes{});
+                const Bytes name = bits != 0 ? m_name_handle(field.object_type, bits) : Bytes{};
+                require_fits(m_named_bytes += name.size());
+                m_out.add(name);
             } else {
                 m_out.number(bits);
             }
@@ -98,7 +116,9 @@ private:
     }
 
     const NameHandle& m_name_handle;
+    const Tidy* m_tidy;
     Packer m_out;
+    size_t m_named_bytes = 0;
 };
 
 class Reader {
@@ -178,10 +198,25 @@ private:
 
 } // namespace
 
-Bytes describe(const void* info, const NameHandle& name_handle) {
-    Writer writer{name_handle};
+Indescribable::Indescribable(VkStructureType unknown)
+    : Indescribable({Unrecorded::Cause::unknown_struct, static_cast<uint32_t>(unknown),
+                     format("this build of Preheat cannot describe the Vulkan struct with sType {}",
+                            static_cast<uint32_t>(unknown))}) {}
+
+void require_describable(const void* chain) {
+    for (const auto* link = static_cast<const VkBaseInStructure*>(chain); link != nullptr; link = link->pNext) {
+        if (!is_dropped(link->sType)) {
+            schema_of(link->sType);
+        }
+    }
+}
+
+Bytes describe(const void* info, const NameHandle& name_handle, const Tidy* tidy) {
+    Writer writer{name_handle, tidy};
     writer.tagged(*static_cast<const VkBaseInStructure*>(info), false);
-    return writer.take();
+    Bytes description = writer.take();
+    require_fits(description.size());
+    return description;
 }
 
 CreateInfo::CreateInfo(ByteView description, const FindHandle& find_handle)

@@ -6,14 +6,17 @@
 //   text        0 for null; else 1, then a string
 //   pNext       the count of chained structs, then each in order of sType: its sType and its other fields
 //   handle      a string: empty for null, a shader module's hash, or any other object's description
+//
+// So a link holds its libraries, and no description holds code. A pipeline's basePipelineIndex is 0 if a game declared
+// it to Preheat, which may then split it, and -1 if it was recorded and is built as it stands.
 #pragma once
-#include "host/base/hash.hpp"
+#include "host/vulkan/recording.hpp"
 
 #include <vulkan/vulkan_core.h>
 
 #include <deque>
 #include <memory>
-#include <vector>
+#include <span>
 
 namespace preheat::vulkan {
 
@@ -21,8 +24,32 @@ namespace preheat::vulkan {
 using NameHandle = std::function<Bytes(VkObjectType type, uint64_t handle)>;
 using FindHandle = std::function<uint64_t(VkObjectType type, ByteView name)>;
 
-// Every pointer in `info` must be null or valid. Throws an Error for a struct that this build does not know.
-Bytes describe(const void* info, const NameHandle& name_handle);
+inline constexpr int32_t recorded_mark = -1;
+inline constexpr size_t max_description_bytes = 4 << 20;
+
+struct Indescribable : Error {
+    explicit Indescribable(VkStructureType unknown);
+    explicit Indescribable(const Unrecorded& cause) : Indescribable(cause, Error{cause.reason, PREHEAT_UNSUPPORTED}) {}
+    Indescribable(Unrecorded cause, const Error& error) : Error(error), why(std::move(cause)) {}
+
+    Unrecorded why;
+};
+
+// Takes out of a create info what must not be read, or must not count.
+class Tidy {
+public:
+    virtual ~Tidy() = default;
+
+    // Of a chained struct.
+    [[nodiscard]] virtual bool keeps(VkStructureType type) const = 0;
+    // Gets a copy of each struct that has an sType, before its pointers are followed.
+    virtual void edit(VkBaseInStructure& copy) const = 0;
+};
+
+// Every pointer in `info` must be null or valid, once `tidy` has been at it. Both throw Indescribable for a struct
+// that this build does not know.
+Bytes describe(const void* info, const NameHandle& name_handle, const Tidy* tidy = nullptr);
+void require_describable(const void* chain);
 
 // A create info made again from its description. It owns all that it points to.
 class CreateInfo {
@@ -62,6 +89,11 @@ public:
 private:
     std::deque<Bytes> m_names;
 };
+
+// Empty for a null pointer, whatever the count.
+template <class Element> std::span<const Element> span_of(const Element* first, size_t count) {
+    return {first, first != nullptr ? count : 0};
+}
 
 // The struct with this sType in a pNext chain, or null.
 template <class Struct> const Struct* find_chained(const void* chain, VkStructureType type) {

@@ -16,6 +16,7 @@ ROOTS = [
     "VkPipelineLayoutCreateInfo",
     "VkDescriptorSetLayoutCreateInfo",
     "VkSamplerCreateInfo",
+    "VkSamplerYcbcrConversionCreateInfo",
     "VkRenderPassCreateInfo",
     "VkRenderPassCreateInfo2",
 ]
@@ -25,8 +26,24 @@ DROPPED = [
     "VkRenderPassCreationFeedbackCreateInfoEXT",
     "VkRenderPassSubpassFeedbackCreateInfoEXT",
     "VkDebugUtilsObjectNameInfoEXT",
+    "VkShaderModuleValidationCacheCreateInfoEXT",
 ]
-HANDLES = ["VkShaderModule", "VkPipeline", "VkPipelineLayout", "VkDescriptorSetLayout", "VkSampler", "VkRenderPass"]
+# These hold or name code, which a description never does.
+WITH_CODE = [
+    "VkShaderModuleCreateInfo",
+    "VkPipelineShaderStageModuleIdentifierCreateInfoEXT",
+    "VkGraphicsPipelineShaderGroupsCreateInfoNV",
+]
+HANDLES = [
+    "VkShaderModule",
+    "VkPipeline",
+    "VkPipelineLayout",
+    "VkDescriptorSetLayout",
+    "VkSampler",
+    "VkSamplerYcbcrConversion",
+    "VkRenderPass",
+]
+EXPORTED_ENUMS = {"VkDynamicState": "dynamic_states", "VkFormat": "formats"}
 PROPERTY_STRUCTS = ["VkPhysicalDeviceVulkan11Properties", "VkPhysicalDeviceVulkan12Properties"]
 
 
@@ -59,17 +76,39 @@ class Registry:
             for e in self.root.findall("extensions/extension")
             if for_vulkan(e, "supported") and not e.get("platform") and e.get("provisional") != "true"
         }
-        # The versions and extensions that bring each type of vulkan_core.h.
+        # Each enum's values by their own names, and those names by their aliases.
+        self.enums: dict[str, dict[str, int]] = defaultdict(dict)
+        self.aliases = {name_of(e): e.attrib["alias"] for e in self.root.iter("enum") if "alias" in e.attrib}
+        for enum in self.root.findall("enums"):
+            for value in filter(for_vulkan, enum.findall("enum") if enum.get("type") in ("enum", "bitmask") else []):
+                self.add_value(name_of(enum), value, "0")
+        # The versions and extensions that bring each type and each later value of vulkan_core.h.
         self.sources: dict[str, list[str]] = defaultdict(list)
         for source in [*filter(for_vulkan, self.root.findall("feature")), *self.extensions.values()]:
             label = "VK_VERSION_" + source.attrib["number"].replace(".", "_") if source.tag == "feature" else ""
             for require in filter(for_vulkan, source.findall("require")):
                 for required in require.findall("type"):
                     self.sources[self.resolve(name_of(required))].append(label or name_of(source))
+                for value in filter(for_vulkan, require.findall("enum[@extends]")):
+                    self.add_value(value.attrib["extends"], value, source.attrib["number"])
+                    self.sources[self.resolve(name_of(value))].append(label or name_of(source))
+
+    def add_value(self, enum: str, value: Element, extension_number: str) -> None:
+        if "bitpos" in value.attrib:
+            self.enums[enum][name_of(value)] = 1 << int(value.attrib["bitpos"])
+        elif "offset" in value.attrib:
+            block = int(value.get("extnumber", extension_number)) - 1
+            self.enums[enum][name_of(value)] = 1_000_000_000 + 1000 * block + int(value.attrib["offset"])
+        elif "value" in value.attrib:
+            self.enums[enum][name_of(value)] = int(value.attrib["value"], 0)
 
     def resolve(self, name: str) -> str:
-        alias = self.types[name].get("alias") if name in self.types else None
+        alias = self.types[name].get("alias") if name in self.types else self.aliases.get(name)
         return self.resolve(alias) if alias else name
+
+    def sources_of(self, name: str) -> str:
+        sources = self.sources.get(name, [])
+        return "" if "VK_VERSION_1_0" in sources else "|".join(dict.fromkeys(sources))
 
     def extending(self, base: str) -> list[str]:
         return [
@@ -94,6 +133,7 @@ class Schemas:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
         self.fields: dict[str, list[str]] = {}
+        self.enums: dict[str, str] = {}
         for root in ROOTS:
             self.add(root)
         extended: set[str] = set()
@@ -106,9 +146,30 @@ class Schemas:
                     continue
 
     def add(self, name: str) -> None:
+        if name in WITH_CODE:
+            raise Indescribable(name)
         if name not in self.fields:
             members = members_of(self.registry.types[name])
             self.fields[name] = [self.field(name, m) for m in members if name_of(m) != "sType"]
+
+    def values(self, type_name: str) -> str:
+        """Names the table of an enum's values, or of a mask's bits."""
+        declared = self.registry.types[type_name]
+        is_mask = declared.get("category") == "bitmask"
+        enum = self.registry.resolve(declared.get("requires") or declared.get("bitvalues") or type_name)
+        # A layout may name stages that the device lacks.
+        if not self.registry.enums.get(enum) or type_name == "VkShaderStageFlags":
+            return ""
+        rows = []
+        for name, value in sorted(self.registry.enums[enum].items(), key=lambda entry: entry[1]):
+            sources = self.registry.sources_of(name)
+            rows.append(f'{{{value}U, "{name}", "{sources}"}}' if sources else f"{{{value}U}}")
+        variable = EXPORTED_ENUMS.get(type_name, f"enum_{type_name}")
+        self.enums[type_name] = (
+            array("Enumerant", f"values_{type_name}", rows)
+            + f'\nconstexpr Enum {variable}{{"{type_name}", {str(is_mask).lower()}, values_{type_name}}};'
+        )
+        return f", .values = &{variable}"
 
     def field(self, struct: str, member: Element) -> str:
         name = name_of(member)
@@ -137,7 +198,7 @@ class Schemas:
         elif category in ("handle", "union") or (type_name == "void" and not length):
             raise Indescribable(struct)
         else:
-            element = f".kind = Field::number, {offset}, .size = {size}"
+            element = f".kind = Field::number, {offset}, .size = {size}{self.values(type_name)}"
 
         if "*" not in code:
             return f"{{{element}, .count = sizeof({struct}::{name}) / ({size})}}"
@@ -146,12 +207,16 @@ class Schemas:
         return f"{{{element}, .length = []([[maybe_unused]] const void* owner) -> uint64_t {{ return {count}; }}}}"
 
     def code(self) -> list[str]:
-        lines = []
+        lines = list(self.enums.values())
         for name, fields in self.fields.items():
             lines.append(array("Field", f"fields_{name}", fields))
             tag = type_tag_of(self.registry.types[name])
-            lines.append(f"constexpr Schema schema_{name}{{{tag}, sizeof({name}), fields_{name}}};")
+            sources = self.registry.sources_of(name)
+            lines.append(f'constexpr Schema schema_{name}{{{tag}, sizeof({name}), fields_{name}, "{name}", "{sources}"}};')
+            lines.append(f"static_assert(sizeof({name}) <= max_struct_bytes);")
         tagged = [name for name in self.fields if name_of(members_of(self.registry.types[name])[0]) == "sType"]
+        numbers = self.registry.enums["VkStructureType"]
+        tagged.sort(key=lambda name: numbers[self.registry.resolve(type_tag_of(self.registry.types[name]))])
         lines.append(table("const Schema*", "schemas", [f"&schema_{name}" for name in tagged]))
         dropped = [type_tag_of(self.registry.types[name]) for name in DROPPED]
         return [*lines, table("VkStructureType", "dropped_structs", dropped)]

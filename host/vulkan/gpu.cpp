@@ -109,10 +109,6 @@ Gpu::Gpu(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance, const VkA
                      m_properties.vendorID,
                      m_properties.deviceID};
     m_minor_version = VK_API_VERSION_MINOR(std::min(application.apiVersion, m_properties.apiVersion));
-    if (m_minor_version == 0) {
-        throw Error{format("Preheat needs Vulkan 1.1, but {} is used with 1.0", m_properties.deviceName),
-                    PREHEAT_UNSUPPORTED};
-    }
 
     const auto enumerate = LOAD(vkEnumerateDeviceExtensionProperties);
     uint32_t count = 0;
@@ -121,6 +117,13 @@ Gpu::Gpu(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance, const VkA
     check(enumerate(m_device, nullptr, &count, extensions.data()), "vkEnumerateDeviceExtensionProperties");
     for (const VkExtensionProperties& extension : std::span{extensions}.first(count)) {
         m_extensions.emplace(extension.extensionName);
+    }
+}
+
+void Gpu::require_version_1_1() const {
+    if (m_minor_version == 0) {
+        throw Error{format("Preheat needs Vulkan 1.1, but {} is used with 1.0", m_properties.deviceName),
+                    PREHEAT_UNSUPPORTED};
     }
 }
 
@@ -147,7 +150,8 @@ Abilities Gpu::supported() const {
         }
     }
     VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, const_cast<void*>(chain)};
-    LOAD(vkGetPhysicalDeviceFeatures2)(m_device, &features);
+    (m_minor_version != 0 ? LOAD(vkGetPhysicalDeviceFeatures2) : LOAD(vkGetPhysicalDeviceFeatures2KHR))(m_device,
+                                                                                                        &features);
     add_features(supported, &features.features, chain);
     return supported;
 }
@@ -178,6 +182,9 @@ Abilities Gpu::advice(const Options& options) const {
 }
 
 Abilities Gpu::properties() const {
+    if (m_minor_version == 0) {
+        return {};
+    }
     VkPhysicalDeviceVulkan11Properties first{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
     first.subgroupSupportedOperations =
         query<VkPhysicalDeviceSubgroupProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES)
@@ -215,7 +222,7 @@ Limits Gpu::limits(const Abilities& enabled) const {
         .compute = {std::to_array(all.maxComputeWorkGroupSize), all.maxComputeWorkGroupInvocations,
                     all.maxComputeSharedMemorySize},
     };
-    if (enabled.contains("VK_EXT_mesh_shader")) {
+    if (m_minor_version != 0 && enabled.contains("VK_EXT_mesh_shader")) {
         const auto mesh = query<VkPhysicalDeviceMeshShaderPropertiesEXT>(
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT);
         limits.task = {std::to_array(mesh.maxTaskWorkGroupSize), mesh.maxTaskWorkGroupInvocations,
@@ -231,7 +238,8 @@ Limits Gpu::limits(const Abilities& enabled) const {
 DeviceProfile Gpu::profile(const VkDeviceCreateInfo& info, const Options& options) const {
     DeviceProfile profile{.name = m_properties.deviceName, .enabled = versions(), .shared_sets = options.shared_sets};
     add_enabled(profile.enabled, info);
-    if (m_minor_version >= 2 || m_extensions.contains("VK_KHR_driver_properties")) {
+    // A game on 1.0 may have no way to ask, and its key must be the one that a worker gets.
+    if (m_minor_version >= 2 || (m_minor_version == 1 && m_extensions.contains("VK_KHR_driver_properties"))) {
         const auto driver =
             query<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
         profile.driver = format("{} {}", driver.driverName, driver.driverInfo);
@@ -256,6 +264,14 @@ DeviceChoice Gpu::choice(const VkDeviceCreateInfo& info, const Options& options)
     choice.enabled = versions();
     add_enabled(choice.enabled, info);
     choice.takes_advice = std::ranges::includes(choice.enabled, advice(options));
+    return choice;
+}
+
+DeviceChoice Gpu::unmodified_choice(const VkDeviceCreateInfo& info) const {
+    DeviceChoice choice = m_application;
+    choice.enabled = versions();
+    add_enabled(choice.enabled, info);
+    choice.unmodified = true;
     return choice;
 }
 

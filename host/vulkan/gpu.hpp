@@ -11,10 +11,11 @@ void check(VkResult result, const char* call);
 // A physical device, as one instance sees it.
 class Gpu {
 public:
-    // Throws an Error below Vulkan 1.1.
     Gpu(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance, const VkApplicationInfo& application,
         VkPhysicalDevice device);
 
+    // Throws an Error below Vulkan 1.1, which the embedding API needs.
+    void require_version_1_1() const;
     [[nodiscard]] PFN_vkGetDeviceProcAddr get_device_proc_addr() const;
 
     // The Vulkan versions in use, and the extensions and features that could be enabled.
@@ -25,6 +26,8 @@ public:
     // Of a device that was created with `info`.
     [[nodiscard]] DeviceProfile profile(const VkDeviceCreateInfo& info, const Options& options) const;
     [[nodiscard]] DeviceChoice choice(const VkDeviceCreateInfo& info, const Options& options) const;
+    // For a game under the layer. Like profile(), it calls nothing that the game's version of Vulkan lacks.
+    [[nodiscard]] DeviceChoice unmodified_choice(const VkDeviceCreateInfo& info) const;
 
 private:
     template <class Function> Function load(const char* name) const;

@@ -135,12 +135,18 @@ Part plan_alone(const Hash& module, const Interface& interface, const EntryPoint
 
 std::vector<Hash> modules_of(ByteView description) {
     std::vector<Hash> modules;
-    const CreateInfo read{description, [&](VkObjectType type, ByteView name) {
-                              if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
-                                  modules.push_back(unpack<Hash>(name));
-                              }
-                              return 0;
-                          }};
+    for (std::vector<ByteView> pipelines{description}; !pipelines.empty();) {
+        const ByteView next = pipelines.back();
+        pipelines.pop_back();
+        const CreateInfo read{next, [&](VkObjectType type, ByteView name) {
+                                  if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
+                                      modules.push_back(unpack<Hash>(name));
+                                  } else if (type == VK_OBJECT_TYPE_PIPELINE) {
+                                      pipelines.push_back(name);
+                                  }
+                                  return 0;
+                              }};
+    }
     return modules;
 }
 

@@ -58,6 +58,8 @@ struct DeviceChoice {
     uint32_t device_id = 0;
     Abilities enabled;
     bool takes_advice = false; // It enables all that Preheat asks for.
+    bool unmodified = false;   // It never calls Preheat, so it has no use for Preheat's libraries.
+    bool partial = false;      // `enabled` has only features that change compiled code. All else may be in use.
 };
 
 // The [vulkan] section.

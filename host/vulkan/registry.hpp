@@ -2,11 +2,37 @@
 #pragma once
 #include <vulkan/vulkan_core.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string_view>
 
 namespace preheat::vulkan::registry {
+
+// An ability is the name of a version ("VK_VERSION_1_2"), an extension, a feature or a Property.
+// Any one will do of those in an AnyOf, which has '|' between them.
+using AnyOf = std::string_view;
+
+struct Enumerant {
+    uint64_t value;
+    std::string_view name; // This and the next are empty for what Vulkan 1.0 has.
+    AnyOf sources;
+};
+
+// An enum, or the bits of a mask.
+struct Enum {
+    std::string_view name;
+    bool is_mask;
+    std::span<const Enumerant> values; // In order.
+
+    [[nodiscard]] const Enumerant* find(uint64_t value) const {
+        const auto found = std::ranges::lower_bound(values, value, {}, &Enumerant::value);
+        return found != values.end() && found->value == value ? &*found : nullptr;
+    }
+};
+
+extern const Enum dynamic_states;
+extern const Enum formats;
 
 struct Schema;
 
@@ -16,6 +42,7 @@ struct Field {
     uint32_t size = 0; // Of one element.
     const Schema* schema = nullptr;
     VkObjectType object_type = VK_OBJECT_TYPE_UNKNOWN;
+    const Enum* values = nullptr;
     // The elements lie in the struct and are `count`, or the field points to them and has a `length`.
     uint32_t count = 1;
     uint64_t (*length)(const void* owner) = nullptr;
@@ -25,15 +52,21 @@ struct Schema {
     VkStructureType type; // VK_STRUCTURE_TYPE_MAX_ENUM if it has no sType.
     uint32_t size;
     std::span<const Field> fields; // Without sType.
+    std::string_view name;
+    AnyOf sources; // Empty for Vulkan 1.0.
 };
 
+inline constexpr size_t max_struct_bytes = 256;
+
 // The structs with an sType that a description can hold, and those that it leaves out as having no effect.
-extern const std::span<const Schema* const> schemas;
+extern const std::span<const Schema* const> schemas; // In order of sType.
 extern const std::span<const VkStructureType> dropped_structs;
 
-// An ability is the name of a version ("VK_VERSION_1_2"), an extension, a feature or a Property.
-// Any one will do of those in an AnyOf, which has '|' between them.
-using AnyOf = std::string_view;
+inline const Schema* find_schema(uint64_t type) {
+    const auto type_of = [](const Schema* schema) { return static_cast<uint64_t>(schema->type); };
+    const auto found = std::ranges::lower_bound(schemas, type, {}, type_of);
+    return found != schemas.end() && type_of(*found) == type ? *found : nullptr;
+}
 
 struct Feature {
     std::string_view name;
