@@ -1,22 +1,87 @@
 #include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/output.hpp"
+#include "host/config/host_settings.hpp"
+#include "host/config/words.hpp"
+#include "host/ship/create_bundle.hpp"
+
+#include <boost/json/value.hpp>
 
 namespace preheat::cli {
+namespace {
 
-ExitStatus create_bundle(const Call& /*call*/, const game::Setup& /*setup*/) {
-    refuse("this command is not built yet");
+std::optional<recipe::Sha256> published_hash(const Call& call) {
+    const auto hash = recipe::Sha256::from_hex(config::trim(call.sha256));
+    if (!hash && !call.sha256.empty()) {
+        refuse("--sha256: \"{}\" is not 64 hexadecimal digits.", config::excerpt(call.sha256));
+    }
+    return hash;
 }
 
-ExitStatus verify_bundle(const Call& /*call*/, const game::Setup& /*setup*/) {
-    refuse("this command is not built yet");
+// `more` goes into the JSON, and `outcome` into the text.
+void print_bundle(const Call& call, const ship::Bundle& bundle, const std::string& outcome,
+                  boost::json::object more = {}) {
+    uint64_t files = 0;
+    uint64_t bytes = 0;
+    for (const auto& [path, entry] : bundle.files) {
+        files += entry.is_file() ? 1 : 0;
+        bytes += entry.size;
+    }
+    if (call.json) {
+        more.insert({{"name", bundle.name},
+                     {"version", bundle.version},
+                     {"sha256", bundle.sha256.hex()},
+                     {"files", files},
+                     {"bytes", bytes}});
+        print(more);
+    } else {
+        print(format("{}{}{}: {} files, {}, {}.", bundle.name, bundle.version.empty() ? "" : " ", bundle.version, files,
+                     size_text(bytes), outcome));
+        print(format("SHA-256 {}", bundle.sha256.hex()));
+    }
 }
 
-ExitStatus install_bundle(const Call& /*call*/, const game::Setup& /*setup*/) {
-    refuse("this command is not built yet");
+} // namespace
+
+ExitStatus create_bundle(const Call& call, const game::Setup& /*setup*/) {
+    print_bundle(call, ship::create_bundle(call.paths.at(0), call.output), "written to " + call.output.string(),
+                 {{"path", absolute(call.output).string()}});
+    return done;
 }
 
-ExitStatus remove_bundle(const Call& /*call*/, const game::Setup& /*setup*/) {
-    refuse("this command is not built yet");
+ExitStatus verify_bundle(const Call& call, const game::Setup& /*setup*/) {
+    const auto published = published_hash(call);
+    print_bundle(call, ship::verify_bundle(call.paths.at(0), published),
+                 published ? "as published" : "as its own manifest lists them");
+    return done;
+}
+
+ExitStatus install_bundle(const Call& call, const game::Setup& setup) {
+    const ship::Installation result =
+        ship::install_bundle(call.paths.at(0), published_hash(call), setup.config().sets_folder());
+    const char* outcome = result.replaced ? "installed in place of the set in" : "installed in";
+    print_bundle(call, result.bundle, format("{} {}", result.changed ? outcome : "already in", result.folder.string()),
+                 {{"path", result.folder.string()}, {"changed", result.changed}});
+    if (setup.config().set_folder() != result.folder) {
+        remark(
+            format("To use it: preheat config set {} {}", config::host_settings().plugin_set.name, result.bundle.name));
+    }
+    return done;
+}
+
+ExitStatus remove_bundle(const Call& call, const game::Setup& setup) {
+    const std::filesystem::path folder = ship::remove_set(call.set_name, setup.config().sets_folder());
+    if (call.json) {
+        print(boost::json::object{{"name", folder.filename().string()}, {"path", folder.string()}});
+    } else {
+        print(format("{}: removed.", folder.string()));
+    }
+    if (setup.config().set_folder() == folder) {
+        const config::Setting& key = config::host_settings().plugin_set;
+        remark(format("{} still chooses it. To choose none: preheat config set {} \"\"",
+                      setup.config().value(key).origin, key.name));
+    }
+    return done;
 }
 
 } // namespace preheat::cli

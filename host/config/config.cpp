@@ -2,16 +2,17 @@
 
 #include "host/base/error.hpp"
 #include "host/config/host_settings.hpp"
+#include "host/config/sets.hpp"
 #include "host/config/words.hpp"
 #include "host/platform/paths.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace preheat::config {
 namespace {
 
 constexpr size_t max_game_name_bytes = 200;
-constexpr size_t max_set_name_bytes = 64;
 constexpr size_t max_problems = 100;
 
 std::string game_name(std::string_view given) {
@@ -40,6 +41,10 @@ std::vector<Given> from_variable(const std::string& name, const std::filesystem:
         return {Given{name, *value, Written::as_argument, variable, folder}};
     }
     return {};
+}
+
+bool chooses_plugins(const Given& given) {
+    return given.name == host_settings().plugin_set.name || given.name == host_settings().plugin_folders.name;
 }
 
 std::string_view key_of(std::string_view name) {
@@ -90,16 +95,17 @@ void Config::add_set() {
         m_sets_folder = m_working_folder / data / "sets";
     }
     const Value chosen = value(host_settings().plugin_set);
-    if (chosen.text.empty() || m_sets_folder.empty()) {
-        return;
-    }
+    std::error_code ignored;
     try {
-        m_set_folder = m_sets_folder / set_name(chosen.text);
+        if (!chosen.text.empty() && !m_sets_folder.empty()) {
+            m_set_folder = m_sets_folder / set_name(chosen.text);
+        } else if (const auto own = platform::install_folder(); !own.empty() && exists(own / set_manifest, ignored)) {
+            m_set_folder = own;
+        }
     } catch (const Error& error) {
         m_unreadable.push_back(format("{}: {}: {}", chosen.origin, host_settings().plugin_set.name, error.what()));
-        return;
     }
-    if (std::error_code ignored; exists(m_set_folder / set_ini, ignored)) {
+    if (!m_set_folder.empty() && exists(m_set_folder / set_ini, ignored)) {
         add_ini(m_set_folder / set_ini);
     }
 }
@@ -152,7 +158,8 @@ void Config::add_ini(const std::filesystem::path& file) {
 
     std::vector<Given> for_this_game;
     std::vector<Given> for_all_games;
-    std::vector<Given>* section_values = &for_all_games; // Null in another game's section.
+    std::map<std::string, std::vector<Given>> for_other_games;
+    std::vector<Given>* section_values = &for_all_games; // Null below a heading that cannot be used.
     std::string prefix;
     for (auto line = lines.begin(); line != lines.end(); ++line) {
         const std::string origin = format("{}:{}", file.string(), line->number);
@@ -169,7 +176,7 @@ void Config::add_ini(const std::filesystem::path& file) {
             prefix.clear();
             try {
                 if (const auto game = game_of_section(name)) {
-                    section_values = *game == m_game ? &for_this_game : nullptr;
+                    section_values = *game == m_game ? &for_this_game : &for_other_games[*game];
                     continue;
                 }
                 section_values = &for_all_games;
@@ -182,6 +189,14 @@ void Config::add_ini(const std::filesystem::path& file) {
             }
         }
     }
+    // A game with plugins of its own has settings that are not known here. They are checked when it is named.
+    std::set<std::string> unchecked;
+    for (const auto& [game, values] : for_other_games) {
+        if (std::ranges::any_of(values, chooses_plugins)) {
+            std::ranges::transform(values, std::inserter(unchecked, unchecked.end()), &Given::origin);
+        }
+    }
+    std::erase_if(m_written, [&](const Given& given) { return unchecked.contains(given.origin); });
     add_source(std::move(for_this_game));
     add_source(std::move(for_all_games));
 }
@@ -257,17 +272,6 @@ std::vector<std::string> Config::problems(std::span<const Setting> declared) con
         problems.push_back(format("Only the first {} problems are shown.", max_problems));
     }
     return problems;
-}
-
-std::string set_name(std::string_view given) {
-    std::string name = lower(trim(given));
-    if (name.empty() || name.size() > max_set_name_bytes || name.find_first_of(".-") == 0 ||
-        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") != std::string::npos) {
-        refuse("\"{}\" cannot be a set's name. That has 1 to {} letters, digits, '_', '-' or '.', and starts with "
-               "neither '-' nor '.'.",
-               excerpt(given), max_set_name_bytes);
-    }
-    return name;
 }
 
 std::optional<std::string> game_of_section(std::string_view section) {

@@ -39,7 +39,7 @@ public:
 
     // Holds a folder for each installed set. Empty if none was named and the user has no home.
     [[nodiscard]] const std::filesystem::path& sets_folder() const { return m_sets_folder; }
-    // The chosen set's, which may not exist. Empty if none is chosen.
+    // The chosen set's, which may not exist. With none chosen, that of the bundle which carries this program, or empty.
     [[nodiscard]] const std::filesystem::path& set_folder() const { return m_set_folder; }
 
     [[nodiscard]] Value value(const Setting& setting) const;
@@ -86,13 +86,6 @@ private:
     std::vector<Given> m_written; // Other games' values too.
     std::vector<Heading> m_empty_sections;
 };
-
-// Within a set's folder.
-inline constexpr const char* set_ini = "preheat.ini";
-inline constexpr const char* set_plugins = "lib/preheat";
-
-// In lower case, and safe as a folder's name. Else throws an Error.
-std::string set_name(std::string_view given);
 
 // The game in "game.NAME", which is in lower case. Any other section has none. Throws for a name that cannot be used.
 std::optional<std::string> game_of_section(std::string_view section);

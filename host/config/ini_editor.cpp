@@ -191,4 +191,36 @@ void IniEditor::set_everywhere(std::string_view section, std::string_view key, s
     }
 }
 
+std::vector<size_t> IniEditor::entries_of(std::string_view section, std::string_view key) const {
+    std::vector<size_t> entries;
+    bool inside = section.empty();
+    for (size_t at = 0; at != m_lines.size(); ++at) {
+        if (const IniLine& line = m_lines[at]; line.kind == IniLine::Kind::section) {
+            inside = lower(line.name) == lower(section);
+        } else if (inside && line.kind == IniLine::Kind::entry && lower(line.name) == lower(key)) {
+            entries.push_back(at);
+        }
+    }
+    return entries;
+}
+
+void IniEditor::remove_everywhere(std::string_view section, std::string_view key) {
+    for (std::vector<size_t> entries = entries_of(section, key); !entries.empty(); entries.pop_back()) {
+        remove(entries.back(), Form::path);
+    }
+}
+
+std::optional<std::string> IniEditor::value_of(std::string_view section, std::string_view key) const {
+    const std::vector<size_t> entries = entries_of(section, key);
+    if (entries.empty()) {
+        return std::nullopt;
+    }
+    const std::string& value = m_lines[entries.back()].value;
+    try {
+        return read_path(value, Written::in_ini);
+    } catch (const Error&) {
+        return value.substr(0, size_without_comment(value, Form::path)); // The game has other rules for quotes.
+    }
+}
+
 } // namespace preheat::config

@@ -1,6 +1,8 @@
 #pragma once
 #include "host/config/ini.hpp"
 
+#include <optional>
+
 namespace preheat::config {
 
 // Changes values in an INI's text, and leaves every other byte as it is. New lines look like their neighbours.
@@ -27,12 +29,16 @@ public:
     // For another program's INI, whose reader may take the first of two sections or keys, or the last: each section of
     // that name, in any letter case, gets the key, and each such key gets `text`. No name means above all sections.
     void set_everywhere(std::string_view section, std::string_view key, std::string_view text);
+    void remove_everywhere(std::string_view section, std::string_view key);
+    // That of the last such key.
+    [[nodiscard]] std::optional<std::string> value_of(std::string_view section, std::string_view key) const;
 
 private:
     void splice(size_t start, size_t end, std::string_view text);
     void add_line_below(size_t offset, std::string_view line);
     [[nodiscard]] std::string entry_line(std::string_view key, std::string_view value, size_t offset) const;
     [[nodiscard]] std::string_view line_end() const;
+    [[nodiscard]] std::vector<size_t> entries_of(std::string_view section, std::string_view key) const;
     bool set_in_section(size_t first, std::string_view key, std::string_view text);
 
     std::string m_text;

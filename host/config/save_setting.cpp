@@ -1,8 +1,10 @@
 #include "host/config/save_setting.hpp"
 
 #include "host/base/error.hpp"
+#include "host/config/host_settings.hpp"
+#include "host/config/ini_file.hpp"
+#include "host/config/sets.hpp"
 #include "host/config/words.hpp"
-#include "host/platform/replace_file.hpp"
 
 namespace preheat::config {
 namespace {
@@ -74,15 +76,12 @@ template <class Edit> Saved edit_players_ini(const Config& config, const Setting
     if (config.file().empty()) {
         refuse("there is no INI to write, for HOME is not set. Name one with --config.");
     }
-    platform::FileReplacement replacement{config.file()};
-    IniEditor ini = IniEditor::open(config.file());
-    const std::string before = ini.text();
+    IniFile file{config.file()};
+    IniEditor& ini = file.editor();
     const bool for_one_game = config.game_was_named() || !places_of(ini, config.game(), setting).entries.empty();
     edit(ini, for_one_game ? config.game() : "");
-    if (ini.text() != before) {
-        replacement.commit(ini.text());
-    }
-    return {ini.text() != before, for_one_game, config.origin_above_ini(setting)};
+    file.save();
+    return {file.changed(), for_one_game, config.origin_above_ini(setting)};
 }
 
 } // namespace
@@ -113,6 +112,10 @@ Saved save_setting(const Config& config, const Setting& setting, std::string_vie
         std::error_code ignored;
         items = plain_items(setting, {.value = std::string{value}, .folder = std::filesystem::current_path(ignored)});
         as_written(setting, items);
+        if (setting.name == host_settings().plugin_set.name && !items.front().empty() &&
+            !is_directory(config.sets_folder() / set_name(items.front()), ignored)) {
+            refuse("{}", missing_set(items.front(), config.sets_folder()));
+        }
     } catch (const Error& error) {
         refuse("{}: {}", setting.name, error.what());
     }
@@ -122,9 +125,8 @@ Saved save_setting(const Config& config, const Setting& setting, std::string_vie
 
 Saved forget_setting(const Config& config, const Setting& setting) {
     return edit_players_ini(config, setting, [&](IniEditor& ini, const std::string& game) {
-        const std::vector<size_t> entries = places_of(ini, game, setting).entries;
-        for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-            ini.remove(*entry, form_of(setting));
+        for (auto entries = places_of(ini, game, setting).entries; !entries.empty(); entries.pop_back()) {
+            ini.remove(entries.back(), form_of(setting));
         }
     });
 }

@@ -2,6 +2,7 @@
 
 #include "host/base/error.hpp"
 #include "host/config/host_settings.hpp"
+#include "host/config/sets.hpp"
 #include "host/platform/machine.hpp"
 #include "host/platform/paths.hpp"
 
@@ -17,6 +18,9 @@ using config::host_settings;
 std::vector<std::filesystem::path> plugin_folders(const SetupOptions& options, const config::Config& config) {
     std::vector<std::filesystem::path> folders;
     std::ranges::move(config.list(host_settings().plugin_folders), std::back_inserter(folders));
+    if (std::error_code ignored; !config.set_folder().empty() && exists(config.set_folder(), ignored)) {
+        folders.push_back(config.set_folder() / config::set_plugins);
+    }
     std::ranges::copy(options.plugin_folders, std::back_inserter(folders));
     folders.push_back(platform::install_plugin_folder());
     return folders;
@@ -42,8 +46,17 @@ void Setup::start_log(Log::Listener listener) {
     } catch (const std::exception& error) {
         m_log.warn("log.file: {}", error.what());
     }
+    // Not among the problems, or it could be neither installed once it is chosen nor removed until it is not.
+    if (std::error_code ignored; !m_config.set_folder().empty() && !exists(m_config.set_folder(), ignored)) {
+        const config::Value chosen = m_config.value(host_settings().plugin_set);
+        m_log.warn("{}: {}: {}", chosen.origin, host_settings().plugin_set.name,
+                   config::missing_set(chosen.text, m_config.sets_folder()));
+    }
     for (const std::string& refusal : m_catalog.refusals()) {
         m_log.warn("{}", refusal);
+    }
+    for (const std::string& line : m_catalog.hidden()) {
+        m_log.info("{}", line);
     }
 }
 

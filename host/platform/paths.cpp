@@ -1,9 +1,14 @@
 #include "host/platform/paths.hpp"
 
+#include "host/base/error.hpp"
+
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <memory>
 
 namespace preheat::platform {
 namespace {
@@ -19,6 +24,38 @@ std::filesystem::path xdg_folder(const std::string& variable, const char* under_
 
 // Found as the library is loaded: the loader may know it by a relative path, and a game may change folder later.
 const std::filesystem::path own_module = module_holding(&own_module);
+
+bool belongs_to_system(std::string_view library) {
+    constexpr std::array names{"ld-",    "ld64.",     "libc.",      "libm.",    "libdl.",   "libpthread.",
+                               "librt.", "libgcc_s.", "libstdc++.", "libasan.", "libtsan.", "libubsan."};
+    return std::ranges::any_of(names, [&](const char* name) { return library.starts_with(name); });
+}
+
+// Null stands for the program. Returns the module's file.
+std::filesystem::path add_needs(const char* name, std::map<std::string, std::filesystem::path>& libraries) {
+    const std::unique_ptr<void, int (*)(void*)> handle{dlopen(name, RTLD_LAZY | RTLD_LOCAL), dlclose};
+    link_map* module = nullptr;
+    if (!handle || dlinfo(handle.get(), RTLD_DI_LINKMAP, &module) != 0) {
+        fail("{}", dlerror());
+    }
+    uintptr_t names = 0;
+    std::vector<uintptr_t> needed;
+    for (const ElfW(Dyn)* entry = module->l_ld; entry->d_tag != DT_NULL; ++entry) {
+        if (entry->d_tag == DT_STRTAB) {
+            // On most processors the loader has made it absolute.
+            names = entry->d_un.d_ptr + (entry->d_un.d_ptr < module->l_addr ? module->l_addr : 0);
+        } else if (entry->d_tag == DT_NEEDED) {
+            needed.push_back(entry->d_un.d_val);
+        }
+    }
+    for (const uintptr_t offset : needed) {
+        const char* library = reinterpret_cast<const char*>(names + offset);
+        if (!belongs_to_system(library) && libraries.try_emplace(library).second) {
+            libraries[library] = add_needs(library, libraries);
+        }
+    }
+    return module->l_name;
+}
 
 } // namespace
 
@@ -58,8 +95,21 @@ std::filesystem::path own_program() {
     return std::filesystem::read_symlink("/proc/self/exe", ignored);
 }
 
+std::filesystem::path install_folder() {
+    return own_module.parent_path().parent_path();
+}
+
 std::filesystem::path install_plugin_folder() {
-    return own_module.empty() ? own_module : own_module.parent_path().parent_path() / "lib" / "preheat";
+    return own_module.empty() ? own_module : install_folder() / "lib" / "preheat";
+}
+
+std::map<std::string, std::filesystem::path> libraries_to_carry(const std::vector<std::filesystem::path>& plugins) {
+    std::map<std::string, std::filesystem::path> libraries;
+    add_needs(nullptr, libraries);
+    for (const std::filesystem::path& plugin : plugins) {
+        add_needs(plugin.c_str(), libraries);
+    }
+    return libraries;
 }
 
 } // namespace preheat::platform

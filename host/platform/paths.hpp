@@ -1,7 +1,9 @@
 #pragma once
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace preheat::platform {
 
@@ -17,7 +19,14 @@ std::filesystem::path user_state_folder();
 // The program or shared library whose code or data is at `address`.
 std::filesystem::path module_holding(const void* address);
 std::filesystem::path own_program();
+// Holds the "bin" or "lib" that this program or library is in.
+std::filesystem::path install_folder();
 // The plugins installed with this program or library.
 std::filesystem::path install_plugin_folder();
+
+// The shared libraries that this program and `plugins` need, however indirectly, by the name that is asked for. Those
+// of the compiler and the C library are left out: they belong to the system, and its drivers need its own. Throws an
+// Error if a plugin does not load.
+std::map<std::string, std::filesystem::path> libraries_to_carry(const std::vector<std::filesystem::path>& plugins);
 
 } // namespace preheat::platform

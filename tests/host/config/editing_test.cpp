@@ -138,7 +138,8 @@ BOOST_AUTO_TEST_CASE(the_file_keeps_its_mode_and_its_link_and_is_replaced_whole)
     fs::permissions(real, mode);
     fs::create_symlink("dotfiles/real.ini", file);
     fs::create_hard_link(real, folder / "as it was opened before");
-    write_file(folder / "dotfiles/.real.ini.new", "what a killed writer left, which is longer than the new text");
+    write_file(folder / "dotfiles/.real.ini.new",
+               "what a killed writer left, which is longer than the new text");
 
     save_setting(config(), compile, "later");
     BOOST_TEST(is_symlink(file));
