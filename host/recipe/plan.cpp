@@ -20,7 +20,7 @@ constexpr std::chrono::seconds default_time_limit{600};
 constexpr int64_t max_time_limit_s = 7 * 24 * 3600;
 constexpr size_t max_steps = 20'000;
 
-template <class Things> std::string unknown(const char* kind, const std::string& name, const Things& things) {
+template <class Things> std::string unknown(const char* kind, std::string_view name, const Things& things) {
     std::vector<std::string> names;
     names.reserve(things.size());
     for (const auto& thing : things) {
@@ -95,7 +95,7 @@ public:
     }
 
 private:
-    const Tool& tool_named(const std::string& name) const {
+    const Tool& tool_named(std::string_view name) const {
         const auto tool = std::ranges::find(m_recipe.tools, name, &Tool::name);
         if (tool == m_recipe.tools.end()) {
             const bool is_command_line = name.find(' ') != std::string::npos;
