@@ -11,6 +11,7 @@ namespace preheat::recipe {
 namespace {
 
 constexpr size_t max_expanded_bytes = 128 << 20;
+constexpr size_t overhead_bytes = 32; // So that empty items count too.
 
 struct Piece {
     char sign = 0; // '$' or '@' for a name.
@@ -79,7 +80,7 @@ void Expander::list(std::string_view pattern, const Lookup& lookup, std::vector<
         for (const Piece& piece : pieces) {
             const Repeat* repeat = piece.sign == '@' ? &repeats.at(piece.text) : nullptr;
             const std::string& part = repeat != nullptr ? repeat->items[repeat->at] : piece.text;
-            spend(part.size() + sizeof item);
+            spend(part.size() + overhead_bytes);
             item += part;
         }
     } while (!std::all_of(last_first.begin(), last_first.end(), turns_over));

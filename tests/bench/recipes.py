@@ -50,7 +50,7 @@ def expect(holds: bool, what: str) -> None:
 
 def items(text: str, values: dict[str, str]) -> list[str]:
     """A list of the recipe, as far as the example uses the format."""
-    written = [re.sub(r"\$\{(\w+)\}", lambda name: values[name[1]], item.strip()) for item in text.split(",")]
+    written = [re.sub(r"\$\{(\w+)\}", lambda name: values[str(name[1])], item.strip()) for item in text.split(",")]
     result = []
     for item in filter(None, written):
         repeat = re.search(r"@\{(\w+)\}", item)

@@ -6,7 +6,7 @@
 // Shows the text if it lacks the part.
 #define CHECK_HAS(text, part)                                                                                          \
     do {                                                                                                               \
-        const std::string checked_text = text;                                                                         \
+        const std::string& checked_text = text;                                                                        \
         BOOST_TEST(preheat::test::contains(checked_text, part), '"' << (part) << "\" is not in: " << checked_text);    \
     } while (false)
 
