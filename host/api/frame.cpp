@@ -103,7 +103,8 @@ preheat_status preheat_start(preheat_device* device, const preheat_start_options
     return guarded([&] {
         const preheat_start_options given = read_struct(options);
         required(device, "device")
-            .play.start(read_list<std::filesystem::path>(given.paths), [&](uint64_t done, uint64_t total) {
+            .play.preparation()
+            .start(read_list<std::filesystem::path>(given.paths), [&](uint64_t done, uint64_t total) {
                 return given.progress == nullptr || given.progress(given.progress_context, done, total) != 0;
             });
     });

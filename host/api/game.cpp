@@ -14,6 +14,8 @@ namespace {
 // Not a string: a thread_local with a destructor would keep the library from being unloaded.
 thread_local char last_error[2048];
 
+std::atomic<uint32_t> open_games = 0;
+
 Log::Listener listener_of(const preheat_options& options) {
     if (options.log == nullptr) {
         return {};
@@ -100,6 +102,7 @@ preheat_status preheat_open(const preheat_options* options, preheat_game** game)
         opened->game.emplace(opened->setup, cache_if_usable(opened->setup));
         opened->game->prune_behind_play();
         *game = opened.release();
+        ++open_games;
     });
 }
 
@@ -109,8 +112,13 @@ preheat_status preheat_close(preheat_game* game) {
             game->game->save();
             throw Error{"a device is still attached, so nothing is freed", PREHEAT_BUSY};
         }
+        open_games -= game != nullptr ? 1 : 0;
         delete game;
     });
+}
+
+uint32_t preheat_open_games(void) {
+    return open_games;
 }
 
 preheat_status preheat_resolve(preheat_game* game, const preheat_program* program, const preheat_answerer* answerer,

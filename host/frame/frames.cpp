@@ -12,6 +12,8 @@ using Lateness = Pipeline::Lateness;
 
 constexpr uint32_t uncapped_frame_us = 16667;
 constexpr auto longest_hold = 3s;
+// A timed wait ends about this much late, and a policy's time is an upper limit.
+constexpr auto time_to_wake = 200us;
 // What was prepared costs a lookup and a link, which is no reason to lose a draw. So until a frame has spent this
 // long, it takes those steps itself, whatever the policy.
 constexpr uint64_t quick_steps_ns = 1'000'000;
@@ -88,8 +90,8 @@ public:
             return wait_for_good();
         }
         m_frames.hurry(m_pipeline, first);
-        if (wait_us != 0) {
-            m_pipeline.wait_until(goal, now + std::chrono::microseconds{wait_us});
+        if (const auto wait = std::chrono::microseconds{wait_us} - time_to_wake; wait > 0us) {
+            m_pipeline.wait_until(goal, now + wait);
             m_pipeline.with_lateness([&](Lateness& late) { late.waits_in_vain += m_pipeline.settled() ? 0 : 1; });
         }
     }

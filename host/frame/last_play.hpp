@@ -36,6 +36,8 @@ struct SlowFrame {
     bool held = false; // It was not shown.
 };
 
+inline constexpr size_t max_slow_frames = 10000;
+
 struct LastPlay {
     std::string device;
     std::string scheduler; // These two as they were at the end.
@@ -47,8 +49,8 @@ struct LastPlay {
     uint64_t left_out = 0;
     uint64_t pipelines_used = 0;
     std::array<uint64_t, 5> late_by_cause{}; // The other pipelines that were used were ready.
-    std::vector<SlowFrame> slow_frames; // Those that waited or left a draw out, in order; at most the worst 10,000.
-    std::vector<LatePipeline> worst;    // At most 100, the worst first.
+    std::vector<SlowFrame> slow_frames;      // Those that waited or left a draw out, in order: the worst.
+    std::vector<LatePipeline> worst;         // At most 100, the worst first.
 };
 
 std::optional<LastPlay> stored_last_play(store::Store& store);

@@ -23,14 +23,12 @@ unsigned urgent_threads() {
 } // namespace
 
 Play::Play(Game& game, const Setup& setup, const plugins::Policies& policies, vulkan::LiveBuilder& device)
-    : m_game(game), m_setup(setup), m_policies(policies), m_device_name(device.profile().name),
-      m_device_key(device.profile().key), m_keeps_nothing(game.store().backend() == nullptr),
+    : m_game(game), m_setup(setup), m_device_name(device.profile().name), m_device_key(device.profile().key),
       m_optimises(setup.config().flag(config::host_settings().optimised_link)), m_observers{setup.log()},
       m_guard(game.store()), m_workshop(setup.translators(), device, m_guard),
-      m_urgent(urgent_threads(), [this] { m_queue.wake(); }),
-      m_queue(policies, game.history(), setup.log(), {[this] { return m_urgent.any(); }, prepare::machine_readings()}),
-      m_frames(policies, m_urgent, m_uses, !setup.enabled()), m_ahead(game.means(m_workshop), m_workshop, m_queue),
-      m_preloader(game.means(m_workshop), device, m_guard) {
+      m_urgent(urgent_threads(), [this] { m_preparation.queue().wake(); }),
+      m_preparation(game, setup, policies, m_workshop, [this] { return m_urgent.any(); }),
+      m_frames(policies, m_urgent, m_uses, !setup.enabled()), m_preloader(game.means(m_workshop), device, m_guard) {
     m_keeper.emplace([this] { keep(); });
 }
 
@@ -40,75 +38,10 @@ Play::~Play() {
     }
 }
 
-void Play::set_start(Start start) {
-    const std::lock_guard lock{m_mutex};
-    m_start = std::max(m_start, start);
-    m_changed.notify_all();
-}
-
-void Play::start(std::vector<std::filesystem::path> roots, const Progress& progress) {
-    for (std::filesystem::path& root : roots) {
-        if (std::error_code ignored; !exists(root, ignored)) {
-            refuse("{}: there is no such file or folder", root.string());
-        }
-        root = absolute(root);
-    }
-    if (const std::lock_guard lock{m_mutex}; m_start != Start::not_begun || m_closing) {
-        refuse("play on this device has been started already");
-    }
-    set_start(Start::looking);
-    if (m_keeps_nothing || m_game.was_past_limit()) {
-        return;
-    }
-    const auto choice = m_policies.current();
-    const bool player_waits = choice->may_delay_play();
-    m_surveyor.emplace([this, roots = std::move(roots), scheduler = choice->scheduler_identity(), player_waits] {
-        survey(roots, scheduler, player_waits);
-    });
-    if (player_waits) {
-        m_queue.set_playing(false);
-        wait_for_before_play(progress);
-        m_queue.set_playing(true);
-    }
-}
-
-void Play::survey(const std::vector<std::filesystem::path>& roots, const Hash& scheduler, bool player_waits) {
-    try {
-        m_game.import_shipped_lists();
-        if (m_ahead.find_files(m_game.roots_for(roots), scheduler) != prepare::Extent::unknown) {
-            set_start(Start::done_before);
-            player_waits = false;
-        }
-        m_ahead.queue_work(player_waits ? m_setup.jobs() : 1);
-    } catch (const std::exception& error) {
-        if (const std::lock_guard lock{m_mutex}; !m_closing) {
-            m_setup.log().warn("nothing is made ahead: {}", error.what());
-        }
-    }
-    set_start(Start::queued);
-}
-
-void Play::wait_for_before_play(const Progress& progress) {
-    std::unique_lock lock{m_mutex};
-    while (!m_changed.wait_for(lock, tick, [&] { return m_start != Start::looking; })) {
-        lock.unlock();
-        if (progress && !progress(0, 0)) {
-            return;
-        }
-        lock.lock();
-    }
-    bool waits = m_start == Start::queued;
-    lock.unlock();
-    while (waits) {
-        const prepare::Queue::BeforePlay work = m_queue.before_play(tick);
-        waits = (!progress || progress(work.done, work.done + work.left)) && !work.finished_for;
-    }
-}
-
 void Play::declared(frame::Pipeline& pipeline, bool takes_our_layout) {
     m_preloader.begin(takes_our_layout);
     const std::lock_guard lock{m_mutex};
-    if (m_start != Start::not_begun && !m_keeps_nothing) {
+    if (m_preparation.has_started()) {
         m_just_declared.push_back(&pipeline);
     }
 }
@@ -120,7 +53,7 @@ void Play::set_whereabouts(const prepare::Whereabouts& player) {
         m_player = player;
         m_uses.enter(player.area);
         m_preloader.set_whereabouts(player);
-        m_queue.set_whereabouts(player);
+        m_preparation.queue().set_whereabouts(player);
     }
 }
 
@@ -133,7 +66,7 @@ void Play::keep() {
             const std::lock_guard saving{m_saving};
             queue_declared();
             record_uses(false);
-            m_queue.wake();
+            m_preparation.queue().wake();
             if (ticks % ticks_between_saves == 0) {
                 save(false);
             }
@@ -163,7 +96,7 @@ void Play::queue_declared() {
         }
     }
     if (!items.empty()) {
-        m_queue.add(std::move(items));
+        m_preparation.queue().add(std::move(items));
     }
 }
 
@@ -193,21 +126,15 @@ void Play::record_uses(bool last) {
         }
     }
     if (!links.empty()) {
-        m_queue.add(std::move(links));
+        m_preparation.queue().add(std::move(links));
     }
 }
 
 void Play::save(bool last) {
-    const auto changed = [](uint64_t& saved, uint64_t now) { return std::exchange(saved, now) != now; };
-    const bool history_changed = changed(m_saved_history, m_game.history().changes());
-    if (history_changed) {
-        m_queue.rank_again();
-    }
-    if (changed(m_saved_work, m_ahead.changes()) || history_changed || last) {
-        m_ahead.catch_up();
-    }
+    m_preparation.catch_up(last);
     m_game.save_figures();
-    if ((changed(m_saved_waiting, m_frames.totals().wait_ns) || last) && !m_used.empty()) {
+    const uint64_t waiting = m_frames.totals().wait_ns;
+    if ((std::exchange(m_saved_waiting, waiting) != waiting || last) && !m_used.empty()) {
         frame::LastPlay play = m_frames.last_play();
         play.device = m_device_name;
         play.pipelines_used = m_used.size();
@@ -221,11 +148,10 @@ bool Play::close(platform::Deadline deadline) {
         m_closing = true;
     }
     m_changed.notify_all();
-    m_ahead.stop();
     // All are told before any is waited for.
     const auto all_end_by = [&](platform::Deadline time) {
-        const std::array ended{m_queue.close(time), m_urgent.close(time), m_preloader.close(time),
-                               m_keeper->ends_by(time), !m_surveyor || m_surveyor->ends_by(time)};
+        const std::array ended{m_preparation.close(time), m_urgent.close(time), m_preloader.close(time),
+                               m_keeper->ends_by(time)};
         return std::ranges::count(ended, false) == 0;
     };
     const bool ended = all_end_by({}) || all_end_by(deadline);

@@ -1,7 +1,6 @@
 #pragma once
 #include "host/frame/frames.hpp"
-#include "host/game/game.hpp"
-#include "host/prepare/ahead.hpp"
+#include "host/game/preparation.hpp"
 #include "host/prepare/preloader.hpp"
 
 namespace preheat::game {
@@ -18,11 +17,9 @@ public:
     [[nodiscard]] frame::Uses& uses() { return m_uses; }
     [[nodiscard]] frame::Observers& observers() { return m_observers; }
     [[nodiscard]] uint64_t compiled_live() const { return m_observers.compiled_live; }
-    [[nodiscard]] unsigned percent() const { return m_keeps_nothing ? 100 : m_ahead.percent(); }
+    [[nodiscard]] Preparation& preparation() { return m_preparation; }
+    [[nodiscard]] unsigned percent() const { return m_preparation.percent(); }
 
-    // As preheat_start.
-    using Progress = std::function<bool(uint64_t done, uint64_t total)>;
-    void start(std::vector<std::filesystem::path> roots, const Progress& progress);
     void declared(frame::Pipeline& pipeline, bool takes_our_layout);
     void set_whereabouts(const prepare::Whereabouts& player);
 
@@ -30,11 +27,6 @@ public:
     bool close(platform::Deadline deadline);
 
 private:
-    enum class Start { not_begun, looking, queued, done_before };
-
-    void survey(const std::vector<std::filesystem::path>& roots, const Hash& scheduler, bool player_waits);
-    void set_start(Start start);
-    void wait_for_before_play(const Progress& progress);
     void keep();
     void queue_declared();
     void record_uses(bool last);
@@ -42,15 +34,12 @@ private:
 
     Game& m_game;
     const Setup& m_setup;
-    const plugins::Policies& m_policies;
     const std::string m_device_name;
     const Hash m_device_key;
-    const bool m_keeps_nothing;
     const bool m_optimises;
 
     std::mutex m_mutex;
     std::condition_variable m_changed;
-    Start m_start = Start::not_begun;
     bool m_closing = false;
     prepare::Whereabouts m_player;
     std::vector<frame::Pipeline*> m_just_declared;
@@ -58,8 +47,6 @@ private:
     std::mutex m_saving; // For these.
     std::vector<frame::Pipeline*> m_declared_earlier;
     std::unordered_set<const frame::Pipeline*> m_used;
-    uint64_t m_saved_history = 0;
-    uint64_t m_saved_work = 0;
     uint64_t m_saved_waiting = 0;
 
     frame::Observers m_observers;
@@ -67,11 +54,9 @@ private:
     prepare::CrashGuard m_guard;
     prepare::GuardedWorkshop m_workshop;
     prepare::Urgent m_urgent;
-    prepare::Queue m_queue;
+    Preparation m_preparation;
     frame::Frames m_frames;
-    prepare::Ahead m_ahead;
     prepare::Preloader m_preloader;
-    std::optional<platform::WorkThread> m_surveyor;
     std::optional<platform::WorkThread> m_keeper;
 };
 

@@ -14,13 +14,12 @@ Verdict settled_verdict(const Outcome& outcome) {
 
 } // namespace
 
-Ahead::Ahead(const Means& means, GuardedWorkshop& workshop, Queue& queue)
-    : m_means(means), m_workshop(workshop), m_queue(queue) {}
+Ahead::Ahead(Means means, Queue& queue) : m_means(std::move(means)), m_queue(queue) {}
 
 void Ahead::stop() {
     m_stopped = true;
     m_stop_reading.request_stop();
-    m_workshop.stop();
+    m_means.workshop.stop();
 }
 
 void Ahead::break_down(const std::exception& cause) {
@@ -32,6 +31,9 @@ void Ahead::break_down(const std::exception& cause) {
 Extent Ahead::find_files(std::span<const std::filesystem::path> roots, const Hash& scheduler) {
     m_survey.emplace(m_means, roots, Shard{}, false, m_stopped);
     m_survey->open_device();
+    if (!m_survey->device) {
+        fail("there is no Vulkan device: {}", m_survey->why_no_device);
+    }
     const Extent extent = prepared_extent(m_means.store, m_survey->work_list(), scheduler);
     m_all_was_done = extent == Extent::all_done;
     m_percent = m_all_was_done ? 100 : 0;
@@ -46,7 +48,7 @@ void Ahead::queue_work(unsigned jobs) {
         m_surveyed = true;
         return;
     }
-    m_workshop.while_listing([&] { survey.list_files(jobs, [] {}); });
+    m_means.workshop.while_listing([&] { survey.list_files(jobs, [] {}); });
     survey.look(jobs);
     if (m_stopped) {
         return;

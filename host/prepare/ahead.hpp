@@ -1,5 +1,4 @@
 #pragma once
-#include "host/prepare/crash_guard.hpp"
 #include "host/prepare/prepared.hpp"
 #include "host/prepare/queue.hpp"
 #include "host/prepare/sources.hpp"
@@ -7,11 +6,11 @@
 
 namespace preheat::prepare {
 
-// Precompiling inside a game: turns what a survey finds into items of the queue, and keeps count. [any thread]
+// Precompiling beside a game: turns what a survey finds into items of the queue, and keeps count. [any thread]
 class Ahead {
 public:
-    // `means.workshop` is `workshop`. The references outlive this object, and `queue` is closed before it ends.
-    Ahead(const Means& means, GuardedWorkshop& workshop, Queue& queue);
+    // The references outlive this object, and `queue` is closed before it ends.
+    Ahead(Means means, Queue& queue);
 
     // These two are called once, in this order. The first reads no file, and tells what earlier runs have noted.
     Extent find_files(std::span<const std::filesystem::path> roots, const Hash& scheduler);
@@ -42,7 +41,6 @@ private:
     void break_down(const std::exception& cause);
 
     const Means m_means;
-    GuardedWorkshop& m_workshop;
     Queue& m_queue;
     std::atomic<bool> m_stopped = false;
     std::stop_source m_stop_reading;

@@ -47,9 +47,7 @@ public:
     // The references outlive this object.
     GuardedWorkshop(const plugins::Translators& translators, vulkan::Builder& device, CrashGuard& guard);
 
-    // Files are listed only inside `steps`.
-    void while_listing(const std::function<void()>& steps);
-
+    void while_listing(const std::function<void()>& steps) override;
     scan::Listing list(const std::filesystem::path& file) override;
     Stage translate(const Program& program, const Answerer& answerer) override;
     vulkan::Interface reflect(ByteView spirv) override;

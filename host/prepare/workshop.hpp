@@ -24,6 +24,8 @@ public:
 
     // The Error says why there is none.
     [[nodiscard]] virtual vulkan::DeviceProfile open_device() = 0;
+    // All of one survey's calls of list() are made inside `steps`.
+    virtual void while_listing(const std::function<void()>& steps) { steps(); }
     [[nodiscard]] virtual scan::Listing list(const std::filesystem::path& file) = 0;
     [[nodiscard]] virtual Stage translate(const Program& program, const Answerer& answerer) = 0;
     [[nodiscard]] virtual vulkan::Interface reflect(ByteView spirv) = 0;

@@ -6,7 +6,6 @@
 namespace preheat::report {
 
 constexpr uint64_t uncapped_frame_us = 16'667;
-constexpr size_t max_slow_frames = 10'000;
 
 bool is_loading(const frame::SlowFrame& slow) {
     return slow.held || slow.number == 1;
@@ -16,7 +15,7 @@ Waits::Waits(const frame::LastPlay& play)
     : frame_us(play.frame_us != 0 ? play.frame_us : uncapped_frame_us),
       late_pipelines(std::accumulate(play.late_by_cause.begin() + static_cast<ptrdiff_t>(frame::Cause::awaited),
                                      play.late_by_cause.end(), uint64_t{0})),
-      frames_dropped(play.slow_frames.size() >= max_slow_frames) {
+      frames_dropped(play.slow_frames.size() >= frame::max_slow_frames) {
     for (const frame::SlowFrame& slow : play.slow_frames) {
         if (!is_loading(slow)) {
             stutters += slow.waited_us > frame_us ? 1 : 0;

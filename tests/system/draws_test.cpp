@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(a_policy_is_told_what_the_frame_and_the_pipeline_have_been_
     const auto& asked = Spy::asked;
     BOOST_TEST_REQUIRE(asked.size() == 5U);
     BOOST_TEST((asked[0].frame_us == 16667 && asked[3].frame_us == 33333));
-    BOOST_TEST(asked[1].waited_us >= asked[0].waited_us + 3000);
+    BOOST_TEST(asked[1].waited_us >= asked[0].waited_us + 2800);
     BOOST_TEST(asked[3].waited_us < asked[2].waited_us);
     BOOST_TEST((asked[2].frames_late == 0 && asked[3].frames_late == 1));
     BOOST_TEST((asked[3].waits_in_vain == 0 && asked[4].waits_in_vain == 1));

@@ -50,6 +50,9 @@ PREHEAT_API preheat_status preheat_open(const preheat_options* options, preheat_
 // [no other call with `game` running]
 PREHEAT_API preheat_status preheat_close(preheat_game* game);
 
+// How many games are open in this process. Preheat's Vulkan layer leaves such a process alone. [any thread]
+PREHEAT_API uint32_t preheat_open_games(void);
+
 // A use of a program: gives the stored stage if `answerer` still gives every answer that made it, and else
 // translates now and stores the result. It may read the disk, so keep the stage or its pipeline.
 // With a null `answerer` every reply is PREHEAT_REPLY_DEFAULT. [any thread, concurrent]
