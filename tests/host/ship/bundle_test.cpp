@@ -290,6 +290,8 @@ BOOST_AUTO_TEST_CASE(a_path_or_a_link_that_leaves_the_target_and_a_size_past_the
     CHECK_SAYS(rejection(repacked([](const fs::path&) {}, {"-P", "--transform", "s,./preheat.ini,../../out.ini,"})),
                "leaves its folder");
     CHECK_SAYS(rejection(repacked([&](const fs::path& root) { create_symlink(work, root / "out"); })), "out is a link");
+    CHECK_SAYS(rejection(repacked([](const fs::path& root) { fs::create_symlink("plugins", root / "in"); })),
+               "in is a link");
     const auto with_size = [&](const char* path, uint64_t bytes) {
         return repacked([&](const fs::path& root) { resize_file(root / path, bytes); }, {"--sparse"});
     };
