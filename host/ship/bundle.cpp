@@ -17,7 +17,7 @@ using config::set_manifest;
 
 constexpr int64_t bundle_format = 1;
 constexpr uint64_t max_manifest_bytes = 64 << 20;
-constexpr recipe::UnpackRules rules{.max_bytes = max_bundle_bytes, .max_entries = max_bundle_entries, .links = false};
+const recipe::UnpackRules rules{.max_bytes = max_bundle_bytes, .max_entries = max_bundle_entries, .links = false};
 
 Bundle parse_manifest(ByteView text, const fs::path& place) {
     try {

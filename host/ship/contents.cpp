@@ -75,11 +75,12 @@ void Contents::read(const std::string& path, const recipe::PieceVisitor& visit) 
     }
 }
 
-recipe::Sha256 pin_of(recipe::Manifest folder) {
-    for (auto& [path, entry] : folder) {
+recipe::Sha256 pin_of(const recipe::Manifest& folder) {
+    recipe::Manifest plain = folder;
+    for (auto& [path, entry] : plain) {
         entry.kind = entry.is_file() ? recipe::Kind::file : entry.kind;
     }
-    return recipe::sha256_of(folder);
+    return recipe::sha256_of(plain);
 }
 
 } // namespace preheat::ship

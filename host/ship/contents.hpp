@@ -32,6 +32,6 @@ private:
 };
 
 // What a recipe pins a folder to. Whether its files are executable does not count.
-recipe::Sha256 pin_of(recipe::Manifest folder);
+recipe::Sha256 pin_of(const recipe::Manifest& folder);
 
 } // namespace preheat::ship

@@ -62,7 +62,7 @@ void check_ini(const config::IniEditor& ini, const std::vector<config::Setting>&
     std::string prefix;
     for (const config::IniLine& line : ini.lines()) {
         const std::string name = config::lower(line.name);
-        const std::string key = prefix + name;
+        const std::string key = format("{}{}", prefix, name);
         if (line.kind == config::IniLine::Kind::section) {
             prefix = config::game_of_section(name) ? "" : name + '.';
         } else if (key == host_settings().lists.name) {
@@ -79,7 +79,7 @@ std::map<std::string, std::vector<std::string>> add_lists(Contents& contents, co
     for (const Part& list : set.lists) {
         std::string game = config::lower(list.section.text("game"));
         try {
-            game = game.empty() ? game : *config::game_of_section("game." + game);
+            game = game.empty() ? game : *config::game_of_section(format("game.{}", game));
         } catch (const Error& error) {
             list.section.refuse_key("game", error.what());
         }

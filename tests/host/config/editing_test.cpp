@@ -138,8 +138,7 @@ BOOST_AUTO_TEST_CASE(the_file_keeps_its_mode_and_its_link_and_is_replaced_whole)
     fs::permissions(real, mode);
     fs::create_symlink("dotfiles/real.ini", file);
     fs::create_hard_link(real, folder / "as it was opened before");
-    write_file(folder / "dotfiles/.real.ini.new",
-               "what a killed writer left, which is longer than the new text");
+    write_file(folder / "dotfiles/.real.ini.new", "what a killed writer left, which is longer than the new text");
 
     save_setting(config(), compile, "later");
     BOOST_TEST(is_symlink(file));
@@ -209,9 +208,11 @@ BOOST_AUTO_TEST_CASE(any_value_in_any_ini_reads_back_and_disturbs_no_other) {
             continue;
         }
         ++saved;
+        remove(file); // Writing over a file would wait for the disk.
         write_file(file, text);
         const Config before = config(game);
         const Config other_game_before = config("y");
+        remove(file);
         write_file(file, ini.text());
         const Config now = config(game);
         BOOST_TEST_REQUIRE(now.list(setting) == items, boost::test_tools::per_element());

@@ -468,6 +468,24 @@ BOOST_AUTO_TEST_CASE(the_sample_game_uses_a_sets_draw_policy) {
     BOOST_TEST(played.counts({"frames", "draw_policy"}) == "frames 5, draw_policy share");
 }
 
+BOOST_AUTO_TEST_CASE(a_sets_list_spares_the_sample_game_its_live_builds) {
+    run_program("preheat-demo", {"write", game, "--materials", "2"});
+    // Stages that are built alone do not fit the game's own layouts, so only the list can help.
+    const auto live_builds = [&] {
+        remove_all(cache);
+        return run_program("preheat-demo", {"play", game, "--own-layouts", "--frames", "5", "--size", "160x90", "--set",
+                                            "shaders.when_not_ready=wait"})
+            .number("compiled_live");
+    };
+    BOOST_TEST(live_builds() > 0);
+    preheat({"cache", "export", work / "garden.list"});
+    add("[list.garden]\nfile = garden.list\n");
+    create();
+    install();
+    preheat({"config", "set", "plugins.set", "share"});
+    BOOST_TEST(live_builds() == 0);
+}
+
 BOOST_AUTO_TEST_CASE(config_set_mends_a_bad_value_and_says_what_still_stands_in_the_way) {
     const fs::path ini = write_file(home / "config/preheat/preheat.ini", "[log]\nlevel = loud ; why\n[cache]\nx = 1\n");
     preheat({"config", "get", "log.level"}, 2);
