@@ -1,6 +1,7 @@
 #include "host/prepare/builds.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/vulkan/support.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -70,7 +71,8 @@ vulkan::Interface Builds::interface_of(const Hash& module, Effort effort) {
     return unpack<vulkan::Interface>(*stored);
 }
 
-void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome) {
+void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome,
+                   std::span<const vulkan::ReplayStep> libraries) {
     const store::Key key = driver_data_key(m_device, part);
     if (part.modules.empty() || m_store.holds(key)) {
         return;
@@ -81,6 +83,13 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
         modules.push_back({module, spirv.emplace_back(spirv_of(module))});
     }
     require_worth_trying(key.hash, effort);
+    std::deque<Bytes> data;
+    std::vector<vulkan::LibraryData> saved;
+    for (const vulkan::ReplayStep& library : libraries) {
+        if (auto stored = m_store.get(driver_data_key(m_device, library.part))) {
+            saved.push_back({hash_bytes(library.part.description), data.emplace_back(std::move(*stored))});
+        }
+    }
 
     // Waiting for an equal part that another job is building would idle a core.
     outcome.awaiting.push_back(key.hash);
@@ -94,7 +103,7 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
     };
     try {
         remember_failure_of(key.hash, [&] {
-            keep_driver_data(m_store, m_device, part, alone, m_workshop.build(part.description, modules));
+            keep_driver_data(m_store, m_device, part, alone, m_workshop.build(part.description, modules, saved));
         });
         m_usage.note(key.hash);
         end(Verdict::ready, "");
@@ -105,6 +114,51 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
         throw;
     }
     ++m_handed_to_driver;
+}
+
+// Reflection costs a good part of what a driver takes, so only stages with work groups get it, for their limits.
+void Builds::require_code_support(const Hash& module, Effort effort) {
+    if (const std::lock_guard lock{m_mutex}; m_supported_modules.contains(module)) {
+        return;
+    }
+    vulkan::Interface interface = vulkan::read_preamble(spirv_of(module));
+    require_support(interface, m_device);
+    const auto has_groups = [](const vulkan::EntryPoint& entry) { return entry.stage >= PREHEAT_STAGE_COMPUTE; };
+    if (interface.entry_points.size() == 1 && has_groups(interface.entry_points.front())) {
+        try {
+            interface = interface_of(module, effort);
+        } catch (const Error&) {
+            interface = {}; // The driver may read what we cannot.
+        }
+        for (const vulkan::EntryPoint& entry : interface.entry_points) {
+            require_support(interface, entry, m_device);
+        }
+    }
+    const std::lock_guard lock{m_mutex};
+    m_supported_modules.insert(module);
+}
+
+void Builds::replay(ByteView description, Effort effort, std::string_view path, Outcome& outcome) {
+    const std::vector<vulkan::ReplayStep> steps = vulkan::plan_replay(description);
+    for (auto step = steps.begin(); step != steps.end(); ++step) {
+        const store::Key key = driver_data_key(m_device, step->part);
+        if (m_store.holds(key)) {
+            continue;
+        }
+        require_state_support(step->part.description, m_device);
+        for (const Hash& module : step->part.modules) {
+            require_code_support(module, effort);
+        }
+        require_worth_trying(key.hash, effort);
+        const std::span libraries{steps.begin() + static_cast<ptrdiff_t>(step->first_library), step};
+        if (!libraries.empty()) {
+            // Without their data it would compile them again.
+            settle(outcome, path);
+        }
+        if (outcome.verdict == Verdict::ready) {
+            build(step->part, false, effort, outcome, libraries);
+        }
+    }
 }
 
 void Builds::stage_alone(VariantStage stage, Effort effort, std::string_view path, Outcome& outcome) {
@@ -126,10 +180,14 @@ void Builds::stage_alone(VariantStage stage, Effort effort, std::string_view pat
 
 Outcome Builds::pipeline(const Hash& description, Effort effort) {
     Outcome outcome;
-    judge(name_of(description), outcome, [&] {
+    const std::string name = name_of(description);
+    judge(name, outcome, [&] {
         const auto stored = m_store.get({tables::pipelines, description});
         if (!stored) {
             throw vulkan::NeedsPipeline{"its description cannot be read, until the game declares it again"};
+        }
+        if (vulkan::is_recorded(*stored)) {
+            return replay(*stored, effort, name, outcome);
         }
         std::deque<vulkan::Interface> interfaces;
         const auto find_interface = [&](const Hash& module) -> const vulkan::Interface& {

@@ -2,8 +2,10 @@
 #include "host/prepare/means.hpp"
 #include "host/prepare/outcome.hpp"
 #include "host/vulkan/driver_data.hpp"
+#include "host/vulkan/replay.hpp"
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace preheat::prepare {
 
@@ -34,7 +36,10 @@ private:
     void judge(std::string_view path, Outcome& outcome, const std::function<void()>& steps);
     [[nodiscard]] Bytes spirv_of(const Hash& module) const;
     [[nodiscard]] vulkan::Interface interface_of(const Hash& module, Effort effort);
-    void build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome);
+    void build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome,
+               std::span<const vulkan::ReplayStep> libraries = {});
+    void replay(ByteView description, Effort effort, std::string_view path, Outcome& outcome);
+    void require_code_support(const Hash& module, Effort effort);
     void require_worth_trying(const Hash& key, Effort effort);
     void remember_failure_of(const Hash& key, const std::function<void()>& step);
 
@@ -49,6 +54,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_build_ended;
     std::unordered_map<Hash, std::optional<std::pair<Verdict, std::string>>> m_begun;
+    std::unordered_set<Hash> m_supported_modules; // Of recorded pipelines.
 };
 
 } // namespace preheat::prepare

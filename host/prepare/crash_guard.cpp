@@ -96,9 +96,11 @@ vulkan::Interface GuardedWorkshop::reflect(ByteView spirv) {
     return interface;
 }
 
-Bytes GuardedWorkshop::build(ByteView description, std::span<const vulkan::Module> modules) {
+Bytes GuardedWorkshop::build(ByteView description, std::span<const vulkan::Module> modules,
+                             vulkan::Libraries libraries) {
     Bytes data;
-    m_guard.run(hash_after(m_device_key, description), [&] { data = LocalWorkshop::build(description, modules); });
+    m_guard.run(hash_after(m_device_key, description),
+                [&] { data = LocalWorkshop::build(description, modules, libraries); });
     return data;
 }
 

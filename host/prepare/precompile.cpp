@@ -171,16 +171,21 @@ private:
     }
 
     void make_pipelines() {
-        Crew crew{m_order.jobs, m_stop};
+        std::vector<std::pair<uint32_t, StoredPipeline*>> by_first_use;
         for (StoredPipeline& pipeline : m_survey->pipelines) {
             if (can_make(pipeline)) {
-                crew.add([&] {
-                    const bool now = wanted({.kind = PREHEAT_WORK_PIPELINE, .subject = pipeline.description});
-                    pipeline.outcome =
-                        m_survey->builds->pipeline(pipeline.description, now ? Effort::make : Effort::look);
-                    one_done();
-                });
+                by_first_use.emplace_back(m_means.history.item_of({.subject = pipeline.description}, {}).first_use,
+                                          &pipeline);
             }
+        }
+        std::ranges::stable_sort(by_first_use, {}, [](const auto& one) { return one.first; });
+        Crew crew{m_order.jobs, m_stop};
+        for (const auto& next : by_first_use) {
+            crew.add([this, &pipeline = *next.second] {
+                const bool now = wanted({.kind = PREHEAT_WORK_PIPELINE, .subject = pipeline.description});
+                pipeline.outcome = m_survey->builds->pipeline(pipeline.description, now ? Effort::make : Effort::look);
+                one_done();
+            });
         }
         crew.finish();
     }

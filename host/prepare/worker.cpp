@@ -48,7 +48,8 @@ private:
             return pack(m_workshop.reflect(request.get<ByteView>()));
         case Request::build: {
             const auto description = request.get<ByteView>();
-            return pack(m_workshop.build(description, request.get<std::vector<vulkan::Module>>()));
+            const auto modules = request.get<std::vector<vulkan::Module>>();
+            return pack(m_workshop.build(description, modules, request.get<std::vector<vulkan::LibraryData>>()));
         }
         }
         fail("an unknown request");

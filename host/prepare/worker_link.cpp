@@ -60,7 +60,7 @@ Bytes WorkerLink::call(size_t channel, ByteView request, const Answerer& answere
     return converse(channel, request, answerer);
 }
 
-vulkan::DeviceProfile WorkerLink::device(size_t channel) {
+const vulkan::DeviceProfile& WorkerLink::device(size_t channel) {
     const std::lock_guard lock{m_opening};
     if (!m_device) {
         m_device = unpack<vulkan::DeviceProfile>(call(channel, m_setup.open_device_request));

@@ -27,7 +27,7 @@ public:
     // Both throw the worker's Error, or Lost. A worker that cannot even greet is a Breakdown.
     Bytes call(size_t channel, ByteView request, const Answerer& answerer = {});
     // Opens it the first time.
-    vulkan::DeviceProfile device(size_t channel);
+    const vulkan::DeviceProfile& device(size_t channel);
 
     void end();
     [[nodiscard]] uint64_t resident_bytes() const { return m_process.resident_bytes(); }

@@ -45,7 +45,7 @@ public:
 
     [[nodiscard]] WorkerLink& worker() const { return *m_worker; }
     [[nodiscard]] bool alone() const { return m_alone; }
-    [[nodiscard]] vulkan::DeviceProfile device() const { return m_worker->device(channel()); }
+    [[nodiscard]] const vulkan::DeviceProfile& device() const { return m_worker->device(channel()); }
     [[nodiscard]] Bytes call(ByteView request, const Answerer& answerer = {}) const {
         return m_worker->call(channel(), request, answerer);
     }
@@ -147,8 +147,8 @@ vulkan::Interface WorkerPool::reflect(ByteView spirv) {
     return unpack<vulkan::Interface>(run("reflection", [&](const Seat& seat) { return seat.call(request); }));
 }
 
-Bytes WorkerPool::build(ByteView description, std::span<const vulkan::Module> modules) {
-    const Bytes request = pack(Request::build, description, modules);
+Bytes WorkerPool::build(ByteView description, std::span<const vulkan::Module> modules, vulkan::Libraries libraries) {
+    const Bytes request = pack(Request::build, description, modules, libraries);
     const auto step = [&](const Seat& seat) {
         try {
             if (seat.device().key != m_device_key) {

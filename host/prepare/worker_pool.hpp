@@ -27,7 +27,7 @@ public:
     scan::Listing list(const std::filesystem::path& file) override;
     Stage translate(const Program& program, const Answerer& answerer) override;
     vulkan::Interface reflect(ByteView spirv) override;
-    Bytes build(ByteView description, std::span<const vulkan::Module> modules) override;
+    Bytes build(ByteView description, std::span<const vulkan::Module> modules, vulkan::Libraries libraries) override;
     void stop() override;
 
 private:

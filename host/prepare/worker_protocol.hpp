@@ -13,7 +13,7 @@ enum class Request {
     list,        // path -> Listing
     translate,   // Program -> Stage
     reflect,     // SPIR-V -> Interface
-    build,       // description, modules -> the driver's data
+    build,       // description, modules, libraries -> the driver's data
 };
 
 enum class Response { result, question, failure };

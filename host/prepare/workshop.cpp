@@ -25,8 +25,8 @@ vulkan::Interface LocalWorkshop::reflect(ByteView spirv) {
     return vulkan::reflect(spirv);
 }
 
-Bytes LocalWorkshop::build(ByteView description, std::span<const vulkan::Module> modules) {
-    return m_builder->build_ahead(description, modules);
+Bytes LocalWorkshop::build(ByteView description, std::span<const vulkan::Module> modules, vulkan::Libraries libraries) {
+    return m_builder->build_ahead(description, modules, libraries);
 }
 
 } // namespace preheat::prepare

@@ -30,7 +30,8 @@ public:
     [[nodiscard]] virtual Stage translate(const Program& program, const Answerer& answerer) = 0;
     [[nodiscard]] virtual vulkan::Interface reflect(ByteView spirv) = 0;
     // Only after open_device().
-    [[nodiscard]] virtual Bytes build(ByteView description, std::span<const vulkan::Module> modules) = 0;
+    [[nodiscard]] virtual Bytes build(ByteView description, std::span<const vulkan::Module> modules,
+                                      vulkan::Libraries libraries) = 0;
     // Ends the steps under way with a Breakdown, if it can.
     virtual void stop() {}
 };
@@ -46,7 +47,7 @@ public:
     scan::Listing list(const std::filesystem::path& file) override;
     Stage translate(const Program& program, const Answerer& answerer) override;
     vulkan::Interface reflect(ByteView spirv) override;
-    Bytes build(ByteView description, std::span<const vulkan::Module> modules) override;
+    Bytes build(ByteView description, std::span<const vulkan::Module> modules, vulkan::Libraries libraries) override;
     void stop() override { m_stop.request_stop(); }
 
 private:

@@ -12,14 +12,23 @@ struct Module {
     ByteView spirv;
 };
 
+// What the driver saved of a library, by the hash of its description.
+struct LibraryData {
+    Hash library;
+    ByteView data;
+};
+using Libraries = std::span<const LibraryData>;
+
 // A device, for those who only want the driver's data from it. [any thread]
 class Builder {
 public:
     virtual ~Builder() = default;
 
     [[nodiscard]] virtual const DeviceProfile& profile() const = 0;
-    // Builds a Part and returns what the driver saved of it. `modules` has those that the part names.
-    [[nodiscard]] virtual Bytes build_ahead(ByteView description, std::span<const Module> modules) = 0;
+    // Builds a Part and returns what the driver saved of it. `modules` has those that the part names. The libraries
+    // that it links are made first, from their data.
+    [[nodiscard]] virtual Bytes build_ahead(ByteView description, std::span<const Module> modules,
+                                            Libraries libraries) = 0;
 };
 
 // A game's own device, which also keeps parts that the game has not asked for yet, within a budget. One of more worth

@@ -25,6 +25,7 @@ using NameHandle = std::function<Bytes(VkObjectType type, uint64_t handle)>;
 using FindHandle = std::function<uint64_t(VkObjectType type, ByteView name)>;
 
 inline constexpr int32_t recorded_mark = -1;
+inline constexpr int max_library_depth = 8;
 inline constexpr size_t max_description_bytes = 4 << 20;
 
 struct Indescribable : Error {

@@ -38,6 +38,10 @@ Driver::Object Driver::create_shared(ByteView description) {
     switch (info.type()) {
     case VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO:
         return CREATE(Sampler, info.as<VkSamplerCreateInfo>());
+    case VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO:
+        return m_profile.enabled.contains("VK_VERSION_1_1")
+                   ? CREATE(SamplerYcbcrConversion, info.as<VkSamplerYcbcrConversionCreateInfo>())
+                   : CREATE(SamplerYcbcrConversionKHR, info.as<VkSamplerYcbcrConversionCreateInfo>());
     case VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO:
         return CREATE(DescriptorSetLayout, info.as<VkDescriptorSetLayoutCreateInfo>());
     case VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO:
@@ -45,7 +49,8 @@ Driver::Object Driver::create_shared(ByteView description) {
     case VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO:
         return CREATE(RenderPass, info.as<VkRenderPassCreateInfo>());
     case VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2:
-        return create(m_vk.vkCreateRenderPass2 != nullptr ? m_vk.vkCreateRenderPass2 : m_vk.vkCreateRenderPass2KHR,
+        return create(m_profile.enabled.contains("VK_VERSION_1_2") ? m_vk.vkCreateRenderPass2
+                                                                   : m_vk.vkCreateRenderPass2KHR,
                       m_vk.vkDestroyRenderPass, info.as<VkRenderPassCreateInfo2>(), "vkCreateRenderPass2");
     default:
         fail("a description names an object of sType {}, which cannot be shared", static_cast<int>(info.type()));
@@ -85,34 +90,52 @@ Driver::Built Driver::with_own_cache(ByteView data, const std::function<Object(V
     return {create_with(handle), data_if_grown(handle, data.size())};
 }
 
-Driver::Built Driver::build(ByteView description, std::span<const Module> modules, ByteView data) {
+Driver::Object Driver::create_module(const Hash& hash, std::span<const Module> modules) {
+    const auto module = std::ranges::find(modules, hash, &Module::hash);
+    if (module == modules.end()) {
+        fail("a pipeline's SPIR-V is missing");
+    }
+    // A view may start at any byte.
+    std::vector<uint32_t> words(module->spirv.size() / sizeof(uint32_t));
+    const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                        .codeSize = words.size() * sizeof(uint32_t),
+                                        .pCode = words.data()};
+    std::memcpy(words.data(), module->spirv.data(), code.codeSize);
+    return CREATE(ShaderModule, code);
+}
+
+Driver::Built Driver::build(ByteView description, std::span<const Module> modules, ByteView data, Libraries libraries) {
     std::vector<Object> shader_modules;
-    const CreateInfo info{description, [&](VkObjectType type, ByteView name) {
-                              if (type != VK_OBJECT_TYPE_SHADER_MODULE) {
-                                  return shared_object(name);
-                              }
-                              const auto module = std::ranges::find(modules, unpack<Hash>(name), &Module::hash);
-                              if (module == modules.end()) {
-                                  fail("a pipeline's SPIR-V is missing");
-                              }
-                              // A view may start at any byte.
-                              std::vector<uint32_t> words(module->spirv.size() / sizeof(uint32_t));
-                              const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                                                  .codeSize = words.size() * sizeof(uint32_t),
-                                                                  .pCode = words.data()};
-                              std::memcpy(words.data(), module->spirv.data(), code.codeSize);
-                              return to_number(shader_modules.emplace_back(CREATE(ShaderModule, code)).get());
-                          }};
+    std::vector<Object> linked;
+    const auto find_handle = [&](VkObjectType type, ByteView name) {
+        if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
+            return to_number(shader_modules.emplace_back(create_module(unpack<Hash>(name), modules)).get());
+        }
+        if (type == VK_OBJECT_TYPE_PIPELINE) {
+            const auto saved = std::ranges::find(libraries, hash_bytes(name), &LibraryData::library);
+            const ByteView own_data = saved != libraries.end() ? saved->data : ByteView{};
+            return to_number(linked.emplace_back(build(name, modules, own_data, libraries).pipeline).get());
+        }
+        return shared_object(name);
+    };
+    const CreateInfo info{description, find_handle};
     const auto create_with = [&](VkPipelineCache cache) {
         return info.type() == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO
                    ? create_pipeline(m_vk.vkCreateComputePipelines, info.as<VkComputePipelineCreateInfo>(), cache)
                    : create_pipeline(m_vk.vkCreateGraphicsPipelines, info.as<VkGraphicsPipelineCreateInfo>(), cache);
     };
-    return modules.empty() ? Built{create_with(VK_NULL_HANDLE), std::nullopt} : with_own_cache(data, create_with);
+    Built built =
+        modules.empty() ? Built{create_with(VK_NULL_HANDLE), std::nullopt} : with_own_cache(data, create_with);
+    if (!linked.empty()) {
+        // Libraries must outlive what is linked from them, and a pair ends from its back.
+        using Link = std::pair<std::vector<Object>, Object>;
+        built.pipeline = {std::make_shared<Link>(std::move(linked), built.pipeline), built.pipeline.get()};
+    }
+    return built;
 }
 
-Bytes Driver::build_ahead(ByteView description, std::span<const Module> modules) {
-    Built built = build(description, modules, {});
+Bytes Driver::build_ahead(ByteView description, std::span<const Module> modules, Libraries libraries) {
+    Built built = build(description, modules, {}, libraries);
     if (!built.new_data) {
         fail("the driver did not hand out its data");
     }

@@ -28,8 +28,10 @@ public:
 
     // Each build has a pipeline cache of its own, so none is ever read out while something builds into it.
     // `data` is empty, or exactly what an earlier build gave.
-    [[nodiscard]] Built build(ByteView description, std::span<const Module> modules, ByteView data);
-    [[nodiscard]] Bytes build_ahead(ByteView description, std::span<const Module> modules) override;
+    [[nodiscard]] Built build(ByteView description, std::span<const Module> modules, ByteView data,
+                              Libraries libraries = {});
+    [[nodiscard]] Bytes build_ahead(ByteView description, std::span<const Module> modules,
+                                    Libraries libraries) override;
     [[nodiscard]] Object link(std::span<const VkPipeline> libraries, VkPipelineLayout layout);
     [[nodiscard]] Built link_optimised(std::span<const VkPipeline> libraries, VkPipelineLayout layout, ByteView data);
 
@@ -40,6 +42,7 @@ private:
     template <class Info, class Make> Object create_pipeline(Make make, const Info& info, VkPipelineCache cache);
     Object create_link(std::span<const VkPipeline> libraries, VkPipelineLayout layout, VkPipelineCache cache);
     Built with_own_cache(ByteView data, const std::function<Object(VkPipelineCache)>& create_with);
+    Object create_module(const Hash& hash, std::span<const Module> modules);
     Object create_shared(ByteView description);
     [[nodiscard]] std::optional<Bytes> data_if_grown(VkPipelineCache cache, size_t old_size) const;
 

@@ -79,9 +79,9 @@ DeviceInfoAdditions::DeviceInfoAdditions(VkDeviceCreateInfo& info, const Abiliti
 
 void DeviceInfoAdditions::add_extensions(VkDeviceCreateInfo& info) {
     m_extensions.assign(info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount);
-    for (const std::string_view name : registry::headless_extensions) {
-        if (m_wanted.contains(name) && std::ranges::count(m_extensions, name) == 0) {
-            m_extensions.push_back(name.data());
+    for (const registry::Extension& known : registry::headless_extensions) {
+        if (m_wanted.contains(known.name) && std::ranges::count(m_extensions, known.name) == 0) {
+            m_extensions.push_back(known.name.data());
         }
     }
     info.ppEnabledExtensionNames = m_extensions.data();

@@ -14,6 +14,10 @@ struct Functions {
     PREHEAT_FUNCTION(vkDestroyShaderModule);
     PREHEAT_FUNCTION(vkCreateSampler);
     PREHEAT_FUNCTION(vkDestroySampler);
+    PREHEAT_FUNCTION(vkCreateSamplerYcbcrConversion);
+    PREHEAT_FUNCTION(vkDestroySamplerYcbcrConversion);
+    PREHEAT_FUNCTION(vkCreateSamplerYcbcrConversionKHR);
+    PREHEAT_FUNCTION(vkDestroySamplerYcbcrConversionKHR);
     PREHEAT_FUNCTION(vkCreateDescriptorSetLayout);
     PREHEAT_FUNCTION(vkDestroyDescriptorSetLayout);
     PREHEAT_FUNCTION(vkCreatePipelineLayout);

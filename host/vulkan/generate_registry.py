@@ -44,6 +44,38 @@ HANDLES = [
     "VkRenderPass",
 ]
 EXPORTED_ENUMS = {"VkDynamicState": "dynamic_states", "VkFormat": "formats"}
+# The feature that a value needs, by a part of its name. vk.xml leaves this to the specification's text.
+FEATURES_OF_VALUES = {
+    r"STAGE_(2_)?GEOMETRY|WITH_ADJACENCY": "geometryShader",
+    r"STAGE_(2_)?TESSELLATION|PATCH_LIST": "tessellationShader",
+    r"STAGE_(2_)?MESH": "meshShader",
+    r"STAGE_(2_)?TASK": "taskShader",
+    r"BLEND_FACTOR_.*SRC1": "dualSrcBlend",
+    r"CREATE_(2_)?LIBRARY_BIT|INDEPENDENT_SETS": "graphicsPipelineLibrary",
+    r"DESCRIPTOR_BUFFER_BIT": "descriptorBuffer",
+    r"DESCRIPTOR_HEAP_BIT": "descriptorHeap",
+    r"DESCRIPTOR_TYPE_MUTABLE": "mutableDescriptorType",
+    r"DESCRIPTOR_TYPE_INLINE_UNIFORM": "inlineUniformBlock",
+    r"BINDING_PARTIALLY_BOUND": "descriptorBindingPartiallyBound",
+    r"BINDING_VARIABLE_DESCRIPTOR_COUNT": "descriptorBindingVariableDescriptorCount",
+    r"BINDING_UPDATE_UNUSED": "descriptorBindingUpdateUnusedWhilePending",
+    r"ALLOW_VARYING_SUBGROUP_SIZE": "subgroupSizeControl",
+    r"REQUIRE_FULL_SUBGROUPS": "computeFullSubgroups",
+    r"ROBUSTNESS_.*_BEHAVIOR_(?!DEVICE_DEFAULT)": "pipelineRobustness",
+    r"PROTECTED_ACCESS": "pipelineProtectedAccess",
+    r"IMAGE_LAYOUT_(DEPTH|STENCIL)_(ATTACHMENT|READ_ONLY)_OPTIMAL": "separateDepthStencilLayouts",
+    r"IMAGE_LAYOUT_(ATTACHMENT|READ_ONLY)_OPTIMAL": "synchronization2",
+    r"IMAGE_LAYOUT_ATTACHMENT_FEEDBACK_LOOP": "attachmentFeedbackLoopLayout",
+    r"BORDER_COLOR_.*_CUSTOM": "customBorderColors",
+    r"PROVOKING_VERTEX_MODE_LAST": "provokingVertexLast",
+    r"LINE_RASTERIZATION_MODE_BRESENHAM": "bresenhamLines",
+    r"LINE_RASTERIZATION_MODE_RECTANGULAR_SMOOTH": "smoothLines",
+    r"LINE_RASTERIZATION_MODE_RECTANGULAR": "rectangularLines",
+    r"DYNAMIC_STATE_VERTEX_INPUT_EXT": "vertexInputDynamicState",
+    r"DYNAMIC_STATE_COLOR_WRITE_ENABLE": "colorWriteEnable",
+    r"DYNAMIC_STATE_LOGIC_OP_EXT": "extendedDynamicState2LogicOp",
+    r"DYNAMIC_STATE_PATCH_CONTROL_POINTS": "extendedDynamicState2PatchControlPoints",
+}
 PROPERTY_STRUCTS = ["VkPhysicalDeviceVulkan11Properties", "VkPhysicalDeviceVulkan12Properties"]
 
 
@@ -110,6 +142,29 @@ class Registry:
         sources = self.sources.get(name, [])
         return "" if "VK_VERSION_1_0" in sources else "|".join(dict.fromkeys(sources))
 
+    def feature_of(self, value: str) -> str:
+        # Each of these states has a feature that is named after it.
+        for member in members_of(self.types["VkPhysicalDeviceExtendedDynamicState3FeaturesEXT"]):
+            state = re.sub("(?=[A-Z])", "_", name_of(member).removeprefix("extendedDynamicState3")).upper()
+            if value.rpartition("_")[0] == "VK_DYNAMIC_STATE" + state:
+                return name_of(member)
+        return next((feature for part, feature in FEATURES_OF_VALUES.items() if re.search(part, value)), "")
+
+    def can_enable(self, name: str, minor_version: int) -> bool:
+        """Whether a version or extension can be had with Vulkan 1.`minor_version`, given all that it depends on."""
+        if name.startswith("VK_VERSION_"):
+            return int(name.rpartition("_")[2]) <= minor_version
+        extension = self.extensions.get(name)
+        if extension is None or float(extension.get("requiresCore", "1.0")) > float(f"1.{minor_version}"):
+            return False
+        # In `depends`, a plus is "and" and a comma is "or", from left to right.
+        needed = extension.get("depends") or extension.get("requires", "").replace(",", "+") or "1"
+        needed = re.sub(r"VK_\w+", lambda other: str(int(self.can_enable(other[0], minor_version))), needed)
+        results = {"0+0": "0", "0+1": "0", "1+0": "0", "0,0": "0", "(0)": "0"}
+        while step := re.search(r"(?<![+,])\d[+,]\d|\(\d\)", needed):
+            needed = needed[: step.start()] + results.get(step[0], "1") + needed[step.end() :]
+        return needed == "1"
+
     def extending(self, base: str) -> list[str]:
         return [
             name
@@ -163,7 +218,8 @@ class Schemas:
         rows = []
         for name, value in sorted(self.registry.enums[enum].items(), key=lambda entry: entry[1]):
             sources = self.registry.sources_of(name)
-            rows.append(f'{{{value}U, "{name}", "{sources}"}}' if sources else f"{{{value}U}}")
+            feature = self.registry.feature_of(name)
+            rows.append(f'{{{value}U, "{name}", "{sources}", "{feature}"}}' if sources or feature else f"{{{value}U}}")
         variable = EXPORTED_ENUMS.get(type_name, f"enum_{type_name}")
         self.enums[type_name] = (
             array("Enumerant", f"values_{type_name}", rows)
@@ -195,7 +251,7 @@ class Schemas:
         elif type_name == "VkClearColorValue":
             size = "sizeof(uint32_t)"
             element = f".kind = Field::number, {offset}, .size = {size}"
-        elif category in ("handle", "union") or (type_name == "void" and not length):
+        elif category in ("handle", "union") or type_name == "VkDeviceAddress" or (type_name == "void" and not length):
             raise Indescribable(struct)
         else:
             element = f".kind = Field::number, {offset}, .size = {size}{self.values(type_name)}"
@@ -282,7 +338,11 @@ def spirv_tables(registry: Registry, grammar: Path) -> list[str]:
 
 def main(registry_file: str, grammar_file: str, output_file: str) -> None:
     registry = Registry(Path(registry_file))
-    headless = [f'"{name}"' for name in registry.extensions if not registry.needs_instance_extension(name)]
+    headless = [
+        f'{{"{name}", "VK_VERSION_1_{next(minor for minor in range(10) if registry.can_enable(name, minor))}"}}'
+        for name in registry.extensions
+        if not registry.needs_instance_extension(name)
+    ]
     lines = [
         "// Generated by generate_registry.py.",
         '#include "host/vulkan/registry.hpp"',
@@ -290,7 +350,7 @@ def main(registry_file: str, grammar_file: str, output_file: str) -> None:
         *Schemas(registry).code(),
         *feature_tables(registry),
         *spirv_tables(registry, Path(grammar_file)),
-        table("std::string_view", "headless_extensions", headless),
+        table("Extension", "headless_extensions", headless),
         "}",
     ]
     Path(output_file).write_text("\n".join(lines) + "\n", encoding="utf-8")

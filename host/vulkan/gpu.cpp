@@ -39,6 +39,23 @@ constexpr registry::AnyOf code_changing_features =
     "descriptorBuffer|image2DViewOf3D|sampler2DViewOf3D|primitivesGeneratedQuery|meshShaderQueries|"
     "nonSeamlessCubeMap|protectedMemory";
 
+// Parts of the names of what excludes something more common, needs a code-changing feature, or is for tools.
+constexpr std::array unusual_abilities{"VK_EXT_buffer_device_address",
+                                       "VK_EXT_fragment_density_map",
+                                       "VK_AMD_shader_fragment_mask",
+                                       "VK_KHR_pipeline_binary",
+                                       "VK_KHR_video",
+                                       "VK_EXT_debug",
+                                       "CaptureReplay",
+                                       "descriptorBuffer",
+                                       "primitivesGeneratedQuery"};
+
+bool is_usual(std::string_view ability) {
+    const auto has = [&](std::string_view part) { return ability.find(part) != std::string_view::npos; };
+    const bool of_one_vendor = has("VK_") && !has("_KHR_") && !has("_EXT_") && !has("_GOOGLE_") && !has("_VERSION_");
+    return (!of_one_vendor || has("_shader_")) && std::ranges::none_of(unusual_abilities, has);
+}
+
 bool is_feature(const std::string& ability) {
     return !ability.starts_with("VK_");
 }
@@ -181,6 +198,31 @@ Abilities Gpu::advice(const Options& options) const {
     return advice;
 }
 
+Abilities Gpu::all_but_code_changing() const {
+    Abilities all = supported();
+    for (const registry::Extension& extension : registry::headless_extensions) {
+        if (!all.contains(extension.least_version)) {
+            all.erase(std::string{extension.name});
+        }
+    }
+    std::erase_if(all, [](const std::string& one) { return !is_usual(one) || has_any({one}, code_changing_features); });
+    return all;
+}
+
+std::map<uint32_t, uint32_t> Gpu::formats(const Abilities& enabled) const {
+    const auto ask = LOAD(vkGetPhysicalDeviceFormatProperties);
+    std::map<uint32_t, uint32_t> formats;
+    for (const registry::Enumerant& known : registry::formats.values) {
+        if (known.sources.empty() || has_any(enabled, known.sources)) {
+            VkFormatProperties uses{};
+            ask(m_device, static_cast<VkFormat>(known.value), &uses);
+            formats[static_cast<uint32_t>(known.value)] =
+                uses.optimalTilingFeatures | uses.linearTilingFeatures | uses.bufferFeatures;
+        }
+    }
+    return formats;
+}
+
 Abilities Gpu::properties() const {
     if (m_minor_version == 0) {
         return {};
@@ -221,7 +263,17 @@ Limits Gpu::limits(const Abilities& enabled) const {
         .fragment_outputs = all.maxFragmentOutputAttachments,
         .compute = {std::to_array(all.maxComputeWorkGroupSize), all.maxComputeWorkGroupInvocations,
                     all.maxComputeSharedMemorySize},
+        .vertex_bindings = all.maxVertexInputBindings,
+        .colour_targets = all.maxColorAttachments,
+        .sample_counts = all.framebufferColorSampleCounts | all.framebufferDepthSampleCounts |
+                         all.framebufferNoAttachmentsSampleCounts,
     };
+    if (m_minor_version != 0 && has_any(enabled, "VK_VERSION_1_3|VK_EXT_subgroup_size_control")) {
+        const auto subgroups = query<VkPhysicalDeviceSubgroupSizeControlProperties>(
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
+        limits.least_subgroup = subgroups.minSubgroupSize;
+        limits.most_subgroup = subgroups.maxSubgroupSize;
+    }
     if (m_minor_version != 0 && enabled.contains("VK_EXT_mesh_shader")) {
         const auto mesh = query<VkPhysicalDeviceMeshShaderPropertiesEXT>(
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT);
@@ -244,14 +296,16 @@ DeviceProfile Gpu::profile(const VkDeviceCreateInfo& info, const Options& option
             query<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
         profile.driver = format("{} {}", driver.driverName, driver.driverInfo);
     }
-    Abilities compiled_with = profile.enabled;
+    // A worker enables a little more or less than it is asked for, and must come to the same key.
+    Abilities compiled_with = enabled_by(profile.enabled);
+    profile.enabled_hash = hash_of(compiled_with);
     std::erase_if(compiled_with, [](const std::string& ability) {
         return !is_shader_feature(ability) && !has_any({ability}, code_changing_features);
     });
     profile.model = hash_of(m_properties.vendorID, m_properties.deviceID, sizeof(void*), compiled_with);
     profile.key = hash_of(profile.model, m_properties.driverVersion, profile.driver,
                           std::to_array(m_properties.pipelineCacheUUID));
-    profile.enabled_hash = hash_of(enabled_by(profile.enabled));
+    profile.formats = formats(profile.enabled);
     profile.enabled.merge(properties());
     profile.limits = limits(profile.enabled);
     profile.libraries = options.libraries && profile.enabled.contains("graphicsPipelineLibrary") &&

@@ -23,6 +23,9 @@ public:
     // The part of those that Preheat asks a game to enable, and enables itself when it knows no game's choice.
     [[nodiscard]] Abilities advice(const Options& options) const;
 
+    // What a game may have enabled of which only the features that change compiled code are known: nearly all else.
+    [[nodiscard]] Abilities all_but_code_changing() const;
+
     // Of a device that was created with `info`.
     [[nodiscard]] DeviceProfile profile(const VkDeviceCreateInfo& info, const Options& options) const;
     [[nodiscard]] DeviceChoice choice(const VkDeviceCreateInfo& info, const Options& options) const;
@@ -35,6 +38,7 @@ private:
     [[nodiscard]] Abilities versions() const;
     [[nodiscard]] Abilities properties() const;
     [[nodiscard]] Limits limits(const Abilities& enabled) const;
+    [[nodiscard]] std::map<uint32_t, uint32_t> formats(const Abilities& enabled) const;
     [[nodiscard]] bool links_fast() const;
 
     PFN_vkGetInstanceProcAddr m_get_proc_addr;

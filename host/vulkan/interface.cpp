@@ -190,6 +190,39 @@ Interface reflect(ByteView spirv) {
     }
 }
 
+Interface read_preamble(ByteView spirv) {
+    constexpr size_t header_words = 5;
+    const size_t word_count = spirv.size() / sizeof(uint32_t);
+    const auto word = [&](size_t index) {
+        uint32_t value = 0;
+        std::memcpy(&value, spirv.data() + index * sizeof value, sizeof value);
+        return value;
+    };
+    if (word_count < header_words || word(0) != spv::MagicNumber) {
+        fail("its code is not SPIR-V");
+    }
+    Interface interface { .spirv_version = word(1) };
+    for (size_t at = header_words, size = 0; at != word_count; at += size) {
+        size = word(at) >> spv::WordCountShift;
+        const uint32_t operation = word(at) & spv::OpCodeMask;
+        if (size < 2 || size > word_count - at) {
+            fail("its SPIR-V is cut short");
+        }
+        if (operation == spv::OpCapability) {
+            interface.capabilities.push_back(word(at + 1));
+        } else if (operation == spv::OpExtension) {
+            const ByteView name = spirv.substr((at + 1) * sizeof(uint32_t), (size - 1) * sizeof(uint32_t));
+            interface.extensions.emplace_back(name.substr(0, name.find('\0')));
+        } else if (operation == spv::OpEntryPoint) {
+            interface.entry_points.push_back(
+                {.stage = stage_of(static_cast<spv::ExecutionModel>(word(at + 1) & spv::ExecutionModelMax))});
+        } else if (operation != spv::OpExtInstImport && operation != spv::OpMemoryModel) {
+            break;
+        }
+    }
+    return interface;
+}
+
 Hash interface_key(const Hash& module) {
     return hash_after(module, reflection_version);
 }

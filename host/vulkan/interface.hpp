@@ -40,6 +40,9 @@ struct Interface {
 // Throws an Error if `spirv` cannot be read.
 Interface reflect(ByteView spirv);
 
+// The same from its first instructions alone, in no time. Its entry points have only their stage.
+Interface read_preamble(ByteView spirv);
+
 // Where the interface of a module is stored.
 Hash interface_key(const Hash& module);
 

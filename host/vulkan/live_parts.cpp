@@ -96,7 +96,7 @@ std::optional<LiveParts::Got> LiveParts::use(const Part& part, std::span<const M
     return Got{static_cast<VkPipeline>(entry.object.get()), origin};
 }
 
-Bytes LiveParts::build_ahead(ByteView description, std::span<const Module> modules) {
+Bytes LiveParts::build_ahead(ByteView description, std::span<const Module> modules, Libraries libraries) {
     Entry& entry = entry_of(description);
     Turn turn{*this, entry, true};
     // A frame may have needed it first.
@@ -106,7 +106,7 @@ Bytes LiveParts::build_ahead(ByteView description, std::span<const Module> modul
     if (!turn.object) {
         turn.set(State::compiling);
     }
-    auto [object, data] = m_driver.build(description, modules, {});
+    auto [object, data] = m_driver.build(description, modules, {}, libraries);
     if (!data) {
         fail("the driver did not hand out its data");
     }

@@ -23,7 +23,7 @@ public:
     std::optional<Got> use(const Part& part, std::span<const Module> modules, bool keep_data, bool may_compile);
 
     [[nodiscard]] const DeviceProfile& profile() const override { return m_driver.profile(); }
-    Bytes build_ahead(ByteView description, std::span<const Module> modules) override;
+    Bytes build_ahead(ByteView description, std::span<const Module> modules, Libraries libraries) override;
     bool preload(ByteView description, std::span<const Module> modules, ByteView data, uint64_t worth) override;
     bool keep_if_live(ByteView description, uint64_t worth) override;
     bool has_room() override;

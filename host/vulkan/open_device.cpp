@@ -10,6 +10,19 @@
 namespace preheat::vulkan {
 namespace {
 
+// What Vulkan 1.1 took in, for a game on 1.0, and what the extensions below need.
+constexpr std::array instance_extensions{
+    "VK_KHR_get_physical_device_properties2", "VK_KHR_device_group_creation",
+    "VK_KHR_external_fence_capabilities",     "VK_KHR_external_memory_capabilities",
+    "VK_KHR_external_semaphore_capabilities", "VK_KHR_surface",
+    "VK_KHR_get_surface_capabilities2"};
+
+// No window is opened, but a render pass may name the layouts for one. Each comes with what the instance needs for it.
+constexpr std::pair<const char*, std::string_view> window_extensions[] = {
+    {"VK_KHR_swapchain", "VK_KHR_surface"},
+    {"VK_KHR_shared_presentable_image", "VK_KHR_get_surface_capabilities2"},
+};
+
 int strength_of(VkPhysicalDeviceType type) {
     constexpr std::array weakest_first{VK_PHYSICAL_DEVICE_TYPE_OTHER, VK_PHYSICAL_DEVICE_TYPE_CPU,
                                        VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU, VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
@@ -32,6 +45,9 @@ VkApplicationInfo application_of(const std::optional<DeviceChoice>& choice) {
 
 Abilities abilities_to_enable(const Gpu& gpu, const std::optional<DeviceChoice>& choice, const Options& options) {
     Abilities wanted = !choice || choice->takes_advice ? gpu.advice(options) : Abilities{};
+    if (choice && choice->partial) {
+        wanted = gpu.all_but_code_changing();
+    }
     if (choice) {
         std::ranges::set_intersection(choice->enabled, gpu.supported(), std::inserter(wanted, wanted.end()));
     }
@@ -47,8 +63,11 @@ public:
             fail("the Vulkan loader has no vkGetInstanceProcAddr");
         }
         const VkApplicationInfo application = application_of(request.choice);
+        const std::vector<const char*> of_instance = offered_instance_extensions();
         const VkInstanceCreateInfo instance_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                                 .pApplicationInfo = &application};
+                                                 .pApplicationInfo = &application,
+                                                 .enabledExtensionCount = static_cast<uint32_t>(of_instance.size()),
+                                                 .ppEnabledExtensionNames = of_instance.data()};
         VkInstance instance = VK_NULL_HANDLE;
         check(LOAD(vkCreateInstance)(&instance_info, nullptr, &instance), "vkCreateInstance");
         m_instance = {instance, [this](VkInstance ended) {
@@ -61,21 +80,47 @@ public:
         const float priority = 0;
         const VkDeviceQueueCreateInfo queue{
             .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
-        VkDeviceCreateInfo info{
-            .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
-        const DeviceInfoAdditions additions{info, abilities_to_enable(gpu, request.choice, options)};
+        const Abilities wanted = abilities_to_enable(gpu, request.choice, options);
+        const Abilities for_window = request.choice ? wanted : gpu.supported();
+        std::vector<const char*> extensions;
+        for (const auto& [extension, needed] : window_extensions) {
+            if (for_window.contains(extension) && std::ranges::count(of_instance, needed) != 0) {
+                extensions.push_back(extension);
+            }
+        }
+        VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+                                .ppEnabledExtensionNames = extensions.data()};
+        const DeviceInfoAdditions additions{info, wanted};
         VkDevice device = VK_NULL_HANDLE;
         check(LOAD(vkCreateDevice)(physical, &info, nullptr, &device), "vkCreateDevice");
         m_device = {device, [this](VkDevice ended) { LOAD(vkDestroyDevice)(ended, nullptr); }};
-        m_driver.emplace(gpu.get_device_proc_addr(), device, gpu.profile(info, options));
+        DeviceProfile profile = gpu.profile(info, options);
+        profile.libraries = profile.libraries && !(request.choice && request.choice->unmodified);
+        m_driver.emplace(gpu.get_device_proc_addr(), device, std::move(profile));
     }
 
     [[nodiscard]] const DeviceProfile& profile() const override { return m_driver->profile(); }
-    Bytes build_ahead(ByteView description, std::span<const Module> modules) override {
-        return m_driver->build_ahead(description, modules);
+    Bytes build_ahead(ByteView description, std::span<const Module> modules, Libraries libraries) override {
+        return m_driver->build_ahead(description, modules, libraries);
     }
 
 private:
+    [[nodiscard]] std::vector<const char*> offered_instance_extensions() const {
+        const auto enumerate = LOAD(vkEnumerateInstanceExtensionProperties);
+        uint32_t count = 0;
+        check(enumerate(nullptr, &count, nullptr), "vkEnumerateInstanceExtensionProperties");
+        std::vector<VkExtensionProperties> all(count);
+        check(enumerate(nullptr, &count, all.data()), "vkEnumerateInstanceExtensionProperties");
+        std::vector<const char*> offered;
+        std::ranges::copy_if(instance_extensions, std::back_inserter(offered), [&](std::string_view name) {
+            return std::ranges::any_of(all, [&](const auto& one) { return name == one.extensionName; });
+        });
+        return offered;
+    }
+
     [[nodiscard]] VkPhysicalDevice choose(const DeviceRequest& request) const {
         uint32_t count = 0;
         check(LOAD(vkEnumeratePhysicalDevices)(m_instance.get(), &count, nullptr), "vkEnumeratePhysicalDevices");

@@ -5,6 +5,7 @@
 #include "host/vulkan/description.hpp"
 #include "host/vulkan/layouts.hpp"
 #include "host/vulkan/libraries.hpp"
+#include "host/vulkan/replay.hpp"
 #include "host/vulkan/support.hpp"
 
 #include <algorithm>
@@ -86,6 +87,9 @@ void require_can_stand_alone(const EntryPoint& entry, const DeviceProfile& devic
 } // namespace
 
 Plan plan_pipeline(ByteView description, const FindInterface& find_interface, const DeviceProfile& device) {
+    if (is_recorded(description)) {
+        refuse("a recorded pipeline is replayed as it stands, and not planned");
+    }
     StandIns stand_ins;
     const CreateInfo read = stand_ins.read(description);
     if (read.type() == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO) {

@@ -2,6 +2,7 @@
 #pragma once
 #include "host/base/hash.hpp"
 
+#include <map>
 #include <set>
 
 namespace preheat::vulkan {
@@ -32,6 +33,11 @@ struct Limits {
     WorkGroupLimits mesh;
     uint32_t mesh_vertices = 0;
     uint32_t mesh_primitives = 0;
+    uint32_t vertex_bindings = 0;
+    uint32_t colour_targets = 0;
+    uint32_t sample_counts = 0; // A mask.
+    uint32_t least_subgroup = 0;
+    uint32_t most_subgroup = 0;
 };
 
 struct DeviceProfile {
@@ -43,8 +49,9 @@ struct DeviceProfile {
     Abilities enabled;
     Hash enabled_hash; // Of the extensions and features, without those for a window.
     Limits limits;
-    bool libraries = false;   // Stages are built alone and linked fast.
-    uint32_t shared_sets = 0; // The setting vulkan.shared_sets.
+    bool libraries = false;               // Stages are built alone and linked fast.
+    uint32_t shared_sets = 0;             // The setting vulkan.shared_sets.
+    std::map<uint32_t, uint32_t> formats; // What each VkFormat can be used for, in an image or as a vertex attribute.
 };
 
 // How a game creates its device. Stored, so that `precompile` can do the same.

@@ -13,10 +13,13 @@ namespace preheat::vulkan::registry {
 // Any one will do of those in an AnyOf, which has '|' between them.
 using AnyOf = std::string_view;
 
+inline constexpr uint64_t first_extension_value = 1'000'000'000;
+
 struct Enumerant {
     uint64_t value;
-    std::string_view name; // This and the next are empty for what Vulkan 1.0 has.
-    AnyOf sources;
+    std::string_view name; // Empty if it needs nothing.
+    AnyOf sources;         // Empty for Vulkan 1.0.
+    AnyOf feature;
 };
 
 // An enum, or the bits of a mask.
@@ -102,7 +105,12 @@ struct SpirvNeed {
 extern const std::span<const SpirvNeed> spirv_capabilities;
 extern const std::span<const SpirvNeed> spirv_extensions;
 
-// Those that can be enabled on a Vulkan 1.1 instance with no extensions of its own.
-extern const std::span<const std::string_view> headless_extensions;
+struct Extension {
+    std::string_view name;
+    std::string_view least_version;
+};
+
+// Those that need no extension of the instance, but for the ones that Vulkan 1.1 took in.
+extern const std::span<const Extension> headless_extensions;
 
 } // namespace preheat::vulkan::registry

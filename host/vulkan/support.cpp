@@ -12,18 +12,6 @@ namespace {
     throw Error{reason, PREHEAT_UNSUPPORTED};
 }
 
-void require_ability(const DeviceProfile& device, std::string_view any_of, std::string_view what) {
-    if (!has_any(device.enabled, any_of)) {
-        unsupported(format("{} needs {}, which the device lacks or has not enabled", what, any_of));
-    }
-}
-
-void require_at_most(uint64_t used, uint64_t limit, std::string_view what) {
-    if (used > limit) {
-        unsupported(format("needs {} {}, and the device's limit is {}", used, what, limit));
-    }
-}
-
 // Two names may share one capability's number, each with enablers of its own.
 template <class Matches>
 void require_listed(const DeviceProfile& device, std::span<const registry::SpirvNeed> table, Matches matches,
@@ -80,7 +68,19 @@ bool has_any(const Abilities& abilities, std::string_view any_of) {
     return false;
 }
 
-void require_support(const Interface& module, const EntryPoint& entry, const DeviceProfile& device) {
+void require_ability(const DeviceProfile& device, std::string_view any_of, std::string_view what) {
+    if (!has_any(device.enabled, any_of)) {
+        unsupported(format("{} needs {}, which the device lacks or has not enabled", what, any_of));
+    }
+}
+
+void require_at_most(uint64_t used, uint64_t limit, std::string_view what) {
+    if (used > limit) {
+        unsupported(format("needs {} {}, and the device's limit is {}", used, what, limit));
+    }
+}
+
+void require_support(const Interface& module, const DeviceProfile& device) {
     require_version(module.spirv_version, device);
     for (const uint32_t capability : module.capabilities) {
         require_listed(
@@ -92,7 +92,10 @@ void require_support(const Interface& module, const EntryPoint& entry, const Dev
             device, registry::spirv_extensions, [&](const auto& need) { return need.name == extension; },
             [&] { return extension; });
     }
+}
 
+void require_support(const Interface& module, const EntryPoint& entry, const DeviceProfile& device) {
+    require_support(module, device);
     const Limits& limits = device.limits;
     require_at_most(entry.push_constant_bytes, limits.push_constant_bytes, "bytes of push constants");
     if (entry.writes_memory && entry.stage <= PREHEAT_STAGE_FRAGMENT) {

@@ -7,8 +7,11 @@ namespace preheat::vulkan {
 // Whether `abilities` has one of `any_of`, which has '|' between its names.
 bool has_any(const Abilities& abilities, std::string_view any_of);
 
-// A driver need not refuse a stage that the device cannot run; it may crash. So this throws an Error with the code
+// A driver need not refuse a stage that the device cannot run; it may crash. So these throw an Error with the code
 // PREHEAT_UNSUPPORTED that names what is missing.
+void require_ability(const DeviceProfile& device, std::string_view any_of, std::string_view what);
+void require_at_most(uint64_t used, uint64_t limit, std::string_view what);
+void require_support(const Interface& module, const DeviceProfile& device);
 void require_support(const Interface& module, const EntryPoint& entry, const DeviceProfile& device);
 
 // For a layout made from reflection. A game's own may use limits that are higher, and answers for them itself.

@@ -288,6 +288,13 @@ void UsedState::edit_extension(VkBaseInStructure& copy) const {
                             dynamic(VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_ENABLE_NV)),
                        coverage.pCoverageModulationTable);
     }
+#ifdef VK_EXT_custom_resolve
+    case VK_STRUCTURE_TYPE_CUSTOM_RESOLVE_CREATE_INFO_EXT:
+        if (auto& resolve = as<VkCustomResolveCreateInfoEXT>(copy); m_has_pass || !m_has_output) {
+            resolve = {resolve.sType, resolve.pNext, resolve.customResolve};
+        }
+        return;
+#endif
 #ifdef VK_EXT_depth_clamp_control
     case VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT:
         if (auto& clamp = as<VkPipelineViewportDepthClampControlCreateInfoEXT>(copy);

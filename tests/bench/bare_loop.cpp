@@ -93,7 +93,7 @@ void run(const game::Setup& setup, const std::filesystem::path& file) {
         size_t asked = 0;
         const Stage stage = translate(setup, item, [&](const Question&) { return item.answers.at(asked++); });
         if (!item.description.empty()) {
-            (void)device->build_ahead(item.description, std::array{vulkan::Module{item.module, stage.spirv}});
+            (void)device->build_ahead(item.description, std::array{vulkan::Module{item.module, stage.spirv}}, {});
         }
     });
     // As a worker ends: with nothing torn down.

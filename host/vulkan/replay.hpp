@@ -1,0 +1,20 @@
+// What the driver must build for a recorded pipeline, which is built just as the game asked for it.
+#pragma once
+#include "host/vulkan/plan.hpp"
+
+namespace preheat::vulkan {
+
+struct ReplayStep {
+    Part part;
+    size_t first_library = 0; // The steps from this one up to itself are the libraries that it links.
+};
+
+bool is_recorded(ByteView description);
+// Its libraries and then itself, without those that compile nothing.
+std::vector<ReplayStep> plan_replay(ByteView description);
+
+// A driver need not refuse what its device lacks; it may crash. So this throws an Error with the code
+// PREHEAT_UNSUPPORTED that names a missing extension, feature, format or limit. It does not look at code.
+void require_state_support(ByteView description, const DeviceProfile& device);
+
+} // namespace preheat::vulkan
