@@ -2,7 +2,7 @@ preheat_host_folder(
     OBJECTS
     SOURCES build.cpp bundle.cpp cache.cpp deploy.cpp main.cpp output.cpp precompile.cpp progress.cpp report.cpp scan.cpp
             settings.cpp status.cpp summary.cpp workers.cpp
-    USES game recipe report ship
+    USES fossilize game recipe report ship
 )
 target_link_libraries(host_cli PUBLIC Boost::json CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS PREHEAT_VERSION="${PROJECT_VERSION}")

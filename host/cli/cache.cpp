@@ -1,6 +1,8 @@
 // The `cache` commands.
 #include "host/cli/commands.hpp"
 #include "host/cli/output.hpp"
+#include "host/fossilize/import.hpp"
+#include "host/fossilize/steam.hpp"
 #include "host/game/cache_files.hpp"
 #include "host/game/game.hpp"
 #include "host/platform/replace_file.hpp"
@@ -10,6 +12,55 @@
 #include <boost/json/value.hpp>
 
 namespace preheat::cli {
+namespace {
+
+std::optional<std::string> steam_app_of(const std::filesystem::path& path, const game::Setup& setup) {
+    constexpr std::string_view prefix = "steam:";
+    const std::string word = path.string();
+    if (std::error_code absent; exists(path, absent) || (word != "steam" && !word.starts_with(prefix))) {
+        return std::nullopt;
+    }
+    return word == "steam" ? setup.config().game() : word.substr(prefix.size());
+}
+
+ExitStatus import_into(const game::Setup& setup, std::span<const std::filesystem::path> paths, bool as_json) {
+    fossilize::Sources sources = fossilize::open_sources(paths);
+    game::Game game{setup, game::open_local_cache(setup)};
+    const prepare::ListCounts listed = prepare::import_lists(sources.others, game.history(), game.store());
+    const fossilize::Imported archived =
+        import_archives(sources.archives, game.store(), game.translations().stages(), game.history());
+    if (archived.pipelines != 0 && !game.device_choice()) {
+        game.remember(archived.choice);
+        game.store().flush();
+    }
+
+    std::vector<std::string>& problems = sources.problems;
+    std::ranges::copy(archived.problems, std::back_inserter(problems));
+    const uint64_t pipelines = listed.pipelines + archived.pipelines;
+    const uint64_t added = listed.added + archived.added;
+    if (as_json) {
+        print(boost::json::object{{"game", setup.config().game()},
+                                  {"pipelines", pipelines},
+                                  {"programs", listed.programs},
+                                  {"added", added},
+                                  {"left_out", archived.left_out},
+                                  {"ray_tracing", archived.ray_tracing},
+                                  {"problems", boost::json::array(problems.begin(), problems.end())}});
+        return done;
+    }
+    for (const std::string& problem : problems) {
+        remark(problem);
+    }
+    print(format("Imported {} pipelines and {} programs for the game \"{}\", of which {} are new.", pipelines,
+                 listed.programs, setup.config().game(), added));
+    if (archived.left_out + archived.ray_tracing != 0) {
+        print(format("Left out {} pipelines that cannot be read whole, and {} for ray tracing.", archived.left_out,
+                     archived.ray_tracing));
+    }
+    return done;
+}
+
+} // namespace
 
 ExitStatus verify_cache(const Call& call, const game::Setup& setup) {
     game::Game game{setup, game::open_local_cache(setup)};
@@ -55,14 +106,28 @@ ExitStatus remove_cache(const Call& call, const game::Setup& setup) {
 }
 
 ExitStatus import_lists(const Call& call, const game::Setup& setup) {
-    game::Game game{setup, game::open_local_cache(setup)};
-    const auto [pipelines, programs, added] = prepare::import_lists(call.paths, game.history(), game.store());
-    if (call.json) {
-        print(boost::json::object{{"pipelines", pipelines}, {"programs", programs}, {"added", added}});
-    } else {
-        print(format("Imported {} pipelines and {} programs, of which {} are new.", pipelines, programs, added));
+    std::vector<std::filesystem::path> paths;
+    std::set<std::string> apps;
+    for (const std::filesystem::path& path : call.paths) {
+        if (const auto app = steam_app_of(path, setup)) {
+            apps.insert(*app);
+            std::ranges::move(fossilize::steam_folders(*app), std::back_inserter(paths));
+        } else {
+            paths.push_back(path);
+        }
     }
-    return done;
+    if (apps.size() > 1) {
+        refuse("these are {} games of Steam's; import one at a time", apps.size());
+    }
+    if (apps.empty() || !call.flags.game.empty()) {
+        return import_into(setup, paths, call.json);
+    }
+    // That is the name which the game has under the layer.
+    game::SetupOptions options{call.flags};
+    options.flags.game = *apps.begin();
+    const game::Setup of_app{options};
+    of_app.require_no_problems();
+    return import_into(of_app, paths, call.json);
 }
 
 ExitStatus export_list(const Call& call, const game::Setup& setup) {

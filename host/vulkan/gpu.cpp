@@ -295,6 +295,8 @@ DeviceProfile Gpu::profile(const VkDeviceCreateInfo& info, const Options& option
         const auto driver =
             query<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
         profile.driver = format("{} {}", driver.driverName, driver.driverInfo);
+    } else {
+        profile.driver = format("driver {:#x}", m_properties.driverVersion);
     }
     // A worker enables a little more or less than it is asked for, and must come to the same key.
     Abilities compiled_with = enabled_by(profile.enabled);
