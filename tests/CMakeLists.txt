@@ -33,6 +33,7 @@ foreach(
     layer
     system
     plugins/redis
+    host/fossilize
     host/recipe
     host/ship
     host/report

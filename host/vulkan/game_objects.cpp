@@ -50,12 +50,14 @@ VkObjectType object_type_of(const void* info) {
     }
 }
 
+std::shared_ptr<const GameObject> GameObjects::look_up(VkObjectType type, uint64_t handle) const {
+    const std::lock_guard lock{m_mutex};
+    const auto found = m_entries.find({type, handle});
+    return found != m_entries.end() ? found->second.object : nullptr;
+}
+
 std::shared_ptr<const GameObject> GameObjects::find(VkObjectType type, uint64_t handle) const {
-    std::shared_ptr<const GameObject> object;
-    if (const std::lock_guard lock{m_mutex}; true) {
-        const auto found = m_entries.find({type, handle});
-        object = found != m_entries.end() ? found->second.object : nullptr;
-    }
+    std::shared_ptr<const GameObject> object = look_up(type, handle);
     if (!object) {
         const auto number = static_cast<uint32_t>(type);
         throw Indescribable{{Unrecorded::Cause::unknown_object, number,
@@ -132,6 +134,13 @@ Bytes GameObjects::describe_any(VkGraphicsPipelineCreateInfo info, std::optional
     std::vector sorted(info.pStages, info.pStages + info.stageCount);
     std::ranges::sort(sorted, {}, &VkPipelineShaderStageCreateInfo::stage);
     info.pStages = sorted.data();
+    // An object that is not needed stays if it is a real one, for a driver may have it in its key all the same.
+    if (!needs_layout(info) && !look_up(VK_OBJECT_TYPE_PIPELINE_LAYOUT, to_number(info.layout))) {
+        info.layout = VK_NULL_HANDLE;
+    }
+    if (!needs_render_pass(info) && !look_up(VK_OBJECT_TYPE_RENDER_PASS, to_number(info.renderPass))) {
+        info.renderPass = VK_NULL_HANDLE;
+    }
     const UsedState used{info, pre_raster, [this](VkRenderPass handle, uint32_t subpass) {
                              const auto pass = find(VK_OBJECT_TYPE_RENDER_PASS, to_number(handle));
                              if (subpass >= pass->subpasses.size()) {

@@ -51,6 +51,7 @@ private:
         size_t operator()(const Key& key) const { return key.second * 31 + key.first; }
     };
 
+    [[nodiscard]] std::shared_ptr<const GameObject> look_up(VkObjectType type, uint64_t handle) const;
     [[nodiscard]] Bytes describe_with(const void* info, const Tidy* tidy) const;
     [[nodiscard]] Bytes describe_set_layout(VkDescriptorSetLayoutCreateInfo info) const;
 

@@ -114,6 +114,7 @@ class Registry:
         for enum in self.root.findall("enums"):
             for value in filter(for_vulkan, enum.findall("enum") if enum.get("type") in ("enum", "bitmask") else []):
                 self.add_value(name_of(enum), value, "0")
+        self.base_values = {name for values in self.enums.values() for name in values}
         # The versions and extensions that bring each type and each later value of vulkan_core.h.
         self.sources: dict[str, list[str]] = defaultdict(list)
         for source in [*filter(for_vulkan, self.root.findall("feature")), *self.extensions.values()]:
@@ -140,7 +141,8 @@ class Registry:
 
     def sources_of(self, name: str) -> str:
         sources = self.sources.get(name, [])
-        return "" if "VK_VERSION_1_0" in sources else "|".join(dict.fromkeys(sources))
+        # A value that came with its enum needs no more than the struct that holds it.
+        return "" if "VK_VERSION_1_0" in sources or name in self.base_values else "|".join(dict.fromkeys(sources))
 
     def feature_of(self, value: str) -> str:
         # Each of these states has a feature that is named after it.

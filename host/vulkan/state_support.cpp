@@ -131,8 +131,7 @@ private:
     }
 
     void rules(const VkGraphicsPipelineCreateInfo& info) const {
-        const VkFlags beyond_input = ~VkFlags{VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT};
-        need(info.renderPass == VK_NULL_HANDLE && (subsets_of(info) & beyond_input) != 0, "dynamicRendering",
+        need(info.renderPass == VK_NULL_HANDLE && needs_render_pass(info), "dynamicRendering",
              "a pipeline without a render pass");
     }
 

@@ -99,6 +99,14 @@ bool has_own_stage(VkGraphicsPipelineLibraryFlagsEXT subsets, VkShaderStageFlagB
     return (subsets & (stage == VK_SHADER_STAGE_FRAGMENT_BIT ? fragment_shader : pre_raster_shaders)) != 0;
 }
 
+bool needs_layout(const VkGraphicsPipelineCreateInfo& info) {
+    return (subsets_of(info) & (pre_raster_shaders | fragment_shader)) != 0 || !libraries_of(info).empty();
+}
+
+bool needs_render_pass(const VkGraphicsPipelineCreateInfo& info) {
+    return (subsets_of(info) & ~vertex_input) != 0;
+}
+
 bool WithoutHints::keeps(VkStructureType type) const {
     return type != VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO &&
            type != VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT;
@@ -142,9 +150,9 @@ UsedState::UsedState(const VkGraphicsPipelineCreateInfo& info, std::optional<Pre
     m_has_vertex_input = (subsets & vertex_input) != 0 && before.has_vertex_stage;
     m_has_fragment = (subsets & fragment_shader) != 0 && before.rasterises;
     m_has_output = (subsets & output) != 0 && before.rasterises;
-    m_has_pass = (subsets & ~vertex_input) != 0 && info.renderPass != VK_NULL_HANDLE;
+    m_has_pass = info.renderPass != VK_NULL_HANDLE;
 
-    if (m_has_pass) {
+    if (m_has_pass && needs_render_pass(info)) {
         m_targets = find(info.renderPass, info.subpass);
     } else {
         // The formats belong to the output state. Without them, any pipeline may come to have depth.
@@ -165,7 +173,7 @@ bool UsedState::dynamic(VkDynamicState state) const {
 bool UsedState::keeps(VkStructureType type) const {
     switch (type) {
     case VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO:
-        return !m_has_pass && (m_has_pre_raster || m_has_fragment || m_has_output);
+        return !m_has_pass;
     case VK_STRUCTURE_TYPE_PIPELINE_DISCARD_RECTANGLE_STATE_CREATE_INFO_EXT:
         return m_has_pre_raster;
     case VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR:
@@ -198,9 +206,6 @@ void UsedState::edit_pipeline(VkGraphicsPipelineCreateInfo& info) const {
     if (m_has_output && !m_has_pass && !m_targets.colour && m_targets.colour_count != 0) {
         info.pColorBlendState = &m_unused_blend;
     }
-    keep_if((subsets_of(m_info) & (pre_raster_shaders | fragment_shader)) != 0 || !libraries_of(m_info).empty(),
-            info.layout);
-    keep_if(m_has_pass, info.renderPass);
     keep_if(m_has_pass, info.subpass);
 }
 

@@ -29,6 +29,10 @@ VkGraphicsPipelineLibraryFlagsEXT subsets_of(const VkGraphicsPipelineCreateInfo&
 bool compiles(const VkGraphicsPipelineCreateInfo& info);
 bool has_own_stage(VkGraphicsPipelineLibraryFlagsEXT subsets, VkShaderStageFlagBits stage);
 
+// Where these are false, the handle may be garbage.
+bool needs_layout(const VkGraphicsPipelineCreateInfo& info);
+bool needs_render_pass(const VkGraphicsPipelineCreateInfo& info);
+
 // For any pipeline: leaves out the hints, and the code of stages.
 class WithoutHints : public Tidy {
 public:
@@ -40,7 +44,8 @@ class UsedState : public WithoutHints {
 public:
     using FindTargets = std::function<Targets(VkRenderPass, uint32_t subpass)>;
 
-    // `info` has only its own stages, and outlives this object. `linked` is what its libraries bring.
+    // `info` has only its own stages and handles that are known, and outlives this object. `linked` is what its
+    // libraries bring.
     UsedState(const VkGraphicsPipelineCreateInfo& info, std::optional<PreRaster> linked, const FindTargets& find);
 
     [[nodiscard]] std::optional<PreRaster> pre_raster() const { return m_pre_raster; }

@@ -3,15 +3,20 @@
 //
 //   bench_bare_loop plan GAME FILE   writes down those calls
 //   bench_bare_loop run FILE         makes them; this is what is timed
+//
+// And the same for the pipelines that were recorded in a game's cache, with the game's device:
+//
+//   bench_bare_loop plan-replay CACHE_DIR NAME FILE
+//   bench_bare_loop replay FILE
 #include "host/base/packing.hpp"
-#include "host/game/setup.hpp"
+#include "host/game/game.hpp"
 #include "host/platform/files.hpp"
 #include "host/platform/paths.hpp"
 #include "host/prepare/default_answers.hpp"
 #include "host/scan/scanner.hpp"
 #include "host/scan/walk.hpp"
 #include "host/vulkan/builder.hpp"
-#include "host/vulkan/plan.hpp"
+#include "host/vulkan/replay.hpp"
 
 #include <fstream>
 #include <iostream>
@@ -30,7 +35,13 @@ struct Item {
     Bytes description; // Empty if an earlier item has the same SPIR-V.
 };
 
-void on_threads(unsigned jobs, std::vector<Item>& items, const std::function<void(Item&)>& work) {
+struct Recorded {
+    std::optional<vulkan::DeviceChoice> choice;
+    std::vector<vulkan::Part> parts;
+    std::map<Hash, Bytes> code;
+};
+
+template <class Item, class Work> void on_threads(unsigned jobs, std::vector<Item>& items, const Work& work) {
     std::atomic<size_t> next = 0;
     std::vector<std::jthread> threads(jobs);
     for (std::jthread& thread : threads) {
@@ -86,6 +97,12 @@ void plan(const game::Setup& setup, const std::filesystem::path& root, const std
     std::cout << format(R"({{"programs": {}, "built": {}}})", items.size(), modules.size()) << '\n';
 }
 
+// As a worker ends: with nothing torn down.
+[[noreturn]] void end() {
+    std::cout << "{}" << std::endl;
+    std::_Exit(0);
+}
+
 void run(const game::Setup& setup, const std::filesystem::path& file) {
     auto items = unpack<std::vector<Item>>(platform::read_file(file, UINT32_MAX));
     const auto device = vulkan::open_device({}, setup.vulkan_options());
@@ -96,22 +113,62 @@ void run(const game::Setup& setup, const std::filesystem::path& file) {
             (void)device->build_ahead(item.description, std::array{vulkan::Module{item.module, stage.spirv}}, {});
         }
     });
-    // As a worker ends: with nothing torn down.
-    std::cout << "{}" << std::endl;
-    std::_Exit(0);
+    end();
+}
+
+void plan_replay(const game::Setup& setup, const std::filesystem::path& file) {
+    game::Game game{setup, game::open_local_cache(setup)};
+    Recorded recorded{game.device_choice()};
+    for (const auto& [name, uses] : game.history().all()) {
+        const auto description = game.store().get({store::tables::pipelines, name});
+        if (!description || !vulkan::is_recorded(*description)) {
+            continue;
+        }
+        for (vulkan::ReplayStep& step : vulkan::plan_replay(*description)) {
+            if (step.part.description != *description) {
+                refuse("a link needs its libraries' data, which a bare loop does not keep");
+            }
+            for (const Hash& module : step.part.modules) {
+                recorded.code[module] = game.translations().stages().spirv(module).value();
+            }
+            recorded.parts.push_back(std::move(step.part));
+        }
+    }
+    std::ofstream{file, std::ios::binary} << pack(recorded);
+    std::cout << format(R"({{"built": {}}})", recorded.parts.size()) << '\n';
+}
+
+void replay(const game::Setup& setup, const std::filesystem::path& file) {
+    auto recorded = unpack<Recorded>(platform::read_file(file, UINT32_MAX));
+    const auto device = vulkan::open_device({.choice = recorded.choice}, setup.vulkan_options());
+    on_threads(setup.jobs(), recorded.parts, [&](const vulkan::Part& part) {
+        std::vector<vulkan::Module> modules;
+        modules.reserve(part.modules.size());
+        for (const Hash& module : part.modules) {
+            modules.push_back({module, recorded.code.at(module)});
+        }
+        (void)device->build_ahead(part.description, modules, {});
+    });
+    end();
 }
 
 } // namespace
 
 int main(int argc, char** argv) try {
-    const game::Setup setup{{.plugin_folders = {platform::own_program().parent_path() / "../../lib/preheat"}}};
+    game::SetupOptions options{.plugin_folders = {platform::own_program().parent_path() / "../../lib/preheat"}};
+    const game::Setup setup{options};
     const std::vector<std::string> words{argv + 1, argv + argc};
     if (words.size() == 3 && words[0] == "plan") {
         plan(setup, words[1], words[2]);
     } else if (words.size() == 2 && words[0] == "run") {
         run(setup, words[1]);
+    } else if (words.size() == 4 && words[0] == "plan-replay") {
+        options.flags = {.game = words[2], .cache_dir = words[1]};
+        plan_replay(game::Setup{options}, words[3]);
+    } else if (words.size() == 2 && words[0] == "replay") {
+        replay(setup, words[1]);
     } else {
-        refuse("usage: bench_bare_loop plan GAME FILE | run FILE");
+        refuse("usage: bench_bare_loop plan GAME FILE | run FILE | plan-replay CACHE_DIR NAME FILE | replay FILE");
     }
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

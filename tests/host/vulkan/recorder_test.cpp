@@ -1,0 +1,360 @@
+#include "host/vulkan/recorder.hpp"
+#include "host/vulkan/replay.hpp"
+#include "tests/host/vulkan/plain_state.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include <thread>
+
+using namespace preheat;
+using namespace preheat::test;
+using namespace preheat::vulkan;
+using Cause = Unrecorded::Cause;
+
+namespace {
+
+// Becomes a pointer or handle of any type that crashes whoever follows it.
+constexpr struct {
+    template <class T> operator T*() const { return reinterpret_cast<T*>(uintptr_t{0xdead0}); }
+} poison;
+
+constexpr auto unknown_type = static_cast<VkStructureType>(1999999000);
+
+// The recorder never reads code, so any bytes will do.
+const Bytes vertex_code(400, 'v');
+const Bytes fragment_code(400, 'f');
+
+struct Game : PlainState {
+    explicit Game(uint64_t first_handle = 1) : m_next_handle(first_handle) {
+        stages[0].module = create<VkShaderModule>(module_info(vertex_code));
+        stages[1].module = create<VkShaderModule>(module_info(fragment_code));
+        info.layout = create<VkPipelineLayout>(layout);
+    }
+
+    template <class Handle, class Info> Handle create(const Info& created) {
+        recorder.created(m_next_handle, &created);
+        return to_handle<Handle>(m_next_handle++);
+    }
+    VkPipeline create_library(const VkGraphicsPipelineCreateInfo& created) {
+        recorder.created(to_handle<VkPipeline>(m_next_handle), recorder.describe(created));
+        return to_handle<VkPipeline>(m_next_handle++);
+    }
+
+    Recording record(const VkGraphicsPipelineCreateInfo& which) const {
+        return std::get<Recording>(recorder.describe(which));
+    }
+    std::string hash(const VkGraphicsPipelineCreateInfo& which) const {
+        return hash_bytes(record(which).part.description).hex();
+    }
+    std::string hash() const { return hash(info); }
+    bool refused(Cause cause, uint32_t value = 0) const {
+        const auto why = std::get<Unrecorded>(recorder.describe(info));
+        return why.cause == cause && why.value == value;
+    }
+
+    Recorder recorder;
+    VkPipelineLayoutCreateInfo layout{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+
+private:
+    uint64_t m_next_handle;
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_CASE(a_pipeline_has_the_same_hash_in_every_run_and_with_any_headers, Game) {
+    BOOST_TEST(hash() == "f3ca72c06c0653f0b51a26b5a7167560");
+    BOOST_TEST(Game{900}.hash() == hash());
+
+    const std::string plain = hash();
+    VkPipelineCreationFeedbackCreateInfo feedback{VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, &rendering,
+                                                  poison, 2, poison};
+    info.pNext = &feedback;
+    info.flags = VK_PIPELINE_CREATE_DERIVATIVE_BIT | VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT |
+                 VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
+                 VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
+    info.basePipelineHandle = poison;
+    info.basePipelineIndex = 7;
+    std::swap(stages[0], stages[1]);
+    BOOST_TEST(hash() == plain);
+
+    info.flags |= VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+    const std::string with_buffers = hash();
+    uint32_t value = 1;
+    const VkSpecializationMapEntry entry{0, 0, sizeof value};
+    const VkSpecializationInfo constants{1, &entry, sizeof value, &value};
+    stages[0].pSpecializationInfo = &constants;
+    const std::string specialised = hash();
+    value = 2;
+    BOOST_TEST((std::set{plain, with_buffers, specialised, hash()}.size()) == 4U);
+}
+
+BOOST_FIXTURE_TEST_CASE(code_given_inline_or_by_identifier_is_the_same_pipeline_and_never_in_its_description, Game) {
+    const Recording by_module = record(info);
+    const VkShaderModuleCreateInfo code = module_info(vertex_code);
+    VkShaderModule module = std::exchange(stages[0].module, VK_NULL_HANDLE);
+    stages[0].pNext = &code;
+    BOOST_TEST(record(info).part.description == by_module.part.description);
+    BOOST_TEST(record(info).code.at(0)->bytes == vertex_code);
+    BOOST_TEST(!contains(by_module.part.description, "vvvv"));
+
+    VkShaderModuleIdentifierEXT identifier{.identifierSize = 3, .identifier = {1, 2, 3}};
+    const VkPipelineShaderStageModuleIdentifierCreateInfoEXT named{
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, nullptr, 3, identifier.identifier};
+    stages[0].pNext = &named;
+    BOOST_TEST(refused(Cause::unmapped_identifier));
+    recorder.identified(identifier, module);
+    recorder.destroyed(VK_OBJECT_TYPE_SHADER_MODULE, to_number(module));
+    BOOST_TEST(record(info).part.description == by_module.part.description);
+    identifier.identifier[0] = 9;
+    recorder.identified(identifier, code);
+    BOOST_TEST(record(info).code.at(0)->bytes == vertex_code);
+}
+
+BOOST_FIXTURE_TEST_CASE(code_is_let_go_with_its_module_or_once_its_identifier_is_old, Game) {
+    const std::weak_ptr vertex = record(info).code.at(0);
+    const std::weak_ptr fragment = record(info).code.at(1);
+    create_library(library(pre_raster));
+    recorder.identified({.identifierSize = 1}, stages[1].module);
+    // A driver may give two equal objects one handle.
+    const VkShaderModuleCreateInfo again = module_info(vertex_code);
+    recorder.created(to_number(stages[0].module), &again);
+    recorder.destroyed(VK_OBJECT_TYPE_SHADER_MODULE, to_number(stages[0].module));
+    const std::weak_ptr second_vertex = record(info).code.at(0);
+    for (const auto& stage : stages) {
+        recorder.destroyed(VK_OBJECT_TYPE_SHADER_MODULE, to_number(stage.module));
+    }
+    BOOST_TEST(refused(Cause::unknown_object, VK_OBJECT_TYPE_SHADER_MODULE));
+    BOOST_TEST((vertex.expired() && second_vertex.expired() && !fragment.expired()));
+
+    const Bytes large(Recorder::max_identified_bytes / 4, 'x');
+    for (uint8_t number = 1; number != 5; ++number) {
+        recorder.identified({.identifierSize = 1, .identifier = {number}}, module_info(large));
+    }
+    BOOST_TEST(fragment.expired());
+}
+
+BOOST_FIXTURE_TEST_CASE(what_cannot_be_described_is_named_and_never_dropped, Game) {
+    const VkBaseInStructure unknown{unknown_type};
+    raster.pNext = &unknown;
+    BOOST_TEST(refused(Cause::unknown_struct, unknown_type));
+    raster.pNext = nullptr;
+
+    const VkBaseInStructure binaries{static_cast<VkStructureType>(1000483002)};
+    rendering.pNext = &binaries;
+    BOOST_TEST(refused(Cause::binaries));
+    rendering.pNext = nullptr;
+
+    make_dynamic({static_cast<VkDynamicState>(1000999000)});
+    BOOST_TEST(refused(Cause::unknown_state, 1000999000));
+    make_dynamic({});
+
+    auto* const sampler = create<VkSampler>(VkSamplerCreateInfo{VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, &unknown});
+    const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_SAMPLER, 1, 1, &sampler};
+    auto* const set = create<VkDescriptorSetLayout>(
+        VkDescriptorSetLayoutCreateInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1, &binding});
+    info.layout = create<VkPipelineLayout>(VkPipelineLayoutCreateInfo{layout.sType, nullptr, 0, 1, &set});
+    BOOST_TEST(refused(Cause::unknown_struct, unknown_type));
+
+    const std::array libraries{create_library(library(pre_raster))};
+    info.layout = create<VkPipelineLayout>(layout);
+    info = link(libraries, 0);
+    BOOST_TEST(refused(Cause::unknown_object, VK_OBJECT_TYPE_PIPELINE));
+}
+
+BOOST_FIXTURE_TEST_CASE(wide_flags_replace_the_others_or_else_count_as_unknown, Game) {
+    constexpr auto type = static_cast<VkStructureType>(1000470005);
+    struct {
+        VkBaseInStructure head{type};
+        uint64_t flags = 0;
+    } wide;
+    rendering.pNext = &wide;
+#ifdef VK_KHR_maintenance5
+    const std::string plain = hash();
+    info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    wide.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+    BOOST_TEST(hash() == plain);
+    BOOST_TEST(!record(info).library);
+    wide.flags = uint64_t{1} << 34;
+    BOOST_TEST(hash() != plain);
+    wide.flags = uint64_t{1} << 31;
+    BOOST_TEST(refused(Cause::binaries));
+#else
+    BOOST_TEST(refused(Cause::unknown_struct, type));
+#endif
+}
+
+BOOST_FIXTURE_TEST_CASE(a_library_is_read_only_for_the_state_of_its_subset, Game) {
+    for (const VkFlags own : {vertex_input, pre_raster, fragment_shader, fragment_output}) {
+        rendering.pColorAttachmentFormats = &format;
+        VkGraphicsPipelineCreateInfo part = library(own);
+        part.layout = own == pre_raster || own == fragment_shader ? part.layout : VK_NULL_HANDLE;
+        const std::string clean = hash(part);
+        const auto poison_unless = [&](VkFlags users, auto& pointer) {
+            if ((own & users) == 0) {
+                pointer = poison;
+            }
+        };
+        poison_unless(vertex_input, part.pVertexInputState);
+        poison_unless(vertex_input, part.pInputAssemblyState);
+        poison_unless(0, part.pTessellationState);
+        poison_unless(pre_raster, part.pViewportState);
+        poison_unless(pre_raster, part.pRasterizationState);
+        poison_unless(fragment_shader, part.pDepthStencilState);
+        poison_unless(fragment_shader | fragment_output, part.pMultisampleState);
+        poison_unless(fragment_output, part.pColorBlendState);
+        poison_unless(fragment_output, rendering.pColorAttachmentFormats);
+        poison_unless(pre_raster | fragment_shader, part.pStages);
+        poison_unless(pre_raster | fragment_shader, part.layout);
+        poison_unless(~vertex_input, part.renderPass);
+        part.stageCount = 1;
+        BOOST_TEST(hash(part) == clean);
+        BOOST_TEST(record(part).compiles() == (own == pre_raster || own == fragment_shader));
+    }
+}
+
+BOOST_FIXTURE_TEST_CASE(a_link_holds_its_libraries_and_compiles_only_if_it_is_optimised, Game) {
+    const std::array libraries{create_library(library(vertex_input)), create_library(library(pre_raster)),
+                               create_library(library(fragment_shader)), create_library(library(fragment_output))};
+    VkGraphicsPipelineCreateInfo fast = link(libraries, 0);
+    fast.pRasterizationState = poison;
+    fast.pColorBlendState = poison;
+    fast.renderPass = poison;
+    BOOST_TEST(!record(fast).compiles());
+    BOOST_TEST(plan_replay(record(fast).part.description).size() == 2U);
+
+    const Recording optimised = record(link(libraries, VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT));
+    const auto steps = plan_replay(optimised.part.description);
+    BOOST_TEST_REQUIRE(steps.size() == 3U);
+    BOOST_TEST(steps[0].part.description == record(library(pre_raster)).part.description);
+    BOOST_TEST((steps[2].part.modules == optimised.part.modules && optimised.part.modules.size() == 2));
+
+    // A library that discards all leaves the fragment state of what links it unread.
+    raster.rasterizerDiscardEnable = VK_TRUE;
+    const std::array discarding{create_library(library(pre_raster))};
+    rendering.pNext = link(discarding, 0).pNext;
+    VkGraphicsPipelineCreateInfo rest = library(vertex_input | fragment_output);
+    const std::string clean = hash(rest);
+    rest.pMultisampleState = poison;
+    rest.pColorBlendState = poison;
+    BOOST_TEST(hash(rest) == clean);
+}
+
+BOOST_FIXTURE_TEST_CASE(state_that_is_dynamic_is_not_read, Game) {
+    VkPipelineDiscardRectangleStateCreateInfoEXT discards{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_DISCARD_RECTANGLE_STATE_CREATE_INFO_EXT, .discardRectangleCount = 1};
+    VkPipelineColorWriteCreateInfoEXT writes{VK_STRUCTURE_TYPE_PIPELINE_COLOR_WRITE_CREATE_INFO_EXT, nullptr, 1};
+    VkPipelineSampleLocationsStateCreateInfoEXT locations{
+        VK_STRUCTURE_TYPE_PIPELINE_SAMPLE_LOCATIONS_STATE_CREATE_INFO_EXT, nullptr, VK_TRUE};
+    VkPipelineViewportWScalingStateCreateInfoNV scaling{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_W_SCALING_STATE_CREATE_INFO_NV, nullptr, VK_TRUE, 1};
+    VkPipelineViewportExclusiveScissorStateCreateInfoNV exclusive{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_EXCLUSIVE_SCISSOR_STATE_CREATE_INFO_NV, &scaling, 1};
+    rendering.pNext = &discards;
+    blend.pNext = &writes;
+    samples.pNext = &locations;
+    viewport.pNext = &exclusive;
+    make_dynamic({VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, VK_DYNAMIC_STATE_SCISSOR, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT,
+                  VK_DYNAMIC_STATE_SAMPLE_MASK_EXT, VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT,
+                  VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT, VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT,
+                  VK_DYNAMIC_STATE_DISCARD_RECTANGLE_EXT, VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT,
+                  VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT, VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_NV,
+                  VK_DYNAMIC_STATE_EXCLUSIVE_SCISSOR_NV});
+    const std::string clean = hash();
+    info.pVertexInputState = poison;
+    viewport.pViewports = poison;
+    viewport.pScissors = poison;
+    samples.pSampleMask = poison;
+    blend.pAttachments = poison;
+    blend.attachmentCount = 77;
+    discards.pDiscardRectangles = poison;
+    writes.pColorWriteEnables = poison;
+    locations.sampleLocationsInfo = {.pNext = poison, .sampleLocationsCount = 4, .pSampleLocations = poison};
+    scaling.pViewportWScalings = poison;
+    exclusive.pExclusiveScissors = poison;
+    BOOST_TEST(hash() == clean);
+}
+
+BOOST_FIXTURE_TEST_CASE(state_that_the_stages_and_targets_leave_unused_is_not_read, Game) {
+    stages[0].stage = VK_SHADER_STAGE_MESH_BIT_EXT;
+    format = VK_FORMAT_UNDEFINED;
+    std::string clean = hash();
+    info.pVertexInputState = poison;
+    info.pInputAssemblyState = poison;
+    info.pDepthStencilState = poison;
+    info.pColorBlendState = poison;
+    info.subpass = 9;
+    BOOST_TEST(hash() == clean);
+
+    info.renderPass = create<VkRenderPass>(PlainPass{}.info);
+    info.subpass = 0;
+    info.pColorBlendState = &blend;
+    clean = hash();
+    rendering.pColorAttachmentFormats = poison;
+    BOOST_TEST(hash() == clean);
+    target.colorWriteMask = 1;
+    BOOST_TEST(hash() != clean);
+}
+
+BOOST_FIXTURE_TEST_CASE(threads_create_describe_and_destroy_at_once, Game) {
+    const std::string expected = hash();
+    std::atomic<int> equal = 0;
+    {
+        std::array<std::jthread, 4> threads;
+        for (uint64_t index = 0; index != threads.size(); ++index) {
+            threads[index] = std::jthread{[&, handle = 100 + index] {
+                VkGraphicsPipelineCreateInfo own = info;
+                own.layout = to_handle<VkPipelineLayout>(handle);
+                for (int round = 0; round != 500; ++round) {
+                    recorder.created(handle, &layout);
+                    equal += hash(own) == expected ? 1 : 0;
+                    recorder.destroyed(VK_OBJECT_TYPE_PIPELINE_LAYOUT, handle);
+                }
+            }};
+        }
+    }
+    BOOST_TEST(equal == 2000);
+}
+
+BOOST_AUTO_TEST_CASE(state_that_a_device_lacks_is_named) {
+    const DeviceProfile device{
+        .enabled = {"VK_VERSION_1_0", "VK_VERSION_1_3", "dynamicRendering", "VK_EXT_extended_dynamic_state3"},
+        .limits = {.sets = 4, .push_constant_bytes = 128, .colour_targets = 4, .sample_counts = 1},
+        .formats = {{VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT}}};
+    const auto obstacle = [&](const std::function<void(Game&)>& change) -> std::string {
+        Game game;
+        change(game);
+        try {
+            require_state_support(game.record(game.info).part.description, device);
+            return "none";
+        } catch (const Error& error) {
+            return error.code() == PREHEAT_UNSUPPORTED ? error.what() : "";
+        }
+    };
+    const VkPipelineRasterizationDepthClipStateCreateInfoEXT clip{
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT};
+    const VkPushConstantRange range{1, 64, 128};
+    const std::map<std::string, std::function<void(Game&)>> changes{
+        {"none",
+         [](Game& game) {
+             game.raster.lineWidth = 2;
+             game.make_dynamic({VK_DYNAMIC_STATE_LINE_WIDTH});
+         }},
+        {"wideLines", [](Game& game) { game.raster.lineWidth = 2; }},
+        {"dualSrcBlend", [](Game& game) { game.target.dstAlphaBlendFactor = VK_BLEND_FACTOR_SRC1_ALPHA; }},
+        {"VK_EXT_depth_clip_enable", [&](Game& game) { game.raster.pNext = &clip; }},
+        {"VK_EXT_descriptor_buffer",
+         [](Game& game) { game.info.flags = VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT; }},
+        {"extendedDynamicState3PolygonMode",
+         [](Game& game) { game.make_dynamic({VK_DYNAMIC_STATE_POLYGON_MODE_EXT}); }},
+        {"VkFormat 37 as a colour attachment", [](Game& game) { game.format = VK_FORMAT_R8G8B8A8_UNORM; }},
+        {"8 samples", [](Game& game) { game.samples.rasterizationSamples = VK_SAMPLE_COUNT_8_BIT; }},
+        {"VK_KHR_swapchain", [](Game& game) { game.info.renderPass = game.create<VkRenderPass>(PlainPass{}.info); }},
+        {"192 bytes of push constants", [&](Game& game) {
+             game.layout.pushConstantRangeCount = 1;
+             game.layout.pPushConstantRanges = &range;
+             game.info.layout = game.create<VkPipelineLayout>(game.layout);
+         }}};
+    for (const auto& [named, change] : changes) {
+        BOOST_TEST(contains(obstacle(change), named), named << ": " << obstacle(change));
+    }
+}
