@@ -270,7 +270,9 @@ class Schemas:
             lines.append(array("Field", f"fields_{name}", fields))
             tag = type_tag_of(self.registry.types[name])
             sources = self.registry.sources_of(name)
-            lines.append(f'constexpr Schema schema_{name}{{{tag}, sizeof({name}), fields_{name}, "{name}", "{sources}"}};')
+            lines.append(
+                f'constexpr Schema schema_{name}{{{tag}, sizeof({name}), fields_{name}, "{name}", "{sources}"}};'
+            )
             lines.append(f"static_assert(sizeof({name}) <= max_struct_bytes);")
         tagged = [name for name in self.fields if name_of(members_of(self.registry.types[name])[0]) == "sType"]
         numbers = self.registry.enums["VkStructureType"]
