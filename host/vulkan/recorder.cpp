@@ -102,12 +102,12 @@ void Recorder::destroyed(VkObjectType type, uint64_t handle) {
     m_objects.remove(type, handle);
 }
 
-void Recorder::identify(const VkShaderModuleIdentifierEXT& identifier, std::shared_ptr<const Spirv> code) {
+void Recorder::identify(const VkShaderModuleIdentifierEXT& identifier, const std::shared_ptr<const Spirv>& code) {
     Bytes name{reinterpret_cast<const char*>(identifier.identifier),
                std::min<size_t>(identifier.identifierSize, sizeof identifier.identifier)};
     const size_t bytes = code->bytes.size() + bytes_per_identifier;
     const std::lock_guard lock{m_mutex};
-    if (!m_identified.try_emplace(name, std::move(code)).second) {
+    if (!m_identified.try_emplace(name, code).second) {
         return;
     }
     m_identifiers.push_back(std::move(name));

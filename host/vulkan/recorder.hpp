@@ -35,7 +35,7 @@ public:
 private:
     class Stages;
 
-    void identify(const VkShaderModuleIdentifierEXT& identifier, std::shared_ptr<const Spirv> code);
+    void identify(const VkShaderModuleIdentifierEXT& identifier, const std::shared_ptr<const Spirv>& code);
     [[nodiscard]] std::shared_ptr<const Spirv> code_of(const VkPipelineShaderStageCreateInfo& stage) const;
 
     GameObjects m_objects;

@@ -289,9 +289,10 @@ BOOST_FIXTURE_TEST_CASE(a_file_that_is_no_archive_or_past_a_limit_is_refused_and
     const std::string good = archive("good.foz", empty_layout + module_entry(1, compute_code(1)) + compute_entry(1, 1));
     Bytes swollen = entry(4, 1, "x");
     swollen[55] = 3;
+    const Bytes bomb = signature + swollen + swollen;
     for (const auto& [content, cause] :
          {std::pair{Bytes{"short"}, "not a Fossilize archive"}, std::pair{signature.substr(0, 15) + '\7', "format 7"},
-          std::pair{signature + swollen + swollen, "more than 100 times its size"}}) {
+          std::pair{bomb, "more than 100 times its size"}}) {
         const Result refused = preheat({"cache", "import", good, write_file(game / "bad.foz", content)}, 1);
         BOOST_TEST((contains(refused.out, "bad.foz") && contains(refused.out, cause)), refused.out);
     }

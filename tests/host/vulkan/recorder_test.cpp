@@ -300,8 +300,9 @@ BOOST_FIXTURE_TEST_CASE(threads_create_describe_and_destroy_at_once, Game) {
     std::atomic<int> equal = 0;
     {
         std::array<std::jthread, 4> threads;
-        for (uint64_t index = 0; index != threads.size(); ++index) {
-            threads[index] = std::jthread{[&, handle = 100 + index] {
+        uint64_t next_handle = 100;
+        for (std::jthread& thread : threads) {
+            thread = std::jthread{[&, handle = next_handle++] {
                 VkGraphicsPipelineCreateInfo own = info;
                 own.layout = to_handle<VkPipelineLayout>(handle);
                 for (int round = 0; round != 500; ++round) {

@@ -4,6 +4,7 @@
 #include "host/vulkan/driver_data.hpp"
 #include "host/vulkan/features.hpp"
 #include "host/vulkan/gpu.hpp"
+#include "host/vulkan/live_parts.hpp"
 #include "host/vulkan/recorder.hpp"
 #include "tests/host/vulkan/plain_state.hpp"
 #include "tests/system/sandbox.hpp"
@@ -122,6 +123,14 @@ public:
         m_game.store().flush();
         return preheat({"precompile", "--game", "played", "--jobs", jobs});
     }
+    void replay_on_own_device() {
+        m_game.store().flush();
+        Driver driver{vkGetDeviceProcAddr, m_device, profile};
+        LiveParts parts{driver, m_game.store(), m_game.usage(), 0};
+        prepare::LocalWorkshop workshop{m_setup.translators(), [&]() -> Builder& { return parts; }};
+        remove(layer_log);
+        m_game.precompile({.jobs = 2}, workshop);
+    }
     // Since the last call, or since replay began.
     std::string driver_work() const {
         std::string work =
@@ -173,6 +182,14 @@ BOOST_AUTO_TEST_CASE(a_whole_pipeline_stays_whole_and_a_link_is_built_from_its_l
     };
     play();
     BOOST_TEST(game.replay().counts({"pipelines", "built", "percent"}) == "pipelines 7, built 4, percent 100");
+    BOOST_TEST(game.driver_work() == "4 compiled, 1 optimised, 2 hit");
+    play();
+    BOOST_TEST(game.driver_work() == "0 compiled, 0 optimised, 5 hit");
+
+    for (const Hash& key : game.store().keys(store::tables::driver_data)) {
+        game.store().erase({store::tables::driver_data, key});
+    }
+    game.replay_on_own_device();
     BOOST_TEST(game.driver_work() == "4 compiled, 1 optimised, 2 hit");
     play();
     BOOST_TEST(game.driver_work() == "0 compiled, 0 optimised, 5 hit");
