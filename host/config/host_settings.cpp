@@ -205,6 +205,13 @@ const HostSettings& host_settings() {
                          .max = 20,
                          .label = "Wait when closing",
                          .help = "How many seconds a game that closes waits for a worker in the driver."},
+        .start_wait_s = {.name = "run.start_wait_s",
+                         .type = Type::integer,
+                         .fallback = "10",
+                         .max = 86400,
+                         .label = "Wait before a game",
+                         .help = "With no terminal at which to skip it, `preheat run` spends at most this many seconds "
+                                 "on the work before play."},
         .deployer = {.name = "deploy.with",
                      .fallback = "directory",
                      .label = "Deployer",

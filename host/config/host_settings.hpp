@@ -35,6 +35,7 @@ struct HostSettings {
     Setting shared_sets;
     Setting preload_mib;
     Setting close_wait_s;
+    Setting start_wait_s;
     Setting deployer;
     Setting backup_dir;
     std::vector<Setting> stages; // From PREHEAT_STAGE_VERTEX on.

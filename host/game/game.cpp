@@ -1,9 +1,9 @@
 #include "host/game/game.hpp"
 
 #include "host/base/error.hpp"
-#include "host/base/packing.hpp"
 #include "host/config/host_settings.hpp"
 #include "host/game/cache_files.hpp"
+#include "host/game/device_choice.hpp"
 #include "host/prepare/lists.hpp"
 #include "host/prepare/prepared.hpp"
 
@@ -13,7 +13,6 @@
 namespace preheat::game {
 namespace {
 
-constexpr store::Key device_choice_key{store::tables::device_choice, {}};
 // Pruning leaves this much of the limit, so that it is not due again at once.
 constexpr double pruned_share_of_limit = 0.9;
 
@@ -201,14 +200,11 @@ void Game::prune_behind_play() {
 }
 
 std::optional<vulkan::DeviceChoice> Game::device_choice() {
-    const auto stored = m_store.get(device_choice_key);
-    return stored ? std::optional{unpack<vulkan::DeviceChoice>(*stored)} : std::nullopt;
+    return stored_device_choice(m_store);
 }
 
 void Game::remember(const vulkan::DeviceChoice& choice) {
-    if (Bytes packed = pack(choice); m_store.get(device_choice_key) != packed) {
-        m_store.put(device_choice_key, std::move(packed));
-    }
+    remember_device_choice(m_store, choice);
 }
 
 } // namespace preheat::game

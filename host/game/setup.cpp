@@ -29,7 +29,7 @@ std::vector<std::filesystem::path> plugin_folders(const SetupOptions& options, c
 } // namespace
 
 Setup::Setup(const SetupOptions& options)
-    : m_config(options.flags), m_catalog(options.linked_in, plugin_folders(options, m_config)),
+    : m_config(options.flags), m_catalog(options.linked_in, plugin_folders(options, m_config), options.unwanted_kinds),
       m_settings(m_catalog.settings()), m_translators(m_catalog, m_config) {}
 
 void Setup::start_log(Log::Listener listener) {

@@ -9,6 +9,7 @@ struct SetupOptions {
     config::Flags flags;
     std::vector<std::filesystem::path> plugin_folders;
     std::vector<const preheat_library*> linked_in;
+    std::vector<preheat_kind> unwanted_kinds; // As for plugins::Catalog.
 };
 
 // One game's configuration and plugins. It touches no cache. [any thread]

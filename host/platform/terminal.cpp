@@ -1,6 +1,7 @@
 #include "host/platform/terminal.hpp"
 
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -33,6 +34,27 @@ bool interrupted() {
 unsigned terminal_columns() {
     winsize size{};
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+KeyWatch::KeyWatch() {
+    termios mode{};
+    if (isatty(STDERR_FILENO) != 0 && tcgetpgrp(STDIN_FILENO) == getpgrp() && tcgetattr(STDIN_FILENO, &mode) == 0) {
+        m_before = std::make_unique<termios>(mode);
+        mode.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
+        tcsetattr(STDIN_FILENO, TCSANOW, &mode);
+    }
+}
+
+KeyWatch::~KeyWatch() {
+    if (m_before) {
+        // The key was for us, and is dropped.
+        tcsetattr(STDIN_FILENO, TCSAFLUSH, m_before.get());
+    }
+}
+
+bool KeyWatch::key_was_pressed() const {
+    int waiting = 0;
+    return m_before && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting != 0;
 }
 
 } // namespace preheat::platform

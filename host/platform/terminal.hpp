@@ -1,5 +1,8 @@
 // For the command only: a library must leave signals and the terminal to the game.
 #pragma once
+#include <memory>
+
+struct termios;
 
 namespace preheat::platform {
 
@@ -9,5 +12,19 @@ bool interrupted();
 
 // 0 if standard error is no terminal.
 unsigned terminal_columns();
+
+// While it lasts, a key is neither shown nor held back until Enter.
+class KeyWatch {
+public:
+    KeyWatch();
+    ~KeyWatch();
+
+    // False unless a person at a terminal can see our output and press one.
+    [[nodiscard]] bool is_possible() const { return m_before != nullptr; }
+    [[nodiscard]] bool key_was_pressed() const;
+
+private:
+    std::unique_ptr<termios> m_before;
+};
 
 } // namespace preheat::platform

@@ -14,7 +14,9 @@ const char* kind_name(preheat_kind kind) {
     return names[kind < names.size() ? kind : 0];
 }
 
-Catalog::Catalog(std::span<const preheat_library* const> linked_in, std::span<const std::filesystem::path> folders) {
+Catalog::Catalog(std::span<const preheat_library* const> linked_in, std::span<const std::filesystem::path> folders,
+                 std::vector<preheat_kind> unwanted)
+    : m_unwanted(std::move(unwanted)) {
     for (const preheat_library* library : linked_in) {
         add_library(library, {.path = CodeFile::holding(library).path, .linked_in = true});
     }
@@ -37,6 +39,7 @@ Catalog::Catalog(std::span<const preheat_library* const> linked_in, std::span<co
 Catalog Catalog::with_current_policies() const {
     Catalog now;
     now.m_folders = m_folders;
+    now.m_unwanted = m_unwanted;
     now.m_files_without_policy = m_files_without_policy;
     std::ranges::copy_if(m_plugins, std::back_inserter(now.m_plugins),
                          [](const Plugin& plugin) { return !plugin.is_policy() || plugin.linked_in; });
@@ -64,7 +67,11 @@ std::vector<std::filesystem::path> Catalog::files_in_folders() {
         std::error_code error;
         std::filesystem::directory_iterator entry{folder, error};
         for (; !error && entry != std::filesystem::directory_iterator{}; entry.increment(error)) {
-            if (platform::SharedLibrary::has_library_suffix(entry->path())) {
+            const auto is_named_as = [name = entry->path().filename().string()](preheat_kind kind) {
+                return name.starts_with(std::string{kind_name(kind)} + '_');
+            };
+            if (platform::SharedLibrary::has_library_suffix(entry->path()) &&
+                std::ranges::none_of(m_unwanted, is_named_as)) {
                 files.push_back(entry->path());
             }
         }

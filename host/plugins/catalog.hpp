@@ -33,7 +33,9 @@ class Catalog {
 public:
     // Of two plugins with one kind and name the first wins: `linked_in`, then `folders` in order.
     // A policy from a file is only listed, for that file may be written to at any time.
-    Catalog(std::span<const preheat_library* const> linked_in, std::span<const std::filesystem::path> folders);
+    // A file whose name starts with one of the `unwanted` kinds and '_' is not opened.
+    Catalog(std::span<const preheat_library* const> linked_in, std::span<const std::filesystem::path> folders,
+            std::vector<preheat_kind> unwanted = {});
 
     // The same, with the policies that the folders hold now, loaded from private copies. A file that is refused
     // keeps the policies that it had.
@@ -61,6 +63,7 @@ private:
     void add_library(const preheat_library* library, const Plugin& shared);
 
     std::vector<std::filesystem::path> m_folders;
+    std::vector<preheat_kind> m_unwanted;
     std::vector<Plugin> m_plugins;
     std::vector<std::string> m_refusals;
     std::vector<std::string> m_hidden;

@@ -34,6 +34,8 @@ public:
                                     Libraries libraries) override;
     [[nodiscard]] Object link(std::span<const VkPipeline> libraries, VkPipelineLayout layout);
     [[nodiscard]] Built link_optimised(std::span<const VkPipeline> libraries, VkPipelineLayout layout, ByteView data);
+    // For a creation of the caller's own.
+    [[nodiscard]] Built with_own_cache(ByteView data, const std::function<Object(VkPipelineCache)>& create_with);
 
 private:
     template <class Info, class Handle>
@@ -41,7 +43,6 @@ private:
                   void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info, const char* what);
     template <class Info, class Make> Object create_pipeline(Make make, const Info& info, VkPipelineCache cache);
     Object create_link(std::span<const VkPipeline> libraries, VkPipelineLayout layout, VkPipelineCache cache);
-    Built with_own_cache(ByteView data, const std::function<Object(VkPipelineCache)>& create_with);
     Object create_module(const Hash& hash, std::span<const Module> modules);
     Object create_shared(ByteView description);
     [[nodiscard]] std::optional<Bytes> data_if_grown(VkPipelineCache cache, size_t old_size) const;

@@ -1,0 +1,71 @@
+#include "host/game/launches.hpp"
+
+#include "host/base/packing.hpp"
+#include "host/config/words.hpp"
+#include "host/platform/paths.hpp"
+
+#include <algorithm>
+
+namespace preheat::game {
+namespace {
+
+constexpr store::Key last_launch_key{store::tables::launches, {}};
+
+// A prefix has a link for each drive.
+std::string path_outside_wine(std::string path) {
+    std::ranges::replace(path, '\\', '/');
+    if (path.size() > 2 && path[1] == ':') {
+        const std::string prefix = platform::environment_variable("WINEPREFIX")
+                                       .value_or(platform::environment_variable("HOME").value_or("") + "/.wine");
+        path = format("{}/dosdevices/{}{}", prefix, config::lower(path.substr(0, 2)), path.substr(2));
+    }
+    std::error_code missing;
+    const std::filesystem::path full = std::filesystem::canonical(path, missing);
+    return missing ? path : full.string();
+}
+
+} // namespace
+
+std::optional<Launch> last_launch(store::Store& store) {
+    const auto stored = store.get(last_launch_key);
+    return stored ? std::optional{unpack<Launch>(*stored)} : std::nullopt;
+}
+
+void note_launch(store::Store& store, const Launch& launch) {
+    store.put(last_launch_key, pack(launch));
+}
+
+bool was_started_by(store::Store& store, std::string_view launch_name) {
+    return store.holds({store::tables::launches, hash_bytes(launch_name)});
+}
+
+void note_started_by(store::Store& store, std::string_view launch_name) {
+    store.put_if_absent({store::tables::launches, hash_bytes(launch_name)}, {});
+}
+
+std::optional<std::string> steam_app_id() {
+    for (const char* variable : {"SteamAppId", "STEAM_COMPAT_APP_ID"}) {
+        // A shortcut to a game from elsewhere gets 0.
+        if (auto id = platform::environment_variable(variable);
+            id && *id != "0" && id->find_first_not_of("0123456789") == std::string::npos) {
+            return id;
+        }
+    }
+    return std::nullopt;
+}
+
+std::string name_of_executable(std::string_view path) {
+    return config::lower(path.substr(path.find_last_of("/\\") + 1));
+}
+
+bool is_windows_executable(std::string_view path) {
+    return config::lower(path).ends_with(".exe");
+}
+
+std::string executable_of(const std::filesystem::path& program, std::span<const std::string> arguments) {
+    const auto windows = std::ranges::find_if(arguments, is_windows_executable);
+    const bool is_wine = program.filename().string().starts_with("wine");
+    return is_wine && windows != arguments.end() ? path_outside_wine(*windows) : program.string();
+}
+
+} // namespace preheat::game

@@ -1,0 +1,32 @@
+// What the layer notes of an unmodified game, so that the command can tell which game is meant.
+#pragma once
+#include "host/store/store.hpp"
+
+#include <filesystem>
+
+namespace preheat::game {
+
+// `preheat run` puts a name for its command line there.
+inline constexpr const char* launch_variable = "PREHEAT_LAUNCH";
+
+struct Launch {
+    std::string executable; // Under Wine, the Windows one, as a path of this system if it has one.
+    Hash device_key;
+    std::map<std::string, uint64_t> not_recorded; // In that run, by cause.
+};
+
+std::optional<Launch> last_launch(store::Store& store);
+void note_launch(store::Store& store, const Launch& launch);
+
+bool was_started_by(store::Store& store, std::string_view launch_name);
+void note_started_by(store::Store& store, std::string_view launch_name);
+
+// Steam's app id, if this process runs under Steam as one of its games.
+std::optional<std::string> steam_app_id();
+// "game.exe" for "C:\Games\Game.exe".
+std::string name_of_executable(std::string_view path);
+bool is_windows_executable(std::string_view path);
+// Of a process that runs `program` with these arguments.
+std::string executable_of(const std::filesystem::path& program, std::span<const std::string> arguments);
+
+} // namespace preheat::game

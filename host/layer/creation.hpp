@@ -1,0 +1,22 @@
+#pragma once
+#include "host/layer/guest.hpp"
+
+namespace preheat::layer {
+
+// One call of vkCreateGraphicsPipelines or vkCreateComputePipelines.
+template <class Info> struct Creation {
+    VkResult (*next)(VkDevice, VkPipelineCache, uint32_t, const Info*, const VkAllocationCallbacks*, VkPipeline*);
+    VkDevice device;
+    VkPipelineCache cache;
+    std::span<const Info> infos;
+    const VkAllocationCallbacks* allocator;
+    VkPipeline* pipelines;
+
+    [[nodiscard]] VkResult as_asked() const {
+        return next(device, cache, static_cast<uint32_t>(infos.size()), infos.data(), allocator, pipelines);
+    }
+    // A pipeline whose driver data we hold is created with that in place of the game's cache. All are recorded.
+    [[nodiscard]] VkResult with(Guest& guest) const noexcept;
+};
+
+} // namespace preheat::layer

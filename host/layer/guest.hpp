@@ -1,0 +1,61 @@
+#pragma once
+#include "host/layer/keeper.hpp"
+#include "host/vulkan/driver.hpp"
+#include "host/vulkan/gpu.hpp"
+#include "host/vulkan/recorder.hpp"
+
+namespace preheat::layer {
+
+// The configuration of the game that this process is. Null if Preheat is off for it, or the game embeds Preheat.
+std::unique_ptr<game::Setup> setup_of_this_process();
+
+// One pipeline that the game is creating.
+struct Asked {
+    vulkan::Described described;
+    std::optional<Bytes> data;     // What we hold for it.
+    std::optional<Bytes> new_data; // What the driver has added to a cache of ours.
+    frame::Clock::duration time{};
+
+    [[nodiscard]] bool compiles() const {
+        const auto* recording = std::get_if<vulkan::Recording>(&described);
+        return recording != nullptr && recording->compiles();
+    }
+};
+
+// Preheat's part in one of the game's devices. It calls Vulkan only inside the game's own calls. [any thread]
+class Guest {
+public:
+    Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info,
+          PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device);
+
+    [[nodiscard]] vulkan::Recorder& recorder() { return m_recorder; }
+    [[nodiscard]] vulkan::Driver& driver() { return m_driver; }
+    [[nodiscard]] Waits& waits() { return m_waits; }
+
+    [[nodiscard]] Asked look_up(vulkan::Described described);
+    void created(VkPipeline pipeline, Asked asked);
+    void not_recorded(const std::string& cause, uint64_t count) { m_keeper.count_not_recorded(cause, count); }
+
+    // What `step` throws is logged.
+    template <class Step> void guarded(Step step) noexcept {
+        try {
+            step();
+        } catch (const std::exception& error) {
+            m_setup->log().warn("{}", error.what());
+        }
+    }
+
+    // Saves all, and ends its threads. Later calls of the game's are only passed on. [one thread at a time]
+    void close() noexcept;
+    [[nodiscard]] bool is_closed() const { return m_closed; }
+
+private:
+    const std::unique_ptr<const game::Setup> m_setup;
+    vulkan::Driver m_driver;
+    vulkan::Recorder m_recorder;
+    Waits m_waits;
+    Keeper m_keeper;
+    std::atomic<bool> m_closed = false;
+};
+
+} // namespace preheat::layer

@@ -1,0 +1,187 @@
+#include "host/layer/keeper.hpp"
+
+#include "host/config/host_settings.hpp"
+#include "host/game/cache_files.hpp"
+#include "host/game/device_choice.hpp"
+#include "host/game/open_cache.hpp"
+#include "host/prepare/recordings.hpp"
+#include "host/store/usage.hpp"
+#include "host/vulkan/driver_data.hpp"
+
+#include <utility>
+
+namespace preheat::layer {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Waking the thread would cost the game a system call.
+constexpr auto tick = 100ms;
+constexpr unsigned ticks_between_notes = 20;
+// Another process may hold the cache for long, as it does to compact it.
+constexpr auto longest_wait_for_opening = 1s;
+constexpr uint64_t max_waiting_bytes = 512 << 20;
+
+} // namespace
+
+struct Keeper::Cache {
+    Cache(const game::Setup& setup, const vulkan::DeviceProfile& device)
+        : store(game::open_local_cache(setup), setup.log()),
+          shelf(store, history, device,
+                static_cast<uint64_t>(setup.config().number(config::host_settings().preload_mib)) << 20, setup.log()) {}
+
+    store::Store store;
+    store::Usage usage{store};
+    translate::Stages stages{store, 0};
+    prepare::History history{store};
+    Shelf shelf;
+    bool has_device_choice = false;
+};
+
+Keeper::Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Waits& waits, Circumstances circumstances)
+    : m_setup(setup), m_device(device), m_waits(waits), m_circumstances(std::move(circumstances)),
+      m_opening_deadline(frame::Clock::now() + longest_wait_for_opening),
+      m_opening(game::cache_bytes(setup.cache_folder()) != 0) {
+    // At low priority, a busy game would keep it from saving.
+    m_thread.emplace([this] { work(); }, platform::WorkThread::Priority::as_creator);
+}
+
+Keeper::~Keeper() {
+    close();
+}
+
+void Keeper::close() {
+    {
+        const std::lock_guard lock{m_mutex};
+        m_closing = true;
+    }
+    m_changed.notify_all();
+    m_thread.reset();
+}
+
+std::optional<Bytes> Keeper::driver_data(const vulkan::Part& part) {
+    if (m_cache == nullptr) {
+        std::unique_lock lock{m_mutex};
+        m_changed.wait_until(lock, m_opening_deadline, [&] { return !m_opening; });
+    }
+    Cache* cache = m_cache;
+    return cache != nullptr ? cache->shelf.take(vulkan::driver_data_key(m_device, part)) : std::nullopt;
+}
+
+void Keeper::add(vulkan::Recording recording, std::optional<Bytes> new_data) {
+    uint64_t bytes = recording.part.description.size() + (new_data ? new_data->size() : 0);
+    for (const auto& module : recording.code) {
+        bytes += module->bytes.size();
+    }
+    const std::lock_guard lock{m_mutex};
+    m_has_news = true;
+    if (m_waiting_bytes > max_waiting_bytes) {
+        ++m_not_recorded["they came faster than they could be written"];
+        return;
+    }
+    m_waiting_bytes += bytes;
+    m_waiting.push_back({std::move(recording), std::move(new_data)});
+}
+
+void Keeper::count_not_recorded(const std::string& cause, uint64_t count) {
+    const std::lock_guard lock{m_mutex};
+    m_has_news = true;
+    m_not_recorded[cause] += count;
+}
+
+void Keeper::open() {
+    if (std::exchange(m_tried_to_open, true)) {
+        return;
+    }
+    try {
+        m_owned_cache = std::make_unique<Cache>(m_setup, m_device);
+        m_cache = m_owned_cache.get();
+    } catch (const std::exception& error) {
+        m_setup.log().warn("Going on without a cache: {}", error.what());
+    }
+    const std::lock_guard lock{m_mutex};
+    m_opening = false;
+    m_changed.notify_all();
+}
+
+void Keeper::work() {
+    if (m_opening) {
+        open();
+    }
+    bool notes_are_old = false;
+    std::unique_lock lock{m_mutex};
+    for (unsigned ticks = 1, next_notes = 0;; ++ticks) {
+        const bool last = m_changed.wait_for(lock, tick, [&] { return m_closing; });
+        std::vector<Created> batch = std::exchange(m_waiting, {});
+        m_waiting_bytes = 0;
+        notes_are_old = std::exchange(m_has_news, false) || notes_are_old;
+        lock.unlock();
+        try {
+            if (notes_are_old) {
+                open();
+            }
+            if (m_owned_cache) {
+                write(std::move(batch));
+            }
+            if (m_owned_cache && (last ? notes_are_old || next_notes != 0 : notes_are_old && ticks >= next_notes)) {
+                write_notes();
+                notes_are_old = false;
+                next_notes = ticks + ticks_between_notes;
+            }
+            if (m_owned_cache && last) {
+                m_owned_cache->shelf.stop();
+                m_owned_cache->usage.save();
+                m_owned_cache->store.flush();
+            }
+        } catch (const std::exception& error) {
+            m_setup.log().warn("{}", error.what());
+        }
+        if (last) {
+            return;
+        }
+        lock.lock();
+    }
+}
+
+void Keeper::write(std::vector<Created> batch) {
+    Cache& cache = *m_owned_cache;
+    // Not before, for a game may make a device only to look at it.
+    if (!batch.empty() && !std::exchange(cache.has_device_choice, true)) {
+        game::remember_device_choice(cache.store, m_circumstances.choice);
+        cache.usage.note_version(m_device.model, m_device.key);
+    }
+    std::vector<Hash> names;
+    for (auto& [recording, new_data] : batch) {
+        const std::optional<Hash> name = prepare::keep_recording(recording, cache.store, cache.stages);
+        if (!name) {
+            continue;
+        }
+        names.push_back(*name);
+        if (recording.compiles()) {
+            cache.usage.note(vulkan::driver_data_key(m_device, recording.part).hash);
+        }
+        if (new_data && new_data->size() > vulkan::driver_data_header_bytes) {
+            vulkan::keep_driver_data(cache.store, m_device, recording.part, false, std::move(*new_data));
+        }
+    }
+    for (const Hash& name : names) {
+        cache.history.record(name, true, {});
+    }
+}
+
+void Keeper::write_notes() {
+    store::Store& store = m_owned_cache->store;
+    std::unique_lock lock{m_mutex};
+    const game::Launch launch{m_circumstances.executable, m_device.key, m_not_recorded};
+    lock.unlock();
+    game::note_launch(store, launch);
+    if (m_circumstances.launch_name) {
+        game::note_started_by(store, *m_circumstances.launch_name);
+    }
+    if (auto play = m_waits.last_play()) {
+        play->device = m_device.name;
+        frame::store_last_play(store, *play);
+    }
+}
+
+} // namespace preheat::layer

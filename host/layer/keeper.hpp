@@ -1,0 +1,63 @@
+#pragma once
+#include "host/game/launches.hpp"
+#include "host/game/setup.hpp"
+#include "host/layer/shelf.hpp"
+#include "host/layer/waits.hpp"
+#include "host/vulkan/recording.hpp"
+
+namespace preheat::layer {
+
+// Has the game's cache, and writes to it on a thread of its own. A program that creates no pipeline gets no cache.
+// If the cache cannot be used, nothing is kept or found. [any thread]
+class Keeper {
+public:
+    struct Circumstances {
+        vulkan::DeviceChoice choice;
+        std::string executable;
+        std::optional<std::string> launch_name;
+    };
+
+    // The references outlive this object.
+    Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Waits& waits, Circumstances circumstances);
+    ~Keeper();
+
+    [[nodiscard]] std::optional<Bytes> driver_data(const vulkan::Part& part);
+    void add(vulkan::Recording recording, std::optional<Bytes> new_data);
+    void count_not_recorded(const std::string& cause, uint64_t count);
+    // Writes all that waits, and ends the threads. [one thread at a time]
+    void close();
+
+private:
+    struct Cache;
+    struct Created {
+        vulkan::Recording recording;
+        std::optional<Bytes> new_data;
+    };
+
+    void work();
+    void open();
+    void write(std::vector<Created> batch);
+    void write_notes();
+
+    const game::Setup& m_setup;
+    const vulkan::DeviceProfile& m_device;
+    Waits& m_waits;
+    const Circumstances m_circumstances;
+    const platform::Deadline m_opening_deadline;
+
+    std::unique_ptr<Cache> m_owned_cache; // The thread's.
+    std::atomic<Cache*> m_cache = nullptr;
+    bool m_tried_to_open = false;
+
+    std::mutex m_mutex;
+    std::condition_variable m_changed;
+    bool m_opening;
+    bool m_closing = false;
+    bool m_has_news = false;
+    std::vector<Created> m_waiting;
+    uint64_t m_waiting_bytes = 0;
+    std::map<std::string, uint64_t> m_not_recorded;
+    std::optional<platform::WorkThread> m_thread;
+};
+
+} // namespace preheat::layer

@@ -1,0 +1,70 @@
+#include "host/platform/foreground_process.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+
+namespace preheat::platform {
+namespace {
+
+std::atomic<pid_t> child = 0;
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    return pointers;
+}
+
+void pass_on_signals() {
+    struct sigaction action {};
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    action.sa_sigaction = [](int signal, siginfo_t* sender, void*) {
+        // What the terminal sends reaches the child by itself.
+        if (const pid_t running = child; running != 0 && sender->si_code != SI_KERNEL) {
+            kill(running, signal);
+        }
+    };
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) {
+        sigaction(signal, &action, nullptr);
+    }
+}
+
+} // namespace
+
+ForegroundProcess::ForegroundProcess(const std::vector<std::string>& command,
+                                     const std::map<std::string, std::string>& variables) {
+    std::vector<std::string> environment;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        if (const std::string ours = *entry; !variables.contains(ours.substr(0, ours.find('=')))) {
+            environment.push_back(ours);
+        }
+    }
+    for (const auto& [name, value] : variables) {
+        environment.emplace_back(name).append("=").append(value);
+    }
+    std::vector<std::string> arguments = command;
+    pid_t started = 0;
+    if (const int error = posix_spawnp(&started, arguments.front().c_str(), nullptr, nullptr,
+                                       pointers_to(arguments).data(), pointers_to(environment).data())) {
+        throw std::system_error{error, std::generic_category(), command.front() + ": cannot be started"};
+    }
+    child = started;
+    pass_on_signals();
+    m_status = std::async(std::launch::async, [started] {
+        int status = 0;
+        while (waitpid(started, &status, 0) < 0 && errno == EINTR) {
+        }
+        child = 0;
+        return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    });
+}
+
+std::optional<int> ForegroundProcess::wait_for(std::chrono::milliseconds patience) {
+    return m_status.wait_for(patience) == std::future_status::ready ? std::optional{m_status.get()} : std::nullopt;
+}
+
+} // namespace preheat::platform

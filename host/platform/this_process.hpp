@@ -1,0 +1,17 @@
+#pragma once
+#include <string>
+#include <vector>
+
+namespace preheat::platform {
+
+// As the process shows them to others, from the name by which it knows itself. Wine puts the Windows program's there.
+std::vector<std::string> own_arguments();
+// Of the program or a library that it links. Null if there is none.
+void (*global_function(const char* name))();
+// [before there is a second thread]
+void set_variable(const std::string& name, const std::string& value);
+
+// `in_child` runs in the copy that fork() makes, which has none of the other threads.
+void after_fork(void (*in_child)());
+
+} // namespace preheat::platform
