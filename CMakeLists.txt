@@ -36,4 +36,5 @@ if(PREHEAT_BUILD_TESTS)
     add_subdirectory(tests)
 endif()
 
+install(DIRECTORY packaging/systemd/ DESTINATION share/systemd/user)
 install(FILES LICENSE config/preheat.ini DESTINATION share/doc/preheat)

@@ -1,7 +1,8 @@
 # Builds KIND_NAME.so into the install's plugin folder. These plugins get the SDK and no more than any other.
 function(preheat_shipped_plugin target)
     preheat_add_plugin(${target} ${ARGN})
-    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/preheat)
+    # No search path: CMake would pad that of a built file with empty entries, which stand for the working folder.
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/preheat INSTALL_RPATH "")
     target_compile_definitions(${target} PRIVATE PREHEAT_VERSION="${PROJECT_VERSION}")
     add_dependencies(product ${target})
     install(TARGETS ${target} DESTINATION lib/preheat)

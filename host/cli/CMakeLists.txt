@@ -1,7 +1,7 @@
 preheat_host_folder(
     OBJECTS
-    SOURCES build.cpp bundle.cpp cache.cpp deploy.cpp main.cpp output.cpp precompile.cpp progress.cpp report.cpp scan.cpp
-            settings.cpp status.cpp summary.cpp workers.cpp
+    SOURCES build.cpp bundle.cpp cache.cpp deploy.cpp doctor.cpp games.cpp layer_variables.cpp main.cpp output.cpp
+            precompile.cpp progress.cpp report.cpp run.cpp scan.cpp settings.cpp status.cpp summary.cpp workers.cpp
     USES fossilize game recipe report ship
 )
 target_link_libraries(host_cli PUBLIC Boost::json CLI11::CLI11)

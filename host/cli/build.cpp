@@ -3,6 +3,7 @@
 #include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/output.hpp"
+#include "host/cli/workers.hpp"
 #include "host/config/host_settings.hpp"
 #include "host/game/cache_files.hpp"
 #include "host/game/game.hpp"
@@ -46,14 +47,8 @@ private:
     std::list<Worker> take() {
         const std::lock_guard lock{m_mutex};
         if (m_idle.empty()) {
-            prepare::WorkerLink::Setup setup{{"worker", "--game=" + m_setup.config().game()},
+            prepare::WorkerLink::Setup setup{worker_arguments(m_call, m_setup),
                                              prepare::identity_of(m_setup.translators())};
-            if (!m_call.flags.file.empty()) {
-                setup.arguments.push_back("--config=" + m_call.flags.file.string());
-            }
-            for (const std::string& assignment : m_call.flags.overrides) {
-                setup.arguments.push_back("--set=" + assignment);
-            }
             m_idle.emplace_back(std::move(setup));
         }
         std::list<Worker> taken;

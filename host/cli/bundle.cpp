@@ -11,9 +11,9 @@ namespace preheat::cli {
 namespace {
 
 std::optional<recipe::Sha256> published_hash(const Call& call) {
-    const auto hash = recipe::Sha256::from_hex(config::trim(call.sha256));
-    if (!hash && !call.sha256.empty()) {
-        refuse("--sha256: \"{}\" is not 64 hexadecimal digits.", config::excerpt(call.sha256));
+    const auto hash = recipe::Sha256::from_hex(config::trim(call.sha256.value_or("")));
+    if (!hash && call.sha256) {
+        refuse("--sha256: \"{}\" is not 64 hexadecimal digits.", config::excerpt(*call.sha256));
     }
     return hash;
 }

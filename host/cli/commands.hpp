@@ -6,7 +6,8 @@
 
 namespace preheat::cli {
 
-enum ExitStatus { done = 0, work_failed = 1, wrong_call = 2 };
+// `run` gives that of the game.
+enum ExitStatus : int { done = 0, work_failed = 1, wrong_call = 2, not_started = 127 };
 
 // The command line, parsed.
 struct Call {
@@ -14,6 +15,8 @@ struct Call {
     bool json = false;
     std::vector<std::filesystem::path> paths;
     std::optional<uint32_t> device;
+    std::vector<std::string> command;
+    bool all_games = false;
     bool before_play = false;
     bool retry_failed = false;
     bool strict = false;
@@ -32,7 +35,7 @@ struct Call {
     std::filesystem::path runtime;
     bool enable = false;
     bool rollback = false;
-    std::string sha256;
+    std::optional<std::string> sha256;
     std::string set_name;
 };
 
@@ -40,7 +43,9 @@ using Command = ExitStatus(const Call& call, const game::Setup& setup);
 
 Command scan_files;
 Command precompile;
+Command run_game;
 Command show_status;
+Command examine;
 Command list_settings;
 Command get_setting;
 Command set_setting;

@@ -1,6 +1,7 @@
 #include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/output.hpp"
+#include "host/cli/workers.hpp"
 #include "host/prepare/worker.hpp"
 
 #include <CLI/CLI.hpp>
@@ -34,7 +35,9 @@ public:
         add_recipe_commands();
         add_bundle_commands();
         // What the commands start; the empty group hides it.
-        add(m_app, "worker", "", nullptr)->group("")->add_option("CHANNEL", m_channels)->required();
+        CLI::App* worker = add(m_app, "worker", "", nullptr)->group("");
+        worker->add_option("--as", m_games_executable);
+        worker->add_option("CHANNEL", m_channels)->required();
     }
 
     int run(int argc, char** argv) {
@@ -59,12 +62,17 @@ public:
             m_call.flags.overrides.push_back(format("precompile.jobs={}", m_jobs));
         }
         try {
+            if (m_command == nullptr) {
+                set_variables_of_a_worker(m_games_executable);
+            }
             game::Setup setup{{m_call.flags}};
             if (m_command == nullptr) {
                 prepare::serve_as_worker(setup.translators(), m_channels);
             }
             setup.start_log([](Log::Level, const std::string& line) { remark(line); });
-            if (m_command != set_setting) { // That is how a bad value is mended.
+            // These mend a bad configuration or tell of it, and a game starts in spite of it.
+            const std::array tolerant{set_setting, install_bundle, remove_bundle, verify_bundle, examine, run_game};
+            if (std::ranges::count(tolerant, m_command) == 0) {
                 setup.require_no_problems();
             }
             const ExitStatus status = m_command(m_call, setup);
@@ -85,7 +93,10 @@ private:
         scanning->add_option("PATH", m_paths, "Where to look")->required();
 
         CLI::App* making = add(m_app, "precompile", "Scan, translate and build everything", precompile);
-        making->add_option("PATH", m_paths, "The game's files; by default those of earlier runs");
+        CLI::Option* files = making->add_option("PATH", m_paths, "The game's files; by default those of earlier runs");
+        making->add_flag("--all", m_call.all_games, "Every game that has something left to make")
+            ->excludes(files)
+            ->excludes("--game");
         making->add_option("--jobs", m_jobs, "Items to make at once (precompile.jobs)")->check(CLI::Range(1, 256));
         const auto set_shard = [this](const std::string& text) { m_call.shard = parse_shard(text); };
         making->add_option_function<std::string>("--shard", set_shard, "Make only share I of N, from 1")
@@ -96,8 +107,12 @@ private:
         making->add_option("--progress", m_call.progress, "On standard error; by default a bar, if that is a terminal")
             ->check(CLI::IsMember({"bar", "json", "none"}));
 
+        CLI::App* running = add(m_app, "run", "Start a Vulkan program under the layer", run_game)->positionals_at_end();
+        running->add_option("COMMAND", m_call.command, "The program and its arguments, after --")->required();
+
+        CLI::App* doctor = add(m_app, "doctor", "Say what is wrong, and how to mend it", examine);
         CLI::App* status = add(m_app, "status", "Say what is cached, prepared and left", show_status);
-        for (CLI::App* command : {making, status}) {
+        for (CLI::App* command : {making, status, doctor}) {
             command->add_option("--device", m_call.device, "The GPU, by its place in Vulkan's list, from 0");
         }
 
@@ -158,7 +173,9 @@ private:
         for (CLI::App* command : {add(*bundle, "verify", "Check every file of a bundle", verify_bundle),
                                   add(*bundle, "install", "Verify a bundle, and install its set", install_bundle)}) {
             command->add_option("FILE", m_paths, "The bundle")->required()->expected(1);
-            command->add_option("--sha256", m_call.sha256, "The hash that was published for it")->type_name("HASH");
+            const auto keep = [this](const std::string& hash) { m_call.sha256 = hash; };
+            command->add_option_function<std::string>("--sha256", keep, "The hash that was published for it")
+                ->type_name("HASH");
         }
         add(*bundle, "remove", "Remove an installed set", remove_bundle)
             ->add_option("NAME", m_call.set_name)
@@ -184,6 +201,7 @@ private:
     std::string m_cache_dir;
     std::string m_output;
     std::string m_runtime;
+    std::string m_games_executable;
     std::vector<std::string> m_paths;
     unsigned m_jobs = 0;
     std::vector<int> m_channels;

@@ -1,4 +1,5 @@
 #include "host/base/error.hpp"
+#include "host/cli/games.hpp"
 #include "host/cli/output.hpp"
 #include "host/cli/summary.hpp"
 #include "host/platform/terminal.hpp"
@@ -23,13 +24,11 @@ void remark_on_items(const Summary& summary, const Log& log) {
     }
 }
 
-} // namespace
-
-ExitStatus precompile(const Call& call, const game::Setup& setup) {
+// `result` gets what --json gives.
+ExitStatus precompile_one(const Call& call, const game::Setup& setup, boost::json::object& result) {
     if (!setup.enabled()) {
         refuse("Preheat is switched off for the game \"{}\", by preheat.enabled.", setup.config().game());
     }
-    platform::catch_interrupts();
     game::Game game{setup, game::open_cache(setup)};
     const Summary summary = walk_through(game, call, setup, false);
 
@@ -45,12 +44,12 @@ ExitStatus precompile(const Call& call, const game::Setup& setup) {
                       setup.config().game()));
     }
     if (call.json) {
-        boost::json::object result = json_of(summary);
-        result.insert({{"translated", summary.translated},
+        result = json_of(summary);
+        result.insert({{"game", setup.config().game()},
+                       {"translated", summary.translated},
                        {"reused", summary.reused},
                        {"built", summary.built},
                        {"stopped", summary.stopped}});
-        print(result);
     } else {
         print_state(summary);
         print(
@@ -59,6 +58,89 @@ ExitStatus precompile(const Call& call, const game::Setup& setup) {
     const bool flawed =
         summary.programs.all_failures() + summary.pipelines.all_failures() + summary.problems.size() != 0;
     return summary.stopped || (call.strict && flawed) ? work_failed : done;
+}
+
+// Empty if it is not stale.
+std::string why_stale(const Call& call, const game::Setup& setup) {
+    game::Game game{setup, game::open_cache(setup)};
+    const Summary summary = walk_through(game, call, setup, true);
+    if (!summary.device) {
+        fail("there is no Vulkan device");
+    }
+    if (summary.programs.left + summary.pipelines.left == 0) {
+        return {};
+    }
+    const store::UsageHistory history = game.usage().save();
+    const auto last_driver = history.versions.find(summary.device->model);
+    if (last_driver == history.versions.end()) {
+        return "nothing has been built for this GPU";
+    }
+    if (last_driver->second != summary.device->key) {
+        return "the driver has changed";
+    }
+    return summary.programs.left != 0 ? "its files have changed, or were not finished"
+                                      : "play has recorded pipelines that are not built";
+}
+
+// One game's failure does not stop the others.
+ExitStatus precompile_all(const Call& call, const game::Setup& setup, boost::json::object& result) {
+    ExitStatus worst = done;
+    boost::json::array games;
+    for (const std::string& name : known_games(setup)) {
+        boost::json::object entry{{"game", name}};
+        try {
+            NamedCall named{call, name};
+            named.start_log();
+            named.setup.require_no_problems();
+            const std::string why = named.setup.enabled() ? why_stale(named.call, named.setup) : "";
+            if (!call.json) {
+                print(format("{}: {}", name,
+                             !why.empty()            ? why
+                             : named.setup.enabled() ? "nothing to do"
+                                                     : "switched off"));
+            }
+            if (!why.empty() && !platform::interrupted()) {
+                worst = std::max(worst, precompile_one(named.call, named.setup, entry));
+            }
+            entry["why"] = why.empty() ? boost::json::value{} : boost::json::value(why);
+        } catch (const Error& error) {
+            remark(format("{}: {}", name, error.what()));
+            entry["error"] = error.what();
+            worst = work_failed;
+        }
+        games.push_back(std::move(entry));
+        if (platform::interrupted()) {
+            worst = work_failed;
+            break;
+        }
+    }
+    result["games"] = std::move(games);
+    return worst;
+}
+
+ExitStatus precompile_meant(const Call& call, const game::Setup& setup, boost::json::object& result) {
+    const auto name =
+        call.paths.empty() || setup.config().game_was_named() ? std::nullopt : game_with_files(call, setup);
+    if (!name) {
+        return precompile_one(call, setup, result);
+    }
+    remark(format("These are the files of the game \"{}\".", *name));
+    NamedCall named{call, *name};
+    named.start_log();
+    named.setup.require_no_problems();
+    return precompile_one(named.call, named.setup, result);
+}
+
+} // namespace
+
+ExitStatus precompile(const Call& call, const game::Setup& setup) {
+    platform::catch_interrupts();
+    boost::json::object result;
+    const ExitStatus status = (call.all_games ? precompile_all : precompile_meant)(call, setup, result);
+    if (call.json) {
+        print(result);
+    }
+    return status;
 }
 
 } // namespace preheat::cli

@@ -20,7 +20,7 @@ report::Facts facts_of(const game::Setup& setup) {
     if (game::cache_bytes(setup.cache_folder()) == 0 && setup.config().text(backend) == backend.fallback) {
         return {setup.config().game()};
     }
-    store::Store store{game::open_cache(setup), setup.log()};
+    store::Store store{game::open_local_cache(setup), setup.log()};
     return {setup.config().game(), frame::stored_last_play(store), translate::stored_figures(store)};
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 std::vector<scan::Listing> list_all(const std::vector<std::filesystem::path>& files, const Call& call,
                                     const game::Setup& setup) {
-    prepare::WorkerPool workers = workers_for(call, setup, std::nullopt);
+    prepare::WorkerPool workers = workers_for(call, setup, nullptr);
     std::vector<scan::Listing> listings(files.size());
     const std::atomic<bool> never = false;
     prepare::Crew crew{setup.jobs(), never};

@@ -1,6 +1,7 @@
 #include "host/cli/output.hpp"
 #include "host/cli/summary.hpp"
 #include "host/game/cache_files.hpp"
+#include "host/game/launches.hpp"
 
 namespace preheat::cli {
 namespace {
@@ -80,6 +81,7 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
     const prepare::Summary summary = walk_through(game, call, setup, true);
     const size_t records = game.store().keys(store::tables::records).size();
     const translate::StoredFigures figures = translate::stored_figures(game.store());
+    const auto not_recorded = game::last_launch(game.store()).value_or(game::Launch{}).not_recorded;
 
     if (call.json) {
         boost::json::array sizes;
@@ -95,6 +97,7 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
                        {"predictions_used", 0},
                        {"last_play", json_of_figures(figures.last_play)},
                        {"all_plays", json_of_figures(figures.all_plays)},
+                       {"not_recorded", boost::json::object(not_recorded.begin(), not_recorded.end())},
                        {"games", sizes}});
         print(result);
         return done;
@@ -103,6 +106,9 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
     print(format("Cache      {}: {}, {} records", setup.cache_folder().string(), size_text(bytes), records));
     print_state(summary);
     print(format("Prepared   {}%", summary.percent()));
+    for (const auto& [cause, count] : not_recorded) {
+        print(format("Passed on  {}, not recorded: {}", count, cause));
+    }
     print_figures("Last play", figures.last_play);
     print_figures("All plays", figures.all_plays);
     print_missing_questions(figures.all_plays);

@@ -40,7 +40,7 @@ std::shared_ptr<const plugins::Choice> scheduler_of(const game::Setup& setup) {
 } // namespace
 
 Summary walk_through(game::Game& game, const Call& call, const game::Setup& setup, bool look_only) {
-    prepare::WorkerPool workers = workers_for(call, setup, game.device_choice());
+    prepare::WorkerPool workers = workers_for(call, setup, &game.store());
     ProgressDisplay display{call.progress};
     Summary summary = game.precompile({.roots = call.paths,
                                        .jobs = setup.jobs(),

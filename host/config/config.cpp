@@ -32,11 +32,7 @@ std::string flag_or_variable(const std::string& flag, const std::string& variabl
 }
 
 std::vector<Given> from_variable(const std::string& name, const std::filesystem::path& folder) {
-    std::string variable = "PREHEAT_";
-    for (const char letter : name) {
-        const bool is_lower = letter >= 'a' && letter <= 'z';
-        variable += letter == '.' ? '_' : static_cast<char>(is_lower ? letter - 'a' + 'A' : letter);
-    }
+    const std::string variable = variable_of(name);
     if (const auto value = platform::environment_variable(variable)) {
         return {Given{name, *value, Written::as_argument, variable, folder}};
     }

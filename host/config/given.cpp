@@ -57,6 +57,15 @@ std::string plain_path(const std::string& text, const std::filesystem::path& fol
 
 } // namespace
 
+std::string variable_of(const std::string& name) {
+    std::string variable = "PREHEAT_";
+    for (const char letter : name) {
+        const bool is_lower = letter >= 'a' && letter <= 'z';
+        variable += letter == '.' ? '_' : static_cast<char>(is_lower ? letter - 'a' + 'A' : letter);
+    }
+    return variable;
+}
+
 std::vector<std::string> plain_items(const Setting& setting, const Given& given) {
     const auto word = [&] { return lower(trim(read_text(given.value, given.written))); };
     switch (setting.type) {

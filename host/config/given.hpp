@@ -17,4 +17,7 @@ struct Given {
 // that gives the cause, but not the place.
 std::vector<std::string> plain_items(const Setting& setting, const Given& given);
 
+// "PREHEAT_CACHE_BACKEND" for "cache.backend".
+std::string variable_of(const std::string& name);
+
 } // namespace preheat::config

@@ -4,6 +4,7 @@
 #include "host/prepare/worker_protocol.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace preheat::prepare {
 
@@ -27,6 +28,7 @@ public:
             throw Breakdown{"stopped"};
         }
         pool.m_draining = false;
+        pool.m_has_worked = true;
         if (!alone && !pool.m_shared) {
             pool.m_shared = std::make_shared<WorkerLink>(pool.m_setup, pool.m_jobs);
         }
@@ -86,6 +88,13 @@ void WorkerPool::retire(const WorkerLink& worker, bool short_of_memory) {
     if (m_shared.get() == &worker) {
         m_shared = nullptr;
         m_allowed = short_of_memory ? std::max(m_allowed / 2, 1U) : m_allowed;
+    }
+}
+
+void WorkerPool::rest() {
+    const std::lock_guard lock{m_mutex};
+    if (!std::exchange(m_has_worked, false) && std::ranges::count(m_seats, nullptr) == std::ssize(m_seats)) {
+        m_shared = nullptr;
     }
 }
 

@@ -29,6 +29,8 @@ public:
     vulkan::Interface reflect(ByteView spirv) override;
     Bytes build(ByteView description, std::span<const vulkan::Module> modules, vulkan::Libraries libraries) override;
     void stop() override;
+    // Ends the worker, and so frees its device, unless it has had a step since the last call.
+    void rest();
 
 private:
     class Seat;
@@ -52,6 +54,7 @@ private:
     unsigned m_allowed;                               // How many seats may be taken.
     bool m_draining = false;                          // No new worker until the one that is too large has ended.
     bool m_stopped = false;
+    bool m_has_worked = false;
 };
 
 } // namespace preheat::prepare

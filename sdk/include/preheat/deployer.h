@@ -41,7 +41,8 @@ typedef struct preheat_product_visitor {
 // On failure, tell `error` why. [control thread, for each job]
 typedef struct preheat_deployer {
     uint32_t struct_size;
-    // If the version is already there, sets `exists` to 1; the host then only reads it back and aborts.
+    // If the version is already there, sets `exists` to 1; the host then puts nothing, and `commit` only writes its
+    // path.
     preheat_status (*begin)(const void* self, const preheat_deploy_target* target, uint32_t* exists, void** job,
                             const preheat_sink* error);
     // Products come sorted by path. Nothing shows at the target yet.

@@ -1,0 +1,186 @@
+// `doctor`.
+#include "host/base/error.hpp"
+#include "host/cli/layer_variables.hpp"
+#include "host/cli/output.hpp"
+#include "host/cli/workers.hpp"
+#include "host/game/cache_files.hpp"
+#include "host/game/launches.hpp"
+#include "host/game/open_cache.hpp"
+#include "host/platform/paths.hpp"
+#include "host/plugins/choice.hpp"
+
+#include <boost/json/value.hpp>
+
+#include <algorithm>
+
+namespace preheat::cli {
+namespace {
+
+enum class Weight { ok, note, problem };
+
+struct Finding {
+    const char* topic;
+    Weight weight;
+    std::string text;
+    std::string remedy;
+};
+
+class Doctor {
+public:
+    Doctor(const Call& call, const game::Setup& setup) : m_call(call), m_setup(setup) {
+        check_settings();
+        check_plugins();
+        attempt("cache", "Choose a folder that you may write to with cache.dir, or make room.", &Doctor::check_cache);
+        attempt("device", "Install your GPU's Vulkan driver and libvulkan1.", &Doctor::check_device);
+        attempt("layer", "Install Preheat again.", &Doctor::check_layer);
+        check_container();
+        check_recordings();
+    }
+
+    std::vector<Finding> findings;
+
+private:
+    void add(const char* topic, Weight weight, std::string text, std::string remedy = {}) {
+        findings.push_back({topic, weight, std::move(text), std::move(remedy)});
+    }
+
+    void attempt(const char* topic, const char* remedy, void (Doctor::*check)()) {
+        try {
+            (this->*check)();
+        } catch (const std::exception& error) {
+            add(topic, Weight::problem, error.what(), remedy);
+        }
+    }
+
+    void check_settings() {
+        const std::vector<std::string> problems = m_setup.problems();
+        for (const std::string& problem : problems) {
+            add("ini", Weight::problem, problem,
+                "Mend it, or use `preheat config set`. Until then a game passes over it.");
+        }
+        if (std::error_code missing; problems.empty()) {
+            const std::filesystem::path& file = m_setup.config().file();
+            add("ini", Weight::ok,
+                exists(file, missing) ? file.string() : format("none at {}, so the defaults count", file.string()));
+        }
+        if (!m_setup.enabled()) {
+            add("ini", Weight::note, "Preheat is switched off.", "Set preheat.enabled = true.");
+        }
+    }
+
+    void check_plugins() {
+        for (const std::string& refusal : m_setup.catalog().refusals()) {
+            add("plugins", Weight::problem, refusal, "Replace the file, or remove it.");
+        }
+        const plugins::Choice choice{m_setup.catalog().with_current_policies(), m_setup.config()};
+        for (const std::string& failure : choice.failures()) {
+            add("plugins", Weight::problem, failure, "Install the plugin, or choose another in [shaders].");
+        }
+        if (choice.failures().empty()) {
+            add("plugins", Weight::ok,
+                format("{} load; the scheduler is {}, and the draw policy {}", m_setup.catalog().plugins().size(),
+                       choice.scheduler_name(), choice.draw_policy_name()));
+        }
+    }
+
+    void check_cache() {
+        const std::filesystem::path folder = m_setup.cache_folder();
+        const uint64_t bytes = game::cache_bytes(folder);
+        m_store.emplace(game::open_local_cache(m_setup), m_setup.log());
+        const store::Key probe{store::tables::prepared, hash_bytes("doctor")};
+        m_store->put(probe, {});
+        m_store->flush();
+        m_store->erase(probe);
+        if (bytes == 0) {
+            m_store.reset();
+            game::remove_cache(folder);
+        }
+        add("cache", Weight::ok, format("{}: {}", folder.string(), bytes == 0 ? "empty" : size_text(bytes)));
+    }
+
+    void check_device() {
+        m_device = workers_for(m_call, m_setup, m_store ? &*m_store : nullptr).open_device();
+        add("device", Weight::ok, format("{}, {}", m_device->name, m_device->driver));
+        if (m_device->name.starts_with("llvmpipe")) {
+            add("device", Weight::note, "This is no GPU, and it keeps no compiled shaders.",
+                "Install your GPU's Vulkan driver.");
+        }
+    }
+
+    void check_layer() {
+        if (!exists(layer_manifest())) {
+            fail("{} is missing", layer_manifest().string());
+        }
+        if (platform::SharedLibrary{layer_library()}.function("vkNegotiateLoaderLayerInterfaceVersion") == nullptr) {
+            fail("{} is no Vulkan layer", layer_library().string());
+        }
+        add("layer", Weight::ok,
+            loader_finds_layer() ? "a game gets it from `preheat run`, or with PREHEAT=1"
+                                 : "a game gets it from `preheat run`");
+        if (platform::environment_variable(layer_off_variable)) {
+            add("layer", Weight::problem, format("{} switches it off.", layer_off_variable), "Unset that variable.");
+        }
+        if (const auto filter = platform::environment_variable("VK_LOADER_LAYERS_DISABLE")) {
+            add("layer", Weight::note, format("VK_LOADER_LAYERS_DISABLE={} may switch it off.", *filter),
+                "Unset that variable.");
+        }
+        add("layer", Weight::note, "Only 64-bit games are covered. A 32-bit one runs as it would without Preheat.");
+    }
+
+    // The install itself is found beside the layer, wherever the container puts that.
+    void check_container() {
+        for (const std::filesystem::path& folder : folders_of_layer(m_setup)) {
+            if (folder != platform::install_folder() && !can_enter_container(folder)) {
+                add("steam", Weight::note, format("A game in Steam's container cannot see {}.", folder.string()),
+                    "Move it to your home folder.");
+            }
+        }
+    }
+
+    void check_recordings() {
+        const auto launch = m_store ? game::last_launch(*m_store) : std::nullopt;
+        if (!launch) {
+            return;
+        }
+        add("game", Weight::ok, format("{} was played under the layer", launch->executable));
+        for (const auto& [cause, count] : launch->not_recorded) {
+            add("game", Weight::note, format("{} were not recorded: {}", count, cause));
+        }
+        if (m_device && m_device->key != launch->device_key) {
+            add("game", Weight::note, "It was last played with another GPU or driver than `precompile` gets now.",
+                "After an update, run `preheat precompile`. If this stays after the next play, the game has a driver "
+                "of "
+                "its own, as in Flatpak, and what is compiled ahead does not serve it.");
+        }
+    }
+
+    const Call& m_call;
+    const game::Setup& m_setup;
+    std::optional<store::Store> m_store;
+    std::optional<vulkan::DeviceProfile> m_device;
+};
+
+} // namespace
+
+ExitStatus examine(const Call& call, const game::Setup& setup) {
+    const std::vector<Finding> findings = Doctor{call, setup}.findings;
+    boost::json::array list;
+    for (const Finding& finding : findings) {
+        const char* weight = std::array{"ok", "note", "problem"}[static_cast<size_t>(finding.weight)];
+        list.push_back(
+            {{"topic", finding.topic}, {"status", weight}, {"text", finding.text}, {"remedy", finding.remedy}});
+        if (!call.json) {
+            print(format("{:<8} {:<8} {}", weight, finding.topic, finding.text));
+        }
+        if (!call.json && !finding.remedy.empty()) {
+            print(format("{:<18}{}", "", finding.remedy));
+        }
+    }
+    const auto problems = std::ranges::count(findings, Weight::problem, &Finding::weight);
+    if (call.json) {
+        print(boost::json::object{{"findings", std::move(list)}, {"problems", problems}});
+    }
+    return problems == 0 ? done : work_failed;
+}
+
+} // namespace preheat::cli

@@ -1,0 +1,109 @@
+#include "host/cli/layer_variables.hpp"
+
+#include "host/base/error.hpp"
+#include "host/cli/games.hpp"
+#include "host/config/host_settings.hpp"
+#include "host/config/words.hpp"
+#include "host/game/launches.hpp"
+#include "host/platform/paths.hpp"
+
+#include <algorithm>
+
+namespace preheat::cli {
+namespace {
+
+using Variables = std::map<std::string, std::string>;
+using std::filesystem::path;
+
+path data_folder() {
+    return platform::install_folder() / "share";
+}
+
+std::string data_folders() {
+    return platform::environment_variable("XDG_DATA_DIRS").value_or("/usr/local/share:/usr/share");
+}
+
+void share_with_container(const char* variable, std::span<const path> folders, Variables& variables) {
+    std::string list = platform::environment_variable(variable).value_or("");
+    for (const path& folder : folders) {
+        if (std::error_code missing; can_enter_container(folder) && exists(folder, missing)) {
+            list.append(list.empty() ? "" : ":").append(folder.string());
+        }
+    }
+    variables[variable] = list;
+}
+
+// In their plain form, since the game may change folder.
+void pass_on_flags(const Call& call, const game::Setup& setup, Variables& variables) {
+    const config::Config& config = setup.config();
+    if (!call.flags.game.empty()) {
+        variables["PREHEAT_GAME"] = config.game();
+    }
+    if (!call.flags.file.empty() || platform::environment_variable("PREHEAT_CONFIG")) {
+        variables["PREHEAT_CONFIG"] = config.file().string();
+    }
+    for (const config::Setting& setting : setup.settings()) {
+        if (!config.origin_above_ini(setting).empty()) {
+            // An empty variable counts as unset.
+            const std::string text = config.text(setting);
+            variables[config::variable_of(setting.name)] = text.empty() ? "\"\"" : text;
+        }
+    }
+}
+
+} // namespace
+
+path layer_library() {
+    return platform::install_folder() / "lib/libVkLayer_preheat.so";
+}
+
+path layer_manifest() {
+    return data_folder() / "vulkan/implicit_layer.d/preheat.json";
+}
+
+bool loader_finds_layer() {
+    std::vector<std::string> folders = config::split(data_folders(), ':');
+    folders.push_back(platform::user_data_folder().parent_path());
+    return std::ranges::any_of(folders, [](const std::string& folder) {
+        std::error_code missing;
+        return equivalent(path{folder}, data_folder(), missing);
+    });
+}
+
+std::vector<path> folders_of_layer(const game::Setup& setup) {
+    const config::Config& config = setup.config();
+    std::vector<path> folders{platform::install_folder(), config.file().parent_path(), config.set_folder()};
+    std::error_code missing;
+    folders.push_back(canonical(config.file(), missing).parent_path());
+    std::ranges::copy(config.list(config::host_settings().plugin_folders), std::back_inserter(folders));
+    std::erase(folders, path{});
+    std::ranges::sort(folders);
+    folders.erase(std::ranges::unique(folders).begin(), folders.end());
+    return folders;
+}
+
+bool can_enter_container(const path& folder) {
+    const std::string text = folder.string() + '/';
+    return !text.starts_with("/usr/") && !text.starts_with("/etc/") && text != "//" &&
+           text.find(':') == std::string::npos;
+}
+
+Variables layer_variables(const Call& call, const game::Setup& setup) {
+    Variables variables{{layer_on_variable, "1"}, {game::launch_variable, launch_name(call.command)}};
+    // Put first, it is the one that the loader takes if another Preheat is installed too.
+    variables["XDG_DATA_DIRS"] = loader_finds_layer() ? data_folders() : data_folder().string() + ':' + data_folders();
+    pass_on_flags(call, setup, variables);
+    share_with_container("PRESSURE_VESSEL_FILESYSTEMS_RO", folders_of_layer(setup), variables);
+    try {
+        // The container gets only a folder that exists.
+        const path caches = setup.cache_folder().parent_path();
+        std::error_code ignored;
+        create_directories(caches, ignored);
+        share_with_container("PRESSURE_VESSEL_FILESYSTEMS_RW", {&caches, 1}, variables);
+    } catch (const Error&) {
+        // With no home there is no cache.
+    }
+    return variables;
+}
+
+} // namespace preheat::cli
