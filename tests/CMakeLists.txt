@@ -22,6 +22,7 @@ foreach(
     folder
     sdk
     plugins/cache
+    plugins/policy
     plugins/translator
     host/base
     host/config
@@ -30,6 +31,7 @@ foreach(
     host/vulkan
     host/scan
     host/translate
+    host/prepare
     layer
     system
     plugins/redis

@@ -10,13 +10,16 @@ using namespace preheat::api;
 
 namespace {
 
+void note_use(preheat_pipeline* pipeline) noexcept {
+    if (pipeline != nullptr) {
+        pipeline->owner().play.uses().note(*pipeline);
+    }
+}
+
 // The whole way to a ready pipeline.
 bool is_ready(preheat_pipeline* pipeline) noexcept {
-    if (pipeline == nullptr) {
-        return false;
-    }
-    pipeline->owner().play.uses().note(*pipeline);
-    return pipeline->ready();
+    note_use(pipeline);
+    return pipeline != nullptr && pipeline->ready();
 }
 
 // Out of line, to keep that way short.
@@ -38,11 +41,12 @@ template <class Decide>
     constexpr std::array<preheat_binding, 5> bindings{PREHEAT_BOUND, PREHEAT_BOUND_STAND_IN, PREHEAT_LEFT_OUT,
                                                       PREHEAT_TIMED_OUT, PREHEAT_BUILD_FAILED};
     preheat_binding binding = PREHEAT_BUILD_FAILED;
+    note_use(stand_in);
     guarded(
         [&] { binding = bindings[static_cast<size_t>(decide(required(pipeline, "pipeline").owner().play.frames()))]; });
     if (binding == PREHEAT_BOUND) {
         pipeline->target()->bind(commands);
-    } else if (binding == PREHEAT_BOUND_STAND_IN && is_ready(stand_in)) {
+    } else if (binding == PREHEAT_BOUND_STAND_IN && stand_in != nullptr) {
         stand_in->target()->bind(commands);
     }
     return binding;
@@ -96,6 +100,7 @@ preheat_binding preheat_bind_dispatch(preheat_pipeline* pipeline, VkCommandBuffe
 }
 
 void preheat_hurry(preheat_pipeline* pipeline) {
+    note_use(pipeline);
     guarded([&] { required(pipeline, "pipeline").owner().play.frames().hurry(*pipeline); });
 }
 
@@ -103,8 +108,7 @@ preheat_status preheat_start(preheat_device* device, const preheat_start_options
     return guarded([&] {
         const preheat_start_options given = read_struct(options);
         required(device, "device")
-            .play.preparation()
-            .start(read_list<std::filesystem::path>(given.paths), [&](uint64_t done, uint64_t total) {
+            .play.start(read_list<std::filesystem::path>(given.paths), [&](uint64_t done, uint64_t total) {
                 return given.progress == nullptr || given.progress(given.progress_context, done, total) != 0;
             });
     });
@@ -134,12 +138,15 @@ void preheat_get_play_figures(const preheat_device* device, preheat_play_figures
     if (device == nullptr) {
         return write_struct(preheat_play_figures{}, figures);
     }
+    // Read first, so that a 0 comes with the final percent.
+    const bool preparing = device->play.is_preparing();
     const frame::Frames::Totals& totals = device->play.frames().totals();
     write_struct(preheat_play_figures{.percent = device->play.percent(),
                                       .frames = totals.frames,
                                       .left_out = totals.left_out,
                                       .compiled_live = device->play.compiled_live(),
                                       .wait_ns = totals.wait_ns,
-                                      .must_wait_ns = totals.must_wait_ns},
+                                      .must_wait_ns = totals.must_wait_ns,
+                                      .preparing = preparing},
                  figures);
 }

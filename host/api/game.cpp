@@ -67,8 +67,12 @@ Program program_of(const preheat_program* program) {
     return plugins::program_from(given);
 }
 
-template <class... Argument> preheat_stage* new_stage(Argument&&... arguments) {
-    return new preheat_stage{std::make_shared<game::RequestedStage>(std::forward<Argument>(arguments)...)};
+preheat_stage* new_stage(preheat_stage_kind kind, translate::Resolved resolved) {
+    return new preheat_stage{std::make_shared<game::RequestedStage>(std::move(resolved)), kind};
+}
+
+preheat_stage* new_stage(preheat_stage_kind kind, const Hash& request, game::RequestedStage::Resolve resolve) {
+    return new preheat_stage{std::make_shared<game::RequestedStage>(kind, request, std::move(resolve)), kind};
 }
 
 } // namespace
@@ -125,7 +129,8 @@ preheat_status preheat_resolve(preheat_game* game, const preheat_program* progra
                                preheat_stage** stage) {
     return guarded([&] {
         required(stage, "stage") = nullptr;
-        *stage = new_stage(*required(game, "game").game->resolve(program_of(program), answerer_of(answerer), true));
+        const Program given = program_of(program);
+        *stage = new_stage(given.id.stage, *required(game, "game").game->resolve(given, answerer_of(answerer), true));
     });
 }
 
@@ -134,7 +139,8 @@ preheat_status preheat_resolve_file(preheat_game* game, const char* path, const 
     return guarded([&] {
         required(stage, "stage") = nullptr;
         *stage =
-            new_stage(*required(game, "game").game->resolve_file(&required(path, "path"), answerer_of(answerer), true));
+            new_stage(PREHEAT_STAGE_UNKNOWN,
+                      *required(game, "game").game->resolve_file(&required(path, "path"), answerer_of(answerer), true));
     });
 }
 
@@ -183,8 +189,8 @@ preheat_status preheat_finish(preheat_game* game, const preheat_stage* stage, co
                                  : resolver.finish_stored(*second, first, bytes);
         };
         const bool resolved = own->peek() != nullptr && (!before || before->peek() != nullptr);
-        *finished = resolved ? new_stage(*finish(true))
-                             : new_stage(own->kind(), hash_after(own->request(), view(state)), finish);
+        *finished = resolved ? new_stage(stage->program_kind, *finish(true))
+                             : new_stage(stage->program_kind, hash_after(own->request(), view(state)), finish);
     });
 }
 

@@ -16,6 +16,7 @@ struct preheat_game {
 
 struct preheat_stage {
     std::shared_ptr<preheat::game::RequestedStage> stage;
+    preheat_stage_kind program_kind = PREHEAT_STAGE_UNKNOWN; // If the game has said it.
 };
 
 struct preheat_device {

@@ -40,22 +40,18 @@ Rule rule_of(const Draw& draw) {
 // One call about a pipeline that is not ready. Its time counts as the frame's waiting.
 class Frames::Ask {
 public:
-    Ask(Frames& frames, Pipeline& pipeline) : m_frames(frames), m_pipeline(pipeline) {
-        if (pipeline.with_lateness(
-                [&](Lateness& late) { return !std::exchange(late.since, late.since.value_or(m_start)); })) {
-            pipeline.with_lateness([&, area = frames.m_uses.area()](Lateness& late) {
-                late.record.first_frame = frames.number();
-                late.record.area = area;
-            });
-            frames.m_wait_log.add(pipeline);
-            m_is_first = true;
+    Ask(Frames& frames, Pipeline& pipeline)
+        : m_frames(frames), m_pipeline(pipeline),
+          m_is_first(pipeline.with_lateness([](Lateness& late) { return !std::exchange(late.was_asked_for, true); })) {
+        if (m_is_first) {
+            frames.note_late(pipeline);
         }
     }
     Ask(const Ask&) = delete;
     Ask& operator=(const Ask&) = delete;
     ~Ask() {
         const uint64_t ns = nanoseconds(Clock::now() - m_start);
-        const uint64_t must_wait_ns = m_rule != Rule::none ? ns : 0;
+        const uint64_t must_wait_ns = m_rule != Rule::none ? std::min(ns, m_blamed_ns) : 0;
         m_frames.m_wait_ns += ns;
         m_frames.m_totals.wait_ns += ns;
         m_frames.m_must_wait_ns += must_wait_ns;
@@ -67,7 +63,11 @@ public:
     }
 
     [[nodiscard]] bool is_first() const { return m_is_first; }
-    void blame(Rule rule) { m_rule = rule; }
+    // For all of this call's time, or with `so_far` for what has passed.
+    void blame(Rule rule, bool so_far = false) {
+        m_rule = rule;
+        m_blamed_ns = so_far ? nanoseconds(Clock::now() - m_start) : UINT64_MAX;
+    }
 
     void wait_for_good(Goal goal = Goal::ready) {
         m_frames.m_urgent.run_here([&] { m_pipeline.advance(Effort::full, goal); });
@@ -114,7 +114,8 @@ private:
     Pipeline& m_pipeline;
     const Clock::time_point m_start = Clock::now();
     Rule m_rule = Rule::none;
-    bool m_is_first = false;
+    uint64_t m_blamed_ns = 0;
+    const bool m_is_first;
 };
 
 Frames::Frames(const plugins::Policies& policies, prepare::Urgent& urgent, const Uses& uses, bool always_waits)
@@ -126,8 +127,15 @@ std::shared_ptr<const plugins::Choice> Frames::choice() const {
     return m_choice;
 }
 
+void Frames::note_late(Pipeline& pipeline) {
+    if (pipeline.claim_lateness(number(), m_uses.area())) {
+        m_wait_log.add(pipeline);
+    }
+}
+
 void Frames::hurry(Pipeline& pipeline, bool first) {
     if (!pipeline.settled() && pipeline.claim_hurrying()) {
+        note_late(pipeline);
         m_urgent.add([&pipeline] { pipeline.advance(Effort::full); }, first);
     }
 }
@@ -155,8 +163,8 @@ Binding Frames::draw(Pipeline& pipeline, const Draw& draw, Pipeline* stand_in) {
         try_quickly(pipeline);
     }
     if (rule == Rule::none && !draw.no_shader_stores && pipeline.facts() == nullptr) {
-        ask.blame(Rule::writes_memory);
         ask.wait_for_good(Goal::translated);
+        ask.blame(Rule::writes_memory, true);
     }
     if (const Pipeline::Facts* facts = pipeline.facts();
         facts != nullptr && rule == Rule::none &&

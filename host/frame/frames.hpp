@@ -50,6 +50,7 @@ public:
 private:
     class Ask;
 
+    void note_late(Pipeline& pipeline);
     [[nodiscard]] std::shared_ptr<const plugins::Choice> choice() const;
     [[nodiscard]] uint64_t number() const { return m_totals.frames + 1; }
 

@@ -13,6 +13,17 @@ void Pipeline::set_name(std::string name) {
     m_lateness.record.name = std::move(name);
 }
 
+bool Pipeline::claim_lateness(uint64_t frame, std::string area) {
+    const std::lock_guard lock{m_mutex};
+    if (settled() || m_late_since) {
+        return false;
+    }
+    m_late_since = Clock::now();
+    m_lateness.record.first_frame = frame;
+    m_lateness.record.area = std::move(area);
+    return true;
+}
+
 void Pipeline::advance(Effort effort, Goal goal) noexcept {
     std::unique_lock lock{m_mutex};
     if (effort == Effort::full) {
@@ -59,11 +70,11 @@ void Pipeline::settle(State state, Cause cause) {
     const std::lock_guard lock{m_mutex};
     LatePipeline& record = m_lateness.record;
     record.cause = std::max(record.cause, cause);
-    if (m_lateness.since && state == State::ready) {
-        const auto late = std::chrono::ceil<std::chrono::microseconds>(Clock::now() - *m_lateness.since);
+    if (m_late_since && state == State::ready) {
+        const auto late = std::chrono::ceil<std::chrono::microseconds>(Clock::now() - *m_late_since);
         record.late_us = static_cast<uint64_t>(late.count());
     }
-    if ((m_lateness.since || m_hurried) && (cause == Cause::awaited || cause == Cause::compiled)) {
+    if (m_late_since && record.cause != Cause::loaded) {
         ++m_observers.compiled_live;
     }
     m_state = state;

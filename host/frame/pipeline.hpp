@@ -30,7 +30,7 @@ public:
     // How its draws have fared.
     struct Lateness {
         LatePipeline record;
-        std::optional<Clock::time_point> since;
+        bool was_asked_for = false; // By a draw, and not only hurried.
         uint64_t last_frame_left_out = 0;
         uint64_t last_frame_timed_out = 0;
         uint32_t frames_left_out = 0;
@@ -55,6 +55,8 @@ public:
     void advance(Effort effort, Goal goal = Goal::ready) noexcept;
     // For another thread to get there, or to fail.
     void wait_until(Goal goal, Clock::time_point deadline);
+    // True once, unless it has settled. From then on it counts as late.
+    [[nodiscard]] bool claim_lateness(uint64_t frame, std::string area);
     // True once.
     [[nodiscard]] bool claim_hurrying() { return !m_hurried.exchange(true); }
 
@@ -96,6 +98,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_advanced;
     bool m_being_made = false;
+    std::optional<Clock::time_point> m_late_since;
     Lateness m_lateness;
 };
 

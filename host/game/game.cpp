@@ -35,11 +35,15 @@ translate::Resolver::Settings resolver_settings(const Setup& setup) {
             static_cast<uint32_t>(config.number(host.verify_percent)), uncached_stages(config)};
 }
 
-prepare::Reach reach_of(const config::Config& config) {
+store::Key layouts_key() {
+    return {store::tables::device_choice, hash_bytes("layouts")};
+}
+
+prepare::Reach reach_of(const config::Config& config, bool builds_stages_alone) {
     const config::HostSettings& host = config::host_settings();
     const std::string built = config.text(host.built_variants);
     return {static_cast<unsigned>(config.number(host.open_questions)), built == "all", built != "base",
-            uncached_stages(config)};
+            uncached_stages(config), builds_stages_alone};
 }
 
 } // namespace
@@ -150,8 +154,15 @@ void Game::import_shipped_lists() {
 }
 
 prepare::Means Game::means(prepare::Workshop& workshop) {
-    return {workshop,   m_store,   m_usage,       m_setup.translators(),     m_translations,
-            m_defaults, m_history, m_setup.log(), reach_of(m_setup.config())};
+    return {workshop,
+            m_store,
+            m_usage,
+            m_setup.translators(),
+            m_translations,
+            m_defaults,
+            m_history,
+            m_setup.log(),
+            reach_of(m_setup.config(), took_our_layouts().value_or(true))};
 }
 
 prepare::Summary Game::precompile(prepare::Order order, prepare::Workshop& workshop) {
@@ -205,6 +216,17 @@ std::optional<vulkan::DeviceChoice> Game::device_choice() {
 
 void Game::remember(const vulkan::DeviceChoice& choice) {
     remember_device_choice(m_store, choice);
+}
+
+std::optional<bool> Game::took_our_layouts() {
+    const auto stored = m_store.get(layouts_key());
+    return stored ? std::optional{unpack<bool>(*stored)} : std::nullopt;
+}
+
+void Game::remember_layouts(bool took_ours) {
+    if (const std::optional<bool> before = took_our_layouts(); !before || (took_ours && !*before)) {
+        m_store.put(layouts_key(), pack(took_ours));
+    }
 }
 
 } // namespace preheat::game

@@ -44,15 +44,19 @@ public:
     void prune_behind_play();
     // Whether that was due. Making everything again would then only pass the limit again.
     [[nodiscard]] bool was_past_limit() const { return m_pruner.has_value(); }
+    [[nodiscard]] bool pruning_ends_by(platform::Deadline time) const { return !m_pruner || m_pruner->ends_by(time); }
 
     // How the game last created its device.
     [[nodiscard]] std::optional<vulkan::DeviceChoice> device_choice();
     void remember(const vulkan::DeviceChoice& choice);
+    // Whether any pipeline of a run took Preheat's layout. While no run has had one, no stage is built alone.
+    void remember_layouts(bool took_ours);
 
 private:
     std::optional<translate::Resolved> resolve(const Program& program, const Answerer& game,
                                                const std::filesystem::path& path, bool may_translate);
     [[nodiscard]] std::vector<std::filesystem::path> remembered_roots();
+    [[nodiscard]] std::optional<bool> took_our_layouts();
     // The limit over the size on disk.
     [[nodiscard]] double share_that_fits() const;
 

@@ -38,12 +38,22 @@ Play::~Play() {
     }
 }
 
+void Play::start(std::vector<std::filesystem::path> roots, const Preparation::Progress& progress) {
+    // What is declared already is for the scheduler to place too.
+    if (m_game.store().backend() != nullptr) {
+        std::unique_lock lock{m_mutex};
+        const auto pipelines = std::exchange(m_just_declared, {});
+        lock.unlock();
+        queue(pipelines);
+    }
+    m_preparation.start(std::move(roots), progress);
+}
+
 void Play::declared(frame::Pipeline& pipeline, bool takes_our_layout) {
     m_preloader.begin(takes_our_layout);
     const std::lock_guard lock{m_mutex};
-    if (m_preparation.has_started()) {
-        m_just_declared.push_back(&pipeline);
-    }
+    m_just_declared.push_back(&pipeline);
+    m_took_our_layout = takes_our_layout || m_took_our_layout.value_or(false);
 }
 
 void Play::set_whereabouts(const prepare::Whereabouts& player) {
@@ -79,11 +89,17 @@ void Play::keep() {
 
 // Each waits a tick first: most are drawn at once, and a frame should not find them in a slow thread's hands.
 void Play::queue_declared() {
-    std::unique_lock lock{m_mutex};
-    const auto pipelines = std::exchange(m_declared_earlier, std::exchange(m_just_declared, {}));
-    lock.unlock();
+    if (m_preparation.has_started()) {
+        std::unique_lock lock{m_mutex};
+        const auto pipelines = std::exchange(m_declared_earlier, std::exchange(m_just_declared, {}));
+        lock.unlock();
+        queue(pipelines);
+    }
+}
+
+void Play::queue(std::span<frame::Pipeline* const> declared) {
     std::vector<prepare::Queue::Item> items;
-    for (frame::Pipeline* pipeline : pipelines) {
+    for (frame::Pipeline* pipeline : declared) {
         if (!pipeline->settled()) {
             const frame::Pipeline::Facts* facts = pipeline->facts();
             items.push_back(
@@ -143,10 +159,10 @@ void Play::save(bool last) {
 }
 
 bool Play::close(platform::Deadline deadline) {
-    {
-        const std::lock_guard lock{m_mutex};
-        m_closing = true;
-    }
+    std::unique_lock lock{m_mutex};
+    m_closing = true;
+    const std::optional<bool> took_our_layout = m_took_our_layout;
+    lock.unlock();
     m_changed.notify_all();
     // All are told before any is waited for.
     const auto all_end_by = [&](platform::Deadline time) {
@@ -157,6 +173,9 @@ bool Play::close(platform::Deadline deadline) {
     const bool ended = all_end_by({}) || all_end_by(deadline);
     try {
         const std::lock_guard saving{m_saving};
+        if (took_our_layout) {
+            m_game.remember_layouts(*took_our_layout);
+        }
         record_uses(true);
         save(true);
     } catch (const std::exception& error) {

@@ -17,9 +17,11 @@ public:
     [[nodiscard]] frame::Uses& uses() { return m_uses; }
     [[nodiscard]] frame::Observers& observers() { return m_observers; }
     [[nodiscard]] uint64_t compiled_live() const { return m_observers.compiled_live; }
-    [[nodiscard]] Preparation& preparation() { return m_preparation; }
     [[nodiscard]] unsigned percent() const { return m_preparation.percent(); }
+    [[nodiscard]] bool is_preparing() const { return m_preparation.is_preparing(); }
 
+    // As preheat_start.
+    void start(std::vector<std::filesystem::path> roots, const Preparation::Progress& progress);
     void declared(frame::Pipeline& pipeline, bool takes_our_layout);
     void set_whereabouts(const prepare::Whereabouts& player);
 
@@ -29,6 +31,7 @@ public:
 private:
     void keep();
     void queue_declared();
+    void queue(std::span<frame::Pipeline* const> declared);
     void record_uses(bool last);
     void save(bool last);
 
@@ -43,6 +46,7 @@ private:
     bool m_closing = false;
     prepare::Whereabouts m_player;
     std::vector<frame::Pipeline*> m_just_declared;
+    std::optional<bool> m_took_our_layout; // Any of those that were declared.
 
     std::mutex m_saving; // For these.
     std::vector<frame::Pipeline*> m_declared_earlier;

@@ -33,34 +33,51 @@ void Preparation::start(std::vector<std::filesystem::path> roots, const Progress
         refuse("play on this device has been started already");
     }
     set_start(Start::looking);
-    if (m_keeps_nothing || m_game.was_past_limit()) {
+    if (m_keeps_nothing) {
         return;
     }
     const auto choice = m_policies.current();
-    const bool player_waits = choice->may_delay_play();
-    m_surveyor.emplace([this, roots = std::move(roots), scheduler = choice->scheduler_identity(), player_waits] {
-        survey(roots, scheduler, player_waits);
-    });
-    if (player_waits) {
-        m_queue.set_playing(false);
-        wait_for_before_play(progress);
+    const bool player_waits = choice->may_delay_play() && !m_game.was_past_limit();
+    m_queue.set_playing(!player_waits);
+    m_surveying = true;
+    try {
+        m_surveyor.emplace([this, roots = std::move(roots), scheduler = choice->scheduler_identity(), player_waits] {
+            survey(roots, scheduler, player_waits);
+        });
+        if (player_waits) {
+            wait_for_before_play(progress);
+        }
+    } catch (...) {
+        if (!m_surveyor) {
+            m_surveying = false;
+        }
         m_queue.set_playing(true);
+        throw;
     }
+    m_queue.set_playing(true);
 }
 
 void Preparation::survey(const std::vector<std::filesystem::path>& roots, const Hash& scheduler, bool player_waits) {
     try {
+        while (!m_game.pruning_ends_by(std::chrono::steady_clock::now() + progress_period)) {
+            if (m_closing) {
+                fail("the game is closing");
+            }
+        }
         m_game.import_shipped_lists();
+        // Only what is written is listed, and the game may just have declared pipelines.
+        m_game.store().flush();
         if (m_ahead.find_files(m_game.roots_for(roots), scheduler) != prepare::Extent::unknown) {
             set_start(Start::done_before);
             player_waits = false;
         }
-        m_ahead.queue_work(player_waits ? m_setup.jobs() : 1);
+        m_ahead.queue_work(player_waits ? m_setup.jobs() : 1, m_game.was_past_limit());
     } catch (const std::exception& error) {
         if (!m_closing) {
             m_setup.log().warn("nothing is made ahead: {}", error.what());
         }
     }
+    m_surveying = false;
     set_start(Start::queued);
 }
 

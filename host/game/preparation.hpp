@@ -14,6 +14,8 @@ public:
 
     [[nodiscard]] prepare::Queue& queue() { return m_queue; }
     [[nodiscard]] unsigned percent() const { return m_keeps_nothing ? 100 : m_ahead.percent(); }
+    // Whether that figure may still grow.
+    [[nodiscard]] bool is_preparing() const { return m_surveying || m_ahead.has_items(); }
     // Whether work is done behind play.
     [[nodiscard]] bool has_started() const { return m_start != Start::not_begun && !m_keeps_nothing; }
 
@@ -43,6 +45,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_start_changed;
     std::atomic<Start> m_start = Start::not_begun;
+    std::atomic<bool> m_surveying = false;
     std::atomic<bool> m_closing = false;
 
     prepare::Queue m_queue;

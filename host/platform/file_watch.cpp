@@ -1,6 +1,7 @@
 #include "host/platform/file_watch.hpp"
 
 #include "host/base/error.hpp"
+#include "host/platform/shared_library.hpp"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -28,13 +29,13 @@ FileWatch::~FileWatch() {
     close(m_stop);
 }
 
-// An empty `name` stands for all. A folder that is missing is awaited in the one above it.
+// An empty `name` stands for all libraries. A folder that is missing is awaited in the one above it.
 void FileWatch::arm(const std::filesystem::path& folder, const std::string& name) {
     const int watch = inotify_add_watch(m_events, folder.c_str(),
                                         IN_ONLYDIR | IN_EXCL_UNLINK | IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE |
                                             IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE);
     if (watch >= 0) {
-        m_interests[watch].all |= name.empty();
+        m_interests[watch].libraries |= name.empty();
         m_interests[watch].names.insert(name);
     } else if (folder.has_relative_path()) {
         const std::filesystem::path missing = folder.has_filename() ? folder : folder.parent_path();
@@ -65,7 +66,9 @@ void FileWatch::read_events() {
             if ((event.mask & IN_Q_OVERFLOW) != 0) {
                 m_being_written.clear();
                 m_changed = true;
-            } else if (const Interest& interest = m_interests[event.wd]; interest.all || interest.names.contains(name)) {
+            } else if (const Interest& interest = m_interests[event.wd];
+                       interest.names.contains(name) ||
+                       (interest.libraries && SharedLibrary::has_library_suffix(name))) {
                 if ((event.mask & IN_MODIFY) != 0) {
                     m_being_written.emplace(event.wd, name);
                 } else {

@@ -9,7 +9,8 @@ namespace preheat::platform {
 // Tells when files have been written, in place or by a rename. [one thread, but for stop()]
 class FileWatch {
 public:
-    // `files`, and all files in `folders`, need not exist yet. Throws an Error if the system allows no more watches.
+    // Watches `files`, and the libraries in `folders`. None need exist yet. Throws an Error if the system allows no
+    // more watches.
     FileWatch(std::vector<std::filesystem::path> files, std::vector<std::filesystem::path> folders);
     FileWatch(const FileWatch&) = delete;
     FileWatch& operator=(const FileWatch&) = delete;
@@ -24,7 +25,7 @@ public:
 private:
     // What counts in one watched folder.
     struct Interest {
-        bool all = false;
+        bool libraries = false;
         std::set<std::string> names;
     };
 

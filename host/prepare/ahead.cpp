@@ -40,7 +40,7 @@ Extent Ahead::find_files(std::span<const std::filesystem::path> roots, const Has
     return extent;
 }
 
-void Ahead::queue_work(unsigned jobs) {
+void Ahead::queue_work(unsigned jobs, bool only_count) {
     Survey& survey = *m_survey;
     if (m_all_was_done) {
         const std::lock_guard lock{m_mutex};
@@ -68,10 +68,20 @@ void Ahead::queue_work(unsigned jobs) {
         add_pipeline(pipeline, items);
     }
     m_percent = percent_of(m_tally.ready, m_tally.not_done());
+    if (only_count) {
+        return;
+    }
     m_means.log.info("{}% is prepared, and {} items are queued", percent(), items.size());
-    m_queue.add(std::move(items));
+    queue(std::move(items));
     m_surveyed = true;
     ++m_changes;
+}
+
+void Ahead::queue(Items items) {
+    if (!items.empty()) {
+        m_open_items += items.size();
+        m_queue.add(std::move(items));
+    }
 }
 
 void Ahead::count(const Subject& subject) {
@@ -147,6 +157,7 @@ Queue::Item Ahead::item(const Work& work, Subject& subject, std::function<Outcom
                     count(subject);
                 }
                 m_percent = percent_of(m_tally.ready, m_tally.not_done());
+                --m_open_items;
             }};
 }
 
@@ -169,7 +180,7 @@ Outcome Ahead::translate(const Unit& unit, uint64_t place, Subject& subject) {
             }
         }
     }
-    m_queue.add(std::move(items));
+    queue(std::move(items));
     outcome.verdict = settled_verdict(outcome);
     return outcome;
 }
@@ -192,9 +203,7 @@ void Ahead::catch_up() {
                 Items items;
                 add_pipeline(survey.pipelines.emplace_back(StoredPipeline{description, std::move(outcome)}), items);
                 m_percent = percent_of(m_tally.ready, m_tally.not_done());
-                if (!items.empty()) {
-                    m_queue.add(std::move(items));
-                }
+                queue(std::move(items));
             }
         }
         std::unique_lock lock{m_mutex};

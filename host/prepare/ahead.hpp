@@ -14,10 +14,11 @@ public:
 
     // These two are called once, in this order. The first reads no file, and tells what earlier runs have noted.
     Extent find_files(std::span<const std::filesystem::path> roots, const Hash& scheduler);
-    void queue_work(unsigned jobs);
+    void queue_work(unsigned jobs, bool only_count);
 
     // 0 until it is known.
     [[nodiscard]] unsigned percent() const { return m_percent; }
+    [[nodiscard]] bool has_items() const { return m_open_items != 0; }
     // Queues the pipelines that were stored meanwhile, and notes how much is prepared. [one thread at a time]
     void catch_up();
     // Grows whenever catch_up() may have more to note.
@@ -36,6 +37,7 @@ private:
     void add_stages(const Unit& unit, const Outcome& outcome, Subject& subject, Items& items);
     void add_pipeline(StoredPipeline& pipeline, Items& items);
     Queue::Item item(const Work& work, Subject& subject, std::function<Outcome()> make);
+    void queue(Items items);
     Outcome translate(const Unit& unit, uint64_t place, Subject& subject);
     void count(const Subject& subject);
     void break_down(const std::exception& cause);
@@ -46,6 +48,7 @@ private:
     std::stop_source m_stop_reading;
     std::atomic<unsigned> m_percent = 0;
     std::atomic<uint64_t> m_changes = 0;
+    std::atomic<uint64_t> m_open_items = 0;
     std::optional<Survey> m_survey;
     std::optional<Sources> m_sources;
     bool m_all_was_done = false;

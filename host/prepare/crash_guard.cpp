@@ -8,6 +8,26 @@ namespace preheat::prepare {
 
 constexpr uint32_t max_deaths = 2;
 
+// Equal steps run one at a time, or each would take the other's mark for a death.
+class CrashGuard::Turn {
+public:
+    Turn(CrashGuard& guard, const Hash& step) : m_guard(guard), m_step(step) {
+        std::unique_lock lock{guard.m_mutex};
+        guard.m_step_ended.wait(lock, [&] { return guard.m_steps.insert(step).second; });
+    }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() {
+        const std::lock_guard lock{m_guard.m_mutex};
+        m_guard.m_steps.erase(m_step);
+        m_guard.m_step_ended.notify_all();
+    }
+
+private:
+    CrashGuard& m_guard;
+    Hash m_step;
+};
+
 CrashGuard::CrashGuard(store::Store& store) : m_store(store) {}
 
 uint32_t CrashGuard::deaths_in(const Hash& step) const {
@@ -32,6 +52,7 @@ void CrashGuard::unmark(const Hash& step) const {
 }
 
 void CrashGuard::run(const Hash& step, const std::function<void()>& work, uint32_t unmarked_deaths) {
+    const Turn turn{*this, step};
     const uint32_t deaths = std::max(deaths_in(step), unmarked_deaths);
     if (deaths >= max_deaths) {
         throw GivenUp{"the game has died twice while this was being made ahead"};

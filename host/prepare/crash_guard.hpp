@@ -2,7 +2,9 @@
 #include "host/prepare/workshop.hpp"
 #include "host/store/store.hpp"
 
+#include <condition_variable>
 #include <shared_mutex>
+#include <unordered_set>
 
 namespace preheat::prepare {
 
@@ -33,12 +35,18 @@ public:
     };
 
 private:
+    class Turn;
+
     [[nodiscard]] uint32_t deaths_in(const Hash& step) const;
     void mark(const Hash& step, uint32_t deaths) const;
     void unmark(const Hash& step) const;
 
     store::Store& m_store;
     std::shared_mutex m_company;
+
+    std::mutex m_mutex;
+    std::condition_variable m_step_ended;
+    std::unordered_set<Hash> m_steps;
 };
 
 // Runs each step on the calling thread, under the guard.

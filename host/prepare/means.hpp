@@ -12,6 +12,7 @@ struct Reach {
     bool builds_graphics_variants = true;
     bool builds_compute_variants = true;
     std::set<preheat_stage_kind> uncached_stages;
+    bool builds_stages_alone = true; // They fit only Preheat's layouts.
 };
 
 // One game's parts that precompiling needs.

@@ -71,6 +71,11 @@ Outcome Programs::advance(const Unit& unit, std::optional<ByteView> source,
                 outcome.worsen(Verdict::left, path);
             } else if (variant != 0 && !builds_variants) {
                 outcome.stages.push_back({stage->module, variant});
+            } else if (!reach.builds_stages_alone) {
+                outcome.worsen(
+                    Verdict::needs_pipeline, path,
+                    "the game has its own layouts, so a stage is only built in the pipelines that it declares");
+                outcome.stages.push_back({stage->module, variant});
             } else if (modules.insert(stage->module).second) {
                 const Effort effort = wanted && wanted(variant) ? Effort::make : Effort::look;
                 m_builds->stage_alone({stage->module, variant}, effort, path, outcome);

@@ -17,7 +17,7 @@ uint64_t live_bytes(ByteView data, std::span<const Module> modules) {
 
 } // namespace
 
-// The sole right to make one entry's object. Others wait for it, and can tell whether that will take long.
+// The sole right to compile one entry's object. Others wait for it, and can tell whether that will take long.
 class LiveParts::Turn {
 public:
     Turn(LiveParts& parts, Entry& entry, bool may_compile) : m_parts(parts), m_entry(entry) {
@@ -28,7 +28,7 @@ public:
         });
         granted = entry.state == State::idle;
         entry.state = granted ? State::loading : entry.state;
-        object = entry.object;
+        was_live = entry.object != nullptr;
     }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
@@ -45,8 +45,8 @@ public:
     }
 
     bool granted = false;
-    bool awaited = false;  // Another thread was compiling it.
-    Driver::Object object; // If it is live. The copy stays if it is evicted.
+    bool awaited = false; // Another thread was compiling it.
+    bool was_live = false;
 
 private:
     LiveParts& m_parts;
@@ -62,38 +62,51 @@ LiveParts::Entry& LiveParts::entry_of(ByteView description) {
     return m_entries[key];
 }
 
+VkPipeline LiveParts::claim(Entry& entry) {
+    const std::lock_guard lock{m_mutex};
+    entry.asked_for = true;
+    forget_unused(entry);
+    return static_cast<VkPipeline>(entry.object.get());
+}
+
 std::optional<LiveParts::Got> LiveParts::use(const Part& part, std::span<const Module> modules, bool keep_data,
                                              bool may_compile) {
-    const store::Key key = driver_data_key(profile(), part);
     Entry& entry = entry_of(part.description);
-    entry.asked_for = true;
+    const std::optional<Origin> origin =
+        claim(entry) != VK_NULL_HANDLE ? Origin::loaded : make(entry, part, modules, keep_data, may_compile);
+    if (!origin) {
+        return std::nullopt;
+    }
+    if (keep_data && !modules.empty()) {
+        m_usage.note(driver_data_key(profile(), part).hash);
+    }
+    return Got{claim(entry), *origin};
+}
+
+std::optional<Origin> LiveParts::make(Entry& entry, const Part& part, std::span<const Module> modules, bool keep_data,
+                                      bool may_compile) {
     Turn turn{*this, entry, may_compile};
     if (!turn.granted) {
         return std::nullopt;
     }
-    Origin origin = turn.awaited ? Origin::awaited : Origin::loaded;
-    if (!turn.object) {
-        const std::optional<Bytes> data = modules.empty() ? Bytes{} : m_store.get(key);
-        if (!data && !may_compile) {
-            return std::nullopt;
-        }
-        if (!data) {
-            turn.set(State::compiling);
-        }
-        auto [object, new_data] = m_driver.build(part.description, modules, data ? *data : ByteView{});
-        turn.object = std::move(object);
-        origin = new_data ? Origin::compiled : origin;
-        if (keep_data && new_data) {
-            keep_driver_data(m_store, profile(), part, false, std::move(*new_data));
-        }
+    const Origin origin = turn.awaited ? Origin::awaited : Origin::loaded;
+    if (turn.was_live) {
+        return origin;
     }
-    if (keep_data && !modules.empty()) {
-        m_usage.note(key.hash);
+    const std::optional<Bytes> data = modules.empty() ? Bytes{} : m_store.get(driver_data_key(profile(), part));
+    if (!data && !may_compile) {
+        return std::nullopt;
     }
-    const std::lock_guard lock{m_mutex};
-    forget_unused(entry);
-    entry.object = turn.object;
-    return Got{static_cast<VkPipeline>(entry.object.get()), origin};
+    if (!data) {
+        turn.set(State::compiling);
+    }
+    auto [object, new_data] = m_driver.build(part.description, modules, data ? *data : ByteView{});
+    const bool compiled = new_data.has_value();
+    if (keep_data && compiled) {
+        keep_driver_data(m_store, profile(), part, false, std::move(*new_data));
+    }
+    keep(entry, std::move(object), 0, 0);
+    return compiled ? Origin::compiled : origin;
 }
 
 Bytes LiveParts::build_ahead(ByteView description, std::span<const Module> modules, Libraries libraries) {
@@ -103,16 +116,12 @@ Bytes LiveParts::build_ahead(ByteView description, std::span<const Module> modul
     if (auto stored = m_store.get(driver_data_key(profile(), {Bytes{description}}))) {
         return std::move(*stored);
     }
-    if (!turn.object) {
-        turn.set(State::compiling);
-    }
+    turn.set(State::compiling);
     auto [object, data] = m_driver.build(description, modules, {}, libraries);
     if (!data) {
         fail("the driver did not hand out its data");
     }
-    if (!turn.object) {
-        keep_unused(entry, std::move(object), live_bytes(*data, modules), 0);
-    }
+    keep(entry, std::move(object), live_bytes(*data, modules), 0);
     return std::move(*data);
 }
 
@@ -122,10 +131,8 @@ bool LiveParts::preload(ByteView description, std::span<const Module> modules, B
     if (const std::lock_guard lock{m_mutex}; !make_room(bytes, worth, evicted)) {
         return bytes > m_max_unused_bytes && m_max_unused_bytes != 0;
     }
-    Entry& entry = entry_of(description);
-    if (const Turn turn{*this, entry, false}; turn.granted && !turn.object) {
-        keep_unused(entry, m_driver.build(description, modules, data).pipeline, bytes, worth);
-    }
+    // It takes no turn: a frame loads its own copy sooner than it gets one from a thread of low priority.
+    keep(entry_of(description), m_driver.build(description, modules, data).pipeline, bytes, worth);
     return true;
 }
 
@@ -136,7 +143,7 @@ bool LiveParts::keep_if_live(ByteView description, uint64_t worth) {
         m_unused.erase(*entry.unused);
         entry.unused = m_unused.emplace(worth, &entry);
     }
-    return entry.object != nullptr;
+    return entry.object != nullptr || entry.state != State::idle;
 }
 
 bool LiveParts::has_room() {
@@ -160,9 +167,12 @@ bool LiveParts::make_room(uint64_t bytes, uint64_t worth, std::vector<Driver::Ob
     return true;
 }
 
-void LiveParts::keep_unused(Entry& entry, Driver::Object object, uint64_t bytes, uint64_t worth) {
+void LiveParts::keep(Entry& entry, Driver::Object object, uint64_t bytes, uint64_t worth) {
     std::vector<Driver::Object> evicted;
     const std::lock_guard lock{m_mutex};
+    if (entry.object) {
+        return;
+    }
     if (entry.asked_for) {
         entry.object = std::move(object);
     } else if (make_room(bytes, worth, evicted)) {

@@ -34,7 +34,7 @@ private:
     enum class State { idle, loading, compiling };
 
     struct Entry {
-        std::atomic<bool> asked_for = false; // From then on it is not thrown away for want of room.
+        bool asked_for = false; // From then on it is not thrown away for want of room.
         State state = State::idle;
         Driver::Object object;
         uint64_t bytes = 0;
@@ -43,9 +43,14 @@ private:
     class Turn;
 
     Entry& entry_of(ByteView description);
+    // Null unless it is live.
+    VkPipeline claim(Entry& entry);
+    std::optional<Origin> make(Entry& entry, const Part& part, std::span<const Module> modules, bool keep_data,
+                               bool may_compile);
     // The evicted are for the caller to destroy, without the lock.
     bool make_room(uint64_t bytes, uint64_t worth, std::vector<Driver::Object>& evicted);
-    void keep_unused(Entry& entry, Driver::Object object, uint64_t bytes, uint64_t worth);
+    // The first object stays. One that nobody has asked for needs room.
+    void keep(Entry& entry, Driver::Object object, uint64_t bytes, uint64_t worth);
     void forget_unused(Entry& entry);
 
     Driver& m_driver;

@@ -13,8 +13,9 @@
 // TEST_LAYER_GPU=NUMBER         Is another GPU, with its own deviceID, name and UUIDs. Others' cache data is ignored.
 // TEST_LAYER_DRIVER=TEXT        Is another driver, with this driverInfo and the same UUIDs. Others' keys miss.
 // TEST_LAYER_NO_FAST_LINKING=1  Says that linking is slow.
-// TEST_LAYER_GATES=FOLDER       A module that holds test_layer_gate_NAME takes as long to compile as FOLDER/NAME
-// exists. TEST_LAYER_FAULTS=1           Compiling a module that holds one of these strings, say as a variable's name:
+// TEST_LAYER_GATES=FOLDER       A module that holds test_layer_gate_NAME compiles for as long as FOLDER/NAME exists.
+//                               Off the main thread, it loads for as long as FOLDER/NAME.load does.
+// TEST_LAYER_FAULTS=1           Compiling a module that holds one of these strings, say as a variable's name:
 //                                 test_layer_crash   aborts
 //                                 test_layer_hang    never returns
 //                                 test_layer_fail    gives VK_ERROR_UNKNOWN
@@ -237,14 +238,17 @@ VkResult merge_caches(VkDevice handle, VkPipelineCache target, uint32_t count, c
     return VK_SUCCESS;
 }
 
+void wait_at_gate(const std::string& name) {
+    for (const std::string file = variable("TEST_LAYER_GATES") + '/' + name; access(file.c_str(), F_OK) == 0;) {
+        usleep(1000);
+    }
+}
+
 VkResult compile(const StageWork& stage) {
     log_event("compile " + stage.name);
     if (!stage.gate.empty()) {
         log_event("gate " + stage.gate + ' ' + std::to_string(nice(0)));
-        for (const std::string file = variable("TEST_LAYER_GATES") + '/' + stage.gate;
-             access(file.c_str(), F_OK) == 0;) {
-            usleep(1000);
-        }
+        wait_at_gate(stage.gate);
     }
     switch (variable("TEST_LAYER_FAULTS") == "1" ? stage.fault : Fault::none) {
     case Fault::crash:
@@ -286,6 +290,9 @@ VkResult create_pipeline(Device& device, VkPipelineCache cache, Info info, const
             log_event("hit " + stage.name);
             if (!stage.gate.empty()) {
                 log_event("load " + stage.gate);
+                if (gettid() != getpid()) {
+                    wait_at_gate(stage.gate + ".load");
+                }
             }
         } else if (const VkResult result = compile(stage); result != VK_SUCCESS) {
             return result;

@@ -120,6 +120,41 @@ BOOST_AUTO_TEST_CASE(a_draw_waits_if_its_shaders_store_or_are_not_known_not_to) 
     BOOST_TEST(draw(slow("reads", reads), PREHEAT_DRAW_TARGET_REDRAWN) == PREHEAT_LEFT_OUT);
 }
 
+BOOST_AUTO_TEST_CASE(a_draw_with_buffer_addresses_waits_unless_the_game_vouches_for_it) {
+    const std::string head = "#extension GL_EXT_buffer_reference : require\n"
+                             "layout(buffer_reference) buffer B { int n; };"
+                             "layout(push_constant) uniform P { B b; }; int read = b.n;";
+    {
+        const std::jthread driver = release_once_reached("unknown");
+        BOOST_TEST(draw(slow("unknown", head), PREHEAT_DRAW_TARGET_REDRAWN) == PREHEAT_BOUND, log());
+    }
+    BOOST_TEST(Spy::asked.empty());
+    shut("vouched");
+    preheat_pipeline* pipeline = nullptr;
+    REQUIRE_OK(declare(stage(PREHEAT_STAGE_VERTEX, empty_main), stage(PREHEAT_STAGE_FRAGMENT, head + gated("vouched")),
+                       pipeline));
+    BOOST_TEST(draw(pipeline) == PREHEAT_LEFT_OUT);
+}
+
+BOOST_AUTO_TEST_CASE(of_a_draw_that_is_translated_to_see_its_stores_only_that_time_is_a_must) {
+    Spy::answer = 20'000;
+    BOOST_TEST(draw(slow("a"), PREHEAT_DRAW_TARGET_REDRAWN) == PREHEAT_LEFT_OUT);
+    BOOST_TEST(figures().must_wait_ns != 0U);
+    BOOST_TEST(figures().wait_ns - figures().must_wait_ns >= 19'000'000U);
+}
+
+BOOST_AUTO_TEST_CASE(a_policy_that_returns_nonsense_cannot_leave_out_a_draw_that_must_wait) {
+    for (const uint32_t nonsense : {1U, 0x80000000U, UINT32_MAX - 1}) {
+        Spy::answer = nonsense;
+        const std::string gate = "nonsense" + std::to_string(nonsense);
+        const std::jthread driver = release_once_reached(gate);
+        BOOST_TEST(draw(slow(gate), skippable | PREHEAT_DRAW_TARGET_READ_BACK) == PREHEAT_BOUND);
+    }
+    // The longest wait that is not for good ends with the build too.
+    const std::jthread driver = release_once_reached("long");
+    BOOST_TEST(draw(slow("long")) == PREHEAT_BOUND);
+}
+
 BOOST_AUTO_TEST_CASE(a_policy_is_told_what_the_frame_and_the_pipeline_have_been_through) {
     preheat_pipeline* first = slow("first");
     preheat_pipeline* second = slow("second");
@@ -136,7 +171,7 @@ BOOST_AUTO_TEST_CASE(a_policy_is_told_what_the_frame_and_the_pipeline_have_been_
     BOOST_TEST_REQUIRE(asked.size() == 5U);
     BOOST_TEST((asked[0].frame_us == 16667 && asked[3].frame_us == 33333));
     BOOST_TEST(asked[1].waited_us >= asked[0].waited_us + 2800);
-    BOOST_TEST(asked[3].waited_us < asked[2].waited_us);
+    BOOST_TEST(asked[3].waited_us + asked[1].waited_us <= figures().wait_ns / 1000);
     BOOST_TEST((asked[2].frames_late == 0 && asked[3].frames_late == 1));
     BOOST_TEST((asked[3].waits_in_vain == 0 && asked[4].waits_in_vain == 1));
     BOOST_TEST((figures().left_out == 5 && figures().frames == 1 && figures().must_wait_ns == 0));
@@ -163,6 +198,73 @@ BOOST_AUTO_TEST_CASE(what_was_prepared_is_not_left_out_even_by_skip) {
     BOOST_TEST((figures().compiled_live == 0 && translated_live() == 0));
     end_frame();
     BOOST_TEST(draw(slow("b")) == PREHEAT_LEFT_OUT);
+}
+
+BOOST_AUTO_TEST_CASE(a_frame_does_not_wait_for_a_background_thread_that_is_loading_its_part) {
+    write_file(game / "a.comp", "#version 450\n" + gated("a"));
+    REQUIRE_OK(preheat_wait(compute_file("a.comp")));
+    restart({"shaders.when_not_ready=skip"});
+    shut("a.load");
+    preheat_pipeline* pipeline = compute_file("a.comp");
+    BOOST_TEST(eventually([&] { return events("load a") == 1; }));
+    BOOST_TEST(preheat_bind_dispatch(pipeline, commands) == PREHEAT_BOUND);
+}
+
+BOOST_AUTO_TEST_CASE(a_frame_does_not_wait_for_a_background_build_of_a_part_that_is_live) {
+    // Nothing that is made of this stage is stored, so the file's equal one is built ahead again.
+    const preheat_answerer unsure{nullptr, [](void*, const preheat_question*, const preheat_sink*) -> preheat_reply {
+                                      return PREHEAT_REPLY_UNKNOWN;
+                                  }};
+    restart({"shaders.compile=later", "shaders.when_not_ready=skip"});
+    write_file(game / "a.frag", "#version 450\n" + asks_a_question + gated("a"));
+    const Stage vertex = stage(PREHEAT_STAGE_VERTEX, empty_main);
+    const Stage fragment = stage(PREHEAT_STAGE_FRAGMENT, asks_a_question + gated("a"), &unsure);
+    preheat_pipeline* pipeline = nullptr;
+    REQUIRE_OK(declare(vertex, fragment, pipeline));
+    REQUIRE_OK(preheat_wait(pipeline));
+    shut("a");
+    start();
+    BOOST_TEST(eventually([&] { return events("gate a") == 2; }));
+
+    end_frame();
+    raster.cullMode = VK_CULL_MODE_BACK_BIT;
+    REQUIRE_OK(declare(vertex, fragment, pipeline));
+    BOOST_TEST(draw(pipeline) == PREHEAT_BOUND);
+}
+
+BOOST_AUTO_TEST_CASE(finishing_after_a_requested_stage_is_left_to_a_worker_too) {
+    Snapshot snapshot;
+    const auto finish = [&](const Stage& own, const preheat_stage* previous) {
+        preheat_stage* finished = nullptr;
+        REQUIRE_OK(preheat_finish(handle, own.get(), previous, {"state", 5}, &finished));
+        return Stage{finished, preheat_stage_release};
+    };
+    const Stage vertex = finish(request(PREHEAT_STAGE_VERTEX, asks_a_question + empty_main, &snapshot.given), nullptr);
+    const Stage resolved = stage(PREHEAT_STAGE_FRAGMENT, empty_main);
+    const Stage fragment = finish(resolved, vertex.get());
+    preheat_pipeline* pipeline = nullptr;
+    REQUIRE_OK(declare(vertex, fragment, pipeline));
+    BOOST_TEST(draw(pipeline) == PREHEAT_LEFT_OUT);
+    BOOST_TEST((translated_live() == 1 && preheat_stage_get(fragment.get()).spirv.size == 0));
+
+    snapshot.go.set_value();
+    REQUIRE_OK(preheat_wait(pipeline));
+    BOOST_TEST((translated_live() == 2 && snapshot.releases == 1));
+    BOOST_TEST(preheat::view(preheat_stage_get(fragment.get()).spirv) ==
+               preheat::view(preheat_stage_get(resolved.get()).spirv));
+}
+
+BOOST_AUTO_TEST_CASE(the_game_and_the_report_count_the_same_pipelines_as_late) {
+    REQUIRE_OK(preheat_wait(graphics(gated("compiled"))));
+    REQUIRE_OK(preheat_wait(graphics("/* Only translated. */" + gated("compiled"))));
+    REQUIRE_OK(preheat_wait(graphics(gated("compiled"))));
+    BOOST_TEST(preheat_wait(graphics("nonsense")) == PREHEAT_FAILED);
+    preheat_hurry(graphics(gated("only_hurried")));
+    BOOST_TEST(eventually([&] { return figures().compiled_live == 4; }), figures().compiled_live);
+    end_frame();
+    quit();
+    BOOST_TEST(preheat({"report", "--output", folder / "report.html"}).counts({"pipelines_used", "pipelines_late"}) ==
+               "pipelines_used 5, pipelines_late 4");
 }
 
 BOOST_AUTO_TEST_CASE(a_stand_in_is_bound_in_place_of_nothing_until_the_real_one_is_ready) {

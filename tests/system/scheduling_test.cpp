@@ -9,7 +9,9 @@
 
 #include <atomic>
 #include <iterator>
+#include <random>
 #include <set>
+#include <utility>
 
 using namespace preheat::test;
 
@@ -136,9 +138,10 @@ BOOST_AUTO_TEST_CASE(the_start_does_not_wait_under_later_or_once_the_player_skip
     const preheat_start_options options{sizeof options, nullptr,
                                         [](void*, uint64_t done, uint64_t) -> uint32_t { return done == 0; }};
     REQUIRE_OK(preheat_start(device, &options));
-    BOOST_TEST(figures().percent == 50U);
+    BOOST_TEST((figures().percent == 50 && figures().preparing == 1));
     release("longer");
-    wait_for_all();
+    BOOST_TEST(eventually([&] { return figures().preparing == 0; }));
+    BOOST_TEST(figures().percent == 100U);
 }
 
 BOOST_AUTO_TEST_CASE(what_a_frame_needs_runs_at_normal_priority_and_no_background_item_starts_until_it_is_done) {
@@ -165,6 +168,29 @@ BOOST_AUTO_TEST_CASE(what_a_frame_needs_runs_at_normal_priority_and_no_backgroun
     wait_for_all();
     BOOST_TEST(names_in("gate") == "c a b ");
     BOOST_TEST(events("gate a " + std::to_string(std::max(nice(0), 10)) + ' ') == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_draw_that_was_left_out_is_built_before_any_background_work_and_is_in_the_next_frame) {
+    for (const char* name : {"a", "b"}) {
+        add(name);
+        shut(name);
+    }
+    restart({"shaders.compile=counted", "scheduler.counted.workers=1"});
+    start();
+    BOOST_TEST(eventually([&] { return events("gate a") == 1; }));
+    shut("late");
+    preheat_pipeline* late = graphics(gated("late"));
+    BOOST_TEST(preheat_bind_draw(late, commands, skippable, nullptr) == PREHEAT_LEFT_OUT);
+    end_frame();
+    BOOST_TEST(eventually([&] { return events("gate late") == 1; }));
+    release("a");
+    wait_until_the_scheduler_has_been_asked();
+    BOOST_TEST(names_in("gate") == "a late ");
+
+    // No frame asks for it meanwhile.
+    release("late");
+    BOOST_TEST(eventually([&] { return events("gate b") == 1; }));
+    BOOST_TEST(preheat_bind_draw(late, commands, skippable, nullptr) == PREHEAT_BOUND);
 }
 
 BOOST_AUTO_TEST_CASE(the_scheduler_says_how_many_workers_run_and_a_swap_loses_no_item) {
@@ -207,6 +233,57 @@ BOOST_AUTO_TEST_CASE(a_pipeline_that_is_only_declared_is_built_behind_play) {
     BOOST_TEST(eventually([&] { return events("link") == 1; }));
     REQUIRE_OK(preheat_wait(pipeline));
     BOOST_TEST(events("gate early " + std::to_string(std::max(nice(0), 10))) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(what_is_declared_before_the_start_is_the_schedulers_to_place_too) {
+    restart({"shaders.compile=all"});
+    (void)graphics(gated("requested"));
+    (void)compute(stage(PREHEAT_STAGE_COMPUTE, gated("resolved")));
+    start();
+    BOOST_TEST(compiled() == (Names{"requested", "resolved"}));
+}
+
+BOOST_AUTO_TEST_CASE(no_stage_is_built_alone_for_a_game_that_has_only_ever_used_its_own_layouts) {
+    const VkPipelineLayoutCreateInfo layout{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+    const auto play_with_own_layout = [&] {
+        restart();
+        vkCreatePipelineLayout(vulkan, &layout, nullptr, &info.layout);
+        REQUIRE_OK(preheat_describe(device, reinterpret_cast<uint64_t>(info.layout), &layout));
+        REQUIRE_OK(preheat_wait(graphics(gated("own"))));
+        vkDestroyPipelineLayout(vulkan, std::exchange(info.layout, VK_NULL_HANDLE), nullptr);
+        quit();
+    };
+    play_with_own_layout();
+    add("lone", ".frag");
+    BOOST_TEST(precompile().counts({"translated", "built", "needs_pipeline", "prepared"}) ==
+               "translated 1, built 0, needs_pipeline 1, prepared true");
+
+    restart();
+    REQUIRE_OK(preheat_wait(graphics(gated("ours"))));
+    play_with_own_layout();
+    BOOST_TEST(precompile().counts({"built", "needs_pipeline"}) == "built 1, needs_pipeline 0");
+}
+
+BOOST_AUTO_TEST_CASE(with_the_cache_past_its_limit_nothing_is_made_ahead_and_the_figure_tells_what_is_there) {
+    std::mt19937 random{1};
+    for (const char* name : {"a", "b", "c", "d", "e", "f", "g", "h"}) {
+        std::string noise;
+        for (int i = 0; i != 250; ++i) {
+            noise += "int x";
+            std::generate_n(std::back_inserter(noise), 990, [&] { return 'a' + random() % 26; });
+            noise += ';';
+        }
+        add(name, ".comp", noise);
+    }
+    quit();
+    precompile();
+    restart({"shaders.compile=all", "cache.limit_mib=1"});
+    start();
+    BOOST_TEST(eventually([&] { return figures().preparing == 0; }));
+    const uint32_t percent = figures().percent;
+    BOOST_TEST((percent > 0 && percent < 100 && events("compile") == 0), percent);
+    quit();
+    BOOST_TEST(preheat({"status"}).number("percent") == percent);
 }
 
 BOOST_AUTO_TEST_CASE(the_pipelines_of_the_area_go_first_then_its_neighbours_then_the_rest_in_order_of_first_use) {
@@ -283,9 +360,21 @@ BOOST_AUTO_TEST_CASE(prepared_is_noted_only_when_all_is_done_and_only_for_this_w
     precompile();
     BOOST_TEST(play() == "0 compiled, 100%");
 
+    // A run that is closed with work left notes nothing.
+    add("unfinished");
+    restart({"shaders.compile=counted"});
+    start();
+    wait_until_the_scheduler_has_been_asked();
+    BOOST_TEST(play() == "1 compiled, 100%, looked");
+    remove(game / "unfinished.comp");
+
     shader("e.comp", "test_layer_fail");
     BOOST_TEST(play() == "1 compiled, 80%, looked");
     BOOST_TEST(state() == "percent 80, prepared false");
+    restart();
+    start();
+    BOOST_TEST(eventually([&] { return figures().preparing == 0; }));
+    BOOST_TEST(figures().percent == 80U);
 }
 
 BOOST_AUTO_TEST_CASE(a_list_has_state_and_areas_but_no_code_and_importing_takes_the_union) {

@@ -37,6 +37,13 @@ struct Swapping : Attached {
     [[nodiscard]] bool becomes(const std::string& name, const std::string& value) const {
         return eventually([&] { return setting(name) == value; });
     }
+    // For what must not happen, and has no event to wait for. On a slow machine it can only miss a fault.
+    [[nodiscard]] bool becomes_soon(const std::string& name, const std::string& value) const {
+        for (int looks = 0; looks != 100 && setting(name) != value; ++looks) {
+            usleep(1000);
+        }
+        return setting(name) == value;
+    }
     [[nodiscard]] bool policy_becomes(const std::string& name) const {
         return becomes("shaders.when_not_ready", name + " chosen");
     }
@@ -132,17 +139,27 @@ BOOST_AUTO_TEST_CASE(a_half_written_ini_leaves_the_old_policy_running) {
             log());
         BOOST_TEST(setting("shaders.when_not_ready") == "skip chosen");
     }
+    // As an editor leaves it for a moment.
+    replace(ini, "", false);
+    BOOST_TEST(!becomes_soon("shaders.when_not_ready", "wait_briefly"));
     {
         // Whatever else changes meanwhile, a file that is open for writing is not read.
         std::ofstream writing{ini};
         writing << "[shaders]\nwhen_not_ready = wait" << std::flush;
         replace(plugin, code_of(2), true);
+        BOOST_TEST(!becomes_soon("shaders.when_not_ready", "wait chosen"));
         BOOST_TEST(leaves_out());
-        BOOST_TEST(setting("shaders.when_not_ready") == "skip chosen");
         writing << "_briefly\n";
     }
     BOOST_TEST(policy_becomes("wait_briefly"));
     BOOST_TEST(setting("draw_policy.swappable.version") == "2 unused");
+}
+
+BOOST_AUTO_TEST_CASE(another_file_that_stays_open_in_a_plugin_folder_does_not_block_a_swap) {
+    std::ofstream games_log{plugin.parent_path() / "game.log"};
+    games_log << "started" << std::flush;
+    replace(ini, choosing("skip"), true);
+    BOOST_TEST(policy_becomes("skip"));
 }
 
 BOOST_AUTO_TEST_CASE(a_mistake_that_was_there_at_the_start_does_not_block_a_swap) {

@@ -49,15 +49,17 @@ PREHEAT_API preheat_binding preheat_bind_draw(preheat_pipeline* pipeline, VkComm
 // Waits for the build up to shaders.dispatch_wait_ms in a frame. A stage that is not translated yet follows the draw
 // policy. For a dispatch that cannot be made up for later, use preheat_bind. [as preheat_bind_draw]
 PREHEAT_API preheat_binding preheat_bind_dispatch(preheat_pipeline* pipeline, VkCommandBuffer commands);
-// Says that a frame is about to need the pipeline, so that several are built at once. [any thread, concurrent]
+// Says that a frame is about to need the pipeline, so that several are built at once. It counts as a use.
+// [any thread, concurrent]
 PREHEAT_API void preheat_hurry(preheat_pipeline* pipeline);
 
 #define PREHEAT_ALL_FRAMES UINT32_MAX
 
 // Call it after a frame's last submit. It gives 1 to show the frame, and 0 during a hold.
 // `frame_us` is the capped frame time, or 0 for no cap. `in_flight` is how many of the latest frames, this one
-// included, have commands that the GPU may still run or that may be submitted again. A pipeline that was replaced by
-// a better one is destroyed only after that. [one thread at a time]
+// included, have commands that the GPU may still run or that may be submitted again; a command belongs to the frame
+// that was under way when it was recorded. A pipeline that was replaced by a better one is destroyed only after that.
+// [one thread at a time]
 PREHEAT_API uint32_t preheat_end_frame(preheat_device* device, uint32_t frame_us, uint32_t in_flight);
 // Call it after a load. Then render frames, and neither show them nor advance the game, until preheat_end_frame
 // gives 1: when one lacked no pipeline, or after 3 s. It paces them. [the thread that ends frames]
@@ -73,9 +75,11 @@ typedef struct preheat_play_figures {
     uint32_t percent; // For "Shaders: NN%". It is 100 only once all that can be made is done.
     uint64_t frames;
     uint64_t left_out;      // Draws and dispatches, with those that got a stand-in.
-    uint64_t compiled_live; // Pipelines that were asked for before they were compiled.
+    uint64_t compiled_live; // Pipelines that were asked for or hurried, and lacked more than a load or a link.
     uint64_t wait_ns;       // The time that the calling threads spent on pipelines that were not ready.
     uint64_t must_wait_ns;  // Of that, on draws that could not be left out.
+    // 1 while `percent` may still grow. It ends below 100 if an item was given up, or the cache is full or unusable.
+    uint32_t preparing;
 } preheat_play_figures;
 
 // Set `struct_size` first. [any thread, concurrent; no lock, allocation or system call]
