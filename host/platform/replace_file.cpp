@@ -31,6 +31,11 @@ fs::path behind_links(const fs::path& file) {
 FileReplacement::FileReplacement(const fs::path& file)
     : m_file(behind_links(file)), m_draft(m_file.parent_path() / format(".{}.new", m_file.filename().string())) {
     std::error_code error;
+    // A rename would put a file in the place of a device or a pipe.
+    if (const fs::file_status status = fs::status(file, error); exists(status) && !is_regular_file(status)) {
+        fail("{}: cannot be written: it is {}", file.string(),
+             is_directory(status) ? "a folder" : "not an ordinary file");
+    }
     create_directories(m_file.parent_path(), error);
     if (error) {
         fail("{}: cannot be written: {}", m_file.string(), error.message());

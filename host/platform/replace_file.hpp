@@ -11,6 +11,7 @@ namespace preheat::platform {
 class FileReplacement {
 public:
     // Waits for its turn. A link is followed, and stays. The file and its folders need not exist.
+    // A device, a pipe or a folder is refused.
     explicit FileReplacement(const std::filesystem::path& file);
     FileReplacement(const FileReplacement&) = delete;
     FileReplacement& operator=(const FileReplacement&) = delete;
