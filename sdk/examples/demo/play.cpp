@@ -73,7 +73,11 @@ boost::json::object play(const Options& options, Clock::time_point start) {
                   window ? window->instance_extensions() : std::vector<const char*>{}};
     if (preheat && !options.cold) {
         preheat->enter_area(0);
-        preheat->start(options.folder);
+        preheat->start(options.folder,
+                       [&](uint64_t done, uint64_t total) { return !window || window->keeps_waiting(done, total); });
+        if (window) {
+            window->end_waiting();
+        }
         binder.hurry_first_frame();
     }
     Renderer renderer{gpu, binder, size};

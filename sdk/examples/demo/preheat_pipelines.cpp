@@ -126,9 +126,12 @@ void PreheatPipelines::detach() {
     m_device = nullptr;
 }
 
-void PreheatPipelines::start(const std::filesystem::path& folder) {
+void PreheatPipelines::start(const std::filesystem::path& folder, Progress progress) {
     const std::array<const char*, 2> paths{folder.c_str()};
-    const preheat_start_options options{.struct_size = sizeof options, .paths = paths.data()};
+    const auto tell = [](void* context, uint64_t done, uint64_t total) -> uint32_t {
+        return (*static_cast<Progress*>(context))(done, total) ? 1 : 0;
+    };
+    const preheat_start_options options{sizeof options, paths.data(), tell, &progress};
     require(preheat_start(m_device, &options), "starting play");
     preheat_hold(m_device);
     m_started = true;

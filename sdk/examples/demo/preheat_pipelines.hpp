@@ -24,8 +24,10 @@ public:
     Pipeline from_programs(const Look& look, std::span<const preheat_program> programs,
                            const preheat_answerer& answerer, std::string_view state, const std::string& name);
 
-    // Does the work before play, and from then on leaves translating to Preheat's workers.
-    void start(const std::filesystem::path& folder);
+    // Does the work before play, and from then on leaves translating to Preheat's workers. `progress` gives false
+    // to start play now.
+    using Progress = std::function<bool(uint64_t done, uint64_t total)>;
+    void start(const std::filesystem::path& folder, Progress progress);
     void enter_area(uint32_t area);
     // Whether to show the frame. The GPU is done with it.
     bool end_frame(std::chrono::microseconds frame_time);

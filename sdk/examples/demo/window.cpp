@@ -15,6 +15,8 @@
 namespace demo {
 namespace {
 
+constexpr const char* title = "Preheat";
+
 void require(bool fine) {
     if (!fine) {
         const char* cause = nullptr;
@@ -30,7 +32,7 @@ public:
         m_cleanup.add(glfwTerminate);
         glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
         m_window =
-            glfwCreateWindow(static_cast<int>(size.width), static_cast<int>(size.height), "Preheat", nullptr, nullptr);
+            glfwCreateWindow(static_cast<int>(size.width), static_cast<int>(size.height), title, nullptr, nullptr);
         require(m_window != nullptr);
         glfwSetWindowUserPointer(m_window, this);
         glfwSetKeyCallback(m_window, [](GLFWwindow* window, int key, int, int action, int) {
@@ -73,6 +75,20 @@ public:
         return glfwWindowShouldClose(m_window) == GLFW_FALSE;
     }
 
+    bool keeps_waiting(uint64_t done, uint64_t total) override {
+        const std::string work = total == 0
+                                     ? "looking for shaders"
+                                     : "preparing shaders, " + std::to_string(done) + " of " + std::to_string(total);
+        glfwSetWindowTitle(m_window, (std::string{title} + ": " + work + ". Press a key to play now.").c_str());
+        m_waiting = true;
+        return stays_open() && m_waiting;
+    }
+
+    void end_waiting() override {
+        m_waiting = false;
+        glfwSetWindowTitle(m_window, title);
+    }
+
     [[nodiscard]] bool shows_menu() const override { return m_menu_open; }
 
     DrawOverlay make_overlay(const Gpu& gpu, VkFormat target_format, preheat_game* game,
@@ -87,7 +103,7 @@ public:
 
 private:
     void press(int key) {
-        if (m_menu_open && ImGui::GetIO().WantTextInput) {
+        if (std::exchange(m_waiting, false) || (m_menu_open && ImGui::GetIO().WantTextInput)) {
             return;
         }
         if (key == GLFW_KEY_INSERT) {
@@ -99,6 +115,7 @@ private:
 
     Cleanup m_cleanup;
     GLFWwindow* m_window = nullptr;
+    bool m_waiting = false;
     bool m_has_menu = false;
     bool m_menu_open = false;
 };

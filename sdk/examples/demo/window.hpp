@@ -20,6 +20,10 @@ public:
     [[nodiscard]] virtual VkExtent2D size() const = 0;
     // Handles its events. False once the player has closed it, or pressed Escape outside the menu.
     virtual bool stays_open() = 0;
+    // Shows the work before play in its title, and handles its events. False once the player has pressed a key or
+    // closed it.
+    virtual bool keeps_waiting(uint64_t done, uint64_t total) = 0;
+    virtual void end_waiting() = 0;
     [[nodiscard]] virtual bool shows_menu() const = 0;
     // The counter, the graph and the menu on Insert. `game` and `device` may both be null. All outlive the result.
     virtual DrawOverlay make_overlay(const Gpu& gpu, VkFormat target_format, preheat_game* game,

@@ -147,8 +147,20 @@ BOOST_AUTO_TEST_CASE(a_choice_can_be_taken_back_and_a_refusal_and_the_need_of_a_
     BOOST_TEST(quit().counts({"scheduler", "draw_policy"}) == "scheduler most, draw_policy wait_briefly");
 }
 
-BOOST_AUTO_TEST_CASE(the_plain_game_has_no_menu_and_the_overlay_is_not_in_the_picture) {
+BOOST_AUTO_TEST_CASE(the_title_shows_the_work_before_play_and_a_key_skips_it) {
+    shader("unused.comp", "test_layer_gate_unused");
+    variables["TEST_LAYER_GATES"] = folder / "gates";
+    const auto gate = write_file(folder / "gates/unused", "");
+    running.emplace(command("preheat-demo", play_words({"--window", "--stay"})), variables);
+    desktop.act("search --sync --name preparing.shaders,.[0-9]+.of windowmove 0 0 windowsize --sync 400 500");
+    desktop.act("key Escape");
+    await(in_figures, panel_colour);
+    remove(gate);
+    open_menu();
+    BOOST_TEST(quit().text("scheduler") == "most");
+}
 
+BOOST_AUTO_TEST_CASE(the_plain_game_has_no_menu_and_the_overlay_is_not_in_the_picture) {
     start({"--plain"});
     // With a menu, this Escape would only close that.
     desktop.act("key Insert Escape");
