@@ -34,7 +34,7 @@ foreach(name embedding draws scheduling swapping ready_path)
         NEEDS ${parts_of_play} test_layer swappable_1 swappable_2 sdk_draw_policy
     )
 endforeach()
-add_dependencies(test_embedding product)
+add_dependencies(test_embedding product preheat-minimal)
 set_target_properties(test_ready_path PROPERTIES ENABLE_EXPORTS ON)
 
 preheat_test(

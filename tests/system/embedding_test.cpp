@@ -185,6 +185,17 @@ BOOST_FIXTURE_TEST_CASE(what_is_not_learned_leaves_nothing_behind, Attached) {
     restart({"translate.learn=off"});
     REQUIRE_OK(preheat_wait(graphics(empty_main)));
     quit();
-    // The device's choice, the versions in use, the figures, the last play, and that two programs were used.
-    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 6);
+    // The device's and the layouts' choice, the versions in use, the figures, the last play, and that two programs were
+    // used.
+    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 7);
+}
+
+BOOST_FIXTURE_TEST_CASE(the_page_of_c_in_the_manual_is_the_example_and_plays, Sandbox) {
+    BOOST_TEST(contains(read_file(source_folder() / "docs/embedding.md"),
+                        "```c\n" + read_file(source_folder() / "sdk/examples/minimal.c") + "```\n"));
+    shader("a.vert", "a");
+    shader("a.frag", "b");
+    const Outcome played = run({build_folder() / "bin/preheat-minimal", game / "a.vert", game / "a.frag"}, variables);
+    BOOST_TEST((played.status == 0 && played.err.empty()), played.err);
+    BOOST_TEST(played.out == "60 of 60 frames were whole.\n");
 }
