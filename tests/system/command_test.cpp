@@ -85,12 +85,11 @@ BOOST_AUTO_TEST_CASE(an_install_works_from_wherever_it_is_moved) {
     BOOST_TEST(run({folder / "moved/bin/preheat-demo", "write", game, "--materials", "1"}).status == 0);
 }
 
-BOOST_AUTO_TEST_CASE(no_file_is_put_in_the_place_of_a_pipe) {
+BOOST_AUTO_TEST_CASE(no_ini_is_put_in_the_place_of_a_pipe) {
     const fs::path pipe = folder / "pipe";
     BOOST_TEST_REQUIRE(mkfifo(pipe.c_str(), 0600) == 0);
     fs::create_symlink(pipe, folder / "link");
     for (const fs::path& output : {pipe, folder / "link"}) {
-        BOOST_TEST(contains(preheat({"report", "--output", output}, 1).err, "not an ordinary file"));
         BOOST_TEST(run(command("preheat", {"config", "set", "shaders.compile", "all", "--config", output})).status !=
                    0);
         BOOST_TEST(is_fifo(output));

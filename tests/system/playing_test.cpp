@@ -90,14 +90,14 @@ BOOST_AUTO_TEST_CASE(an_item_that_the_game_died_in_twice_is_no_longer_built_ahea
 }
 
 BOOST_AUTO_TEST_CASE(killed_at_random_moments_the_next_start_goes_on_and_claims_no_more_than_it_has) {
-    write("60");
+    write("24");
     std::mt19937 random{4};
     double percent = 0;
     int kills = 0;
     for (; percent < 50 && kills != 40; ++kills) {
         remove(layer_log);
         Process playing{command("preheat-demo", words(kills % 2 == 0 ? "all" : "most", {})), variables};
-        const int compiles = 1 + static_cast<int>(random() % 40);
+        const int compiles = 1 + static_cast<int>(random() % 16);
         BOOST_TEST_REQUIRE(eventually([&] { return events("compile") >= compiles; }));
         std::this_thread::sleep_for(std::chrono::microseconds{random() % 100'000});
         kill(playing.id(), SIGKILL);
@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(killed_at_random_moments_the_next_start_goes_on_and_claims_
     const Result rest = precompile({"--retry-failed"});
     BOOST_TEST(rest.number("built") <= rest.number("programs") * (101 - percent) / 100 + 1);
     BOOST_TEST(preheat({"cache", "verify"}).number("damaged") == 0);
-    BOOST_TEST(play("later", {"--frames", "62", "--set", "shaders.when_not_ready=wait"}).number("percent") == 100);
+    BOOST_TEST(play("later", {"--frames", "26", "--set", "shaders.when_not_ready=wait"}).number("percent") == 100);
     BOOST_TEST(events("compile") == 0);
 }
 

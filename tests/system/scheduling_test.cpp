@@ -5,6 +5,7 @@
 #include <preheat/scheduler.hpp>
 
 #include <sched.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -406,6 +407,9 @@ BOOST_AUTO_TEST_CASE(a_list_has_state_and_areas_but_no_code_and_importing_takes_
                "pipelines 3, programs 4, added 7");
     BOOST_TEST(preheat({"cache", "import", folder / "lists/north.list"}).number("added") == 0);
     BOOST_TEST(preheat({"cache", "export", folder / "union.list"}).number("pipelines") == 3);
+    BOOST_TEST_REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
+    BOOST_TEST(contains(preheat({"cache", "export", folder / "pipe"}, 1).err, "not an ordinary file"));
+    BOOST_TEST(is_fifo(folder / "pipe"));
     // With no code in the list, nothing can be built from it alone.
     BOOST_TEST(preheat({"precompile"}).counts({"pipelines", "built"}) == "pipelines 3, built 0");
 
