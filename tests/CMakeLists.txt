@@ -39,6 +39,7 @@ foreach(
     host/recipe
     host/ship
     host/report
+    host/layer
     bench
 )
     add_subdirectory(${folder})

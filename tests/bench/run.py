@@ -5,12 +5,15 @@ import argparse
 import json
 import os
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import tempfile
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -38,9 +41,14 @@ def resident_mib(pid: int) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(resident_mib, children))
 
 
-def run(*command: str | int | Path) -> Finished:
-    # Only Preheat's cache may help, on either side.
-    environment = os.environ | {"__GL_SHADER_DISK_CACHE": "0", "MESA_SHADER_CACHE_DISABLE": "true"}
+def run(*command: str | int | Path, drivers_cache: Path | None = None) -> Finished:
+    # Unless the driver's own cache is asked for, only Preheat's may help, on either side.
+    environment = os.environ | {
+        "__GL_SHADER_DISK_CACHE": "1" if drivers_cache else "0",
+        "__GL_SHADER_DISK_CACHE_PATH": str(drivers_cache),
+        "MESA_SHADER_CACHE_DISABLE": "false" if drivers_cache else "true",
+        "MESA_SHADER_CACHE_DIR": str(drivers_cache),
+    }
     samples = [0.0]
     ended = threading.Event()
     start = time.perf_counter()
@@ -175,6 +183,65 @@ class Bench:
             quiet.append(self.play(self.materials, self.copy_of(prepared), *flags[:-1])["render_p99_ms"])
         compare("frame time with background work / without, 99th percentile", busy, quiet, "at most 1.1", "ms")
 
+    def plain(self, cache_dir: Path | None, *flags: str, drivers_cache: Path | None = None) -> dict[str, Any]:
+        """With a cache, under the layer."""
+        layer = [self.build / "bin/preheat", "run", "--cache-dir", cache_dir, "--"] if cache_dir else []
+        demo = [self.build / "bin/preheat-demo", "play", self.game(self.materials), "--plain", "--json"]
+        return run(*layer, *demo, *flags, drivers_cache=drivers_cache).result
+
+    def layer(self) -> None:
+        recorded, warm = self.new_cache(), self.new_cache()
+        self.game(self.materials)
+        # Each takes one core for a minute or more. At the same time, they meet the same machine.
+        with ThreadPoolExecutor(3) as pool:
+            plays = [pool.submit(self.plain, None), pool.submit(self.plain, recorded)]
+            pool.submit(self.plain, None, drivers_cache=warm).result()
+        cold, recording = (play.result() for play in plays)
+        compare(
+            "pipeline creation while recording / without",
+            [recording["wait_ms"]],
+            [cold["wait_ms"]],
+            "at most 1.02",
+            "ms",
+        )
+
+        with closing(sqlite3.connect(recorded / "preheat-demo/cache.sqlite")) as database, database:
+            deleted = database.execute(
+                "DELETE FROM entries WHERE CAST(name AS TEXT) IN ('driver_data', 'parts', 'prepared')"
+            )
+            expect(deleted.rowcount != 0, "the layer kept no driver data")
+        bare_loop = self.build / "tests/bin/bench_bare_loop"
+        calls = run(bare_loop, "plan-replay", recorded, "preheat-demo", self.folder / "replay").result
+        ours, bare = [], []
+        for _ in range(self.rounds):
+            ready = self.copy_of(recorded)
+            done = run(
+                self.build / "bin/preheat", "precompile", "--game", "preheat-demo", "--cache-dir", ready, "--json"
+            )
+            expect(calls.items() <= done.result.items(), "the two do other work")
+            ours.append(done.seconds)
+            bare.append(run(bare_loop, "replay", self.folder / "replay").seconds)
+        compare("replay / bare loop, in pipelines a second", bare, ours, "at least 0.95", "s")
+
+        def waits(cache_dir: Path | None, drivers_cache: Path | None) -> list[float]:
+            plays = [self.plain(cache_dir, drivers_cache=drivers_cache) for _ in range(self.rounds)]
+            expect(all(play["image_sha256"] == cold["image_sha256"] for play in plays), "the last frames differ")
+            return [play["wait_ms"] for play in plays]
+
+        compare("wait_ms without the layer / under it", [cold["wait_ms"]], waits(ready, None), "at least 200", "ms")
+        compare("the same, with the driver's own cache warm", waits(None, warm), waits(ready, warm), "at least 8", "ms")
+
+        # The median frame creates no pipeline: the last 66 of these show no new material.
+        frames: list[list[float]] = [[], []]
+        demo = self.build / "bin/preheat-demo"
+        busy = [demo, "play", self.game(12), "--plain", "--draws", "5000", "--json"]
+        layer = [self.build / "bin/preheat", "run", "--cache-dir", self.new_cache(), "--"]
+        run(*layer, *busy)
+        for _ in range(2 * self.rounds + 1):
+            for times, command in zip(frames, [layer + busy, busy], strict=True):
+                times.append(run(*command).result["render_median_ms"])
+        compare("frame time under the layer / without, 5,000 draws", frames[0], frames[1], "at most 1.01", "ms")
+
     def ready(self) -> None:
         cache_dir = self.new_cache()
         runs = [run(self.build / "tests/bin/bench_ready", cache_dir).result for _ in range(self.rounds)]
@@ -287,6 +354,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "first-play": Bench.first_play,
     "policies": Bench.policies,
     "ready": Bench.ready,
+    "layer": Bench.layer,
     "recipes": Bench.recipes,
     "throughput": Bench.throughput,
     "scale": Bench.scale,

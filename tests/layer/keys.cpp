@@ -96,7 +96,14 @@ void add_output(Hasher& hasher, const VkGraphicsPipelineCreateInfo& info,
         hasher.add_list(formats->pColorAttachmentFormats, formats->colorAttachmentCount);
         hasher.add(formats->depthAttachmentFormat, formats->stencilAttachmentFormat);
     }
-    if (const auto* blend = info.pColorBlendState) {
+    const auto dynamic = [list = info.pDynamicState](VkDynamicState state) {
+        return list != nullptr &&
+               std::count(list->pDynamicStates, list->pDynamicStates + list->dynamicStateCount, state) != 0;
+    };
+    const bool ignored = dynamic(VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT) &&
+                         dynamic(VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT) &&
+                         dynamic(VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT);
+    if (const auto* blend = info.pColorBlendState; blend != nullptr && !ignored) {
         hasher.add_list(blend->pAttachments, blend->attachmentCount);
     }
     if (const auto* samples = info.pMultisampleState) {

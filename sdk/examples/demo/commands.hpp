@@ -28,6 +28,7 @@ struct Options {
     bool heavy = false;
 
     uint32_t frames = 0;
+    uint32_t draws = 0;
     uint32_t width = 0;
     uint32_t height = 0;
     bool window = false;

@@ -66,6 +66,8 @@ int run(int argc, char** argv) {
 
     CLI::App* play = add_command(app, "play", "Fly through the garden", options, json);
     play->add_option("--frames", options.frames, "Stop after this many frames")->check(CLI::Range(1U, 1000000000U));
+    play->add_option("--draws", options.draws, "Repeat the scenery until a frame has this many draws")
+        ->check(CLI::Range(1U, 1000000U));
     play->add_flag("--cold", options.cold, "Start with an empty cache, and keep nothing");
     play->add_flag("--window", options.window, "Show the frames in a window, with a menu on Insert");
     play->add_flag("--stay", options.stay, "Keep the window open at the route's end")->needs("--window");

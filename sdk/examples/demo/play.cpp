@@ -92,7 +92,11 @@ boost::json::object play(const Options& options, Clock::time_point start) {
     for (bool last = false; !last;) {
         std::this_thread::sleep_until(due);
         last = (window && !window->stays_open()) || timings.frames + 1 == frame_count;
-        const View view = view_of_frame(timings.frames, material_count, aspect, renderer.shadow_size());
+        View view = view_of_frame(timings.frames, material_count, aspect, renderer.shadow_size());
+        // Each casts a shadow too.
+        for (size_t repeated = 0; 2 * view.scenery.size() < options.draws; ++repeated) {
+            view.scenery.push_back(view.scenery[repeated]);
+        }
         if (preheat && timings.frames % materials_in_an_area == 0 && timings.frames < material_count) {
             preheat->enter_area(timings.frames / materials_in_an_area);
         }
@@ -129,6 +133,7 @@ boost::json::object play(const Options& options, Clock::time_point start) {
                                {"wait_ms", in_ms(timings.wait)},
                                {"worst_frame_wait_ms", in_ms(timings.worst_frame_wait)},
                                {"skippable_wait_p999_ms", percentile_ms(timings.skippable_waits, 999)},
+                               {"render_median_ms", percentile_ms(timings.rendering, 500)},
                                {"render_p99_ms", percentile_ms(timings.rendering, 990)},
                                {"hits", figures.hits},
                                {"translated_live", figures.translated_live},

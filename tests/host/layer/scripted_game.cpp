@@ -1,0 +1,130 @@
+// A Vulkan program that has never heard of Preheat. It does what its arguments say, in order, and ignores others:
+//
+//   device          creates an instance and a device; "end" destroys the latest
+//   cache           from now on passes a VkPipelineCache of its own; "size" prints that one's size
+//   A.spv,B.spv     creates these compute pipelines in one call, and prints the result and which of them came
+//   early, ready, derived, unknown
+//                   the next call has EARLY_RETURN_ON_FAILURE; FAIL_ON_PIPELINE_COMPILE_REQUIRED; pipelines that
+//                   derive from its first; a struct that nobody knows
+//   fork            a copy goes on with the next two words and exits, and then this process skips them
+//   await=FILE      prints "waiting", and waits until that file exists
+//   maps            prints the files that it has mapped
+#include <vulkan/vulkan_core.h>
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <iostream>
+#include <set>
+#include <sstream>
+#include <vector>
+
+namespace {
+
+struct Device {
+    VkInstance instance = VK_NULL_HANDLE;
+    VkDevice handle = VK_NULL_HANDLE;
+    VkPipelineLayout layout = VK_NULL_HANDLE;
+    VkPipelineCache cache = VK_NULL_HANDLE;
+};
+
+Device create_device() {
+    Device device;
+    const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
+    const VkInstanceCreateInfo instance{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application};
+    vkCreateInstance(&instance, nullptr, &device.instance);
+    uint32_t count = 1;
+    VkPhysicalDevice gpu = VK_NULL_HANDLE;
+    vkEnumeratePhysicalDevices(device.instance, &count, &gpu);
+    const float priority = 1;
+    const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
+    const VkPhysicalDeviceVulkan13Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                                    .pipelineCreationCacheControl = VK_TRUE};
+    const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queue};
+    vkCreateDevice(gpu, &info, nullptr, &device.handle);
+    const VkPipelineLayoutCreateInfo layout{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+    vkCreatePipelineLayout(device.handle, &layout, nullptr, &device.layout);
+    return device;
+}
+
+void destroy(const Device& device) {
+    vkDestroyPipelineCache(device.handle, device.cache, nullptr);
+    vkDestroyPipelineLayout(device.handle, device.layout, nullptr);
+    vkDestroyDevice(device.handle, nullptr);
+    vkDestroyInstance(device.instance, nullptr);
+}
+
+void create_pipelines(const Device& device, const std::string& files, const std::set<std::string>& manner) {
+    const VkBaseInStructure unknown{static_cast<VkStructureType>(1000999999)};
+    std::vector<VkComputePipelineCreateInfo> infos;
+    std::istringstream names{files};
+    for (std::string name; std::getline(names, name, ',');) {
+        const std::string code{std::istreambuf_iterator<char>{std::ifstream{name}.rdbuf()}, {}};
+        const VkShaderModuleCreateInfo module{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
+                                              reinterpret_cast<const uint32_t*>(code.data())};
+        VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                         .pNext = manner.contains("unknown") ? &unknown : nullptr,
+                                         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                                   .pName = "main"},
+                                         .layout = device.layout};
+        info.flags |= manner.contains("early") ? VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT : 0;
+        info.flags |= manner.contains("ready") ? VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT : 0;
+        if (manner.contains("derived")) {
+            info.flags |= infos.empty() ? VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT : VK_PIPELINE_CREATE_DERIVATIVE_BIT;
+        }
+        vkCreateShaderModule(device.handle, &module, nullptr, &info.stage.module);
+        infos.push_back(info);
+    }
+    std::vector<VkPipeline> pipelines(infos.size());
+    std::cout << vkCreateComputePipelines(device.handle, device.cache, static_cast<uint32_t>(infos.size()),
+                                          infos.data(), nullptr, pipelines.data())
+              << ':';
+    for (size_t i = 0; i != infos.size(); ++i) {
+        std::cout << (pipelines[i] != VK_NULL_HANDLE ? 'y' : 'n');
+        vkDestroyPipeline(device.handle, pipelines[i], nullptr);
+        vkDestroyShaderModule(device.handle, infos[i].stage.module, nullptr);
+    }
+    std::cout << ' ' << std::flush;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    std::vector<Device> devices;
+    std::set<std::string> manner;
+    for (int next = 1; next < argc; ++next) {
+        const std::string word = argv[next];
+        if (word == "device") {
+            devices.push_back(create_device());
+        } else if (word == "end") {
+            destroy(devices.back());
+            devices.pop_back();
+        } else if (word == "cache") {
+            const VkPipelineCacheCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+            vkCreatePipelineCache(devices.back().handle, &info, nullptr, &devices.back().cache);
+        } else if (size_t size = 0; word == "size") {
+            vkGetPipelineCacheData(devices.back().handle, devices.back().cache, &size, nullptr);
+            std::cout << size << ' ' << std::flush;
+        } else if (word.ends_with(".spv")) {
+            create_pipelines(devices.back(), word, manner);
+            manner.clear();
+        } else if (int status = 0; word == "fork" && fork() != 0) {
+            wait(&status);
+            std::cout << "child " << status << ' ' << std::flush;
+            next += 2;
+        } else if (word == "fork") {
+            argc = next + 3;
+        } else if (word.starts_with("await=")) {
+            std::cerr << "waiting" << std::endl;
+            while (access(word.substr(6).c_str(), F_OK) != 0) {
+                usleep(1000);
+            }
+        } else if (word == "maps") {
+            std::cout << std::ifstream{"/proc/self/maps"}.rdbuf();
+        } else {
+            manner.insert(word);
+        }
+    }
+}
