@@ -111,7 +111,7 @@ std::string launch_name(std::span<const std::string> command) {
     std::error_code missing;
     const path file =
         program.find('/') != std::string::npos ? path{program} : platform::find_on_search_path(program).value_or("");
-    return hash_of(canonical(file, missing).string(), command.subspan(1)).hex();
+    return hash_of(canonical(file, missing).string(), command.subspan(1), game::steam_app_id()).hex();
 }
 
 std::optional<std::string> game_started_by(const Call& call, const game::Setup& setup,

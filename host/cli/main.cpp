@@ -41,8 +41,15 @@ public:
     }
 
     int run(int argc, char** argv) {
+        // The parser would take a game's argument "[a, b]" for a list of two.
+        char** const end = argv + argc;
+        char** const ours_end =
+            argc > 1 && argv[1] == std::string_view{"run"} ? std::find(argv, end, std::string_view{"--"}) : end;
         try {
-            m_app.parse(argc, argv);
+            m_app.parse(static_cast<int>(ours_end - argv), argv);
+            if (ours_end != end) {
+                m_call.command.insert(m_call.command.end(), m_call.command.empty() ? ours_end + 1 : ours_end, end);
+            }
         } catch (const CLI::ParseError& error) {
             if (error.get_exit_code() == 0) {
                 return m_app.exit(error);
@@ -50,7 +57,7 @@ public:
             const std::vector<std::string> unknown = m_app.remaining(true);
             report_failure(format("{}. See preheat --help.",
                                   unknown.empty() ? error.what() : format("\"{}\" is not understood", unknown.front())),
-                           std::find(argv, argv + argc, std::string_view{"--json"}) != argv + argc);
+                           std::find(argv, ours_end, std::string_view{"--json"}) != ours_end);
             return wrong_call;
         }
         m_call.flags.file = m_config_file;
@@ -108,7 +115,7 @@ private:
             ->check(CLI::IsMember({"bar", "json", "none"}));
 
         CLI::App* running = add(m_app, "run", "Start a Vulkan program under the layer", run_game)->positionals_at_end();
-        running->add_option("COMMAND", m_call.command, "The program and its arguments, after --")->required();
+        running->add_option("COMMAND", m_call.command, "The program and its arguments, after --");
 
         CLI::App* doctor = add(m_app, "doctor", "Say what is wrong, and how to mend it", examine);
         CLI::App* status = add(m_app, "status", "Say what is cached, prepared and left", show_status);
@@ -135,8 +142,8 @@ private:
         add(*cache, "verify", "Check every entry, and drop the damaged ones", verify_cache);
         add(*cache, "prune", "Erase what was replaced, and what does not fit cache.limit_mib", prune_cache);
         add(*cache, "remove", "Remove all of it, with what play recorded", remove_cache);
-        add(*cache, "import", "Add lists of what play has used", import_lists)
-            ->add_option("PATH", m_paths, "A list, or a folder of *.list files")
+        add(*cache, "import", "Add lists of what play has used, or Fossilize archives", import_lists)
+            ->add_option("PATH", m_paths, "A list, a .foz file, a folder of them, or steam:APPID")
             ->required();
         add(*cache, "export", "Write what play has used as a list that is safe to ship", export_list)
             ->add_option("FILE", m_output)

@@ -1,4 +1,5 @@
 // `run`: the game is started under the layer. The work before and behind its play is done here, in worker processes.
+#include "host/base/error.hpp"
 #include "host/cli/games.hpp"
 #include "host/cli/layer_variables.hpp"
 #include "host/cli/output.hpp"
@@ -50,6 +51,8 @@ public:
             }
             return !keys.key_was_pressed() && !platform::interrupted() && Clock::now() < deadline;
         });
+        // The game is another process, and sees only what is written.
+        m_game.store().flush();
     }
 
     void start_behind_play() {
@@ -139,6 +142,9 @@ private:
 } // namespace
 
 ExitStatus run_game(const Call& call, const game::Setup& setup) {
+    if (call.command.empty()) {
+        refuse("name the game to start: preheat run -- COMMAND");
+    }
     for (const std::string& problem : setup.problems()) {
         remark(problem);
     }

@@ -33,6 +33,15 @@ struct Content {
     uint32_t users = 0;
 };
 
+// A list from a build with newer Vulkan headers may have a pipeline that this one cannot read, and so never builds.
+std::vector<Hash> modules_if_readable(ByteView description) {
+    try {
+        return vulkan::modules_of(description);
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 class Pruner {
 public:
     Pruner(store::Store& store, store::Usage& usage, const translate::Stages& stages, const PruneOrder& order)
@@ -126,7 +135,7 @@ private:
     void survey_groups() {
         for_each(tables::pipelines, [&](const store::Key& key, uint64_t) {
             if (const auto description = m_store.get(key)) {
-                for (const Hash& module : vulkan::modules_of(*description)) {
+                for (const Hash& module : modules_if_readable(*description)) {
                     ++m_contents[module].users;
                 }
             }

@@ -19,7 +19,18 @@ struct Instance {
     std::string application_name;
     std::string engine_name;
     VkApplicationInfo application{};
+    std::map<std::string_view, PFN_vkVoidFunction> functions;
 };
+
+// They are fetched as the instance is created. Later, the loader answers its last layer with the first one's functions.
+constexpr std::array instance_functions{"vkDestroyInstance",
+                                        "vkEnumerateDeviceExtensionProperties",
+                                        "vkGetPhysicalDeviceFormatProperties",
+                                        "vkGetPhysicalDeviceProperties",
+                                        "vkGetPhysicalDeviceProperties2",
+                                        "vkGetPhysicalDeviceProperties2KHR",
+                                        "vkGetPhysicalDeviceFeatures2",
+                                        "vkGetPhysicalDeviceFeatures2KHR"};
 
 // A game need not destroy its devices, so their guests are closed as it exits. A forked copy has neither their threads
 // nor a safe use of their databases, and leaves all alone.
@@ -87,12 +98,18 @@ std::unique_ptr<Instance> instance_for(const VkApplicationInfo* given) {
     return instance;
 }
 
+PFN_vkVoidFunction fetched_function(VkInstance instance, const char* name) {
+    const auto& functions = instances[instance].functions;
+    const auto found = functions.find(name);
+    return found != functions.end() ? found->second : nullptr;
+}
+
 void invite_guest(Device& device, const Instance& instance, VkPhysicalDevice gpu, const VkDeviceCreateInfo& info) {
     try {
         if (auto setup = Guests::are_anothers() ? nullptr : setup_of_this_process()) {
-            auto guest = std::make_unique<Guest>(std::move(setup),
-                                                 vulkan::Gpu{instance.next, instance.handle, instance.application, gpu},
-                                                 info, device.next.get_proc_addr, device.next.device);
+            auto guest = std::make_unique<Guest>(
+                std::move(setup), vulkan::Gpu{fetched_function, instance.handle, instance.application, gpu}, info,
+                device.next.get_proc_addr, device.next.device);
             Guests::all().add(*guest);
             device.owned_guest = std::move(guest);
         }
@@ -124,6 +141,9 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
     const VkResult result = create(info, allocator, handle);
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
+        for (const char* name : instance_functions) {
+            instance->functions[name] = instance->next(*handle, name);
+        }
         instances.add(*handle, std::move(instance));
     }
     return result;
@@ -133,8 +153,9 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
 
 void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator) {
     if (handle != VK_NULL_HANDLE) {
-        const auto instance = instances.remove(handle);
-        reinterpret_cast<PFN_vkDestroyInstance>(instance->next(handle, "vkDestroyInstance"))(handle, allocator);
+        const auto destroy = reinterpret_cast<PFN_vkDestroyInstance>(fetched_function(handle, "vkDestroyInstance"));
+        instances.remove(handle);
+        destroy(handle, allocator);
     }
 }
 

@@ -257,6 +257,15 @@ void UsedState::edit_extension(VkBaseInStructure& copy) const {
             write.pColorWriteEnables = zeros.data();
         }
         return;
+    case VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT:
+        // Zink leaves these two uninitialised. Other unused numbers stay, for a driver's key may have them.
+        if (auto& line = as<VkPipelineRasterizationLineStateCreateInfoEXT>(copy);
+            dynamic(VK_DYNAMIC_STATE_LINE_STIPPLE_EXT) ||
+            (line.stippledLineEnable == VK_FALSE && !dynamic(VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT))) {
+            line.lineStippleFactor = 0;
+            line.lineStipplePattern = 0;
+        }
+        return;
     case VK_STRUCTURE_TYPE_PIPELINE_SAMPLE_LOCATIONS_STATE_CREATE_INFO_EXT:
         if (auto& samples = as<VkPipelineSampleLocationsStateCreateInfoEXT>(copy);
             dynamic(VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT) ||

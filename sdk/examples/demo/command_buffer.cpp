@@ -9,6 +9,8 @@ CommandBuffer::CommandBuffer(const Gpu& gpu) : m_gpu(gpu) {
     const VkCommandBufferAllocateInfo info{
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = m_pool, .commandBufferCount = 1};
     check(vkAllocateCommandBuffers(gpu.device, &info, &m_handle), "making a command buffer");
+    m_done = m_cleanup.make(gpu.device, vkCreateFence, vkDestroyFence,
+                            VkFenceCreateInfo{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
 }
 
 void CommandBuffer::begin() {
@@ -29,8 +31,9 @@ void CommandBuffer::finish(VkSemaphore wait, VkSemaphore signal) {
                             .pCommandBuffers = &m_handle,
                             .signalSemaphoreCount = signal != VK_NULL_HANDLE ? 1U : 0U,
                             .pSignalSemaphores = &signal};
-    check(vkQueueSubmit(m_gpu.queue, 1, &info, VK_NULL_HANDLE), "drawing a frame");
-    check(vkQueueWaitIdle(m_gpu.queue), "drawing a frame");
+    check(vkQueueSubmit(m_gpu.queue, 1, &info, m_done), "drawing a frame");
+    check(vkWaitForFences(m_gpu.device, 1, &m_done, VK_TRUE, UINT64_MAX), "drawing a frame");
+    check(vkResetFences(m_gpu.device, 1, &m_done), "drawing a frame");
 }
 
 } // namespace demo

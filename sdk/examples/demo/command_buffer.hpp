@@ -19,6 +19,7 @@ private:
     Cleanup m_cleanup;
     VkCommandPool m_pool = VK_NULL_HANDLE;
     VkCommandBuffer m_handle = VK_NULL_HANDLE;
+    VkFence m_done = VK_NULL_HANDLE;
 };
 
 } // namespace demo

@@ -125,6 +125,13 @@ BOOST_AUTO_TEST_CASE(whatever_is_broken_the_game_runs_as_it_would_without_us) {
     check("no place for the cache");
 }
 
+BOOST_AUTO_TEST_CASE(it_works_with_no_other_layer) {
+    variables["VK_INSTANCE_LAYERS"] = "";
+    BOOST_TEST(play({"device", spirv("a"), "end", "device", "cache", spirv("a,b"), "end"}) == "0:y 0:yy ");
+    BOOST_TEST(ask({"precompile", "--strict"}).counts({"pipelines", "built"}) == "pipelines 2, built 2");
+    BOOST_TEST(!contains(ask({"doctor"}).out, "another GPU"));
+}
+
 BOOST_AUTO_TEST_CASE(it_works_below_another_layer_too) {
     play({"device", "cache", spirv("a"), "end"});
     ask({"precompile"});

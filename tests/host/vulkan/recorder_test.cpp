@@ -249,6 +249,9 @@ BOOST_FIXTURE_TEST_CASE(state_that_is_dynamic_is_not_read, Game) {
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_W_SCALING_STATE_CREATE_INFO_NV, nullptr, VK_TRUE, 1};
     VkPipelineViewportExclusiveScissorStateCreateInfoNV exclusive{
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_EXCLUSIVE_SCISSOR_STATE_CREATE_INFO_NV, &scaling, 1};
+    VkPipelineRasterizationLineStateCreateInfoEXT line{
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT};
+    raster.pNext = &line;
     rendering.pNext = &discards;
     blend.pNext = &writes;
     samples.pNext = &locations;
@@ -271,6 +274,7 @@ BOOST_FIXTURE_TEST_CASE(state_that_is_dynamic_is_not_read, Game) {
     locations.sampleLocationsInfo = {.pNext = poison, .sampleLocationsCount = 4, .pSampleLocations = poison};
     scaling.pViewportWScalings = poison;
     exclusive.pExclusiveScissors = poison;
+    line.lineStippleFactor = line.lineStipplePattern = 77;
     BOOST_TEST(hash() == clean);
 }
 
