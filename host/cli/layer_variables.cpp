@@ -5,6 +5,7 @@
 #include "host/config/host_settings.hpp"
 #include "host/config/words.hpp"
 #include "host/game/launches.hpp"
+#include "host/platform/layer_files.hpp"
 #include "host/platform/paths.hpp"
 
 #include <algorithm>
@@ -54,11 +55,11 @@ void pass_on_flags(const Call& call, const game::Setup& setup, Variables& variab
 } // namespace
 
 path layer_library() {
-    return platform::install_folder() / "lib/libVkLayer_preheat.so";
+    return platform::install_folder() / platform::layer_library_path;
 }
 
 path layer_manifest() {
-    return data_folder() / "vulkan/implicit_layer.d/preheat.json";
+    return platform::install_folder() / platform::layer_manifest_path;
 }
 
 bool loader_finds_layer() {

@@ -3,6 +3,7 @@
 #include "host/base/error.hpp"
 #include "host/config/sets.hpp"
 #include "host/config/words.hpp"
+#include "host/platform/layer_files.hpp"
 #include "host/platform/paths.hpp"
 #include "host/platform/shared_library.hpp"
 
@@ -60,6 +61,10 @@ void add_own_plugins(Contents& contents, const SetFile& set) {
 void add_own_command(Contents& contents, const SetFile& set) {
     contents.add("bin/preheat", platform::own_program(), Contents::Mode::as_found);
     add_licence(contents, set, "preheat");
+    // Without it, the carried `preheat run` would start a game and do nothing for it.
+    for (const char* path : {platform::layer_library_path, platform::layer_manifest_path}) {
+        contents.add(path, platform::install_folder() / path);
+    }
     std::vector<fs::path> plugins;
     for (const auto& [name, file] : installed_plugins()) {
         contents.add("lib/preheat/" + file.filename().string(), file);

@@ -7,7 +7,7 @@ namespace preheat::ship {
 // Those of `set.preheat_plugins`.
 void add_own_plugins(Contents& contents, const SetFile& set);
 
-// The command, laid out as an install: with all its plugins, and the libraries that not every system has.
+// The command, laid out as an install: with its layer, all its plugins, and the libraries that not every system has.
 void add_own_command(Contents& contents, const SetFile& set);
 
 } // namespace preheat::ship

@@ -1,3 +1,4 @@
+#include "host/platform/layer_files.hpp"
 #include "host/recipe/unpack.hpp"
 #include "tests/host/ship/shipping.hpp"
 
@@ -158,8 +159,10 @@ BOOST_AUTO_TEST_CASE(nothing_goes_into_a_bundle_without_its_licence) {
 
     // An install that has no licence texts.
     create_directories(folder / "bare/lib/preheat");
-    create_directories(folder / "bare/bin");
-    copy(build_folder() / "bin/preheat", folder / "bare/bin");
+    for (const char* path : {"bin/preheat", platform::layer_library_path, platform::layer_manifest_path}) {
+        create_directories((folder / "bare" / path).parent_path());
+        copy(build_folder() / path, folder / "bare" / path);
+    }
     const auto bare = [&] { return run_program((folder / "bare/bin/preheat").c_str(), creation(), 2).err; };
     CHECK_SAYS(bare(), "would carry preheat without its licence");
     add("[library.preheat]\nlicence = LICENSE\n");
@@ -443,6 +446,19 @@ BOOST_AUTO_TEST_CASE(a_bundle_with_tools_carries_a_preheat_that_gives_the_same_p
     recipe::verify_folder(folder / "theirs", recipe::manifest_of_folder(folder / "ours"));
     carried({"deploy", folder / "theirs", "--runtime", game});
     CHECK_SAYS(names_in(game), "tables-default-");
+}
+
+BOOST_AUTO_TEST_CASE(a_carried_preheat_runs_a_game_under_its_own_layer) {
+    add_recipe();
+    create();
+    install();
+    run_program("preheat-demo", {"write", game, "--materials", "2"});
+    const Outcome played =
+        run({sets / "share/bin/preheat", "run", "--cache-dir", cache, "--game", "garden", "--",
+             build_folder() / "bin/preheat-demo", "play", game, "--plain", "--frames", "3", "--size", "160x90"},
+            variables);
+    BOOST_TEST_REQUIRE(played.status == 0, played.err);
+    BOOST_TEST(preheat({"status", "--game", "garden"}).number("pipelines") > 0);
 }
 
 BOOST_AUTO_TEST_CASE(the_curated_sets_are_created_installed_and_chosen) {
