@@ -5,9 +5,11 @@
 #include "host/fossilize/steam.hpp"
 #include "host/game/cache_files.hpp"
 #include "host/game/game.hpp"
+#include "host/platform/file_changes.hpp"
 #include "host/platform/replace_file.hpp"
 #include "host/prepare/lists.hpp"
 #include "host/prepare/prepared.hpp"
+#include "host/recipe/build.hpp"
 
 #include <boost/json/value.hpp>
 
@@ -94,6 +96,7 @@ ExitStatus prune_cache(const Call& call, const game::Setup& setup) {
 
 ExitStatus remove_cache(const Call& call, const game::Setup& setup) {
     const uint64_t bytes = game::cache_bytes(setup.cache_folder());
+    platform::remove_tree(recipe::logs_folder(setup.cache_folder()));
     game::remove_cache(setup.cache_folder());
     if (call.json) {
         print(boost::json::object{{"game", setup.config().game()}, {"bytes_removed", bytes}});

@@ -61,7 +61,7 @@ public:
                 m_translators[step.translation->format] = means.translator_identity(step.translation->format).hex();
             }
         }
-        m_built.logs = fs::absolute(means.cache_folder) / "build-logs" /
+        m_built.logs = logs_folder(means.cache_folder) /
                        format("{}-{}", m_recipe.name, hash_bytes(m_output.string()).hex().substr(0, 8));
     }
 
@@ -243,6 +243,10 @@ private:
 };
 
 } // namespace
+
+fs::path logs_folder(const fs::path& cache_folder) {
+    return fs::absolute(cache_folder) / "build-logs";
+}
 
 Built build(const Order& order, const Means& means) {
     Builder builder{order, means};

@@ -40,6 +40,9 @@ struct Built {
     std::filesystem::path logs;
 };
 
+// Holds a folder of steps' logs for each output.
+std::filesystem::path logs_folder(const std::filesystem::path& cache_folder);
+
 // A wrong call or recipe is an Error with the code PREHEAT_INVALID, and has changed nothing.
 Built build(const Order& order, const Means& means);
 

@@ -52,14 +52,28 @@ void require_replaceable(const fs::path& output, const Plan& plan) {
     if (!fs::is_directory(output)) {
         fail("{}: is not a folder, so it is not replaced", output.string());
     }
+    const auto keep_for = [&](const std::string& path) {
+        fail("{}: has no stamp, and holds {}, which the recipe does not make. Remove it, or choose another folder.",
+             output.string(), path);
+    };
+    bool holds_product = false;
+    std::string run_time_file;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator{output}) {
-        const std::string path = entry.path().lexically_relative(output).generic_string();
-        const auto accounts_for = [&](const Read& product) { return is_within(path, product.path); };
-        if (!entry.is_directory() && !plan.stamp.is_run_time_file(path) &&
-            std::ranges::none_of(plan.products, accounts_for)) {
-            fail("{}: has no stamp, and holds {}, which the recipe does not make. Remove it, or choose another folder.",
-                 output.string(), path);
+        if (entry.is_directory()) {
+            continue;
         }
+        const std::string path = entry.path().lexically_relative(output).generic_string();
+        if (std::ranges::any_of(plan.products, [&](const Read& product) { return is_within(path, product.path); })) {
+            holds_product = true;
+        } else if (plan.stamp.is_run_time_file(path)) {
+            run_time_file = path;
+        } else {
+            keep_for(path);
+        }
+    }
+    // A pattern such as *.log fits the user's own files too. Only among products are they the game's.
+    if (!holds_product && !run_time_file.empty()) {
+        keep_for(run_time_file);
     }
 }
 

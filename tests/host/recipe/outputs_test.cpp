@@ -310,6 +310,16 @@ BOOST_AUTO_TEST_CASE(a_folder_with_no_stamp_is_neither_adopted_nor_lost) {
     CHECK_HAS(failure(), "is not a folder");
 }
 
+BOOST_AUTO_TEST_CASE(files_that_only_look_like_the_games_are_not_lost) {
+    usual_recipe("run_time_files = *.log\n");
+    write_file(output / "flight.log", "precious");
+    CHECK_HAS(failure({"--update"}), "holds flight.log");
+    BOOST_TEST(product("flight.log") == "precious");
+
+    write_file(output / "all", "from a build whose stamp is gone");
+    BOOST_TEST(update() == "steps_run 3, steps_cached 0");
+}
+
 BOOST_AUTO_TEST_CASE(an_output_may_not_overlap_what_the_build_needs) {
     usual_recipe();
     build();
@@ -407,6 +417,13 @@ BOOST_AUTO_TEST_CASE(a_cached_file_is_used_only_whole_and_with_its_hash) {
     edit_cache(lose_a_piece);
     BOOST_TEST(cache_command({"verify"}).number("damaged") == 1);
     BOOST_TEST(cache_command({"prune"}).number("erased") == 3);
+}
+
+BOOST_AUTO_TEST_CASE(the_logs_are_removed_with_the_cache) {
+    usual_recipe();
+    BOOST_TEST(!fs::is_empty(build().text("logs")));
+    BOOST_TEST(cache_command({"remove"}).number("bytes_removed") > 0);
+    BOOST_TEST(fs::is_empty(cache));
 }
 
 BOOST_AUTO_TEST_CASE(the_cache_keeps_to_its_limit_by_dropping_the_steps_used_longest_ago) {
