@@ -95,7 +95,7 @@ void keep_cache_in_limit(const game::Setup& setup) {
     try {
         if (limit_mib != 0 && game::cache_bytes_in_use(setup.cache_folder()) > limit_mib << 20) {
             setup.log().warn("the cache was past cache.limit_mib, so {} entries were erased",
-                             game::Game{setup, game::open_cache(setup)}.prune());
+                             game::Game{setup, game::open_local_cache(setup)}.prune());
         }
     } catch (const Error& error) {
         setup.log().warn("the cache cannot be pruned: {}", error.what());
@@ -106,7 +106,8 @@ void keep_cache_in_limit(const game::Setup& setup) {
 
 ExitStatus build_recipe(const Call& call, const game::Setup& setup) {
     const recipe::Built built = build(call, setup);
-    if (built.ran != 0) {
+    // Results from the shared cache are kept too, so it grows even if no step ran.
+    if (!built.reused) {
         keep_cache_in_limit(setup);
     }
     const recipe::Stamp& stamp = built.stamp;

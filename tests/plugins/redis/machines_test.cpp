@@ -29,6 +29,18 @@ struct Machine : Sandbox {
         variables["PREHEAT_CACHE_SHARED"] = "redis";
         variables["PREHEAT_CACHE_REDIS_SOCKET"] = server.socket();
     }
+    // The product differs with each run of the step, and is kept in two pieces.
+    [[nodiscard]] std::string update(const Command& flags = {}) const {
+        const auto recipe = write_file(folder / "recipe/recipe.ini",
+                                       "[recipe]\nformat = 1\nname = noise\nproducts = noise\n[tool.head]\n"
+                                       "[parameters]\nbytes = 1500000\n"
+                                       "[step.make]\nrun = head, -c, ${bytes}, /dev/urandom\nstdout = noise\n");
+        remove_all(folder / "out");
+        Command words{"build", recipe, "--output", folder / "out", "--update"};
+        words.insert(words.end(), flags.begin(), flags.end());
+        return preheat(words).counts({"steps_run", "steps_cached"});
+    }
+    [[nodiscard]] std::string product() const { return read_file(folder / "out/noise"); }
     [[nodiscard]] std::string work(const Command& flags = {}) const {
         return precompile(flags).counts({"translated", "reused", "percent"});
     }
@@ -36,6 +48,9 @@ struct Machine : Sandbox {
 
 const std::string all_translated = "translated 24, reused 0, percent 100";
 const std::string none_translated = "translated 0, reused 24, percent 100";
+
+const std::string step_ran = "steps_run 1, steps_cached 0";
+const std::string step_cached = "steps_run 0, steps_cached 1";
 
 struct Farm {
     RedisServer server;
@@ -125,10 +140,15 @@ BOOST_AUTO_TEST_CASE(a_server_that_is_killed_in_the_middle_fails_no_run_and_the_
 BOOST_AUTO_TEST_CASE(a_game_plays_from_the_server_and_its_pipelines_fall_to_one_shard_each) {
     Machine first{server};
     const auto demo = first.folder / "demo";
-    const Command play{"play", demo, "--frames", "3", "--size", "160x90"};
+    // Nothing is translated before play, and every frame is complete.
+    const Command play{"play",     demo,
+                       "--frames", "3",
+                       "--size",   "160x90",
+                       "--set",    "shaders.compile=later",
+                       "--set",    "shaders.when_not_ready=wait"};
     first.run_program("preheat-demo", {"write", demo, "--materials", "4", "--set", "cache.shared="});
     const Result cold = first.run_program("preheat-demo", play);
-    BOOST_TEST(cold.number("translated_live") > 0);
+    BOOST_TEST(!server.keys("records").empty());
     const Result served = Machine{server}.run_program("preheat-demo", play);
     BOOST_TEST(served.number("translated_live") == 0);
     BOOST_TEST(served.text("image_sha256") == cold.text("image_sha256"));
@@ -142,6 +162,50 @@ BOOST_AUTO_TEST_CASE(a_game_plays_from_the_server_and_its_pipelines_fall_to_one_
         sum += own;
     }
     BOOST_TEST(sum == all);
+}
+
+BOOST_AUTO_TEST_CASE(a_step_runs_on_one_machine_and_a_forced_build_replaces_its_result) {
+    const auto serves = [&](const Machine& maker) {
+        const Machine fresh{server};
+        return fresh.update() == step_cached && fresh.product() == maker.product();
+    };
+    Machine first;
+    BOOST_TEST(first.update() == step_ran);
+    first.join(server);
+    BOOST_TEST(first.update() == step_cached);
+    BOOST_TEST(serves(first));
+
+    Machine second{server};
+    second.variables["PREHEAT_FORCE_BUILD"] = "1";
+    BOOST_TEST(second.update() == step_ran);
+    BOOST_TEST(first.update() == step_cached);
+    BOOST_TEST((first.product() != second.product()));
+    BOOST_TEST(serves(second));
+}
+
+BOOST_AUTO_TEST_CASE(a_step_runs_again_if_the_server_has_lost_a_piece_or_is_down) {
+    BOOST_TEST(Machine{server}.update() == step_ran);
+    BOOST_TEST_REQUIRE(server.keys("step_files").size() == 2U);
+    server.ask({"del", server.keys("step_files").front()});
+    BOOST_TEST(Machine{server}.update() == step_ran);
+    BOOST_TEST(Machine{server}.update() == step_cached);
+    server.kill();
+    BOOST_TEST(Machine{server}.update() == step_ran);
+}
+
+BOOST_AUTO_TEST_CASE(results_from_the_server_count_towards_the_local_limit) {
+    BOOST_TEST(Machine{server}.update() == step_ran);
+    const Machine small{server};
+    BOOST_TEST(small.update({"--set", "cache.limit_mib=1"}) == step_cached);
+    BOOST_TEST(small.update({"--set", "cache.shared="}) == step_ran);
+    BOOST_TEST(Machine{server}.update() == step_cached);
+}
+
+BOOST_AUTO_TEST_CASE(keeping_to_the_local_limit_sends_nothing_to_the_server) {
+    const Machine machine{server};
+    BOOST_TEST(machine.update({"--set", "cache.shared="}) == step_ran);
+    BOOST_TEST(machine.update({"--parameter", "bytes=10", "--set", "cache.limit_mib=1"}) == step_ran);
+    BOOST_TEST(server.keys("step_results").size() == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(a_wrong_shard_or_setting_is_refused_with_its_cause) {
