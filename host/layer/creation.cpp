@@ -27,8 +27,10 @@ template <class Info> bool has_flag(const Info& info, VkPipelineCreateFlagBits f
     return ((wide != nullptr ? wide->flags : info.flags) & flag) != 0;
 }
 
-template <class Info> bool derives_from_neighbour(const Info& info) {
-    return has_flag(info, VK_PIPELINE_CREATE_DERIVATIVE_BIT) && info.basePipelineHandle == VK_NULL_HANDLE;
+// Drivers forgive an index that names no earlier pipeline of the batch, so that is passed on as it is.
+template <class Info> bool derives_from_neighbour(const Info& info, size_t place) {
+    return has_flag(info, VK_PIPELINE_CREATE_DERIVATIVE_BIT) && info.basePipelineHandle == VK_NULL_HANDLE &&
+           info.basePipelineIndex >= 0 && std::cmp_less(info.basePipelineIndex, place);
 }
 
 // With a cache of ours, unless none can be made.
@@ -49,11 +51,10 @@ template <class Info> VkResult create_one(Creation<Info> call, Guest& guest, Ask
 
 // A creation takes one cache, so a batch is taken apart. It keeps a batch's rules.
 template <class Info> VkResult create_each(const Creation<Info>& call, Guest& guest, std::span<Asked> asked) {
-    std::fill_n(call.pipelines, call.infos.size(), VK_NULL_HANDLE);
     VkResult worst = VK_SUCCESS;
     for (size_t i = 0; i != call.infos.size(); ++i) {
         Info info = call.infos[i];
-        if (derives_from_neighbour(info)) {
+        if (derives_from_neighbour(info, i)) {
             info.basePipelineHandle = call.pipelines[std::exchange(info.basePipelineIndex, -1)];
             info.flags &=
                 info.basePipelineHandle != VK_NULL_HANDLE ? ~0U : ~uint32_t{VK_PIPELINE_CREATE_DERIVATIVE_BIT};
@@ -76,8 +77,8 @@ template <class Info> VkResult create_each(const Creation<Info>& call, Guest& gu
 
 // A driver may share the work of a batch among threads, so it stays whole unless there is data to hand over.
 template <class Info> bool is_taken_apart(std::span<const Info> infos, std::span<const Asked> asked) {
-    const auto cannot_be_edited = [](const Info& info) {
-        return derives_from_neighbour(info) && wide_flags_of(info) != nullptr;
+    const auto cannot_be_edited = [&](const Info& info) {
+        return derives_from_neighbour(info, infos.size()) && wide_flags_of(info) != nullptr;
     };
     return (infos.size() == 1 || std::ranges::any_of(asked, [](const Asked& one) { return one.data.has_value(); })) &&
            std::ranges::none_of(infos, cannot_be_edited);
@@ -98,6 +99,8 @@ template <class Info> VkResult Creation<Info>::with(Guest& guest) const noexcept
     if (asked.size() != infos.size()) {
         return as_asked();
     }
+    // Not every driver writes those that it has not created.
+    std::fill_n(pipelines, infos.size(), VK_NULL_HANDLE);
     VkResult result = VK_SUCCESS;
     if (is_taken_apart(infos, std::span<const Asked>{asked})) {
         result = create_each(*this, guest, asked);

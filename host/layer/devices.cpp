@@ -41,7 +41,8 @@ public:
         return guests;
     }
 
-    [[nodiscard]] static bool are_anothers() { return s_are_anothers.load(std::memory_order_relaxed); }
+    // In such a copy, and once exit() has come to us: our static objects and the plugins' end next.
+    [[nodiscard]] static bool are_gone() { return s_are_gone.load(std::memory_order_relaxed); }
 
     void add(Guest& guest) {
         const std::lock_guard lock{m_mutex};
@@ -50,26 +51,26 @@ public:
         std::atexit([] { all().close(); });
     }
 
-    void remove(Guest& guest) {
+    // False if it cannot safely be destroyed.
+    bool remove(Guest& guest) {
         const std::lock_guard lock{m_mutex};
-        guest.close();
-        m_open.remove(&guest);
+        return guest.close() && m_open.remove(&guest) != 0;
     }
 
 private:
     Guests() {
-        platform::after_fork([] { s_are_anothers = s_are_anothers || !all().m_open.empty(); });
+        platform::after_fork([] { s_are_gone = s_are_gone || !all().m_open.empty(); });
     }
 
     void close() {
-        if (!are_anothers()) {
+        if (!s_are_gone.exchange(true)) {
             const std::lock_guard lock{m_mutex};
             std::ranges::for_each(m_open, &Guest::close);
         }
     }
 
-    static inline std::atomic<bool> s_are_anothers = false;
-    std::mutex m_mutex;
+    static inline std::atomic<bool> s_are_gone = false;
+    std::recursive_mutex m_mutex; // A signal handler may call exit() on the thread that holds it.
     std::list<Guest*> m_open;
 };
 
@@ -106,7 +107,7 @@ PFN_vkVoidFunction fetched_function(VkInstance instance, const char* name) {
 
 void invite_guest(Device& device, const Instance& instance, VkPhysicalDevice gpu, const VkDeviceCreateInfo& info) {
     try {
-        if (auto setup = Guests::are_anothers() ? nullptr : setup_of_this_process()) {
+        if (auto setup = Guests::are_gone() ? nullptr : setup_of_this_process()) {
             auto guest = std::make_unique<Guest>(
                 std::move(setup), vulkan::Gpu{fetched_function, instance.handle, instance.application, gpu}, info,
                 device.next.get_proc_addr, device.next.device);
@@ -121,7 +122,7 @@ void invite_guest(Device& device, const Instance& instance, VkPhysicalDevice gpu
 } // namespace
 
 Guest* Device::guest() const {
-    return Guests::are_anothers() ? nullptr : owned_guest.get();
+    return Guests::are_gone() ? nullptr : owned_guest.get();
 }
 
 Device& device_of(void* handle) {
@@ -180,13 +181,8 @@ void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
         return;
     }
     const auto device = devices.remove(handle);
-    Guest* guest = device->guest();
-    if (guest == nullptr || guest->is_closed()) {
-        // It is another process's, or this one is exiting and its plugins have ended.
+    if (Guest* guest = device->guest(); guest == nullptr || !Guests::all().remove(*guest)) {
         [[maybe_unused]] const Guest* abandoned = device->owned_guest.release();
-    }
-    if (guest != nullptr) {
-        Guests::all().remove(*guest);
     }
     device->owned_guest.reset();
     device->next.vkDestroyDevice(handle, allocator);

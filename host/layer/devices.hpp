@@ -7,15 +7,16 @@ namespace preheat::layer {
 // The device functions that the layer stands in front of.
 #define PREHEAT_HOOKED_FUNCTIONS(X)                                                                                    \
     X(vkCreateShaderModule)                                                                                            \
-    X(vkDestroyShaderModule) X(vkCreateSampler) X(vkDestroySampler) X(vkCreateSamplerYcbcrConversion)                  \
-        X(vkDestroySamplerYcbcrConversion) X(vkCreateSamplerYcbcrConversionKHR) X(vkDestroySamplerYcbcrConversionKHR)  \
-            X(vkCreateDescriptorSetLayout) X(vkDestroyDescriptorSetLayout) X(vkCreatePipelineLayout)                   \
-                X(vkDestroyPipelineLayout) X(vkCreateRenderPass) X(vkCreateRenderPass2) X(vkCreateRenderPass2KHR)      \
-                    X(vkDestroyRenderPass) X(vkCreateGraphicsPipelines) X(vkCreateComputePipelines)                    \
-                        X(vkDestroyPipeline) X(vkGetShaderModuleIdentifierEXT)                                         \
-                            X(vkGetShaderModuleCreateInfoIdentifierEXT) X(vkCreateRayTracingPipelinesKHR)              \
-                                X(vkCreateRayTracingPipelinesNV) X(vkCreateShadersEXT) X(vkQueuePresentKHR)            \
-                                    X(vkQueueSubmit) X(vkQueueSubmit2) X(vkQueueSubmit2KHR)
+    X(vkDestroyShaderModule)                                                                                           \
+    X(vkCreateSampler)                                                                                                 \
+    X(vkDestroySampler) X(vkCreateSamplerYcbcrConversion) X(vkDestroySamplerYcbcrConversion)                           \
+        X(vkCreateSamplerYcbcrConversionKHR) X(vkDestroySamplerYcbcrConversionKHR) X(vkCreateDescriptorSetLayout)      \
+            X(vkDestroyDescriptorSetLayout) X(vkCreatePipelineLayout) X(vkDestroyPipelineLayout) X(vkCreateRenderPass) \
+                X(vkCreateRenderPass2) X(vkCreateRenderPass2KHR) X(vkDestroyRenderPass) X(vkCreateGraphicsPipelines)   \
+                    X(vkCreateComputePipelines) X(vkDestroyPipeline) X(vkGetShaderModuleIdentifierEXT)                 \
+                        X(vkGetShaderModuleCreateInfoIdentifierEXT) X(vkCreateRayTracingPipelinesKHR)                  \
+                            X(vkCreateRayTracingPipelinesNV) X(vkCreateShadersEXT) X(vkQueuePresentKHR)                \
+                                X(vkQueueSubmit) X(vkQueueSubmit2) X(vkQueueSubmit2KHR)
 
 // Older headers lack VK_EXT_shader_object, and its calls are only counted.
 using PFN_vkCreateShadersEXT = VkResult (*)(VkDevice, uint32_t, const void*, const VkAllocationCallbacks*, void*);
@@ -35,7 +36,7 @@ struct Device {
     Next next;
     std::unique_ptr<Guest> owned_guest;
 
-    // Null if Preheat is off or has failed, and in a forked copy of the process.
+    // Null if Preheat is off or has failed, in a forked copy of the process, and once the process is exiting.
     [[nodiscard]] Guest* guest() const;
 };
 

@@ -41,7 +41,7 @@ VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count
     const Device& device = device_of(handle);
     const Creation<Info> call{device.next.*next, handle, cache, {infos, count}, allocator, pipelines};
     Guest* guest = device.guest();
-    return guest != nullptr && !guest->is_closed() ? call.with(*guest) : call.as_asked();
+    return guest != nullptr ? call.with(*guest) : call.as_asked();
 }
 
 void identify_module(VkDevice handle, VkShaderModule module, VkShaderModuleIdentifierEXT* identifier) {
@@ -118,6 +118,9 @@ PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char* name) {
     const std::string_view wanted = name;
     HOOK(vkGetDeviceProcAddr, get_device_proc_addr)
     HOOK(vkDestroyDevice, destroy_device)
+    if (handle == VK_NULL_HANDLE) {
+        return nullptr;
+    }
     const Device& device = device_of(handle);
     const PFN_vkVoidFunction next = device.next.get_proc_addr(handle, name);
     const PFN_vkVoidFunction ours = next != nullptr && device.guest() != nullptr ? guests_hook(wanted) : nullptr;

@@ -62,10 +62,12 @@ void Guest::created(VkPipeline pipeline, Asked asked) {
     m_keeper.add(std::move(*recording), std::move(asked.new_data));
 }
 
-void Guest::close() noexcept {
+bool Guest::close() noexcept {
+    bool ended = false;
     if (!m_closed.exchange(true)) {
-        guarded([this] { m_keeper.close(); });
+        guarded([&] { ended = m_keeper.close(); });
     }
+    return ended;
 }
 
 } // namespace preheat::layer

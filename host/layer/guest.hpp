@@ -45,9 +45,8 @@ public:
         }
     }
 
-    // Saves all, and ends its threads. Later calls of the game's are only passed on. [one thread at a time]
-    void close() noexcept;
-    [[nodiscard]] bool is_closed() const { return m_closed; }
+    // Saves all. True if this call has done it, and to its end.
+    bool close() noexcept;
 
 private:
     const std::unique_ptr<const game::Setup> m_setup;

@@ -4,6 +4,7 @@
 #include "host/game/cache_files.hpp"
 #include "host/game/device_choice.hpp"
 #include "host/game/open_cache.hpp"
+#include "host/platform/this_process.hpp"
 #include "host/prepare/recordings.hpp"
 #include "host/store/usage.hpp"
 #include "host/vulkan/driver_data.hpp"
@@ -20,6 +21,7 @@ constexpr auto tick = 100ms;
 constexpr unsigned ticks_between_notes = 20;
 // Another process may hold the cache for long, as it does to compact it.
 constexpr auto longest_wait_for_opening = 1s;
+constexpr auto longest_stall_at_closing = 5s;
 constexpr uint64_t max_waiting_bytes = 512 << 20;
 
 } // namespace
@@ -43,20 +45,26 @@ Keeper::Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Wa
       m_opening_deadline(frame::Clock::now() + longest_wait_for_opening),
       m_opening(game::cache_bytes(setup.cache_folder()) != 0) {
     // At low priority, a busy game would keep it from saving.
-    m_thread.emplace([this] { work(); }, platform::WorkThread::Priority::as_creator);
+    platform::without_signals(
+        [this] { m_thread.emplace([this] { work(); }, platform::WorkThread::Priority::as_creator); });
 }
 
 Keeper::~Keeper() {
-    close();
+    m_closing = true;
+    m_thread.reset();
 }
 
-void Keeper::close() {
-    {
-        const std::lock_guard lock{m_mutex};
-        m_closing = true;
-    }
+bool Keeper::close() {
+    m_closing = true;
     m_changed.notify_all();
+    for (uint64_t seen = m_written; !m_thread->ends_by(frame::Clock::now() + longest_stall_at_closing);) {
+        if (const uint64_t now = m_written; std::exchange(seen, now) == now) {
+            m_setup.log().warn("The cache does not answer, and the game is not held up for it.");
+            return false;
+        }
+    }
     m_thread.reset();
+    return true;
 }
 
 std::optional<Bytes> Keeper::driver_data(const vulkan::Part& part) {
@@ -111,7 +119,7 @@ void Keeper::work() {
     bool notes_are_old = false;
     std::unique_lock lock{m_mutex};
     for (unsigned ticks = 1, next_notes = 0;; ++ticks) {
-        const bool last = m_changed.wait_for(lock, tick, [&] { return m_closing; });
+        const bool last = m_changed.wait_for(lock, tick, [&] { return m_closing.load(); });
         std::vector<Created> batch = std::exchange(m_waiting, {});
         m_waiting_bytes = 0;
         notes_are_old = std::exchange(m_has_news, false) || notes_are_old;
@@ -128,18 +136,25 @@ void Keeper::work() {
                 notes_are_old = false;
                 next_notes = ticks + ticks_between_notes;
             }
-            if (m_owned_cache && last) {
-                m_owned_cache->shelf.stop();
-                m_owned_cache->usage.save();
-                m_owned_cache->store.flush();
-            }
         } catch (const std::exception& error) {
             m_setup.log().warn("{}", error.what());
         }
         if (last) {
-            return;
+            return finish();
         }
         lock.lock();
+    }
+}
+
+void Keeper::finish() {
+    try {
+        if (m_owned_cache) {
+            m_owned_cache->shelf.stop();
+            m_owned_cache->usage.save();
+            m_owned_cache->store.flush();
+        }
+    } catch (const std::exception& error) {
+        m_setup.log().warn("{}", error.what());
     }
 }
 
@@ -153,6 +168,7 @@ void Keeper::write(std::vector<Created> batch) {
     std::vector<Hash> names;
     for (auto& [recording, new_data] : batch) {
         const std::optional<Hash> name = prepare::keep_recording(recording, cache.store, cache.stages);
+        ++m_written;
         if (!name) {
             continue;
         }

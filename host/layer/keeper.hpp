@@ -24,8 +24,8 @@ public:
     [[nodiscard]] std::optional<Bytes> driver_data(const vulkan::Part& part);
     void add(vulkan::Recording recording, std::optional<Bytes> new_data);
     void count_not_recorded(const std::string& cause, uint64_t count);
-    // Writes all that waits, and ends the threads. [one thread at a time]
-    void close();
+    // Writes all that waits. False if that has stalled, and then this object must never be destroyed. [once]
+    [[nodiscard]] bool close();
 
 private:
     struct Cache;
@@ -38,6 +38,7 @@ private:
     void open();
     void write(std::vector<Created> batch);
     void write_notes();
+    void finish();
 
     const game::Setup& m_setup;
     const vulkan::DeviceProfile& m_device;
@@ -48,11 +49,13 @@ private:
     std::unique_ptr<Cache> m_owned_cache; // The thread's.
     std::atomic<Cache*> m_cache = nullptr;
     bool m_tried_to_open = false;
+    std::atomic<uint64_t> m_written = 0;
+    // Set without the lock: a game may exit from a signal handler, or kill its threads first, while one holds that.
+    std::atomic<bool> m_closing = false;
 
     std::mutex m_mutex;
     std::condition_variable m_changed;
     bool m_opening;
-    bool m_closing = false;
     bool m_has_news = false;
     std::vector<Created> m_waiting;
     uint64_t m_waiting_bytes = 0;

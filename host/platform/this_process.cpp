@@ -3,8 +3,10 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 
 namespace preheat::platform {
 
@@ -27,6 +29,19 @@ void set_variable(const std::string& name, const std::string& value) {
 
 void after_fork(void (*in_child)()) {
     pthread_atfork(nullptr, nullptr, in_child);
+}
+
+void without_signals(const std::function<void()>& step) {
+    sigset_t held;
+    sigfillset(&held);
+    for (const int fault : {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP}) {
+        sigdelset(&held, fault);
+    }
+    sigset_t before;
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    const auto put_back = [](const sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
+    const std::unique_ptr<sigset_t, decltype(put_back)> at_the_end{&before, put_back};
+    step();
 }
 
 } // namespace preheat::platform

@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,5 +14,9 @@ void set_variable(const std::string& name, const std::string& value);
 
 // `in_child` runs in the copy that fork() makes, which has none of the other threads.
 void after_fork(void (*in_child)());
+
+// Threads that `step` starts, and theirs, get no signal but those of their own faults. A game expects its signals on
+// threads that it knows.
+void without_signals(const std::function<void()>& step);
 
 } // namespace preheat::platform

@@ -68,6 +68,30 @@ BOOST_AUTO_TEST_CASE(a_game_may_fork_have_several_devices_and_exit_without_destr
     BOOST_TEST(ask({"cache", "verify"}).number("damaged") == 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_base_index_that_the_driver_forgives_is_not_followed) {
+    variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_PREHEAT_test";
+    BOOST_TEST(play({"device", "stray", spirv("a"), "end", "device", "stray", spirv("a,b"), "end"}) == "0:y 0:yy ");
+    BOOST_TEST(work() == "2 compiled, 1 hit");
+}
+
+BOOST_AUTO_TEST_CASE(a_game_may_use_vulkan_after_we_have_saved_at_its_exit) {
+    variables["VK_INSTANCE_LAYERS"] = "";
+    BOOST_TEST(play({"device", spirv("a"), "last", spirv("b"), "end", "device", "end"}) == "0:y 0:y ");
+    BOOST_TEST(recorded() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_cache_that_another_process_holds_does_not_keep_the_game_from_ending) {
+    play({"device", spirv("a"), "end"});
+    const char* hold = "import signal, sqlite3, sys; c = sqlite3.connect(sys.argv[1]); c.execute('BEGIN IMMEDIATE');"
+                       "print('held', file=sys.stderr, flush=True); signal.pause()";
+    const Process holder{{"python3", "-c", hold, cache / "scripted_game/cache.sqlite"}};
+    BOOST_TEST_REQUIRE(eventually([&] { return contains(holder.err_so_far(), "held"); }));
+    variables["PREHEAT_CACHE_SQLITE_LOCK_WAIT_MS"] = "60000";
+    variables["PREHEAT_LOG_FILE"] = folder / "log";
+    BOOST_TEST(play({"device", spirv("a,b"), "end"}) == "0:yy ");
+    BOOST_TEST(contains(read_file(folder / "log"), "the game is not held up"));
+}
+
 BOOST_AUTO_TEST_CASE(what_a_running_game_has_created_is_written_without_its_help) {
     Process playing{game_with({"device", spirv("a,b"), "await=" + (folder / "never").string()}), layer_alone()};
     BOOST_TEST_REQUIRE(eventually([&] { return contains(playing.err_so_far(), "waiting") && exists(cache); }));
@@ -117,9 +141,9 @@ BOOST_AUTO_TEST_CASE(whatever_is_broken_the_game_runs_as_it_would_without_us) {
     write_file(file, "no database");
     check("a damaged header");
     remove_all(cache);
-    // Its output goes through a pipe, which has no size.
+    // Its output goes through a pipe, which has no size. SIGXFSZ would end it, if a thread of ours took signals.
     variables["TEST_LAYER_LOG"] = "";
-    check("a full disk", {"bash", "-c", R"(set -o pipefail; (trap '' XFSZ; ulimit -f 1; exec "$@") | cat)", "bash"});
+    check("a full disk", {"bash", "-c", R"(set -o pipefail; (ulimit -f 1; exec "$@") | cat)", "bash"});
     remove_all(cache);
     write_file(cache, "a file where the folder should be");
     check("no place for the cache");

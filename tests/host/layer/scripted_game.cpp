@@ -6,6 +6,8 @@
 //   early, ready, derived, unknown
 //                   the next call has EARLY_RETURN_ON_FAILURE; FAIL_ON_PIPELINE_COMPILE_REQUIRED; pipelines that
 //                   derive from its first; a struct that nobody knows
+//   stray           the next call's pipelines derive from one far outside it
+//   last            the words after this are done as it exits, by a handler that is older than any device
 //   fork            a copy goes on with the next two words and exits, and then this process skips them
 //   await=FILE      prints "waiting", and waits until that file exists
 //   maps            prints the files that it has mapped
@@ -74,6 +76,10 @@ void create_pipelines(const Device& device, const std::string& files, const std:
         if (manner.contains("derived")) {
             info.flags |= infos.empty() ? VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT : VK_PIPELINE_CREATE_DERIVATIVE_BIT;
         }
+        if (manner.contains("stray")) {
+            info.flags |= VK_PIPELINE_CREATE_DERIVATIVE_BIT;
+            info.basePipelineIndex = infos.empty() ? INT32_MIN : INT32_MAX;
+        }
         vkCreateShaderModule(device.handle, &module, nullptr, &info.stage.module);
         infos.push_back(info);
     }
@@ -89,13 +95,14 @@ void create_pipelines(const Device& device, const std::string& files, const std:
     std::cout << ' ' << std::flush;
 }
 
-} // namespace
+std::vector<Device> devices;
+std::vector<std::string> words;
+size_t next = 0;
 
-int main(int argc, char** argv) {
-    std::vector<Device> devices;
+void follow_script() {
     std::set<std::string> manner;
-    for (int next = 1; next < argc; ++next) {
-        const std::string word = argv[next];
+    while (next < words.size() && words[next++] != "last") {
+        const std::string word = words[next - 1];
         if (word == "device") {
             devices.push_back(create_device());
         } else if (word == "end") {
@@ -115,7 +122,7 @@ int main(int argc, char** argv) {
             std::cout << "child " << status << ' ' << std::flush;
             next += 2;
         } else if (word == "fork") {
-            argc = next + 3;
+            words.resize(next + 2);
         } else if (word.starts_with("await=")) {
             std::cerr << "waiting" << std::endl;
             while (access(word.substr(6).c_str(), F_OK) != 0) {
@@ -127,4 +134,12 @@ int main(int argc, char** argv) {
             manner.insert(word);
         }
     }
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    words.assign(argv + 1, argv + argc);
+    std::atexit(follow_script);
+    follow_script();
 }
