@@ -4,6 +4,7 @@
 #include "host/cli/output.hpp"
 #include "host/cli/workers.hpp"
 #include "host/game/cache_files.hpp"
+#include "host/game/device_choice.hpp"
 #include "host/game/launches.hpp"
 #include "host/game/open_cache.hpp"
 #include "host/platform/paths.hpp"
@@ -146,11 +147,11 @@ private:
         for (const auto& [cause, count] : launch->not_recorded) {
             add("game", Weight::note, format("{} were not recorded: {}", count, cause));
         }
-        if (m_device && m_device->key != launch->device_key) {
+        // Until a pipeline is recorded, a worker does not open the device as the game did.
+        if (m_device && game::stored_device_choice(*m_store) && m_device->key != launch->device_key) {
             add("game", Weight::note, "It was last played with another GPU or driver than `precompile` gets now.",
-                "After an update, run `preheat precompile`. If this stays after the next play, the game has a driver "
-                "of "
-                "its own, as in Flatpak, and what is compiled ahead does not serve it.");
+                "After an update, run `preheat precompile`. If this stays after the next play, the game has a "
+                "driver of its own, as in Flatpak, and what is compiled ahead does not serve it.");
         }
     }
 

@@ -32,9 +32,16 @@ bool cache_says(const Call& call, const std::string& name, const std::function<b
         const NamedCall named{call, name};
         store::Store store{game::open_local_cache(named.setup), named.setup.log()};
         return question(store);
-    } catch (const Error&) {
+    } catch (const std::exception&) {
         return false;
     }
+}
+
+// By its files, for the folder changes whenever the cache is so much as looked into.
+bool was_written_since(const path& cache_folder, std::filesystem::file_time_type since) {
+    std::error_code gone;
+    return std::ranges::any_of(std::filesystem::directory_iterator{cache_folder, gone},
+                               [&](const auto& file) { return file.last_write_time(gone) >= since; });
 }
 
 bool lies_in(const path& inner, const path& outer) {
@@ -124,8 +131,7 @@ std::optional<std::string> game_started_by(const Call& call, const game::Setup& 
     }
     std::vector<std::string> games = known_games(setup);
     std::erase_if(games, [&](const std::string& name) {
-        std::error_code gone;
-        return last_write_time(setup.cache_folder().parent_path() / name, gone) < since;
+        return !was_written_since(setup.cache_folder().parent_path() / name, since);
     });
     // Those that the words name go first, so that few caches are opened.
     const auto is_named = [&](const std::string& name) {

@@ -19,7 +19,7 @@ std::vector<std::string> known_games(const game::Setup& setup);
 // Equal for equal command lines that start the same file.
 std::string launch_name(std::span<const std::string> command);
 // The known game that `call.command` starts, by what it started before or else by its words. Only caches that were
-// opened after `since` are looked into.
+// written after `since` are looked into.
 std::optional<std::string>
 game_started_by(const Call& call, const game::Setup& setup,
                 std::filesystem::file_time_type since = std::filesystem::file_time_type::min());

@@ -103,7 +103,7 @@ ExitStatus precompile_all(const Call& call, const game::Setup& setup, boost::jso
                 worst = std::max(worst, precompile_one(named.call, named.setup, entry));
             }
             entry["why"] = why.empty() ? boost::json::value{} : boost::json::value(why);
-        } catch (const Error& error) {
+        } catch (const std::exception& error) {
             remark(format("{}: {}", name, error.what()));
             entry["error"] = error.what();
             worst = work_failed;

@@ -9,6 +9,7 @@
 #include "host/game/cache_files.hpp"
 #include "host/game/preparation.hpp"
 #include "host/platform/foreground_process.hpp"
+#include "host/platform/paths.hpp"
 #include "host/platform/terminal.hpp"
 
 #include <boost/json/value.hpp>
@@ -136,7 +137,7 @@ private:
     const std::filesystem::file_time_type m_start = std::filesystem::file_time_type::clock::now() - 2s;
     std::optional<std::string> m_name;
     std::optional<Backstage> m_backstage;
-    bool m_is_idle = false;
+    bool m_is_idle = platform::environment_variable(layer_off_variable).has_value();
 };
 
 } // namespace
@@ -148,7 +149,7 @@ ExitStatus run_game(const Call& call, const game::Setup& setup) {
     for (const std::string& problem : setup.problems()) {
         remark(problem);
     }
-    platform::catch_interrupts();
+    platform::catch_heeded_interrupts();
     Helper helper{call, setup};
     helper.before_play();
     if (platform::interrupted()) {

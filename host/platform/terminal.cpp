@@ -13,17 +13,28 @@ namespace {
 
 std::atomic<bool> was_interrupted = false;
 
-} // namespace
-
-void catch_interrupts() {
+void catch_interrupt(int signal, bool even_if_ignored) {
     struct sigaction action {};
     action.sa_handler = [](int) { was_interrupted = true; };
     action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
-    sigaction(SIGINT, &action, nullptr);
-    sigaction(SIGTERM, &action, nullptr);
+    if (struct sigaction before{};
+        even_if_ignored || (sigaction(signal, nullptr, &before) == 0 && before.sa_handler != SIG_IGN)) {
+        sigaction(signal, &action, nullptr);
+    }
+}
+
+} // namespace
+
+void catch_interrupts() {
+    catch_interrupt(SIGINT, true);
+    catch_interrupt(SIGTERM, true);
     // Under nohup a hang-up must go on being ignored.
-    if (struct sigaction before{}; sigaction(SIGHUP, nullptr, &before) == 0 && before.sa_handler != SIG_IGN) {
-        sigaction(SIGHUP, &action, nullptr);
+    catch_interrupt(SIGHUP, false);
+}
+
+void catch_heeded_interrupts() {
+    for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+        catch_interrupt(signal, false);
     }
 }
 

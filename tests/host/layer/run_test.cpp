@@ -44,9 +44,21 @@ BOOST_AUTO_TEST_CASE(the_games_arguments_output_status_and_signals_are_passed_on
     Process playing{under_run({"sh", "-c", "trap 'exit 9' TERM; echo waiting >&2; while :; do sleep 0.01; done"}),
                     variables};
     BOOST_TEST_REQUIRE(eventually([&] { return contains(playing.err_so_far(), "waiting"); }));
-    // One that comes as the game is being started is not passed on.
-    BOOST_TEST(eventually([&] { return kill(playing.id(), SIGTERM) != 0 || !is_running(playing.id()); }));
+    kill(playing.id(), SIGTERM);
     BOOST_TEST(playing.wait().status == 9);
+}
+
+BOOST_AUTO_TEST_CASE(what_a_launcher_ignores_the_game_ignores_and_its_status_still_comes_back) {
+    Command ignoring = under_run({"sh", "-c", "kill -INT $$; kill -QUIT $$; exit 7"});
+    ignoring.insert(ignoring.begin(), {"env", "--ignore-signal=INT,QUIT,CHLD"});
+    BOOST_TEST(run(ignoring, variables).status == 7);
+}
+
+BOOST_AUTO_TEST_CASE(switched_off_by_its_variable_it_compiles_nothing_ahead) {
+    record("a");
+    variables["PREHEAT_DISABLE"] = "1";
+    BOOST_TEST(start(game_with({})).status == 0);
+    BOOST_TEST(work() == "0 compiled, 0 hit");
 }
 
 BOOST_AUTO_TEST_CASE(flags_reach_the_layer_and_steams_container_is_given_our_folders) {
