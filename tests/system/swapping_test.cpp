@@ -231,7 +231,7 @@ BOOST_AUTO_TEST_CASE(a_thousand_swaps_during_play_lose_nothing_and_leave_no_old_
         const std::array<std::string, 3> schedulers{"swappable", "later", "swappable"};
         for (int version = 1, edits = 0; swaps != 1000; ++swaps) {
             const bool by_rename = random() % 2 == 0;
-            const std::string scheduler = schedulers[random() % schedulers.size()];
+            const std::string& scheduler = schedulers[random() % schedulers.size()];
             const auto kind = random() % 3;
             const std::string percent = std::to_string((edits += kind == 1 ? 1 : 0) % 100);
             switch (kind) {
@@ -242,8 +242,9 @@ BOOST_AUTO_TEST_CASE(a_thousand_swaps_during_play_lose_nothing_and_leave_no_old_
                 break;
             case 1:
                 replace(ini,
-                        "[shaders]\ncompile = " + scheduler +
-                            "\n[draw_policy.wait_briefly]\nframe_percent = " + percent,
+                        ("[shaders]\ncompile = " + scheduler)
+                            .append("\n[draw_policy.wait_briefly]\nframe_percent = ")
+                            .append(percent),
                         by_rename);
                 BOOST_TEST_REQUIRE(eventually([&] {
                     return setting("draw_policy.wait_briefly.frame_percent").starts_with(percent + " chosen");

@@ -22,3 +22,5 @@ target_link_libraries(
     translator_glslang
     PRIVATE translator_shared glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
 )
+# glslang is built without the type information that this one check of UndefinedBehaviorSanitizer reads.
+set_source_files_properties(compiler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
