@@ -1,6 +1,7 @@
 #pragma once
 #include "host/frame/frames.hpp"
 #include "host/game/preparation.hpp"
+#include "host/prepare/guarded_workshop.hpp"
 #include "host/prepare/preloader.hpp"
 
 namespace preheat::game {

@@ -1,6 +1,6 @@
 preheat_host_folder(
     OBJECTS
-    SOURCES creation.cpp devices.cpp entry.cpp guest.cpp keeper.cpp shelf.cpp waits.cpp
+    SOURCES creation.cpp devices.cpp entry.cpp guest.cpp keeper.cpp ready_made.cpp shelf.cpp waits.cpp
     USES game
 )
 

@@ -1,5 +1,7 @@
 #include "host/layer/creation.hpp"
 
+#include "host/vulkan/description.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -33,12 +35,23 @@ template <class Info> bool derives_from_neighbour(const Info& info, size_t place
            info.basePipelineIndex >= 0 && std::cmp_less(info.basePipelineIndex, place);
 }
 
+// A description leaves these out, so a pipeline that was made from one lacks them.
+template <class Info> bool takes_ready_made(const Info& info, const VkAllocationCallbacks* allocator) {
+    return allocator == nullptr && !has_flag(info, VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT) &&
+           vulkan::find_chained<VkBaseInStructure>(info.pNext,
+                                                   VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO) == nullptr;
+}
+
 // With a cache of ours, unless none can be made.
 template <class Info> VkResult create_one(Creation<Info> call, Guest& guest, Asked& asked) {
+    if (asked.held.pipeline != VK_NULL_HANDLE) {
+        *call.pipelines = asked.held.pipeline;
+        return VK_SUCCESS;
+    }
     std::optional<VkResult> result;
     guest.guarded([&] {
         asked.new_data = guest.driver()
-                             .with_own_cache(asked.data ? *asked.data : ByteView{},
+                             .with_own_cache(asked.held.data ? *asked.held.data : ByteView{},
                                              [&, own = call](VkPipelineCache cache) mutable {
                                                  own.cache = cache;
                                                  result = own.as_asked();
@@ -62,7 +75,7 @@ template <class Info> VkResult create_each(const Creation<Info>& call, Guest& gu
         const Creation<Info> one{call.next, call.device, call.cache, {&info, 1}, call.allocator, call.pipelines + i};
         const auto start = frame::Clock::now();
         // Where the game has no cache, ours takes the place of none, and gets the data at no cost.
-        const bool with_ours = asked[i].data || (call.cache == VK_NULL_HANDLE && asked[i].compiles());
+        const bool with_ours = asked[i].held || (call.cache == VK_NULL_HANDLE && asked[i].compiles());
         const VkResult result = with_ours ? create_one(one, guest, asked[i]) : one.as_asked();
         asked[i].time += frame::Clock::now() - start;
         if (result != VK_SUCCESS) {
@@ -80,7 +93,8 @@ template <class Info> bool is_taken_apart(std::span<const Info> infos, std::span
     const auto cannot_be_edited = [&](const Info& info) {
         return derives_from_neighbour(info, infos.size()) && wide_flags_of(info) != nullptr;
     };
-    return (infos.size() == 1 || std::ranges::any_of(asked, [](const Asked& one) { return one.data.has_value(); })) &&
+    return (infos.size() == 1 ||
+            std::ranges::any_of(asked, [](const Asked& one) { return static_cast<bool>(one.held); })) &&
            std::ranges::none_of(infos, cannot_be_edited);
 }
 
@@ -92,7 +106,7 @@ template <class Info> VkResult Creation<Info>::with(Guest& guest) const noexcept
         asked.reserve(infos.size());
         for (const Info& info : infos) {
             const auto start = frame::Clock::now();
-            asked.push_back(guest.look_up(guest.recorder().describe(info)));
+            asked.push_back(guest.look_up(guest.recorder().describe(info), takes_ready_made(info, allocator)));
             asked.back().time = frame::Clock::now() - start;
         }
     });
@@ -109,7 +123,7 @@ template <class Info> VkResult Creation<Info>::with(Guest& guest) const noexcept
         result = as_asked();
         const auto time = frame::Clock::now() - start;
         for (Asked& one : asked) {
-            one.data.reset();
+            one.held = {};
             one.time += time / asked.size();
         }
     }

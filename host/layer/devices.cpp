@@ -19,6 +19,7 @@ struct Instance {
     std::string application_name;
     std::string engine_name;
     VkApplicationInfo application{};
+    bool has_allocator = false;
     std::map<std::string_view, PFN_vkVoidFunction> functions;
 };
 
@@ -44,6 +45,8 @@ public:
     // In such a copy, and once exit() has come to us: our static objects and the plugins' end next.
     [[nodiscard]] static bool are_gone() { return s_are_gone.load(std::memory_order_relaxed); }
 
+    [[nodiscard]] static bool are_anothers() { return s_are_anothers; }
+
     void add(Guest& guest) {
         const std::lock_guard lock{m_mutex};
         m_open.push_back(&guest);
@@ -59,7 +62,11 @@ public:
 
 private:
     Guests() {
-        platform::after_fork([] { s_are_gone = s_are_gone || !all().m_open.empty(); });
+        platform::after_fork([] {
+            if (!all().m_open.empty()) {
+                s_are_gone = s_are_anothers = true;
+            }
+        });
     }
 
     void close() {
@@ -70,6 +77,7 @@ private:
     }
 
     static inline std::atomic<bool> s_are_gone = false;
+    static inline bool s_are_anothers = false;
     std::recursive_mutex m_mutex; // A signal handler may call exit() on the thread that holds it.
     std::list<Guest*> m_open;
 };
@@ -105,12 +113,13 @@ PFN_vkVoidFunction fetched_function(VkInstance instance, const char* name) {
     return found != functions.end() ? found->second : nullptr;
 }
 
-void invite_guest(Device& device, const Instance& instance, VkPhysicalDevice gpu, const VkDeviceCreateInfo& info) {
+void invite_guest(Device& device, const Instance& instance, VkPhysicalDevice gpu, const VkDeviceCreateInfo& info,
+                  bool has_allocator) {
     try {
         if (auto setup = Guests::are_gone() ? nullptr : setup_of_this_process()) {
             auto guest = std::make_unique<Guest>(
                 std::move(setup), vulkan::Gpu{fetched_function, instance.handle, instance.application, gpu}, info,
-                device.next.get_proc_addr, device.next.device);
+                device.next.get_proc_addr, device.next.device, has_allocator || instance.has_allocator);
             Guests::all().add(*guest);
             device.owned_guest = std::move(guest);
         }
@@ -123,6 +132,10 @@ void invite_guest(Device& device, const Instance& instance, VkPhysicalDevice gpu
 
 Guest* Device::guest() const {
     return Guests::are_gone() ? nullptr : owned_guest.get();
+}
+
+ReadyMade* Device::ready_made() const {
+    return owned_guest && !Guests::are_anothers() ? owned_guest->ready_made() : nullptr;
 }
 
 Device& device_of(void* handle) {
@@ -142,6 +155,7 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
     const VkResult result = create(info, allocator, handle);
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
+        instance->has_allocator = allocator != nullptr;
         for (const char* name : instance_functions) {
             instance->functions[name] = instance->next(*handle, name);
         }
@@ -168,7 +182,7 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, con
     const VkResult result = reinterpret_cast<PFN_vkCreateDevice>(create)(gpu, info, allocator, handle);
     if (result == VK_SUCCESS) {
         auto device = std::make_unique<Device>(Device{{link.pfnNextGetDeviceProcAddr, *handle}});
-        invite_guest(*device, instance, gpu, *info);
+        invite_guest(*device, instance, gpu, *info, allocator != nullptr);
         devices.add(*handle, std::move(device));
     }
     return result;
@@ -181,6 +195,9 @@ void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
         return;
     }
     const auto device = devices.remove(handle);
+    if (ReadyMade* ours = device->ready_made()) {
+        ours->destroy_all();
+    }
     if (Guest* guest = device->guest(); guest == nullptr || !Guests::all().remove(*guest)) {
         [[maybe_unused]] const Guest* abandoned = device->owned_guest.release();
     }

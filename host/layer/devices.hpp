@@ -9,10 +9,11 @@ namespace preheat::layer {
     X(vkCreateShaderModule)                                                                                            \
     X(vkDestroyShaderModule)                                                                                           \
     X(vkCreateSampler)                                                                                                 \
-    X(vkDestroySampler) X(vkCreateSamplerYcbcrConversion) X(vkDestroySamplerYcbcrConversion)                           \
-        X(vkCreateSamplerYcbcrConversionKHR) X(vkDestroySamplerYcbcrConversionKHR) X(vkCreateDescriptorSetLayout)      \
-            X(vkDestroyDescriptorSetLayout) X(vkCreatePipelineLayout) X(vkDestroyPipelineLayout) X(vkCreateRenderPass) \
-                X(vkCreateRenderPass2) X(vkCreateRenderPass2KHR) X(vkDestroyRenderPass) X(vkCreateGraphicsPipelines)   \
+    X(vkDestroySampler)                                                                                                \
+    X(vkCreateSamplerYcbcrConversion) X(vkDestroySamplerYcbcrConversion) X(vkCreateSamplerYcbcrConversionKHR)          \
+        X(vkDestroySamplerYcbcrConversionKHR) X(vkCreateDescriptorSetLayout) X(vkDestroyDescriptorSetLayout)           \
+            X(vkCreatePipelineLayout) X(vkDestroyPipelineLayout) X(vkCreateRenderPass) X(vkCreateRenderPass2)          \
+                X(vkCreateRenderPass2KHR) X(vkDestroyRenderPass) X(vkCreateGraphicsPipelines)                          \
                     X(vkCreateComputePipelines) X(vkDestroyPipeline) X(vkGetShaderModuleIdentifierEXT)                 \
                         X(vkGetShaderModuleCreateInfoIdentifierEXT) X(vkCreateRayTracingPipelinesKHR)                  \
                             X(vkCreateRayTracingPipelinesNV) X(vkCreateShadersEXT) X(vkQueuePresentKHR)                \
@@ -38,6 +39,8 @@ struct Device {
 
     // Null if Preheat is off or has failed, in a forked copy of the process, and once the process is exiting.
     [[nodiscard]] Guest* guest() const;
+    // The guest's, also while the process exits. It may be null.
+    [[nodiscard]] ReadyMade* ready_made() const;
 };
 
 // By a device, or a queue of it.

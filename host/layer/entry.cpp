@@ -44,6 +44,12 @@ VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count
     return guest != nullptr ? call.with(*guest) : call.as_asked();
 }
 
+void destroy_pipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
+    if (ReadyMade* ours = device_of(handle).ready_made(); ours == nullptr || !ours->destroy(pipeline)) {
+        destroy_object<&Next::vkDestroyPipeline, VK_OBJECT_TYPE_PIPELINE>(handle, pipeline, allocator);
+    }
+}
+
 void identify_module(VkDevice handle, VkShaderModule module, VkShaderModuleIdentifierEXT* identifier) {
     const Device& device = device_of(handle);
     device.next.vkGetShaderModuleIdentifierEXT(handle, module, identifier);
@@ -101,7 +107,7 @@ PFN_vkVoidFunction guests_hook(std::string_view wanted) {
     HOOK_CREATION(RenderPass2KHR)
     HOOK(vkCreateGraphicsPipelines, create_pipelines<&Next::vkCreateGraphicsPipelines>)
     HOOK(vkCreateComputePipelines, create_pipelines<&Next::vkCreateComputePipelines>)
-    HOOK(vkDestroyPipeline, destroy_object<&Next::vkDestroyPipeline, VK_OBJECT_TYPE_PIPELINE>)
+    HOOK(vkDestroyPipeline, destroy_pipeline)
     HOOK(vkGetShaderModuleIdentifierEXT, identify_module)
     HOOK(vkGetShaderModuleCreateInfoIdentifierEXT, identify_code)
     HOOK(vkCreateRayTracingPipelinesKHR, pass_and_count<&Next::vkCreateRayTracingPipelinesKHR, ray_tracing>)

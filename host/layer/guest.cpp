@@ -33,17 +33,18 @@ std::unique_ptr<game::Setup> setup_of_this_process() {
 }
 
 Guest::Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info,
-             PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device)
+             PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device, bool has_allocator)
     : m_setup(std::move(setup)), m_driver(get_proc_addr, device, gpu.profile(info, {.libraries = false})),
-      m_keeper(*m_setup, m_driver.profile(), m_waits,
+      m_ready_made(has_allocator ? nullptr : std::make_unique<ReadyMade>(get_proc_addr, device, m_driver.profile())),
+      m_keeper(*m_setup, m_driver.profile(), m_waits, m_ready_made.get(),
                {gpu.unmodified_choice(info), own_executable(), platform::environment_variable(game::launch_variable)}) {
     m_setup->log().info("the game \"{}\" runs on {}", m_setup->config().game(), m_driver.profile().name);
 }
 
-Asked Guest::look_up(vulkan::Described described) {
+Asked Guest::look_up(vulkan::Described described, bool takes_pipeline) {
     Asked asked{std::move(described)};
     if (asked.compiles()) {
-        asked.data = m_keeper.driver_data(std::get<vulkan::Recording>(asked.described).part);
+        asked.held = m_keeper.take(std::get<vulkan::Recording>(asked.described).part, takes_pipeline);
     }
     return asked;
 }
@@ -56,7 +57,7 @@ void Guest::created(VkPipeline pipeline, Asked asked) {
         m_waits.add("not recorded: " + cause, frame::Cause::compiled, asked.time);
         return not_recorded(cause, 1);
     }
-    const bool compiled = recording->compiles() && (!asked.data || asked.new_data);
+    const bool compiled = recording->compiles() && (!asked.held || asked.new_data);
     m_waits.add("pipeline " + hash_bytes(recording->part.description).hex(),
                 compiled ? frame::Cause::compiled : frame::Cause::loaded, asked.time);
     m_keeper.add(std::move(*recording), std::move(asked.new_data));

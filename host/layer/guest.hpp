@@ -12,7 +12,7 @@ std::unique_ptr<game::Setup> setup_of_this_process();
 // One pipeline that the game is creating.
 struct Asked {
     vulkan::Described described;
-    std::optional<Bytes> data;     // What we hold for it.
+    Held held;
     std::optional<Bytes> new_data; // What the driver has added to a cache of ours.
     frame::Clock::duration time{};
 
@@ -22,17 +22,20 @@ struct Asked {
     }
 };
 
-// Preheat's part in one of the game's devices. It calls Vulkan only inside the game's own calls. [any thread]
+// Preheat's part in one of the game's devices. [any thread]
 class Guest {
 public:
+    // With `has_allocator` it calls Vulkan only inside the game's own calls: that may not expect another thread.
     Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info,
-          PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device);
+          PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device, bool has_allocator);
 
     [[nodiscard]] vulkan::Recorder& recorder() { return m_recorder; }
     [[nodiscard]] vulkan::Driver& driver() { return m_driver; }
+    // Null if nothing is made ahead.
+    [[nodiscard]] ReadyMade* ready_made() { return m_ready_made.get(); }
     [[nodiscard]] Waits& waits() { return m_waits; }
 
-    [[nodiscard]] Asked look_up(vulkan::Described described);
+    [[nodiscard]] Asked look_up(vulkan::Described described, bool takes_pipeline);
     void created(VkPipeline pipeline, Asked asked);
     void not_recorded(const std::string& cause, uint64_t count) { m_keeper.count_not_recorded(cause, count); }
 
@@ -53,6 +56,7 @@ private:
     vulkan::Driver m_driver;
     vulkan::Recorder m_recorder;
     Waits m_waits;
+    std::unique_ptr<ReadyMade> m_ready_made;
     Keeper m_keeper;
     std::atomic<bool> m_closed = false;
 };

@@ -27,10 +27,10 @@ constexpr uint64_t max_waiting_bytes = 512 << 20;
 } // namespace
 
 struct Keeper::Cache {
-    Cache(const game::Setup& setup, const vulkan::DeviceProfile& device)
+    Cache(const game::Setup& setup, const vulkan::DeviceProfile& device, ReadyMade* ready_made)
         : store(game::open_local_cache(setup), setup.log()),
-          shelf(store, history, device,
-                static_cast<uint64_t>(setup.config().number(config::host_settings().preload_mib)) << 20, setup.log()) {}
+          shelf({store, history, stages, device, ready_made, setup.log()},
+                static_cast<uint64_t>(setup.config().number(config::host_settings().preload_mib)) << 20) {}
 
     store::Store store;
     store::Usage usage{store};
@@ -40,9 +40,10 @@ struct Keeper::Cache {
     bool has_device_choice = false;
 };
 
-Keeper::Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Waits& waits, Circumstances circumstances)
-    : m_setup(setup), m_device(device), m_waits(waits), m_circumstances(std::move(circumstances)),
-      m_opening_deadline(frame::Clock::now() + longest_wait_for_opening),
+Keeper::Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Waits& waits, ReadyMade* ready_made,
+               Circumstances circumstances)
+    : m_setup(setup), m_device(device), m_waits(waits), m_ready_made(ready_made),
+      m_circumstances(std::move(circumstances)), m_opening_deadline(frame::Clock::now() + longest_wait_for_opening),
       m_opening(game::cache_bytes(setup.cache_folder()) != 0) {
     // At low priority, a busy game would keep it from saving.
     platform::without_signals(
@@ -67,13 +68,13 @@ bool Keeper::close() {
     return true;
 }
 
-std::optional<Bytes> Keeper::driver_data(const vulkan::Part& part) {
+Held Keeper::take(const vulkan::Part& part, bool takes_pipeline) {
     if (m_cache == nullptr) {
         std::unique_lock lock{m_mutex};
         m_changed.wait_until(lock, m_opening_deadline, [&] { return !m_opening; });
     }
     Cache* cache = m_cache;
-    return cache != nullptr ? cache->shelf.take(vulkan::driver_data_key(m_device, part)) : std::nullopt;
+    return cache != nullptr ? cache->shelf.take(vulkan::driver_data_key(m_device, part), takes_pipeline) : Held{};
 }
 
 void Keeper::add(vulkan::Recording recording, std::optional<Bytes> new_data) {
@@ -102,7 +103,7 @@ void Keeper::open() {
         return;
     }
     try {
-        m_owned_cache = std::make_unique<Cache>(m_setup, m_device);
+        m_owned_cache = std::make_unique<Cache>(m_setup, m_device, m_ready_made);
         m_cache = m_owned_cache.get();
     } catch (const std::exception& error) {
         m_setup.log().warn("Going on without a cache: {}", error.what());

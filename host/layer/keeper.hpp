@@ -17,11 +17,12 @@ public:
         std::optional<std::string> launch_name;
     };
 
-    // The references outlive this object.
-    Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Waits& waits, Circumstances circumstances);
+    // The references outlive this object, as does `ready_made`, which may be null.
+    Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Waits& waits, ReadyMade* ready_made,
+           Circumstances circumstances);
     ~Keeper();
 
-    [[nodiscard]] std::optional<Bytes> driver_data(const vulkan::Part& part);
+    [[nodiscard]] Held take(const vulkan::Part& part, bool takes_pipeline);
     void add(vulkan::Recording recording, std::optional<Bytes> new_data);
     void count_not_recorded(const std::string& cause, uint64_t count);
     // Writes all that waits. False if that has stalled, and then this object must never be destroyed. [once]
@@ -43,6 +44,7 @@ private:
     const game::Setup& m_setup;
     const vulkan::DeviceProfile& m_device;
     Waits& m_waits;
+    ReadyMade* const m_ready_made;
     const Circumstances m_circumstances;
     const platform::Deadline m_opening_deadline;
 

@@ -1,21 +1,22 @@
 #include "host/layer/shelf.hpp"
 
+#include "host/base/packing.hpp"
 #include "host/vulkan/driver_data.hpp"
+
+#include <deque>
 
 namespace preheat::layer {
 
 // Waking the thread would cost the game a system call.
 constexpr std::chrono::milliseconds room_check_period{250};
 
-Shelf::Shelf(store::Store& store, prepare::History& history, const vulkan::DeviceProfile& device, uint64_t budget_bytes,
-             const Log& log)
-    : m_store(store), m_history(history), m_device(device), m_budget_bytes(budget_bytes) {
+Shelf::Shelf(const Means& means, uint64_t budget_bytes) : m_means(means), m_budget_bytes(budget_bytes) {
     if (budget_bytes != 0) {
-        m_thread.emplace([this, &log] {
+        m_thread.emplace([this] {
             try {
                 read_ahead();
             } catch (const std::exception& error) {
-                log.info("reading ahead has stopped: {}", error.what());
+                m_means.log.info("reading ahead has stopped: {}", error.what());
             }
         });
     }
@@ -34,41 +35,96 @@ void Shelf::stop() {
     m_thread.reset();
 }
 
+void Shelf::drop(const Held& held) const {
+    if (held.pipeline != VK_NULL_HANDLE) {
+        m_means.ready_made->destroy(held.pipeline);
+    }
+}
+
 // With no more than a header, the game's own cache may know better.
 std::optional<Bytes> Shelf::read(const store::Key& key) const {
-    auto data = m_store.get(key);
+    auto data = m_means.store.get(key);
     return data && data->size() > vulkan::driver_data_header_bytes ? std::move(data) : std::nullopt;
 }
 
-std::optional<Bytes> Shelf::take(const store::Key& key) {
+Held Shelf::take(const store::Key& key, bool takes_pipeline) {
     std::unique_lock lock{m_mutex};
     m_taken.insert(key.hash);
-    if (auto held = m_data.extract(key.hash)) {
-        m_bytes -= held.mapped().size();
-        return std::move(held.mapped());
-    }
+    auto item = m_items.extract(key.hash);
+    m_bytes -= item ? item.mapped().bytes : 0;
     lock.unlock();
-    return read(key);
+    if (item && (item.mapped().held.data || takes_pipeline)) {
+        return std::move(item.mapped().held);
+    }
+    if (item) {
+        drop(item.mapped().held);
+    }
+    return {read(key)};
+}
+
+Shelf::Item Shelf::fetch(const store::Key& key, prepare::CrashGuard::Series& series) const {
+    Item item{{read(key)}};
+    if (!item.held) {
+        return item;
+    }
+    const Bytes& data = *item.held.data;
+    item.bytes = data.size();
+    const auto value =
+        m_means.ready_made != nullptr ? m_means.store.get({store::tables::parts, key.hash}) : std::nullopt;
+    try {
+        // Its state may need a feature that only an earlier run had enabled.
+        const auto stored = value ? unpack<vulkan::StoredPart>(*value) : vulkan::StoredPart{};
+        if (stored.enabled != m_means.device.enabled_hash || !ReadyMade::can_stand_for(stored.part.description)) {
+            return item;
+        }
+        std::deque<Bytes> code;
+        std::vector<vulkan::Module> modules;
+        for (const Hash& module : stored.part.modules) {
+            if (auto spirv = m_means.stages.spirv(module)) {
+                modules.push_back({module, code.emplace_back(std::move(*spirv))});
+            }
+        }
+        Item made{.bytes = vulkan::live_bytes(data, modules)};
+        series.run(key.hash, [&] { made.held.pipeline = m_means.ready_made->make(stored.part, modules, data); });
+        return made;
+    } catch (const Error& error) {
+        m_means.log.debug("{} is not created ahead: {}", key.hash.hex(), error.what());
+        return item;
+    }
 }
 
 void Shelf::read_ahead() {
-    for (const auto& [subject, uses] : m_history.all()) {
-        auto description = uses.is_pipeline ? m_store.get({store::tables::pipelines, subject}) : std::nullopt;
+    prepare::CrashGuard guard{m_means.store};
+    std::optional<prepare::CrashGuard::Series> series;
+    for (const auto& [subject, uses] : m_means.history.all()) {
+        auto description = uses.is_pipeline ? m_means.store.get({store::tables::pipelines, subject}) : std::nullopt;
         if (!description) {
             continue;
         }
-        const store::Key key = vulkan::driver_data_key(m_device, {std::move(*description)});
-        std::optional<Bytes> data = read(key);
+        const store::Key key = vulkan::driver_data_key(m_means.device, {std::move(*description)});
         std::unique_lock lock{m_mutex};
         while (!m_stopped && m_bytes >= m_budget_bytes) {
-            m_stop_came.wait_for(lock, room_check_period);
+            // A death while nothing is being made is not ours.
+            lock.unlock();
+            series.reset();
+            lock.lock();
+            m_stop_came.wait_for(lock, room_check_period, [&] { return m_stopped; });
         }
         if (m_stopped) {
             return;
         }
-        if (data && !m_taken.contains(key.hash)) {
-            m_bytes += data->size();
-            m_data.emplace(key.hash, std::move(*data));
+        if (m_taken.contains(key.hash)) {
+            continue;
+        }
+        lock.unlock();
+        Item item = fetch(key, series ? *series : series.emplace(guard, "preloading"));
+        lock.lock();
+        if (item.held && !m_taken.contains(key.hash)) {
+            m_bytes += item.bytes;
+            m_items.emplace(key.hash, std::move(item));
+        } else {
+            lock.unlock();
+            drop(item.held);
         }
     }
 }

@@ -1,38 +1,60 @@
 #pragma once
+#include "host/layer/ready_made.hpp"
 #include "host/platform/work_thread.hpp"
+#include "host/prepare/crash_guard.hpp"
 #include "host/prepare/history.hpp"
-#include "host/vulkan/profile.hpp"
+#include "host/translate/stages.hpp"
 
 #include <unordered_set>
 
 namespace preheat::layer {
 
-// The driver's data for a game's pipelines. A thread of low priority reads it ahead, in the order of first use and
-// within a budget, so that a creation seldom waits for the disk. [any thread]
+// What we have for one pipeline.
+struct Held {
+    std::optional<Bytes> data;
+    VkPipeline pipeline = VK_NULL_HANDLE; // Made from that by ReadyMade, and in its place.
+
+    explicit operator bool() const { return data || pipeline != VK_NULL_HANDLE; }
+};
+
+// A thread of low priority reads the driver's data ahead, in the order of first use and within a budget, and makes
+// what pipelines it can of it. [any thread]
 class Shelf {
 public:
-    // The references outlive this object.
-    Shelf(store::Store& store, prepare::History& history, const vulkan::DeviceProfile& device, uint64_t budget_bytes,
-          const Log& log);
+    // All outlive this object. Without `ready_made`, only the data is read.
+    struct Means {
+        store::Store& store;
+        prepare::History& history;
+        const translate::Stages& stages;
+        const vulkan::DeviceProfile& device;
+        ReadyMade* ready_made;
+        const Log& log;
+    };
+
+    Shelf(const Means& means, uint64_t budget_bytes);
     ~Shelf();
 
-    // None if the store has none that is of use.
-    [[nodiscard]] std::optional<Bytes> take(const store::Key& key);
+    [[nodiscard]] Held take(const store::Key& key, bool takes_pipeline);
     // Ends the thread. [one thread at a time]
     void stop();
 
 private:
+    struct Item {
+        Held held;
+        uint64_t bytes = 0;
+    };
+
     void read_ahead();
+    void drop(const Held& held) const;
+    [[nodiscard]] Item fetch(const store::Key& key, prepare::CrashGuard::Series& series) const;
     [[nodiscard]] std::optional<Bytes> read(const store::Key& key) const;
 
-    store::Store& m_store;
-    prepare::History& m_history;
-    const vulkan::DeviceProfile& m_device;
+    const Means m_means;
     const uint64_t m_budget_bytes;
 
     std::mutex m_mutex;
     std::condition_variable m_stop_came;
-    std::unordered_map<Hash, Bytes> m_data;
+    std::unordered_map<Hash, Item> m_items;
     std::unordered_set<Hash> m_taken;
     uint64_t m_bytes = 0;
     bool m_stopped = false;

@@ -1,5 +1,6 @@
 #pragma once
 #include "host/store/store.hpp"
+#include "host/vulkan/builder.hpp"
 #include "host/vulkan/plan.hpp"
 
 namespace preheat::vulkan {
@@ -17,5 +18,8 @@ struct StoredPart {
 // Also the key of a failure to build the part.
 store::Key driver_data_key(const DeviceProfile& device, const Part& part);
 void keep_driver_data(store::Store& store, const DeviceProfile& device, const Part& part, bool alone, Bytes data);
+
+// About how much memory the part takes on a device.
+uint64_t live_bytes(ByteView data, std::span<const Module> modules);
 
 } // namespace preheat::vulkan

@@ -1,21 +1,8 @@
 #include "host/vulkan/live_parts.hpp"
 
 namespace preheat::vulkan {
-namespace {
 
 static_assert(driver_data_header_bytes == sizeof(VkPipelineCacheHeaderVersionOne));
-
-// On NVIDIA's driver a live library takes about six times the bytes of its stored data. One that stores nothing keeps
-// at least the code.
-uint64_t live_bytes(ByteView data, std::span<const Module> modules) {
-    uint64_t code_bytes = 0;
-    for (const Module& module : modules) {
-        code_bytes += module.spirv.size();
-    }
-    return std::max<uint64_t>(6 * data.size(), code_bytes);
-}
-
-} // namespace
 
 // The sole right to compile one entry's object. Others wait for it, and can tell whether that will take long.
 class LiveParts::Turn {

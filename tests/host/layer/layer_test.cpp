@@ -26,11 +26,34 @@ BOOST_AUTO_TEST_CASE(a_game_without_a_cache_needs_no_precompile_until_the_driver
     BOOST_TEST(work() == "0 compiled, 1 hit");
     variables["TEST_LAYER_DRIVER"] = "newer";
     BOOST_TEST(ask({"precompile"}).number("built") == 1);
-    variables["PREHEAT_VULKAN_PRELOAD_MIB"] = "0";
     play(script);
     BOOST_TEST(work() == "0 compiled, 1 hit");
     BOOST_TEST(ask({"report", "--output", folder / "report.html"}).counts({"pipelines_used", "pipelines_late"}) ==
                "pipelines_used 1, pipelines_late 0");
+}
+
+BOOST_AUTO_TEST_CASE(a_pipeline_is_created_before_the_game_asks_unless_it_could_tell) {
+    variables.erase("PREHEAT_VULKAN_PRELOAD_MIB");
+    const auto hits_once_two_are_made = [&](Command script) {
+        remove(layer_log);
+        remove(folder / "go");
+        script.insert(script.begin(), {"device", "await=" + (folder / "go").string()});
+        script.emplace_back("end");
+        Process playing{game_with(script), layer_alone()};
+        BOOST_TEST_REQUIRE(eventually([&] { return events("load b") == 1; }));
+        write_file(folder / "go", "");
+        const Outcome played = playing.wait();
+        BOOST_TEST((played.status == 0 && played.out.starts_with("0:y") && !contains(played.out, "Validation")),
+                   played.out);
+        return events("load a");
+    };
+    play({"device", "cache", spirv("a,b"), "end"});
+    ask({"precompile"});
+    // It may be destroyed before the second asking, so that gets another.
+    BOOST_TEST(hits_once_two_are_made({spirv("a")}) == 1);
+    BOOST_TEST(hits_once_two_are_made({spirv("a"), spirv("a")}) == 2);
+    BOOST_TEST(hits_once_two_are_made({"derived", spirv("a,b")}) == 2);
+    BOOST_TEST(events("compile") == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_batch_that_is_taken_apart_keeps_its_rules) {
@@ -218,6 +241,9 @@ BOOST_AUTO_TEST_CASE(the_sample_game_draws_the_same_frames_and_one_that_embeds_p
     BOOST_TEST(!exists(cache / "preheat"));
     BOOST_TEST(run_program("preheat-demo", plain).text("frames_sha256") == frames);
     BOOST_TEST(work() == "0 compiled, 24 hit");
+    variables.erase("PREHEAT_VULKAN_PRELOAD_MIB");
+    BOOST_TEST(run_program("preheat-demo", plain).text("frames_sha256") == frames);
+    BOOST_TEST(events("compile") == 0);
     BOOST_TEST(ask({"report", "--output", folder / "report.html"}, "preheat-demo").number("frames") >= 9);
 }
 

@@ -11,6 +11,8 @@ struct Layered : Sandbox {
     Layered() {
         variables["XDG_CONFIG_HOME"] = folder / "settings";
         variables["TEST_LAYER_GATES"] = folder / "gates";
+        // Otherwise the count of hits would depend on who is first.
+        variables["PREHEAT_VULKAN_PRELOAD_MIB"] = "0";
         variables["SteamAppId"] = variables["STEAM_COMPAT_APP_ID"] = "";
     }
 

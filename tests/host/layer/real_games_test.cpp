@@ -24,6 +24,8 @@ std::set<std::string> broken_rules(const Outcome& outcome) {
 }
 
 struct RealGames : Layered {
+    RealGames() { variables.erase("PREHEAT_VULKAN_PRELOAD_MIB"); }
+
     // On a display of its own.
     [[nodiscard]] Outcome show(Command command) const {
         remove(layer_log);
