@@ -4,32 +4,44 @@
 
 namespace preheat::layer {
 
-// The device functions that the layer stands in front of.
-#define PREHEAT_HOOKED_FUNCTIONS(X)                                                                                    \
-    X(vkCreateShaderModule)                                                                                            \
-    X(vkDestroyShaderModule)                                                                                           \
-    X(vkCreateSampler)                                                                                                 \
-    X(vkDestroySampler)                                                                                                \
-    X(vkCreateSamplerYcbcrConversion) X(vkDestroySamplerYcbcrConversion) X(vkCreateSamplerYcbcrConversionKHR)          \
-        X(vkDestroySamplerYcbcrConversionKHR) X(vkCreateDescriptorSetLayout) X(vkDestroyDescriptorSetLayout)           \
-            X(vkCreatePipelineLayout) X(vkDestroyPipelineLayout) X(vkCreateRenderPass) X(vkCreateRenderPass2)          \
-                X(vkCreateRenderPass2KHR) X(vkDestroyRenderPass) X(vkCreateGraphicsPipelines)                          \
-                    X(vkCreateComputePipelines) X(vkDestroyPipeline) X(vkGetShaderModuleIdentifierEXT)                 \
-                        X(vkGetShaderModuleCreateInfoIdentifierEXT) X(vkCreateRayTracingPipelinesKHR)                  \
-                            X(vkCreateRayTracingPipelinesNV) X(vkCreateShadersEXT) X(vkQueuePresentKHR)                \
-                                X(vkQueueSubmit) X(vkQueueSubmit2) X(vkQueueSubmit2KHR)
-
 // Older headers lack VK_EXT_shader_object, and its calls are only counted.
 using PFN_vkCreateShadersEXT = VkResult (*)(VkDevice, uint32_t, const void*, const VkAllocationCallbacks*, void*);
 
-// Those of the next layer, or of the driver.
+// The device functions that the layer stands in front of, as the next layer or the driver has them.
 struct Next {
     PFN_vkGetDeviceProcAddr get_proc_addr = nullptr;
     VkDevice device = VK_NULL_HANDLE;
 
-#define PREHEAT_NEXT(name) PFN_##name name = reinterpret_cast<PFN_##name>(get_proc_addr(device, #name));
-    PREHEAT_HOOKED_FUNCTIONS(PREHEAT_NEXT)
-    PREHEAT_NEXT(vkDestroyDevice)
+#define PREHEAT_NEXT(name) PFN_##name name = reinterpret_cast<PFN_##name>(get_proc_addr(device, #name))
+    PREHEAT_NEXT(vkCreateShaderModule);
+    PREHEAT_NEXT(vkDestroyShaderModule);
+    PREHEAT_NEXT(vkCreateSampler);
+    PREHEAT_NEXT(vkDestroySampler);
+    PREHEAT_NEXT(vkCreateSamplerYcbcrConversion);
+    PREHEAT_NEXT(vkDestroySamplerYcbcrConversion);
+    PREHEAT_NEXT(vkCreateSamplerYcbcrConversionKHR);
+    PREHEAT_NEXT(vkDestroySamplerYcbcrConversionKHR);
+    PREHEAT_NEXT(vkCreateDescriptorSetLayout);
+    PREHEAT_NEXT(vkDestroyDescriptorSetLayout);
+    PREHEAT_NEXT(vkCreatePipelineLayout);
+    PREHEAT_NEXT(vkDestroyPipelineLayout);
+    PREHEAT_NEXT(vkCreateRenderPass);
+    PREHEAT_NEXT(vkCreateRenderPass2);
+    PREHEAT_NEXT(vkCreateRenderPass2KHR);
+    PREHEAT_NEXT(vkDestroyRenderPass);
+    PREHEAT_NEXT(vkCreateGraphicsPipelines);
+    PREHEAT_NEXT(vkCreateComputePipelines);
+    PREHEAT_NEXT(vkDestroyPipeline);
+    PREHEAT_NEXT(vkGetShaderModuleIdentifierEXT);
+    PREHEAT_NEXT(vkGetShaderModuleCreateInfoIdentifierEXT);
+    PREHEAT_NEXT(vkCreateRayTracingPipelinesKHR);
+    PREHEAT_NEXT(vkCreateRayTracingPipelinesNV);
+    PREHEAT_NEXT(vkCreateShadersEXT);
+    PREHEAT_NEXT(vkQueuePresentKHR);
+    PREHEAT_NEXT(vkQueueSubmit);
+    PREHEAT_NEXT(vkQueueSubmit2);
+    PREHEAT_NEXT(vkQueueSubmit2KHR);
+    PREHEAT_NEXT(vkDestroyDevice);
 #undef PREHEAT_NEXT
 };
 
