@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-TIDY = "clang-tidy-14"
+TIDY = "clang-tidy-22"
 
 
 @cache

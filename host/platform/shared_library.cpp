@@ -67,7 +67,7 @@ SharedLibrary::SharedLibrary(const std::filesystem::path& file, bool from_system
             file, mode::rtld_now | mode::rtld_local | (from_system ? mode::search_system_folders : mode::default_mode));
     } catch (const std::system_error& error) {
         const std::string message = error.what();
-        const std::string opening = "(dlerror: ";
+        const std::string opening = "(dlerror system message: ";
         const size_t start = message.find(opening);
         throw Error{start == std::string::npos
                         ? message

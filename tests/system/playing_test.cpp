@@ -67,18 +67,13 @@ BOOST_AUTO_TEST_CASE(an_item_that_the_game_died_in_twice_is_no_longer_built_ahea
     write_file(game / "shaders/bake.comp", read_file(game / "shaders/bake.comp") + "\nint test_layer_crash;\n");
     shader("unused.comp", "test_layer_crash");
     variables["TEST_LAYER_FAULTS"] = "1";
-    const auto deaths_until = [&](const std::function<bool(const Outcome&)>& enough) {
-        int deaths = 0;
-        while (deaths != 9 && !enough(run(command("preheat-demo", words("all", briefly)), variables))) {
-            ++deaths;
-        }
-        return deaths;
-    };
     // Two items, which may have shared their first death. After that only the frame's own build is left to crash.
-    const int deaths = deaths_until([](const Outcome& run) {
-        return contains(run.err, "bake.comp: not made ahead: the game has died twice") &&
-               contains(run.err, "unused.comp: not made ahead: the game has died twice");
-    });
+    int deaths = -1;
+    for (std::string log; deaths != 9 && !(contains(log, "bake.comp: not made ahead: the game has died twice") &&
+                                           contains(log, "unused.comp: not made ahead: the game has died twice"));
+         ++deaths) {
+        log += run(command("preheat-demo", words("all", briefly)), variables).err;
+    }
     BOOST_TEST((deaths == 3 || deaths == 4), deaths);
 
     variables.erase("TEST_LAYER_FAULTS");

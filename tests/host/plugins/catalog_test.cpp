@@ -81,12 +81,12 @@ BOOST_AUTO_TEST_CASE(each_broken_file_is_refused_with_its_cause_and_the_others_l
     const Catalog catalog = from_folders({folder.path(), folder / "missing", samples});
 
     const std::vector<std::pair<fs::path, std::string>> expected{
+        {folder / "missing", "folder cannot be read: No such file"},
         {folder / "cut.so", "cut short, at byte 20000"},
         {folder / "empty.so", "file too short"},
         {folder / "folder.so", "not a regular file"},
         {folder / "link.so", "No such file"},
         {folder / "text.so", "invalid ELF header"},
-        {folder / "missing", "folder cannot be read: No such file"},
         {samples / "bad_name.so", "\"Bad Name\" must be lower-case"},
         {samples / "bad_setting.so", "translator.bad_setting.level: the default 10 is not from 0 to 9"},
         {samples / "later_kind.so", "plugin \"later\": its kind, 99, is unknown. It was built for ABI 1."},
@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(each_broken_file_is_refused_with_its_cause_and_the_others_l
     for (size_t i = 0; i != expected.size(); ++i) {
         const std::string& refusal = catalog.refusals()[i];
         BOOST_TEST(refusal.starts_with(expected[i].first.string() + ": "), refusal);
-        BOOST_TEST(contains(refusal, expected[i].second), refusal);
+        BOOST_TEST((contains(refusal, expected[i].second) && !contains(refusal, "boost::")), refusal);
     }
 
     BOOST_TEST(catalog.plugins().size() == 3U);
