@@ -47,13 +47,14 @@ BOOST_AUTO_TEST_CASE(a_pipeline_is_created_before_the_game_asks_unless_it_could_
                    played.out);
         return events("load a");
     };
+    play({"device", "sampler", spirv("first")});
     play({"device", "cache", spirv("a,b"), "end"});
     ask({"precompile"});
-    // It may be destroyed before the second asking, so that gets another.
     BOOST_TEST(hits_once_two_are_made({spirv("a")}) == 1);
     BOOST_TEST(hits_once_two_are_made({spirv("a"), spirv("a")}) == 2);
     BOOST_TEST(hits_once_two_are_made({"derived", spirv("a,b")}) == 2);
-    BOOST_TEST(events("compile") == 0);
+    BOOST_TEST(hits_once_two_are_made({"feedback", spirv("a")}) == 2);
+    BOOST_TEST((events("compile") == 0 && events("load first") == 0));
 }
 
 BOOST_AUTO_TEST_CASE(a_batch_that_is_taken_apart_keeps_its_rules) {

@@ -6,6 +6,8 @@
 //   early, ready, derived, unknown
 //                   the next call has EARLY_RETURN_ON_FAILURE; FAIL_ON_PIPELINE_COMPILE_REQUIRED; pipelines that
 //                   derive from its first; a struct that nobody knows
+//   feedback        the next call asks for creation feedback
+//   sampler         from now on its layout has an immutable sampler, and is never destroyed
 //   stray           the next call's pipelines derive from one far outside it
 //   last            the words after this are done as it exits, by a handler that is older than any device
 //   fork            a copy goes on with the next two words and exits, and then this process skips them
@@ -57,8 +59,26 @@ void destroy(const Device& device) {
     vkDestroyInstance(device.instance, nullptr);
 }
 
+VkPipelineLayout layout_with_immutable_sampler(VkDevice device) {
+    const VkSamplerCreateInfo sampler_info{VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
+    VkSampler sampler = VK_NULL_HANDLE;
+    vkCreateSampler(device, &sampler_info, nullptr, &sampler);
+    const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_SAMPLER, 1, VK_SHADER_STAGE_COMPUTE_BIT, &sampler};
+    const VkDescriptorSetLayoutCreateInfo set_info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1,
+                                                   &binding};
+    VkDescriptorSetLayout set = VK_NULL_HANDLE;
+    vkCreateDescriptorSetLayout(device, &set_info, nullptr, &set);
+    const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set};
+    VkPipelineLayout layout = VK_NULL_HANDLE;
+    vkCreatePipelineLayout(device, &info, nullptr, &layout);
+    return layout;
+}
+
 void create_pipelines(const Device& device, const std::string& files, const std::set<std::string>& manner) {
     const VkBaseInStructure unknown{static_cast<VkStructureType>(1000999999)};
+    VkPipelineCreationFeedback feedback{};
+    const VkPipelineCreationFeedbackCreateInfo asking{VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, nullptr,
+                                                      &feedback, 1, &feedback};
     std::vector<VkComputePipelineCreateInfo> infos;
     std::istringstream names{files};
     for (std::string name; std::getline(names, name, ',');) {
@@ -75,6 +95,9 @@ void create_pipelines(const Device& device, const std::string& files, const std:
         info.flags |= manner.contains("ready") ? VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT : 0;
         if (manner.contains("derived")) {
             info.flags |= infos.empty() ? VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT : VK_PIPELINE_CREATE_DERIVATIVE_BIT;
+        }
+        if (manner.contains("feedback")) {
+            info.pNext = &asking;
         }
         if (manner.contains("stray")) {
             info.flags |= VK_PIPELINE_CREATE_DERIVATIVE_BIT;
@@ -108,6 +131,8 @@ void follow_script() {
         } else if (word == "end") {
             destroy(devices.back());
             devices.pop_back();
+        } else if (word == "sampler") {
+            devices.back().layout = layout_with_immutable_sampler(devices.back().handle);
         } else if (word == "cache") {
             const VkPipelineCacheCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
             vkCreatePipelineCache(devices.back().handle, &info, nullptr, &devices.back().cache);
