@@ -58,6 +58,7 @@ public:
             }
         }
         std::vector<std::pair<const uint64_t, Group>*> by_worth;
+        by_worth.reserve(m_groups.size());
         for (auto& entry : m_groups) {
             by_worth.push_back(&entry);
         }

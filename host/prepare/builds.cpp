@@ -79,6 +79,7 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
     }
     std::deque<Bytes> spirv;
     std::vector<vulkan::Module> modules;
+    modules.reserve(part.modules.size());
     for (const Hash& module : part.modules) {
         modules.push_back({module, spirv.emplace_back(spirv_of(module))});
     }

@@ -59,9 +59,10 @@ std::span<const VkDynamicState> dynamic_states(const VkGraphicsPipelineCreateInf
 }
 
 bool is_lifted(const VkGraphicsPipelineCreateInfo& whole, const KnownState& known) {
-    return known.lifted && !is_dynamic(whole, known.state) &&
-           !(known.state == VK_DYNAMIC_STATE_VIEWPORT && is_dynamic(whole, VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT)) &&
-           !(known.state == VK_DYNAMIC_STATE_SCISSOR && is_dynamic(whole, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT));
+    const bool has_dynamic_count =
+        (known.state == VK_DYNAMIC_STATE_VIEWPORT && is_dynamic(whole, VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT)) ||
+        (known.state == VK_DYNAMIC_STATE_SCISSOR && is_dynamic(whole, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT));
+    return known.lifted && !is_dynamic(whole, known.state) && !has_dynamic_count;
 }
 
 // The create info of one library, and the structs of its own that it points to.

@@ -110,7 +110,8 @@ Status compile_dxbc(std::string_view container, preheat_stage_kind stage, Words&
         return failure("vkd3d-shader cannot translate all of it: " + std::string{line.substr(0, line.find('\n'))});
     }
     const auto* words = static_cast<const uint32_t*>(code.code);
-    module.assign(words, words + code.size / sizeof(uint32_t));
+    const size_t word_count = code.size / sizeof(uint32_t);
+    module.assign(words, words + word_count);
     bindings = std::move(table.text);
     return {};
 }

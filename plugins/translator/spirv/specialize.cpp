@@ -74,7 +74,7 @@ Status specialize(Words& module, const Constants& constants) {
         const size_t at = result.size();
         result.insert(result.end(), words.begin(), words.end());
         const bool is_bool = opcode == SpvOpSpecConstantTrue || opcode == SpvOpSpecConstantFalse;
-        if (!(is_bool || opcode == SpvOpSpecConstant) || !chosen.contains(words[2])) {
+        if ((!is_bool && opcode != SpvOpSpecConstant) || !chosen.contains(words[2])) {
             return;
         }
         const auto& [id, text] = *chosen[words[2]];
