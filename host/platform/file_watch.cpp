@@ -31,15 +31,21 @@ FileWatch::~FileWatch() {
 
 // An empty `name` stands for all libraries. A folder that is missing is awaited in the one above it.
 void FileWatch::arm(const std::filesystem::path& folder, const std::string& name) {
-    const int watch = inotify_add_watch(m_events, folder.c_str(),
-                                        IN_ONLYDIR | IN_EXCL_UNLINK | IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE |
-                                            IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE);
+    const auto add_watch = [&] {
+        return inotify_add_watch(m_events, folder.c_str(),
+                                 IN_ONLYDIR | IN_EXCL_UNLINK | IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO |
+                                     IN_MOVED_FROM | IN_DELETE);
+    };
+    int watch = add_watch();
+    if (watch < 0 && folder.has_relative_path()) {
+        const std::filesystem::path missing = folder.has_filename() ? folder : folder.parent_path();
+        arm(missing.parent_path(), missing.filename());
+        // It may have come just before that watch began, and then no event tells of it.
+        watch = add_watch();
+    }
     if (watch >= 0) {
         m_interests[watch].libraries |= name.empty();
         m_interests[watch].names.insert(name);
-    } else if (folder.has_relative_path()) {
-        const std::filesystem::path missing = folder.has_filename() ? folder : folder.parent_path();
-        arm(missing.parent_path(), missing.filename());
     }
 }
 
