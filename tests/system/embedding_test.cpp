@@ -70,21 +70,20 @@ BOOST_FIXTURE_TEST_CASE(a_game_precompiles_its_files_in_its_own_process, Attache
 }
 
 BOOST_FIXTURE_TEST_CASE(stored_stages_are_loaded_before_the_game_asks_and_only_once, Attached) {
-    shader("a.comp", "a");
-    shader("b.comp", "b");
+    const std::array names{"a", "b", "c", "d"};
+    for (const std::string name : names) {
+        shader(name + ".comp", name);
+    }
     precompile();
-    const auto use = [&](const char* name) {
-        preheat_stage* code = nullptr;
-        preheat_pipeline* pipeline = nullptr;
-        REQUIRE_OK(preheat_resolve_file(handle, (game / name).c_str(), nullptr, &code));
-        REQUIRE_OK(preheat_declare_compute(device, Stage{code, preheat_stage_release}.get(), nullptr, &pipeline));
-        REQUIRE_OK(preheat_wait(pipeline));
-    };
-    use("a.comp");
-    BOOST_TEST(eventually([&] { return events("hit") == 2; }));
-    use("b.comp");
-    BOOST_TEST(events("hit") == 2);
-    BOOST_TEST(events("compile") == 2);
+    // The first declaration starts it.
+    (void)compute_file("a.comp");
+    BOOST_TEST(eventually([&] { return events("hit") == 4; }));
+    for (const std::string name : names) {
+        REQUIRE_OK(preheat_wait(compute_file(name + ".comp")));
+    }
+    // A frame does not wait for the last one to be put away.
+    BOOST_TEST(events("hit") <= 5);
+    BOOST_TEST(events("compile") == 4);
 }
 
 BOOST_FIXTURE_TEST_CASE(threads_that_ask_for_one_pipeline_build_it_once_and_a_specialised_one_is_another, Attached) {
