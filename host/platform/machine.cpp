@@ -58,8 +58,8 @@ uint64_t available_memory_bytes() {
     for (const auto& group : control_groups()) {
         if (uint64_t limit = 0; std::ifstream{group / "memory.max"} >> limit) {
             // The rest of what a group is charged with is mostly cached files, which give way.
-            const uint64_t taken =
-                figure_in(group / "memory.stat", "anon").value_or(0) + figure_in(group / "memory.stat", "shmem").value_or(0);
+            const uint64_t taken = figure_in(group / "memory.stat", "anon").value_or(0) +
+                                   figure_in(group / "memory.stat", "shmem").value_or(0);
             bytes = std::min(bytes, limit - std::min(limit, taken));
         }
     }
