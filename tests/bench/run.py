@@ -21,6 +21,8 @@ from typing import Any
 
 import recipes
 
+Words = list[str | Path]
+
 
 @dataclass
 class Finished:
@@ -183,10 +185,13 @@ class Bench:
             quiet.append(self.play(self.materials, self.copy_of(prepared), *flags[:-1])["render_p99_ms"])
         compare("frame time with background work / without, 99th percentile", busy, quiet, "at most 1.1", "ms")
 
+    def under_layer(self, cache_dir: Path) -> Words:
+        return [self.build / "bin/preheat", "run", "--cache-dir", cache_dir, "--"]
+
     def plain(self, cache_dir: Path | None, *flags: str, drivers_cache: Path | None = None) -> dict[str, Any]:
         """With a cache, under the layer."""
-        layer = [self.build / "bin/preheat", "run", "--cache-dir", cache_dir, "--"] if cache_dir else []
-        demo = [self.build / "bin/preheat-demo", "play", self.game(self.materials), "--plain", "--json"]
+        layer = self.under_layer(cache_dir) if cache_dir else []
+        demo: Words = [self.build / "bin/preheat-demo", "play", self.game(self.materials), "--plain", "--json"]
         return run(*layer, *demo, *flags, drivers_cache=drivers_cache).result
 
     def layer(self) -> None:
@@ -234,8 +239,8 @@ class Bench:
         # The median frame creates no pipeline: the last 66 of these show no new material.
         frames: list[list[float]] = [[], []]
         demo = self.build / "bin/preheat-demo"
-        busy = [demo, "play", self.game(12), "--plain", "--draws", "5000", "--json"]
-        layer = [self.build / "bin/preheat", "run", "--cache-dir", self.new_cache(), "--"]
+        busy: Words = [demo, "play", self.game(12), "--plain", "--draws", "5000", "--json"]
+        layer = self.under_layer(self.new_cache())
         run(*layer, *busy)
         for _ in range(2 * self.rounds + 1):
             for times, command in zip(frames, [layer + busy, busy], strict=True):
