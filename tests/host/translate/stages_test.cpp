@@ -1,8 +1,7 @@
-#include "host/plugins/translator.hpp"
 #include "host/translate/module_codec.hpp"
 #include "host/translate/stages.hpp"
-#include "tests/bench/material_variants.hpp"
 #include "tests/support/scratch_cache.hpp"
+#include "tests/support/translated_variants.hpp"
 
 #include <boost/test/unit_test.hpp>
 
@@ -17,23 +16,8 @@ namespace {
 
 // Eight variants of one material, as glslang makes them.
 const std::vector<Stage>& variants() {
-    static const std::vector<Stage> stages = [] {
-        const ScratchCache parts;
-        const plugins::Translators translators{parts.catalog, parts.config};
-        const std::string source = bench::source_of(4);
-        const Program program{{"glsl", PREHEAT_STAGE_FRAGMENT}, source};
-        std::vector<Stage> made;
-        for (const uint8_t features : {0x00, 0x01, 0x80, 0xff, 0x55, 0xaa, 0x0f, 0x3c}) {
-            made.push_back(translators.for_format("glsl").translate(program, [&](const Question& question) -> Answer {
-                if (question.topic == PREHEAT_TOPIC_INCLUDE) {
-                    return {PREHEAT_REPLY_GIVEN, *bench::included_file(question.name)};
-                }
-                const bool is_on = bench::Variant{4, features}.defines(question.name);
-                return is_on ? Answer{PREHEAT_REPLY_GIVEN, "1"} : Answer{PREHEAT_REPLY_NONE, {}};
-            }));
-        }
-        return made;
-    }();
+    static const std::vector<Stage> stages =
+        translated_variants(std::to_array<uint8_t>({0x00, 0x01, 0x80, 0xff, 0x55, 0xaa, 0x0f, 0x3c}));
     return stages;
 }
 

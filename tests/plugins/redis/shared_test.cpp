@@ -1,12 +1,11 @@
 // Stores on disks of their own, with one server behind them.
 #include "host/base/packing.hpp"
-#include "host/plugins/translator.hpp"
 #include "host/store/envelope.hpp"
 #include "host/translate/recorder.hpp"
 #include "host/translate/stages.hpp"
-#include "tests/bench/material_variants.hpp"
 #include "tests/plugins/cache/redis_server.hpp"
 #include "tests/support/scratch_cache.hpp"
+#include "tests/support/translated_variants.hpp"
 
 #include <boost/test/unit_test.hpp>
 
@@ -96,20 +95,10 @@ int records_in(Store&& store) {
 // Four variants of one material, which are stored as edits to one another.
 const std::vector<Stage>& variants() {
     static const std::vector<Stage> stages = [] {
-        const ScratchCache parts;
-        const plugins::Translators translators{parts.catalog, parts.config};
-        const std::string source = bench::source_of(4);
-        const Program program{{"glsl", PREHEAT_STAGE_FRAGMENT}, source};
-        std::vector<Stage> made;
-        for (const uint8_t features : {0xff, 0xfe, 0xfd, 0xfb}) {
-            made.push_back(translators.for_format("glsl").translate(program, [&](const Question& question) -> Answer {
-                if (question.topic == PREHEAT_TOPIC_INCLUDE) {
-                    return {PREHEAT_REPLY_GIVEN, *bench::included_file(question.name)};
-                }
-                const bool is_on = bench::Variant{4, features}.defines(question.name);
-                return is_on ? Answer{PREHEAT_REPLY_GIVEN, "1"} : Answer{PREHEAT_REPLY_NONE, {}};
-            }));
-            made.back().own = std::to_string(features);
+        constexpr auto feature_sets = std::to_array<uint8_t>({0xff, 0xfe, 0xfd, 0xfb});
+        std::vector<Stage> made = translated_variants(feature_sets);
+        for (size_t i = 0; i < made.size(); ++i) {
+            made[i].own = std::to_string(feature_sets.at(i));
         }
         return made;
     }();
