@@ -36,5 +36,4 @@ if(PREHEAT_BUILD_TESTS)
     add_subdirectory(tests)
 endif()
 
-install(DIRECTORY packaging/systemd/ DESTINATION share/systemd/user)
-install(FILES LICENSE config/preheat.ini DESTINATION share/doc/preheat)
+include(packaging/packages.cmake)
