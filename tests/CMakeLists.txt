@@ -40,6 +40,9 @@ foreach(
     host/ship
     host/report
     host/layer
+    conformance
+    abi
+    packages
     bench
 )
     add_subdirectory(${folder})
