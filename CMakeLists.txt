@@ -26,6 +26,7 @@ include(packaging/dependencies.cmake)
 # Everything that is installed, without the tests.
 add_custom_target(product)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
 add_subdirectory(sdk)
 add_subdirectory(host)
 add_subdirectory(plugins)

@@ -7,4 +7,3 @@ set_target_properties(
     preheat
     PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
 )
-install(TARGETS preheat DESTINATION lib)
