@@ -1,5 +1,9 @@
-# The licence texts that a bundle takes along with Preheat's own files, from the packages that Preheat is built with.
-# A text that is not found is not written. `bundle create` then asks the set file for it.
+# The licence texts that go with Preheat's own files, from the packages that Preheat is built with. A text that is not
+# found is not written. CPack then refuses, and `bundle create` asks the set file for it.
+if(WIN32)
+    include(${PROJECT_SOURCE_DIR}/packaging/windows/licences.cmake)
+    return()
+endif()
 set(licences ${PROJECT_BINARY_DIR}/share/preheat/licences)
 
 # Writes NAME.txt: `text`, the copyright file of each package, and the common licences that those refer to.
@@ -38,6 +42,12 @@ endif()
 file(READ ${PROJECT_SOURCE_DIR}/LICENSE own)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/LICENSE)
 preheat_licence(preheat "${own}" ${linked_in})
+
+set(linked_into_demo libboost1.*[0-9]-dev libcli11-dev libglm-dev libstb-dev libvulkan-dev)
+if(imgui_FOUND)
+    list(APPEND linked_into_demo libimgui-dev)
+endif()
+preheat_licence(preheat-demo "${own}" ${linked_into_demo})
 
 # The shared libraries: libcrypto, libarchive, and what those need.
 foreach(library libacl libarchive libbz2 liblz4 liblzma libnettle libxml2 libxxhash libzstd)

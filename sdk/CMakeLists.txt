@@ -1,7 +1,7 @@
 add_library(preheat_sdk INTERFACE)
 add_library(Preheat::sdk ALIAS preheat_sdk)
-target_include_directories(preheat_sdk INTERFACE include)
-install(DIRECTORY include/preheat DESTINATION include)
+set_target_properties(preheat_sdk PROPERTIES EXPORT_NAME sdk)
+target_include_directories(preheat_sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
 include(cmake/PreheatPlugin.cmake)
 add_subdirectory(examples)

@@ -1,3 +1,8 @@
+if(WIN32)
+    include(windows/tests.cmake)
+    return()
+endif()
+
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS unit_test_framework)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)

@@ -1,8 +1,17 @@
-# preheat_add_plugin(TARGET SOURCE...) builds TARGET.so, which exports its entry point and nothing else.
+# preheat_add_plugin(TARGET SOURCE...) builds TARGET.so or TARGET.dll, which exports its entry point and nothing else.
 function(preheat_add_plugin target)
-    set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map)
     add_library(${target} MODULE ${ARGN})
     target_link_libraries(${target} PRIVATE Preheat::sdk)
-    target_link_options(${target} PRIVATE -Wl,--version-script=${exports} -Wl,--no-undefined)
-    set_target_properties(${target} PROPERTIES PREFIX "" LINK_DEPENDS ${exports})
+    set_target_properties(${target} PROPERTIES PREFIX "")
+    if(CMAKE_CXX_COMPILER_LOADED)
+        target_compile_features(${target} PRIVATE cxx_std_20)
+    endif()
+    if(MINGW)
+        # A game brings no run-time libraries of GCC's, or other versions of them.
+        target_link_options(${target} PRIVATE -static)
+    elseif(NOT WIN32)
+        set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map)
+        target_link_options(${target} PRIVATE -Wl,--version-script=${exports} -Wl,--no-undefined)
+        set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
+    endif()
 endfunction()

@@ -1,0 +1,212 @@
+"""What an install and the archive give a user who has no source tree."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+
+from guides import GuideError, follow
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["BUILD_FOLDER"])
+WORK = Path(tempfile.mkdtemp(prefix="preheat-packages-"))
+MOVED = WORK / "moved here ü"
+
+
+def setUpModule() -> None:
+    unittest.addModuleCleanup(shutil.rmtree, WORK)
+    # Both commands write this list, with which a developer would remove an install of their own.
+    manifest = BUILD / "install_manifest.txt"
+    kept = manifest.rename(manifest.with_suffix(".kept")) if manifest.exists() else None
+    try:
+        for command in (
+            ["cmake", "--install", str(BUILD), "--prefix", str(WORK / "first")],
+            ["cpack", "--config", str(BUILD / "CPackConfig.cmake"), "-G", "TZST", "-B", str(WORK / "packages")],
+        ):
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=os.environ | {"DESTDIR": ""})
+    finally:
+        manifest.unlink(missing_ok=True)
+        if kept:
+            kept.rename(manifest)
+    (WORK / "first").rename(MOVED)
+
+
+class NewUser(unittest.TestCase):
+    """Has an empty home, lavapipe, and the moved install on PATH."""
+
+    def setUp(self) -> None:
+        self.home = Path(tempfile.mkdtemp(dir=WORK))
+        self.variables = {
+            "HOME": str(self.home),
+            "PATH": f"{MOVED}/bin:{os.environ['PATH']}",
+            "LANG": "C.UTF-8",
+            "XDG_RUNTIME_DIR": str(self.home),
+            "VK_DRIVER_FILES": ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*"))),
+        }
+
+    def output(self, *command: str | Path, status: int = 0) -> str:
+        result = subprocess.run(command, cwd=self.home, env=self.variables, capture_output=True, text=True)
+        self.assertEqual(result.returncode, status, f"{command}:\n{result.stdout}{result.stderr}")
+        return result.stdout + (result.stderr if status else "")
+
+    def count(self, key: str, *command: str | Path) -> int:
+        return int(json.loads(self.output(*command, "--json"))[key])
+
+    def write(self, name: str, text: str) -> Path:
+        file = self.home / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+        return file
+
+
+class Install(NewUser):
+    def test_nothing_in_it_leads_back_to_where_it_was_built_or_installed(self) -> None:
+        programs = 0
+        for file in (path for path in MOVED.rglob("*") if path.is_file()):
+            text = file.read_bytes()
+            if text.startswith(b"\x7fELF"):
+                programs += 1
+                for paths in re.findall(r"R(?:UN)?PATH.*\[(.*)\]", self.output("readelf", "--dynamic", file)):
+                    self.assertRegex(paths, r"^\$ORIGIN[^:]*$", file)
+            else:
+                for folder in (SOURCE / "sdk", BUILD, WORK):
+                    self.assertFalse(bytes(folder) in text, f"{file} names {folder}")
+        self.assertGreater(programs, 15)
+
+    def test_it_finds_its_own_plugins_and_layer(self) -> None:
+        self.output("preheat", "doctor")
+        plugins = json.loads(self.output("preheat", "plugins", "list", "--json"))["plugins"]
+        self.assertEqual({Path(plugin["path"]) for plugin in plugins}, set(MOVED.glob("lib/preheat/*.so")))
+        self.output("preheat", "run", "--", "xvfb-run", "--auto-servernum", "vkcube", "--c", "2")
+        self.assertEqual(self.count("pipelines", "preheat", "status", "--game", "vkcube"), 1)
+
+    def test_the_dxbc_plugin_can_be_linked_again_as_its_notice_says(self) -> None:
+        follow(MOVED / "share/preheat/licences/vkd3d.md", None, self.home, self.variables)
+        licences = (MOVED / "share/preheat/licences/preheat.txt").read_text()
+        self.assertTrue("GNU LESSER GENERAL PUBLIC LICENSE" in licences and "Vkd3d project" in licences)
+
+    def test_cmake_finds_it_for_a_game_and_refuses_another_version(self) -> None:
+        project = (
+            "cmake_minimum_required(VERSION 3.21)\nproject(Game C)\nfind_package(Preheat ${wanted} REQUIRED)\n"
+            f'add_executable(game "{MOVED}/share/preheat/examples/minimal.c")\n'
+            "target_link_libraries(game PRIVATE Preheat::preheat Vulkan::Vulkan)\n"
+            f'preheat_add_plugin(in_c "{MOVED}/share/preheat/examples/plugins/nearby.c")\n'
+        )
+        self.write("CMakeLists.txt", project)
+        self.assertIn(os.environ["VERSION"], self.output("cmake", "-B", "build", "-Dwanted=0.0", status=1))
+        self.output("cmake", "-B", "build", "-Dwanted=" + os.environ["VERSION"])
+        self.output("cmake", "--build", "build")
+        self.assertIn(f"{MOVED}/lib/libpreheat.so", self.output("ldd", "build/game"))
+
+    def offered(self, line: str) -> list[str]:
+        script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _preheat "$1"; echo "${COMPREPLY[@]}"'
+        completion = MOVED / "share/bash-completion/completions" / line.split()[0]
+        return self.output("bash", "-c", script, completion, *line.split(" ")).split()
+
+    def commands(self, line: str) -> Iterator[str]:
+        """Those that --help lists. Completion must offer just them on the way."""
+        names = re.findall(r"^  (\S+)", self.output(*line.split(), "--help").partition("Subcommands:")[2], re.M)
+        if names:
+            self.assertEqual(self.offered(line + " "), names)
+        else:
+            yield line
+        for name in names:
+            yield from self.commands(f"{line} {name}")
+
+    def test_the_man_pages_and_completion_have_every_command_and_flag(self) -> None:
+        for program, one_command in (("preheat", "preheat bundle install"), ("preheat-demo", "preheat-demo play")):
+            render = 'gunzip <"$0" | groff -man -Tascii -P-cbou -rLL=200n -ww 2>&1'
+            page = self.output("bash", "-c", render, MOVED / f"share/man/man1/{program}.1.gz")
+            self.assertNotRegex(page, r"warning|Excludes|Needs:|REQUIRED|UINT|@")
+            common = page.partition("\nOPTIONS\n")[2].partition("\n\n\n")[0]
+            commands = list(self.commands(program))
+            self.assertIn(one_command, commands)
+            for command in commands:
+                flags = re.findall(r"^  (?:-\w,)?(--[\w-]+)", self.output(*command.split(), "--help"), re.M)
+                self.assertEqual(self.offered(command + " --"), flags)
+                section = re.split(r"\n {0,3}\S", page.partition(f"\n   {command} [")[2])[0]
+                self.assertEqual(set(re.findall(r"^ {7}(?:-\w,)?(--[\w-]+)", section + common, re.M)), set(flags))
+
+    def test_completion_offers_values_and_leaves_a_games_flags_alone(self) -> None:
+        self.assertEqual(self.offered("preheat precompile --progress "), ["bar", "json", "none"])
+        self.assertEqual(self.offered("preheat config set shaders.w"), ["shaders.when_not_ready"])
+        self.assertEqual(self.offered("preheat-demo play --set log.l"), ["log.level="])
+        self.assertIn("preheat-demo", self.offered("preheat run -- preheat-d"))
+        self.assertEqual(self.offered("preheat run -- vkcube --"), [])
+
+
+class Examples(NewUser):
+    def test_each_builds_against_the_install_keeps_the_contract_and_does_its_job(self) -> None:
+        examples = MOVED / "share/preheat/examples/plugins"
+        self.assertLessEqual(len((examples / "no_holes.cpp").read_text().splitlines()), 40)
+        self.output("cmake", "-S", examples, "-B", "plugins")
+        self.output("cmake", "--build", "plugins")
+        self.write("game/water.frag.variants", "\ufeffwater_fog.spv  if FOG\r\n\r\nwater.spv\r\n")
+        for name in ("water", "water_fog"):
+            source = self.write("water.frag", f"#version 450\nvoid main() {{ int {name} = 1; }}\n")
+            self.output("glslangValidator", "-V", source, "-o", f"game/{name}.spv")
+        files = sorted(self.home.glob("plugins/*.so"))
+        self.assertEqual(len(files), 5)
+        for file in files:
+            self.output("preheat", "plugins", "check", file, *(["--sample", "game"] * ("translator" in file.name)))
+
+        self.write(
+            ".config/preheat/preheat.ini",
+            "[plugins]\nfolders = ~/plugins\n[cache]\nbackend = journal\n[deploy]\nwith = pack\n"
+            "[shaders]\ncompile = nearby\nwhen_not_ready = no_holes\n",
+        )
+        precompile = ("preheat", "precompile", "game/water.frag.variants", "--strict")
+        self.assertEqual([self.count("translated", *precompile) for _ in range(2)], [1, 0])
+        self.assertEqual(self.count("records", "preheat", "status"), 2)
+        self.write("game/water.spv", "no shader")
+        self.assertIn("line 3: water.spv is not SPIR-V", self.output(*precompile, status=1))
+
+        self.output("preheat-demo", "write", "garden", "--materials", "2")
+        played = json.loads(self.output("preheat-demo", "play", "garden", "--frames", "3", "--json"))
+        self.assertEqual((played["scheduler"], played["draw_policy"]), ("nearby", "no_holes"))
+
+        self.write("recipe.ini", "[recipe]\nformat = 1\nname = water\nsources = game\nproducts = game\n")
+        self.output("preheat", "build", "recipe.ini", "--output", "out")
+        deploy = ("preheat", "deploy", "out", "--runtime", "garden")
+        self.assertEqual([self.count("copied", *deploy) for _ in range(2)], [1, 0])
+        (pack,) = self.home.glob("garden/water-*.pack")
+        self.assertIn(b"game/water.spvno shader", pack.read_bytes())
+
+
+class Guides(NewUser):
+    def follow_from_the_archive(self, guide: str) -> None:
+        self.variables["PATH"] = os.environ["PATH"]
+        install = SOURCE / "docs/guides/install.md"
+        follow(install, "Without root", WORK / "packages", self.variables)
+        (exports,) = re.findall(r"^export .*", install.read_text(), re.M)
+        page = self.home / "preheat/share/doc/preheat/docs/guides" / guide
+        (self.home / "empty").mkdir()
+        runner = Path(__file__).with_name("guides.py")
+        self.output("bash", "-c", f'{exports}; cd empty; xvfb-run --auto-servernum "$0" "$1"', runner, page)
+
+    def test_the_players_guide_works(self) -> None:
+        self.follow_from_the_archive("player.md")
+
+    def test_the_integrators_guide_works(self) -> None:
+        self.follow_from_the_archive("integrator.md")
+
+    def test_the_distributors_guide_works(self) -> None:
+        self.follow_from_the_archive("distributor.md")
+
+    def test_a_guide_that_is_wrong_fails(self) -> None:
+        for text, complaint in (
+            ("```sh\ntrue\n```\n```sh\nfalse | cat\ntrue\n```\n", "page.md:4: it exits with 1"),
+            ("```sh\necho 10\n```\n```text\n1\n```\n", "does not print '1'"),
+            ("Such as:\n```c\nint a;\n```\n", "this block is not run"),
+        ):
+            with self.assertRaisesRegex(GuideError, complaint):
+                follow(self.write("page.md", text), None, self.home, self.variables)
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
