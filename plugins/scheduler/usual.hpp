@@ -27,7 +27,7 @@ inline int32_t rank(const preheat_work_item& item) {
     if (item.kind == PREHEAT_WORK_STAGE) {
         return item.variant == 0 ? 5 : was_used(item) ? 6 : 7;
     }
-    return 8;
+    return 8 + static_cast<int32_t>(std::min(item.variant, 100U)); // Predictions, the likeliest first.
 }
 
 inline uint32_t workers(const preheat_machine& machine) {
