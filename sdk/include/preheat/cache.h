@@ -1,5 +1,5 @@
 // A cache plugin decides where bytes live. The host compresses and checks them, so a backend may lose or damage
-// a value without harm.
+// a value without harm, as a full one does. A value may be empty or have many MiB, and a `count` may be 0.
 #ifndef PREHEAT_CACHE_H
 #define PREHEAT_CACHE_H
 
@@ -12,7 +12,7 @@ enum {
     PREHEAT_TABLE_PRECIOUS = 3,  // What play recorded. It cannot be made again.
 };
 
-// A table needs no creation: one that was never written to is empty.
+// A table needs no creation: one never written to is empty. All but SHAREABLE ones may get PREHEAT_UNSUPPORTED.
 typedef struct preheat_table {
     const char* name; // Lower-case letters, digits and '_'.
     preheat_table_class table_class;
@@ -33,7 +33,7 @@ typedef struct preheat_cache_entry {
 
 typedef struct preheat_cache_place {
     uint32_t struct_size;
-    const char* game;
+    const char* game; // No game sees the entries of another.
     // The game's own folder, absolute. It may not exist yet. It will hold the game's code, so create it private
     // to the user. Give each file a name that starts with "cache.": those are what the host measures and removes.
     // One with ".damaged" in its name does not count towards the size limit.
@@ -56,13 +56,13 @@ typedef struct preheat_cache_visitor {
 // Other processes may use the same place at the same time. On failure, tell `error` why.
 typedef struct preheat_cache {
     uint32_t struct_size;
-    // [control thread, once, before the calls below]
+    // PREHEAT_INVALID refuses the settings. [control thread, once, before the calls below]
     preheat_status (*open)(void* self, const preheat_cache_place* place, const preheat_sink* error);
-    // Calls `reader` for each key that has a value. A miss is no failure. [any thread, concurrent]
+    // Calls `reader` once for each key that has a value. A miss is no failure. [any thread, concurrent]
     preheat_status (*get)(void* self, const preheat_key* keys, uint32_t count, const preheat_cache_reader* reader,
                           const preheat_sink* error);
-    // Stores all entries, in order, or none. Once it returns they survive the death of the process.
-    // [any thread, concurrent]
+    // Stores all entries, in order, or none. Once it returns they survive the death of the process, unless the cache
+    // never keeps anything beyond its instance. [any thread, concurrent]
     preheat_status (*put)(void* self, const preheat_cache_entry* entries, uint32_t count, const preheat_sink* error);
     // A key without a value is no failure. [any thread, concurrent]
     preheat_status (*erase)(void* self, const preheat_key* keys, uint32_t count, const preheat_sink* error);

@@ -38,7 +38,8 @@ typedef struct preheat_product_visitor {
 } preheat_product_visitor;
 
 // A job is: begin, put for each product, read_back, then commit or abort, either of which frees the job.
-// On failure, tell `error` why. [control thread, for each job]
+// A job whose process dies leaves no version, and does not hinder the next. Jobs for different folders may run side
+// by side. On failure, tell `error` why. [control thread, for each job]
 typedef struct preheat_deployer {
     uint32_t struct_size;
     // If the version is already there, sets `exists` to 1; the host then puts nothing, and `commit` only writes its

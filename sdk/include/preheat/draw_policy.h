@@ -16,7 +16,7 @@ typedef struct preheat_late_draw {
 
 #define PREHEAT_WAIT_UNTIL_READY UINT32_MAX
 
-// Asked only about draws that are safe to leave out. The host does the waiting.
+// Asked only about draws that are safe to leave out. The host does the waiting. Equal draws get equal answers.
 typedef struct preheat_draw_policy {
     uint32_t struct_size;
     // How long this draw may wait; 0 leaves it out at once. [any thread, concurrent; no blocking, no allocation]

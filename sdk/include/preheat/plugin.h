@@ -1,4 +1,4 @@
-// How the host finds the plugins in a library. A library exports `preheat_entry` and nothing else.
+// How the host finds the plugins in a library. A library exports only `preheat_entry`, and can be unloaded.
 #ifndef PREHEAT_PLUGIN_H
 #define PREHEAT_PLUGIN_H
 
@@ -24,7 +24,7 @@ typedef struct preheat_plugin {
     const void* table; // The struct that `kind` names. Its calls take the `self` that `create` gave.
 
     // Copy what you need from `settings`: a change makes a new instance, which may live beside the old one.
-    // On failure, tell `error` why. [control thread]
+    // On failure, tell `error` why; PREHEAT_INVALID refuses the settings. [control thread]
     preheat_status (*create)(const preheat_settings* settings, const preheat_sink* error, void** self);
     // [control thread, once every other call with `self` has returned]
     void (*destroy)(void* self);
@@ -53,7 +53,7 @@ typedef struct preheat_library {
 #define PREHEAT_ENTRY preheat_entry
 #endif
 
-// Do no work here: the host calls it in every process that lists plugins. [any thread, concurrent]
+// Always returns the same table. Do no work here: every process that lists plugins calls it. [any thread, concurrent]
 PREHEAT_PLUGIN_EXPORT const preheat_library* PREHEAT_ENTRY(void);
 
 #endif

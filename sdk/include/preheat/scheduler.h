@@ -26,7 +26,7 @@ typedef struct preheat_work_item {
     uint32_t struct_size;
     preheat_work_kind kind;
     preheat_stage_kind stage; // UNKNOWN for a graphics pipeline.
-    uint32_t variant;         // 0 is the one with the default answers.
+    uint32_t variant;         // 0 has the default answers. Of predictions 0 is the likeliest, and higher less so.
     preheat_area area;
     // For a translation or a stage, these three and `area` are those of its program, whichever variant was used.
     uint32_t listed;       // 1 if a shipped list names it.
@@ -49,8 +49,8 @@ typedef struct preheat_machine {
 
 typedef struct preheat_scheduler {
     uint32_t struct_size;
-    const char* default_draw_policy; // Used while the player has chosen none.
-    // [any thread, concurrent; no blocking]
+    const char* default_draw_policy; // Used while the player has chosen none. The layer does not use it.
+    // Sets both fields of `placement`, and always alike for equal items. [any thread, concurrent; no blocking]
     void (*place)(const void* self, const preheat_work_item* item, preheat_placement* placement);
     // How many workers may build ahead now; asked before each item. What a frame needs is built even with 0.
     // The host uses no more than there are cores, and at least one while the player waits.

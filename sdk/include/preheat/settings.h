@@ -1,7 +1,7 @@
-// How a plugin declares its settings and reads their values.
+// How a plugin declares its settings and reads their values. They live in the INI section [KIND.NAME]. Validation,
+// `preheat config list` and the reference all come from the declaration, so a plugin never sees a value outside it.
 //
-// They live in the INI section [KIND.NAME], such as [cache.sqlite]. Validation, `preheat config list` and the
-// reference all come from the declaration, so a plugin never sees a value outside it.
+// Reach only places that the host gives or a setting names. Give a setting that names a server or a folder no default.
 #ifndef PREHEAT_SETTINGS_H
 #define PREHEAT_SETTINGS_H
 

@@ -40,7 +40,7 @@ typedef struct preheat_finish_inputs {
     preheat_bytes state;          // The pipeline's state, in a form that the game and the translator agree on.
 } preheat_finish_inputs;
 
-// On failure, tell `error` where in the program, and why.
+// A file or a program may be empty, damaged or no shader at all. On failure, tell `error` where in it, and why.
 typedef struct preheat_translator {
     uint32_t struct_size;
     const char* formats; // Those that `translate` takes, with '|' between them.
