@@ -42,6 +42,7 @@ public:
     [[nodiscard]] Catalog with_current_policies() const;
 
     [[nodiscard]] const std::vector<std::filesystem::path>& folders() const { return m_folders; }
+    [[nodiscard]] const std::vector<preheat_kind>& unwanted() const { return m_unwanted; }
     [[nodiscard]] const std::vector<Plugin>& plugins() const { return m_plugins; }
     // One message for each, with the file's name and the cause.
     [[nodiscard]] const std::vector<std::string>& refusals() const { return m_refusals; }

@@ -1,6 +1,7 @@
 #include "host/plugins/policies.hpp"
 
 #include "host/base/error.hpp"
+#include "host/config/host_settings.hpp"
 #include "host/config/save_setting.hpp"
 #include "host/config/words.hpp"
 
@@ -19,6 +20,16 @@ std::vector<std::string> problems_of(const Choice& choice) {
     std::vector<std::string> problems = choice.config().problems(choice.settings());
     problems.insert(problems.end(), choice.failures().begin(), choice.failures().end());
     return problems;
+}
+
+// Plugins that were not loaded have declared no settings, and cannot be chosen.
+bool concerns_unwanted(const std::string& cause, const Catalog& catalog) {
+    return std::ranges::any_of(catalog.unwanted(), [&](preheat_kind kind) {
+        return cause.starts_with(format(": {}.", kind_name(kind))) ||
+               cause.starts_with(format(": [{}.", kind_name(kind))) ||
+               (kind == PREHEAT_KIND_DEPLOYER &&
+                cause.starts_with(format(": {}: ", config::host_settings().deployer.name)));
+    });
 }
 
 // An editor empties or removes a file just before it writes the new one.
@@ -68,7 +79,8 @@ std::shared_ptr<const Choice> Policies::choose(const Catalog& catalog, const con
     auto choice = std::make_shared<Choice>(catalog, config::Config{flags}, current().get());
     for (const std::string& problem : problems_of(*choice)) {
         const std::string cause = without_place(problem);
-        if (!m_problems.contains(cause) && !cause.starts_with(format(": {}: ", forgiven))) {
+        if (!m_problems.contains(cause) && !cause.starts_with(format(": {}: ", forgiven)) &&
+            !concerns_unwanted(cause, catalog)) {
             refuse("{}", problem);
         }
     }
