@@ -1,6 +1,6 @@
 # The lines of the house, from the bottom. A folder may use only folders on lines before its own.
-set(lines "base" "platform" "config" "plugins" "store" "vulkan" "scan,translate" "prepare,recipe" "fossilize,frame,ship"
-          "game,report" "api,cli,layer")
+set(lines "base" "platform" "config" "plugins" "store" "vulkan" "scan,translate" "prepare,recipe"
+          "conformance,fossilize,frame,ship" "game,report" "api,cli,layer")
 set(vulkan_users vulkan fossilize api cli layer)
 
 # Stands in front of the system's Vulkan headers for every other folder.

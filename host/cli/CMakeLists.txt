@@ -1,8 +1,9 @@
 preheat_host_folder(
     OBJECTS
-    SOURCES build.cpp bundle.cpp cache.cpp deploy.cpp doctor.cpp games.cpp layer_variables.cpp main.cpp output.cpp
-            precompile.cpp progress.cpp report.cpp run.cpp scan.cpp settings.cpp status.cpp summary.cpp workers.cpp
-    USES fossilize game recipe report ship
+    SOURCES build.cpp bundle.cpp cache.cpp check.cpp deploy.cpp doctor.cpp games.cpp layer_variables.cpp main.cpp
+            output.cpp precompile.cpp progress.cpp report.cpp run.cpp scan.cpp settings.cpp status.cpp summary.cpp
+            workers.cpp
+    USES conformance fossilize game recipe report ship
 )
 target_link_libraries(host_cli PUBLIC Boost::json CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS PREHEAT_VERSION="${PROJECT_VERSION}")

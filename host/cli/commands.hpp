@@ -37,6 +37,9 @@ struct Call {
     bool rollback = false;
     std::optional<std::string> sha256;
     std::string set_name;
+
+    std::vector<std::filesystem::path> samples;
+    uint32_t time_limit_s = 30;
 };
 
 using Command = ExitStatus(const Call& call, const game::Setup& setup);
@@ -62,5 +65,10 @@ Command create_bundle;
 Command verify_bundle;
 Command install_bundle;
 Command remove_bundle;
+
+// It has no Setup, which would load the user's plugins into this process, and perhaps the broken one among them.
+ExitStatus check_plugin_file(const Call& call);
+// What it starts.
+inline constexpr const char* checker_command = "checker";
 
 } // namespace preheat::cli

@@ -2,6 +2,8 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/output.hpp"
 #include "host/cli/workers.hpp"
+#include "host/conformance/check.hpp"
+#include "host/platform/channel.hpp"
 #include "host/prepare/worker.hpp"
 
 #include <CLI/CLI.hpp>
@@ -38,6 +40,8 @@ public:
         CLI::App* worker = add(m_app, "worker", "", nullptr)->group("");
         worker->add_option("--as", m_games_executable);
         worker->add_option("CHANNEL", m_channels)->required();
+        m_checker = m_app.add_subcommand(checker_command)->group("");
+        m_checker->add_option("CHANNEL", m_channels)->required();
     }
 
     int run(int argc, char** argv) {
@@ -65,10 +69,17 @@ public:
         m_call.output = m_output;
         m_call.runtime = m_runtime;
         m_call.paths.assign(m_paths.begin(), m_paths.end());
+        m_call.samples.assign(m_samples.begin(), m_samples.end());
         if (m_jobs != 0) {
             m_call.flags.overrides.push_back(format("precompile.jobs={}", m_jobs));
         }
         try {
+            if (m_checker->parsed()) {
+                conformance::serve(platform::Channel{m_channels.front()});
+            }
+            if (m_check->parsed()) {
+                return check_plugin_file(m_call);
+            }
             if (m_command == nullptr) {
                 set_variables_of_a_worker(m_games_executable);
             }
@@ -135,8 +146,16 @@ private:
         setting->add_option("SECTION.KEY", m_call.setting)->required();
         setting->add_option("VALUE", m_call.value)->required();
 
-        CLI::App* plugins = m_app.add_subcommand("plugins", "Show the plugins")->require_subcommand(1);
+        CLI::App* plugins = m_app.add_subcommand("plugins", "Show and check plugins")->require_subcommand(1);
         add(*plugins, "list", "Every plugin that loads", list_plugins);
+        m_check = add(*plugins, "check", "Run the contract of each plugin in a file", nullptr);
+        m_check->add_option("FILE", m_paths, "The plugin's file")->required()->expected(1);
+        m_check->add_option("--sample", m_samples, "A file or folder with programs for a translator")
+            ->type_name("PATH")
+            ->allow_extra_args(false);
+        m_check->add_option("--time-limit", m_call.time_limit_s, "A longer call is a hang; 30 by default")
+            ->type_name("SECONDS")
+            ->check(CLI::Range(1, 86'400));
 
         CLI::App* cache = m_app.add_subcommand("cache", "Look after one game's cache")->require_subcommand(1);
         add(*cache, "verify", "Check every entry, and drop the damaged ones", verify_cache);
@@ -203,6 +222,8 @@ private:
 
     CLI::App m_app{"Preheat compiles a Vulkan game's shaders before the game needs them.", "preheat"};
     Command* m_command = nullptr;
+    CLI::App* m_check = nullptr;
+    CLI::App* m_checker = nullptr;
     Call m_call;
     std::string m_config_file;
     std::string m_cache_dir;
@@ -210,6 +231,7 @@ private:
     std::string m_runtime;
     std::string m_games_executable;
     std::vector<std::string> m_paths;
+    std::vector<std::string> m_samples;
     unsigned m_jobs = 0;
     std::vector<int> m_channels;
 };
