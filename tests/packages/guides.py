@@ -79,7 +79,9 @@ def follow(page: Path, heading: str | None, folder: Path, variables: Mapping[str
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(shell.pid, signal.SIGKILL)
             shell.wait()
-        begun = [(step, file.read_text(errors="replace")) for step, file in zip(steps, files, strict=True) if file.exists()]
+        begun = [
+            (step, file.read_text(errors="replace")) for step, file in zip(steps, files, strict=True) if file.exists()
+        ]
     if failure:
         raise GuideError(f"{page}:{begun[-1][0].line}: {failure}:\n{begun[-1][1]}")
     for step, output in begun:
