@@ -1,0 +1,6 @@
+# Everything is installed into temporary folders. The .deb packages need root, so .ci/packages tries those.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME packages COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/packages_test.py)
+set_tests_properties(
+    packages PROPERTIES ENVIRONMENT "BUILD_FOLDER=${PROJECT_BINARY_DIR};VERSION=${PROJECT_VERSION}" COST 100
+)
