@@ -1,4 +1,6 @@
+#include "host/base/error.hpp"
 #include "host/config/host_settings.hpp"
+#include "host/plugins/policies.hpp"
 #include "host/plugins/translator.hpp"
 #include "tests/support/files.hpp"
 
@@ -198,4 +200,18 @@ BOOST_AUTO_TEST_CASE(old_code_never_takes_the_identity_of_the_file_that_replaced
         BOOST_TEST((identity(meanwhile) != of_new_code));
     }
     BOOST_TEST((identity(from_folders({folder / "old"})) == of_new_code));
+}
+
+BOOST_AUTO_TEST_CASE(a_new_setting_of_a_kind_that_was_not_loaded_holds_up_no_change) {
+    const TempFolder folder;
+    const config::Flags flags{.file = write_file(folder / "preheat.ini", "[shaders]\n")};
+    const config::Config config{flags};
+    const Log log;
+    Policies policies{Catalog{{}, {}, {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_DEPLOYER}}, config, flags, log};
+
+    write_file(flags.file, "[translator.good]\nlevel = 2\n[deployer.other]\n[deploy]\nwith = archive\n");
+    BOOST_CHECK_NO_THROW(policies.set("shaders.dispatch_wait_ms", "7", false));
+    BOOST_TEST(policies.current()->dispatch_wait_ms() == 7U);
+    write_file(flags.file, "[cache.good]\nlevel = 2\n");
+    BOOST_CHECK_THROW(policies.set("shaders.dispatch_wait_ms", "8", false), Error);
 }
