@@ -6,6 +6,7 @@
 #include <preheat/cache.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <set>
 
@@ -267,14 +268,17 @@ void check_threads(Cache& cache) {
 // A put holds two keys with one rising value. Once either shows, the other must.
 void check_all_or_none(Cache& cache) {
     const std::array<Key, 2> keys{{{"pair", 0}, {"pair", 1}}};
+    std::atomic<bool> writing = true;
+    // Readers that never stopped would hide a writer that hangs.
+    const auto end = std::chrono::steady_clock::now() + std::chrono::seconds{5};
     on_threads(3, [&](unsigned thread) {
-        for (uint32_t round = 0; round != thread_rounds * (thread == 2 ? 1 : 10); ++round) {
-            if (const std::string value = format("{:04}", round); thread == 2) {
-                cache.put({{keys[0], value}, {keys[1], value}});
-            } else {
-                const Value first = cache.get_one(keys[thread]);
-                expect(cache.get_one(keys[1 - thread]) >= first, "put", "another thread saw a part of its entries.");
-            }
+        for (uint32_t round = 0; thread == 2 && round != thread_rounds; ++round) {
+            cache.put({{keys[0], format("{:04}", round)}, {keys[1], format("{:04}", round)}});
+            writing = round + 1 != thread_rounds;
+        }
+        while (writing && std::chrono::steady_clock::now() < end) {
+            const Value first = cache.get_one(keys[thread]);
+            expect(cache.get_one(keys[1 - thread]) >= first, "put", "another thread saw a part of its entries.");
         }
     });
 }
@@ -313,7 +317,8 @@ const Key abandoned{"lasting", 1};
 std::optional<Bytes> first_pass(const Subject& subject) {
     Probe& probe = subject.probe;
     std::optional<Cache> cache;
-    if (!probe.rule("results", [&] { check_results(cache.emplace(subject)); })) {
+    if (!probe.rule("open", [&] { cache.emplace(subject); }) ||
+        !probe.rule("results", [&] { check_results(*cache); })) {
         return std::nullopt;
     }
     const std::initializer_list<std::pair<const char*, void (*)(Cache&)>> rules{

@@ -15,7 +15,7 @@ namespace {
 
 // As the host allows.
 constexpr size_t max_questions = 65536;
-constexpr size_t max_programs = 1'000'000;
+constexpr size_t max_programs = 2'000'000;
 
 void expect_none_held(const plugins::HeldException& held, const char* call) {
     try {

@@ -97,18 +97,20 @@ class Comparison(WithFolder):
         subprocess.run(command, check=True, capture_output=True)
         self.assertNotRegex(baseline.read_text(), r"='[^']*/")
         self.assertEqual(abi.breaks(include, LIBRARY, baseline), "")
-        result = subprocess.run([HERE / "abi.py", "compare", INCLUDE, LIBRARY, baseline], capture_output=True, text=True)
+        result = subprocess.run(
+            [HERE / "abi.py", "compare", INCLUDE, LIBRARY, baseline], capture_output=True, text=True
+        )
         self.assertEqual(result.returncode, 1)
         self.assertIn("flush", result.stdout)
 
 
 class OtherBuilds(WithFolder):
-    def preheat(self, *words: str | Path) -> Any:
+    def preheat(self, *words: str | Path) -> dict[str, Any]:
         variables = {"XDG_CONFIG_HOME": str(self.folder), "VK_ICD_FILENAMES": str(self.folder / "no_driver.json")}
         command = [BUILD / "bin/preheat", *words, "--cache-dir", self.folder / "cache", "--json"]
         result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        return json.loads(result.stdout)
+        return dict(json.loads(result.stdout))
 
     def expect_to_work(self, build: str, kinds: set[str]) -> None:
         """Each plugin keeps its contract, and the command scans and translates with the translator."""

@@ -33,6 +33,9 @@ public:
     Status open(const preheat_cache_place& place) {
         m_folder = place.folder;
         m_game = has("one_for_all_games") ? "" : place.game;
+        if (has("never_opens")) {
+            return preheat::failure("not today");
+        }
         std::error_code error;
         if (create_directories(m_folder, error); error) {
             return preheat::failure(has("mute") ? "" : error.message());

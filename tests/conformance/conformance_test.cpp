@@ -1,5 +1,4 @@
 #include "tests/plugins/cache/redis_server.hpp"
-#include "tests/support/warzone.hpp"
 #include "tests/system/sandbox.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -81,8 +80,7 @@ BOOST_AUTO_TEST_CASE(every_shipped_plugin_passes) {
     sandbox.run_program("preheat-demo", {"write", sandbox.game.string(), "--materials", "2", "--console"});
     const std::map<std::string, Command> flags{{"cache_redis", {"--set", server.setting()}},
                                                {"translator_console", {"--sample", sandbox.game.string()}},
-                                               {"translator_dxbc", {"--sample", "/usr/bin/vkd3d-gears"}},
-                                               {"translator_spirv", {"--sample", warzone_archive}}};
+                                               {"translator_dxbc", {"--sample", "/usr/bin/vkd3d-gears"}}};
     int checked = 0;
     for (const fs::path& file : fs::directory_iterator{shipped}) {
         const std::string name = file.stem().string();
@@ -144,7 +142,8 @@ BOOST_AUTO_TEST_CASE(each_fault_of_a_policy_is_found) {
 
 BOOST_AUTO_TEST_CASE(each_fault_of_a_cache_is_found) {
     expect_faults("cache", "cache", {"--set", "cache.broken.server=none"},
-                  {{"wrong_index", "results get"},
+                  {{"never_opens", "open open", "not today"},
+                   {"wrong_index", "results get"},
                    {"always_replaces", "replace put", "keep_existing"},
                    {"fails_a_miss", "erase erase", "no such key"},
                    {"throws", "erase compact", "an exception crossed the call: thrown"},
@@ -209,6 +208,17 @@ BOOST_AUTO_TEST_CASE(a_translator_that_reads_the_clock_is_found) {
     const Result result = check(broken("translator"),
                                 {"--sample", write_toys(folder).string(), "--set", "translator.broken.fault=clock"});
     BOOST_TEST((result.status == 1 && contains(result.text("findings/0/text"), "another result")), result.out);
+}
+
+BOOST_AUTO_TEST_CASE(samples_may_lie_in_an_archive_with_their_includes) {
+    const TempFolder folder;
+    write_file(folder / "a.frag", "#version 450\n#extension GL_GOOGLE_include_directive : require\n#include \"b.h\"\n");
+    write_file(folder / "b.h", "void main() {}\n");
+    run({"cmake", "-E", "chdir", folder.path().string(), "cmake", "-E", "tar", "czf", "all.tgz", "a.frag", "b.h"});
+    remove(folder / "b.h");
+    const Result result = check(shipped / "translator_glslang.so", {"--sample", (folder / "all.tgz").string()});
+    expect_clean_and_whole(result);
+    BOOST_TEST(result.number("plugins/0/translated") == 3); // With the check's own in GLSL and HLSL.
 }
 
 BOOST_AUTO_TEST_CASE(it_says_when_nothing_was_translated) {
