@@ -1,6 +1,7 @@
 // Runs the contract of <preheat/KIND.h> against a plugin's file. Only child processes load it.
 #pragma once
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>

@@ -192,13 +192,18 @@ void check_extension(const Subject& subject) {
     });
 }
 
+void check_creation(const Subject& subject) {
+    const Subject::Instance one = subject.create();
+    const Subject::Instance beside_it = subject.create();
+}
+
 std::optional<Bytes> run_contract(const Subject& subject) {
     Probe& probe = subject.probe;
     try {
         if (subject.task.pass == 1 && subject.plugin.abi->extension != nullptr) {
             probe.rule("extension", [&] { check_extension(subject); });
         }
-        if (subject.task.pass == 1 && !probe.rule("create", [&] { std::array{subject.create(), subject.create()}; })) {
+        if (subject.task.pass == 1 && !probe.rule("create", [&] { check_creation(subject); })) {
             return std::nullopt;
         }
         return contracts[subject.plugin.kind - 1](subject);
