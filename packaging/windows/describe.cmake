@@ -1,0 +1,43 @@
+# The libraries' own install rules need their tools and every library built. These install only what Preheat links.
+
+# install_library(TARGET...) builds each, and installs it as lib/libTARGET.a.
+function(install_library)
+    add_custom_target(build_${ARGV0} ALL DEPENDS ${ARGV})
+    foreach(target IN LISTS ARGV)
+        install(FILES $<TARGET_FILE:${target}> DESTINATION lib RENAME lib${target}.a)
+    endforeach()
+endfunction()
+
+# describe_package(PACKAGE VERSION TARGET [LIBRARY...]) lets find_package(PACKAGE) give TARGET, which links the installed
+# libraries. Further calls add targets.
+function(describe_package package version target)
+    list(TRANSFORM ARGN REPLACE ".+" "${CMAKE_INSTALL_PREFIX}/lib/lib\\0.a" OUTPUT_VARIABLE files)
+    set_property(GLOBAL APPEND_STRING PROPERTY ${package}_text "
+if(NOT TARGET ${target})
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE \"${CMAKE_INSTALL_PREFIX}/include\")
+    target_link_libraries(${target} INTERFACE \"${files}\")
+endif()
+")
+    get_property(text GLOBAL PROPERTY ${package}_text)
+    set(start ${CMAKE_BINARY_DIR}/described/${package}Config)
+    file(WRITE ${start}.cmake "${text}")
+    file(WRITE ${start}Version.cmake "set(PACKAGE_VERSION ${version})\nset(PACKAGE_VERSION_COMPATIBLE TRUE)\n")
+    install(FILES ${start}.cmake ${start}Version.cmake DESTINATION lib/cmake/${package})
+endfunction()
+
+# describe_module(MODULE VERSION LIBRARY...) does the same for pkg-config.
+function(describe_module module version)
+    list(TRANSFORM ARGN PREPEND -l)
+    list(JOIN ARGN " " flags)
+    string(REPLACE " " "\\ " prefix "${CMAKE_INSTALL_PREFIX}")
+    set(file ${CMAKE_BINARY_DIR}/described/${module}.pc)
+    file(WRITE ${file} "libdir=${prefix}/lib\nName: ${module}\nDescription: ${module}\nVersion: ${version}\n"
+                       "Libs: -L\${libdir} ${flags}\nCflags: -I${prefix}/include\n")
+    install(FILES ${file} DESTINATION lib/pkgconfig)
+endfunction()
+
+# install_licence(NAME FILE) takes FILE from that source.
+function(install_licence name file)
+    install(FILES ${SOURCES}/${name}/${file} DESTINATION share/licences RENAME ${name}.txt)
+endfunction()

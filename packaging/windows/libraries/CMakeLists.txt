@@ -1,0 +1,142 @@
+# Every library but the shader compilers, for Windows. SOURCES holds the unpacked archives.
+cmake_minimum_required(VERSION 3.25)
+project(Libraries LANGUAGES C CXX)
+include(../describe.cmake)
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+set(CMAKE_CXX_STANDARD 20)
+set(BUILD_SHARED_LIBS OFF)
+set(BUILD_TESTING OFF)
+
+# plain_library(TARGET FOLDER SOURCES pattern... HEADERS file...) is for a library that needs no configuration.
+function(plain_library target folder)
+    cmake_parse_arguments(arg "" "" "SOURCES;HEADERS" ${ARGN})
+    list(TRANSFORM arg_SOURCES PREPEND ${SOURCES}/${folder}/)
+    list(TRANSFORM arg_HEADERS PREPEND ${SOURCES}/${folder}/)
+    file(GLOB sources ${arg_SOURCES})
+    add_library(${target} STATIC ${sources})
+    target_include_directories(${target} PUBLIC ${SOURCES}/${folder})
+    install_library(${target})
+    install(FILES ${arg_HEADERS} DESTINATION include)
+endfunction()
+
+foreach(name libboost1.81-dev libcli11-dev libfmt-dev libglm-dev libspdlog-dev libstb-dev libvulkan-dev)
+    install(DIRECTORY ${SOURCES}/${name}/usr/include DESTINATION .)
+    install_licence(${name} usr/share/doc/${name}/copyright)
+endforeach()
+install(DIRECTORY ${SOURCES}/libvulkan-dev/usr/share/vulkan DESTINATION share)
+describe_package(CLI11 2.1.2 CLI11::CLI11)
+describe_package(glm 0.9.9 glm::glm)
+describe_package(spdlog 1.10.0 spdlog::spdlog)
+
+file(CONFIGURE OUTPUT boost_json.cpp CONTENT "#include <boost/json/src.hpp>\n")
+file(CONFIGURE OUTPUT boost_test.cpp CONTENT "#include <boost/test/included/unit_test.hpp>\n")
+foreach(part json test)
+    add_library(boost_${part} STATIC ${CMAKE_BINARY_DIR}/boost_${part}.cpp)
+    target_include_directories(boost_${part} PRIVATE ${SOURCES}/libboost1.81-dev/usr/include)
+    install_library(boost_${part})
+endforeach()
+describe_package(Boost 1.81.0 Boost::headers)
+describe_package(Boost 1.81.0 Boost::json boost_json)
+describe_package(Boost 1.81.0 Boost::unit_test_framework boost_test)
+
+plain_library(xxhash xxhash SOURCES xxhash.c HEADERS xxhash.h)
+describe_module(libxxhash 0.8.1 xxhash)
+install_licence(xxhash LICENSE)
+
+plain_library(inih libinih SOURCES ini.c HEADERS ini.h)
+describe_module(inih 59 inih)
+install_licence(libinih LICENSE.txt)
+
+plain_library(sqlite3 sqlite3 SOURCES sqlite3.c HEADERS sqlite3.h)
+target_compile_definitions(sqlite3 PRIVATE SQLITE_OMIT_LOAD_EXTENSION SQLITE_OMIT_JSON)
+describe_module(sqlite3 3.40.1 sqlite3)
+install_licence(sqlite3 LICENSE.md)
+
+plain_library(zstd libzstd/lib SOURCES common/*.c compress/*.c decompress/*.c HEADERS zstd.h zstd_errors.h)
+target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM)
+describe_module(libzstd 1.5.4 zstd)
+install_licence(libzstd LICENSE)
+
+plain_library(z zlib SOURCES *.c HEADERS zlib.h zconf.h)
+install_licence(zlib LICENSE)
+
+plain_library(bz2 bzip2 SOURCES blocksort.c bzlib.c compress.c crctable.c decompress.c huffman.c randtable.c HEADERS bzlib.h)
+install_licence(bzip2 LICENSE)
+
+plain_library(lz4 lz4/lib SOURCES lz4.c lz4hc.c HEADERS lz4.h lz4hc.h)
+install_licence(lz4 lib/LICENSE)
+
+add_subdirectory(${SOURCES}/xz-utils xz EXCLUDE_FROM_ALL)
+install_library(liblzma)
+install(DIRECTORY ${SOURCES}/xz-utils/src/liblzma/api/ DESTINATION include FILES_MATCHING PATTERN *.h)
+install_licence(xz-utils COPYING)
+
+plain_library(
+    spirv-cross-core spirv-cross
+    SOURCES spirv_cfg.cpp spirv_cross.cpp spirv_cross_parsed_ir.cpp spirv_parser.cpp
+    HEADERS spirv.hpp spirv_cfg.hpp spirv_common.hpp spirv_cross.hpp spirv_cross_containers.hpp
+            spirv_cross_error_handling.hpp spirv_cross_parsed_ir.hpp
+)
+describe_package(spirv_cross_core 2021.1 spirv-cross-core spirv-cross-core)
+install_licence(spirv-cross LICENSE)
+
+plain_library(hiredis hiredis SOURCES alloc.c hiredis.c net.c read.c sds.c sockcompat.c async.c)
+target_compile_definitions(hiredis PRIVATE WIN32_LEAN_AND_MEAN)
+install(DIRECTORY ${SOURCES}/hiredis/ DESTINATION include/hiredis FILES_MATCHING PATTERN *.h)
+describe_module(hiredis 1.2.0 hiredis)
+install_licence(hiredis COPYING)
+
+plain_library(
+    vkd3d-shader vkd3d
+    SOURCES libs/vkd3d-shader/*.c libs/vkd3d-common/debug.c libs/vkd3d-common/memory.c
+    HEADERS include/vkd3d_shader.h include/vkd3d_types.h
+)
+file(CONFIGURE OUTPUT vkd3d/config.h CONTENT "#define PACKAGE_VERSION \"1.2\"\n#define PACKAGE_STRING \"vkd3d 1.2\"\n")
+file(CONFIGURE OUTPUT vkd3d/vkd3d_version.h CONTENT "#define VKD3D_VCS_ID \"\"\n")
+target_include_directories(
+    vkd3d-shader
+    PRIVATE ${CMAKE_BINARY_DIR}/vkd3d ${SOURCES}/vkd3d/include ${SOURCES}/vkd3d/include/private
+            ${SOURCES}/spirv-headers/usr/include
+)
+target_compile_definitions(
+    vkd3d-shader
+    PRIVATE HAVE_SPIRV_UNIFIED1_SPIRV_H HAVE_SPIRV_UNIFIED1_GLSL_STD_450_H HAVE_BUILTIN_CLZ HAVE_BUILTIN_POPCOUNT
+            HAVE_SYNC_ADD_AND_FETCH DECLSPEC_HIDDEN=
+)
+# The translator takes a failed assertion for a refusal, so they must stay.
+target_compile_options(vkd3d-shader PRIVATE -UNDEBUG)
+describe_module(libvkd3d-shader 1.2 vkd3d-shader)
+install_licence(vkd3d LICENSE)
+
+set(GLFW_BUILD_DOCS OFF)
+add_subdirectory(${SOURCES}/glfw3 glfw EXCLUDE_FROM_ALL)
+install_library(glfw)
+install(DIRECTORY ${SOURCES}/glfw3/include DESTINATION .)
+describe_package(glfw3 3.3.8 glfw glfw)
+install_licence(glfw3 LICENSE.md)
+
+plain_library(
+    imgui imgui
+    SOURCES imgui.cpp imgui_draw.cpp imgui_tables.cpp imgui_widgets.cpp misc/cpp/imgui_stdlib.cpp
+            backends/imgui_impl_glfw.cpp
+    HEADERS imconfig.h imgui.h misc/cpp/imgui_stdlib.h
+)
+install(FILES ${SOURCES}/imgui/backends/imgui_impl_glfw.h DESTINATION include/backends)
+target_link_libraries(imgui PRIVATE glfw)
+describe_module(imgui 1.86 imgui)
+install_licence(imgui LICENSE.txt)
+
+# The example recipe's scripts are Lua.
+file(GLOB lua_sources ${SOURCES}/lua5.4/src/*.c)
+list(FILTER lua_sources EXCLUDE REGEX /luac\\.c$)
+add_executable(lua5.4 ${lua_sources})
+install(TARGETS lua5.4 DESTINATION tools)
+
+# The compiler's own libraries are linked in too.
+install(FILES /usr/share/doc/mingw-w64-common/copyright DESTINATION share/licences RENAME mingw-w64.txt)
+install(FILES /usr/share/doc/gcc-mingw-w64-base/copyright DESTINATION share/licences RENAME gcc.txt)
+foreach(licence Apache-2.0 GPL-3 LGPL-2.1)
+    install(FILES /usr/share/common-licenses/${licence} DESTINATION share/licences RENAME text-of-${licence}.txt)
+endforeach()
+# The script builds this one.
+install_licence(openssl LICENSE.txt)

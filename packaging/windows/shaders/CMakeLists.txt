@@ -1,0 +1,52 @@
+# The shader compilers, for Windows. SOURCES holds the unpacked archives.
+cmake_minimum_required(VERSION 3.25)
+project(ShaderLibraries LANGUAGES C CXX)
+include(../describe.cmake)
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+
+set(SPIRV-Headers_SOURCE_DIR ${SOURCES}/spirv-headers/usr)
+install(DIRECTORY ${SPIRV-Headers_SOURCE_DIR}/include/spirv DESTINATION include)
+install_licence(spirv-headers usr/share/doc/spirv-headers/copyright)
+
+# Before SPIRV-Tools, so that it is built without it: the translator runs the optimiser itself.
+set(ENABLE_CTEST OFF)
+set(ENABLE_SPVREMAPPER OFF)
+set(BUILD_EXTERNAL OFF)
+set(ENABLE_HLSL ON CACHE BOOL "")
+add_subdirectory(${SOURCES}/glslang glslang EXCLUDE_FROM_ALL)
+set(front_end glslang MachineIndependent GenericCodeGen OGLCompiler OSDependent)
+install_library(${front_end} SPIRV glslang-default-resource-limits)
+install(DIRECTORY ${SOURCES}/glslang/glslang ${CMAKE_BINARY_DIR}/include/glslang DESTINATION include FILES_MATCHING PATTERN *.h)
+install(DIRECTORY ${SOURCES}/glslang/SPIRV DESTINATION include/glslang FILES_MATCHING PATTERN *.h PATTERN *.hpp)
+describe_package(glslang 12.0.0 glslang::glslang ${front_end})
+describe_package(glslang 12.0.0 glslang::SPIRV SPIRV ${front_end})
+describe_package(glslang 12.0.0 glslang::glslang-default-resource-limits glslang-default-resource-limits)
+install_licence(glslang LICENSE.txt)
+
+set(SPIRV_SKIP_EXECUTABLES ON)
+set(SPIRV_SKIP_TESTS ON)
+set(SPIRV_WERROR OFF)
+set(SKIP_SPIRV_TOOLS_INSTALL ON)
+add_subdirectory(${SOURCES}/spirv-tools spirv-tools EXCLUDE_FROM_ALL)
+# It uses these with MSVC only. They halve the time.
+target_precompile_headers(SPIRV-Tools-static PRIVATE ${SOURCES}/spirv-tools/source/pch_source.h)
+target_precompile_headers(SPIRV-Tools-opt PRIVATE ${SOURCES}/spirv-tools/source/opt/pch_source_opt.h)
+add_dependencies(SPIRV-Tools-static core_tables enum_string_mapping extinst_tables)
+install_library(SPIRV-Tools-static SPIRV-Tools-opt)
+install(DIRECTORY ${SOURCES}/spirv-tools/include/spirv-tools DESTINATION include)
+describe_package(SPIRV-Tools-opt 2023.1 SPIRV-Tools-opt SPIRV-Tools-opt SPIRV-Tools-static)
+describe_package(SPIRV-Tools 2023.1 SPIRV-Tools-static SPIRV-Tools-static)
+# glslang's package on Linux needs this one found first.
+describe_package(SPIRV-Tools-link 2023.1 SPIRV-Tools-link)
+install_licence(spirv-tools LICENSE)
+
+# The example recipe runs these two.
+add_executable(optimiser ${SOURCES}/spirv-tools/tools/opt/opt.cpp ${SOURCES}/spirv-tools/tools/util/cli_consumer.cpp)
+target_include_directories(optimiser PRIVATE ${SOURCES}/spirv-tools ${SPIRV-Headers_SOURCE_DIR}/include ${CMAKE_BINARY_DIR}/spirv-tools)
+target_link_libraries(optimiser PRIVATE SPIRV-Tools-opt)
+add_dependencies(optimiser glslangValidator)
+foreach(tool glslangValidator optimiser)
+    set_property(TARGET ${tool} APPEND PROPERTY LINK_OPTIONS -static)
+endforeach()
+install(PROGRAMS $<TARGET_FILE:glslangValidator> DESTINATION tools)
+install(PROGRAMS $<TARGET_FILE:optimiser> DESTINATION tools RENAME spirv-opt.exe)
