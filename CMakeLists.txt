@@ -12,8 +12,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Vulkan's structs are filled with designated initialisers, which leave the other fields zero on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
-add_compile_options(-fno-semantic-interposition -ffunction-sections -fdata-sections)
-add_link_options(-Wl,--gc-sections)
+if(NOT WIN32)
+    add_compile_options(-fno-semantic-interposition -ffunction-sections -fdata-sections)
+    add_link_options(-Wl,--gc-sections)
+endif()
 
 # The build tree has the layout of an install, so programs find their plugins in the same way in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -21,6 +23,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
+# Code for one operating system lies in a folder of this name.
+string(TOLOWER ${CMAKE_SYSTEM_NAME} PREHEAT_SYSTEM)
+if(WIN32)
+    include(packaging/windows/build.cmake)
+endif()
 include(packaging/dependencies.cmake)
 
 # Everything that is installed, without the tests.

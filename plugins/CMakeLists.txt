@@ -1,4 +1,4 @@
-# Builds KIND_NAME.so into the install's plugin folder. These plugins get the SDK and no more than any other.
+# Builds KIND_NAME.so or .dll into the install's plugin folder. These plugins get the SDK and no more than any other.
 function(preheat_shipped_plugin target)
     preheat_add_plugin(${target} ${ARGN})
     # No search path: CMake would pad that of a built file with empty entries, which stand for the working folder.

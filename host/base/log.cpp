@@ -44,7 +44,7 @@ void Log::add_listener(Listener listener) {
 
 void Log::add_file(const std::filesystem::path& file) {
     m_logger->sinks().push_back(
-        std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file.string(), max_file_bytes, 1));
+        std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file.native(), max_file_bytes, 1));
 }
 
 bool Log::wants(Level level) const {

@@ -55,7 +55,7 @@ std::optional<std::string> steam_game_at(path place) {
     }
     std::error_code missing;
     for (const path& file : std::filesystem::directory_iterator{place.parent_path().parent_path(), missing}) {
-        const std::string stem = file.stem();
+        const std::string stem = file.stem().string();
         if (place.has_relative_path() && stem.starts_with("appmanifest_") && file.extension() == ".acf") {
             std::istringstream words{platform::read_file(file, max_manifest_bytes)};
             for (std::string key, word; words >> std::quoted(word); key = word) {
@@ -69,7 +69,7 @@ std::optional<std::string> steam_game_at(path place) {
 }
 
 bool is_program(const std::filesystem::directory_entry& file) {
-    const std::string name = file.path().filename();
+    const std::string name = file.path().filename().string();
     try {
         std::array<char, 4> head{};
         platform::InputFile{file}.read_at(0, head.data(), head.size());
@@ -117,7 +117,7 @@ std::string launch_name(std::span<const std::string> command) {
     const std::string& program = command.front();
     std::error_code missing;
     const path file =
-        program.find('/') != std::string::npos ? path{program} : platform::find_on_search_path(program).value_or("");
+        path{program}.has_parent_path() ? path{program} : platform::find_on_search_path(program).value_or("");
     return hash_of(canonical(file, missing).string(), command.subspan(1), game::steam_app_id()).hex();
 }
 

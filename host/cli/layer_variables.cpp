@@ -3,7 +3,6 @@
 #include "host/base/error.hpp"
 #include "host/cli/games.hpp"
 #include "host/config/host_settings.hpp"
-#include "host/config/words.hpp"
 #include "host/game/launches.hpp"
 #include "host/platform/layer_files.hpp"
 #include "host/platform/paths.hpp"
@@ -15,14 +14,6 @@ namespace {
 
 using Variables = std::map<std::string, std::string>;
 using std::filesystem::path;
-
-path data_folder() {
-    return platform::install_folder() / "share";
-}
-
-std::string data_folders() {
-    return platform::environment_variable("XDG_DATA_DIRS").value_or("/usr/local/share:/usr/share");
-}
 
 void share_with_container(const char* variable, std::span<const path> folders, Variables& variables) {
     std::string list = platform::environment_variable(variable).value_or("");
@@ -63,12 +54,7 @@ path layer_manifest() {
 }
 
 bool loader_finds_layer() {
-    std::vector<std::string> folders = config::split(data_folders(), ':');
-    folders.push_back(platform::user_data_folder().parent_path());
-    return std::ranges::any_of(folders, [](const std::string& folder) {
-        std::error_code missing;
-        return equivalent(path{folder}, data_folder(), missing);
-    });
+    return platform::loader_finds_layer();
 }
 
 std::vector<path> folders_of_layer(const game::Setup& setup) {
@@ -91,8 +77,7 @@ bool can_enter_container(const path& folder) {
 
 Variables layer_variables(const Call& call, const game::Setup& setup) {
     Variables variables{{layer_on_variable, "1"}, {game::launch_variable, launch_name(call.command)}};
-    // Put first, it is the one that the loader takes if another Preheat is installed too.
-    variables["XDG_DATA_DIRS"] = loader_finds_layer() ? data_folders() : data_folder().string() + ':' + data_folders();
+    variables.merge(platform::variables_to_find_layer());
     pass_on_flags(call, setup, variables);
     share_with_container("PRESSURE_VESSEL_FILESYSTEMS_RO", folders_of_layer(setup), variables);
     try {

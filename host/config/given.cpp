@@ -45,8 +45,8 @@ std::string plain_path(const std::string& text, const std::filesystem::path& fol
     }
     std::filesystem::path path = folder / text;
     if (text == "~" || text.starts_with("~/")) {
-        const auto home = platform::environment_variable("HOME");
-        path = home ? *home + text.substr(1) : text;
+        const std::string home = platform::home_folder().string();
+        path = home.empty() ? text : home + text.substr(1);
     }
     if (!path.is_absolute()) {
         refuse("the folder at which \"{}\" starts is not known. Give the whole path.", excerpt(text));

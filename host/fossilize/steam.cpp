@@ -15,14 +15,6 @@ using std::filesystem::path;
 
 constexpr uint64_t max_library_list_bytes = 16 << 20;
 
-// Valve's, Debian's, Flatpak's and Snap's.
-constexpr std::array installs_under_home{".steam/steam",
-                                         ".steam/root",
-                                         ".local/share/Steam",
-                                         ".steam/debian-installation",
-                                         ".var/app/com.valvesoftware.Steam/.local/share/Steam",
-                                         "snap/steam/common/.local/share/Steam"};
-
 void add_library(const path& folder, std::set<path>& libraries) {
     if (std::error_code absent; is_directory(folder / "steamapps", absent)) {
         libraries.insert(canonical(folder));
@@ -48,17 +40,8 @@ std::vector<path> steam_folders(const std::string& app_id) {
         refuse("\"{}\" is not a Steam app id. Give the number in the address of the game's store page, as in steam:570",
                app_id);
     }
-    std::vector<path> installs;
-    if (const path data = platform::user_data_folder(); !data.empty()) {
-        installs.push_back(data.parent_path() / "Steam");
-    }
-    if (const auto home = platform::environment_variable("HOME")) {
-        for (const char* install : installs_under_home) {
-            installs.push_back(path{*home} / install);
-        }
-    }
     std::set<path> libraries;
-    for (const path& install : installs) {
+    for (const path& install : platform::steam_installs()) {
         add_library(install, libraries);
         add_listed(install / "steamapps/libraryfolders.vdf", libraries);
         add_listed(install / "config/libraryfolders.vdf", libraries);

@@ -1,86 +1,13 @@
 #include "host/platform/channel.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <cstdint>
-#include <system_error>
 
 namespace preheat::platform {
-namespace {
 
 // A process that is crashing may write anything.
 constexpr uint64_t max_message_bytes = uint64_t{2} << 30;
 
-bool should_wait() {
-    return errno == EAGAIN || errno == EINTR;
-}
-
-} // namespace
-
-std::pair<Channel, Channel> Channel::make_pair() {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-        throw std::system_error{errno, std::generic_category(), "cannot make a socket for a worker process"};
-    }
-    return {Channel{ends[0]}, Channel{ends[1]}};
-}
-
-Channel::Channel(int descriptor) : m_descriptor(descriptor) {
-    // A process that a driver starts must not keep the line open after we die.
-    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-}
-
 Channel::Channel(Channel&& other) noexcept : m_descriptor(std::exchange(other.m_descriptor, -1)) {}
-
-Channel::~Channel() {
-    if (m_descriptor >= 0) {
-        close(m_descriptor);
-    }
-}
-
-void Channel::wait_for(short event, Deadline deadline) const {
-    using std::chrono::milliseconds;
-    pollfd watched{m_descriptor, event, 0};
-    while (true) {
-        const auto left = std::chrono::ceil<milliseconds>(deadline - std::chrono::steady_clock::now());
-        if (poll(&watched, 1, static_cast<int>(std::clamp<int64_t>(left.count(), 0, INT32_MAX))) > 0) {
-            return;
-        }
-        if (left <= milliseconds{0}) {
-            throw ChannelBroke{true};
-        }
-    }
-}
-
-void Channel::write_all(ByteView bytes, Deadline deadline) const {
-    while (!bytes.empty()) {
-        if (const ssize_t sent = ::send(m_descriptor, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-            sent > 0) {
-            bytes.remove_prefix(static_cast<size_t>(sent));
-        } else if (should_wait()) {
-            wait_for(POLLOUT, deadline);
-        } else {
-            throw ChannelBroke{false};
-        }
-    }
-}
-
-void Channel::read_all(char* buffer, size_t size, Deadline deadline) const {
-    while (size != 0) {
-        if (const ssize_t got = recv(m_descriptor, buffer, size, MSG_DONTWAIT); got > 0) {
-            buffer += got;
-            size -= static_cast<size_t>(got);
-        } else if (got < 0 && should_wait()) {
-            wait_for(POLLIN, deadline);
-        } else {
-            throw ChannelBroke{false};
-        }
-    }
-}
 
 void Channel::send(ByteView message, Deadline deadline) const {
     const uint64_t size = message.size();
@@ -96,10 +23,6 @@ Bytes Channel::receive(Deadline deadline) const {
     Bytes message(size, '\0');
     read_all(message.data(), message.size(), deadline);
     return message;
-}
-
-void Channel::wait_until_closed() const {
-    wait_for(0, Deadline::max());
 }
 
 } // namespace preheat::platform

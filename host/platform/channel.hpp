@@ -34,7 +34,6 @@ public:
     void wait_until_closed() const;
 
 private:
-    void wait_for(short event, Deadline deadline) const;
     void write_all(ByteView bytes, Deadline deadline) const;
     void read_all(char* buffer, size_t size, Deadline deadline) const;
 

@@ -5,10 +5,6 @@
 #include <mutex>
 #include <vector>
 
-namespace boost::process {
-class child;
-}
-
 namespace preheat::platform {
 
 // Another run of this program, with channels to it. It is out of the terminal's reach, so that Ctrl-C is not
@@ -24,16 +20,18 @@ public:
     [[nodiscard]] uint64_t resident_bytes() const;
 
     struct Ending {
-        std::string text;    // "signal 11 (Segmentation fault)", "exit status 3"
+        std::string text;    // "signal 11 (Segmentation fault)", "exception 0xC0000005", "exit status 3"
         bool killed = false; // By us, by a person, or by the system for want of memory.
     };
     // Kills it if it still runs.
     Ending end();
 
 private:
+    struct Child;
+
     std::vector<Channel> m_channels;
     std::mutex m_mutex;
-    std::unique_ptr<boost::process::child> m_child;
+    std::unique_ptr<Child> m_child;
 };
 
 } // namespace preheat::platform

@@ -48,6 +48,10 @@ void rename_path(const std::filesystem::path& from, const std::filesystem::path&
 // Swaps two names in one step. False, and nothing done, if the file system cannot.
 [[nodiscard]] bool exchange_paths(const std::filesystem::path& one, const std::filesystem::path& other);
 
+// Lets `link` show the file or folder at `target`, which may be relative to the link's folder. On Windows, where a
+// link needs a privilege, it is a copy.
+void make_link_or_copy(const std::filesystem::path& target, const std::filesystem::path& link);
+
 // Gives all in a folder the same time, and permissions that tell only whether it is executable.
 void make_uniform(const std::filesystem::path& folder);
 // A new folder of this user's alone, among the system's temporary files.

@@ -1,7 +1,6 @@
 #pragma once
 #include <filesystem>
-#include <map>
-#include <set>
+#include <memory>
 #include <vector>
 
 namespace preheat::platform {
@@ -23,23 +22,8 @@ public:
     void stop() const;
 
 private:
-    // What counts in one watched folder.
-    struct Interest {
-        bool libraries = false;
-        std::set<std::string> names;
-    };
-
-    void arm();
-    void arm(const std::filesystem::path& folder, const std::string& name);
-    void read_events();
-
-    std::vector<std::filesystem::path> m_files;
-    std::vector<std::filesystem::path> m_folders;
-    int m_events = -1;
-    int m_stop = -1;
-    std::map<int, Interest> m_interests;
-    std::set<std::pair<int, std::string>> m_being_written;
-    bool m_changed = false;
+    struct State;
+    std::unique_ptr<State> m_state;
 };
 
 } // namespace preheat::platform

@@ -26,6 +26,11 @@ private:
     bool m_executable = false;
 };
 
+// Whether the system marks a file as executable. If not, InputFile calls none that.
+extern const bool has_executable_files;
+// Whether a file may have this name here. It has no slash or control character.
+bool is_possible_name(std::string_view name);
+
 // Refuses a file of more than `max_bytes`.
 Bytes read_file(const std::filesystem::path& path, uint64_t max_bytes);
 Hash hash_file(const std::filesystem::path& path);

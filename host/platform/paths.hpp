@@ -9,12 +9,21 @@ namespace preheat::platform {
 
 // An empty variable counts as unset.
 std::optional<std::string> environment_variable(const std::string& name);
+// This tells an empty one from an unset one.
+std::optional<std::string> exact_variable(const std::string& name);
 
-// The user's folders for Preheat, after XDG. Empty if the user has no home.
+// Empty if the user has none.
+std::filesystem::path home_folder();
+// Where Steam may be installed.
+std::vector<std::filesystem::path> steam_installs();
+// The user's folders for Preheat: after XDG, or Windows' known folders. Empty if the user has no home.
 std::filesystem::path user_config_folder();
 std::filesystem::path user_cache_folder();
 std::filesystem::path user_data_folder();
 std::filesystem::path user_state_folder();
+
+// Absolute, with every link resolved and in one spelling, as far as it exists.
+std::filesystem::path resolved_path(const std::filesystem::path& path, std::error_code& error);
 
 // The program or shared library whose code or data is at `address`.
 std::filesystem::path module_holding(const void* address);

@@ -27,7 +27,5 @@ std::optional<std::string> run_process_tree(const Launch& launch);
 
 // The program that a shell would run, or nothing.
 std::optional<std::filesystem::path> find_on_search_path(const std::string& name);
-// Unlike environment_variable(), this tells an empty one from an unset one.
-std::optional<std::string> exact_variable(const std::string& name);
 
 } // namespace preheat::platform

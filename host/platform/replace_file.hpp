@@ -17,7 +17,7 @@ public:
     FileReplacement& operator=(const FileReplacement&) = delete;
     ~FileReplacement();
 
-    // Keeps the file's mode and owner, and refuses a read-only file. Call it at most once.
+    // Keeps who may read and write the file, and refuses a read-only file. Call it at most once.
     void commit(ByteView content);
 
 private:

@@ -2,10 +2,6 @@
 #include <filesystem>
 #include <memory>
 
-namespace boost::dll {
-class shared_library;
-}
-
 namespace preheat::platform {
 
 // Loaded with every symbol bound at once and none shared. Copies keep it loaded.
@@ -24,9 +20,11 @@ public:
     [[nodiscard]] Function function(const char* name) const;
 
 private:
+    struct Loaded;
+
     SharedLibrary(const std::filesystem::path& file, bool from_system);
 
-    std::shared_ptr<boost::dll::shared_library> m_library;
+    std::shared_ptr<Loaded> m_library;
 };
 
 } // namespace preheat::platform

@@ -2,8 +2,6 @@
 #pragma once
 #include <memory>
 
-struct termios;
-
 namespace preheat::platform {
 
 // From now on the first Ctrl-C, hang-up or request to terminate only makes interrupted() true.
@@ -26,7 +24,8 @@ public:
     [[nodiscard]] bool key_was_pressed() const;
 
 private:
-    std::unique_ptr<termios> m_before;
+    struct Mode;
+    std::unique_ptr<Mode> m_before;
 };
 
 } // namespace preheat::platform

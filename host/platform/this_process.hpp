@@ -12,6 +12,8 @@ void (*global_function(const char* name))();
 // [before there is a second thread]
 void set_variable(const std::string& name, const std::string& value);
 
+// `step` runs when the program calls exit(), while the other threads still run.
+void at_exit(void (*step)());
 // `in_child` runs in the copy that fork() makes, which has none of the other threads.
 void after_fork(void (*in_child)());
 

@@ -1,5 +1,4 @@
 #pragma once
-#include <clocale>
 
 namespace preheat::platform {
 
@@ -7,19 +6,13 @@ namespace preheat::platform {
 // thread alone, for the object's life, since the process's locale is the game's.
 class Utf8Locale {
 public:
-    // Where the system has no such locale, uselocale is given null and changes nothing.
-    Utf8Locale() : m_before(uselocale(utf8())) {}
+    Utf8Locale();
     Utf8Locale(const Utf8Locale&) = delete;
     Utf8Locale& operator=(const Utf8Locale&) = delete;
-    ~Utf8Locale() { uselocale(m_before); }
+    ~Utf8Locale();
 
 private:
-    static locale_t utf8() {
-        static const auto locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-        return locale;
-    }
-
-    locale_t m_before;
+    void* m_before = nullptr;
 };
 
 } // namespace preheat::platform

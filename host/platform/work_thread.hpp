@@ -10,7 +10,7 @@ using Deadline = std::chrono::steady_clock::time_point;
 // A thread for compilers. They recurse deeply, so its stack is large.
 class WorkThread {
 public:
-    // Threads and processes that it starts inherit its priority.
+    // A ChildProcess that it starts inherits its priority. On Linux all threads and processes do.
     enum class Priority { low, as_creator };
 
     // `work` must not throw.

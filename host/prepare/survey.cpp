@@ -85,13 +85,13 @@ void Survey::gather_units(std::vector<scan::Listing> listings) {
             const auto [entry, is_new] = index_of.try_emplace(find.program.hash(), units.size());
             if (is_new) {
                 const Outcome not_reached{.verdict = Verdict::left, .needs_source = true, .has_work = true};
-                units.push_back({std::move(find.program), {path}, file, std::move(find.place), not_reached});
+                units.push_back({std::move(find.program), {path.string()}, file, std::move(find.place), not_reached});
                 continue;
             }
             auto& paths = units[entry->second].paths;
             if (path.parent_path() != std::filesystem::path{paths.front()}.parent_path() &&
                 folders.emplace(entry->second, path.parent_path()).second) {
-                paths.push_back(path);
+                paths.push_back(path.string());
             }
         }
     }

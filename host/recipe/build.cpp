@@ -2,6 +2,7 @@
 
 #include "host/base/error.hpp"
 #include "host/config/words.hpp"
+#include "host/platform/paths.hpp"
 #include "host/recipe/manifest_json.hpp"
 #include "host/recipe/output_guards.hpp"
 #include "host/recipe/publication.hpp"

@@ -2,6 +2,7 @@
 
 #include "host/base/error.hpp"
 #include "host/config/words.hpp"
+#include "host/platform/paths.hpp"
 #include "host/recipe/relative_path.hpp"
 
 #include <algorithm>

@@ -73,6 +73,13 @@ private:
     Manifest m_manifest;
 };
 
+bool is_as_expected(const Entry& expected, Entry found) {
+    if (!platform::has_executable_files && expected.is_file() && found.is_file()) {
+        found.kind = expected.kind;
+    }
+    return found == expected;
+}
+
 std::string change_of(const Entry& expected, const Entry& found) {
     if (found.kind != expected.kind) {
         const auto article = [](Kind kind) { return kind == Kind::executable ? "an" : "a"; };
@@ -150,7 +157,7 @@ std::optional<std::string> difference(const Manifest& expected, const Manifest& 
     size_t count = 0;
     for (const auto& [path, entry] : expected) {
         const auto other = found.find(path);
-        if ((other == found.end() || other->second != entry) && count++ == 0) {
+        if ((other == found.end() || !is_as_expected(entry, other->second)) && count++ == 0) {
             first = format("{} {}", path, other == found.end() ? "is missing" : change_of(entry, other->second));
         }
     }

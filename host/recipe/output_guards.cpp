@@ -1,6 +1,7 @@
 #include "host/recipe/output_guards.hpp"
 
 #include "host/base/error.hpp"
+#include "host/platform/paths.hpp"
 #include "host/recipe/relative_path.hpp"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ bool lies_in(const fs::path& inner, const fs::path& outer) {
 // What cannot be looked at is reported when it is read.
 fs::path resolved(const fs::path& path) {
     std::error_code ignored;
-    const fs::path real = fs::weakly_canonical(fs::absolute(path), ignored);
+    const fs::path real = platform::resolved_path(path, ignored);
     const fs::path best = real.empty() ? fs::absolute(path) : real;
     return best.has_filename() ? best : best.parent_path();
 }

@@ -1,6 +1,7 @@
 #include "host/recipe/publication.hpp"
 
 #include "host/base/error.hpp"
+#include "host/platform/paths.hpp"
 
 namespace preheat::recipe {
 namespace {
@@ -29,7 +30,7 @@ fs::path real_path(const fs::path& path) {
     fs::path real = path;
     for (int links = 0; links != max_links; ++links) {
         std::error_code error;
-        real = real.empty() ? real : fs::weakly_canonical(fs::absolute(real), error);
+        real = real.empty() ? real : platform::resolved_path(real, error);
         if (error || !real.has_relative_path()) {
             fail("\"{}\" cannot be used: {}", path.string(), error ? error.message() : "it has no name");
         }

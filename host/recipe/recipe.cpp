@@ -67,7 +67,7 @@ Tool read_tool(const Section& section) {
         }
         tool.origin = Tool::Origin::file;
         tool.file = section.inner_path("file", section.path("file"));
-        tool.program = fs::path{tool.file}.filename();
+        tool.program = fs::path{tool.file}.filename().string();
     } else if (section.has("archive")) {
         tool.origin = Tool::Origin::archive;
         tool.file = section.inner_path("archive", section.path("archive"));
@@ -182,7 +182,7 @@ Recipe read_recipe(const fs::path& file) {
 
 std::vector<std::string> Recipe::own_files() const {
     std::vector<std::string> paths = sources;
-    paths.push_back(file.filename());
+    paths.push_back(file.filename().string());
     for (const Tool& tool : tools) {
         if (tool.is_pinned()) {
             paths.push_back(tool.file);

@@ -2,6 +2,7 @@
 
 #include "host/base/error.hpp"
 #include "host/config/words.hpp"
+#include "host/platform/files.hpp"
 
 #include <algorithm>
 
@@ -54,6 +55,9 @@ const char* problem_of(std::string_view path) {
         }
         if (part.empty() || part == ".") {
             return "has a part that is empty or \".\"";
+        }
+        if (!platform::is_possible_name(part)) {
+            return "has a part that no file can be named on this system";
         }
     }
     return nullptr;

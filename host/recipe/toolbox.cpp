@@ -5,6 +5,7 @@
 #include "host/config/words.hpp"
 #include "host/platform/file_changes.hpp"
 #include "host/platform/files.hpp"
+#include "host/platform/paths.hpp"
 #include "host/recipe/unpack.hpp"
 
 #include <algorithm>
@@ -109,7 +110,7 @@ const fs::path& Toolbox::folder_of(Found& found) {
     platform::remove_tree(folder);
     platform::make_folders(folder);
     if (!tool.is_pinned()) {
-        fs::create_symlink(found.file, folder / tool.program);
+        platform::make_link_or_copy(found.file, folder / tool.program);
         return found.folder = folder;
     }
     // Only the very bytes that were hashed are run or unpacked.
@@ -168,14 +169,14 @@ platform::Launch Toolbox::prepare(const Run& run, const fs::path& folder) {
     platform::make_folders(run.tools.empty() ? folder : folder / tools_folder_name);
     for (const std::string& name : run.tools) {
         const fs::path link = folder / tools_folder_name / name;
-        fs::create_directory_symlink(folder_of(m_tools.at(name)).lexically_relative(link.parent_path()), link);
+        platform::make_link_or_copy(folder_of(m_tools.at(name)).lexically_relative(link.parent_path()), link);
     }
     const Found& found = m_tools.at(run.tool);
     // By a relative name, a pinned tool finds its own files and cannot tell where the build is.
     const fs::path name =
         found.tool->is_pinned() ? fs::path{tools_folder_name} / run.tool / found.tool->program : found.file;
     platform::Launch launch{folder / name, run.arguments, assignments_of(run.variables), folder};
-    launch.arguments.insert(launch.arguments.begin(), name);
+    launch.arguments.insert(launch.arguments.begin(), name.string());
     return launch;
 }
 

@@ -78,7 +78,7 @@ private:
                 fail_to_read("this system's libarchive lacks a format: ");
             }
         }
-        if (archive_read_open_filename(m_reader.get(), file.c_str(), block_bytes) != ARCHIVE_OK) {
+        if (archive_read_open_filename(m_reader.get(), file.string().c_str(), block_bytes) != ARCHIVE_OK) {
             fail_to_read("");
         }
     }

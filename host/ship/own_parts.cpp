@@ -59,7 +59,8 @@ void add_own_plugins(Contents& contents, const SetFile& set) {
 }
 
 void add_own_command(Contents& contents, const SetFile& set) {
-    contents.add("bin/preheat", platform::own_program(), Contents::Mode::as_found);
+    const fs::path program = platform::own_program();
+    contents.add(program.extension() == ".exe" ? "bin/preheat.exe" : "bin/preheat", program, Contents::Mode::as_found);
     add_licence(contents, set, "preheat");
     // Without it, the carried `preheat run` would start a game and do nothing for it.
     for (const char* path : {platform::layer_library_path, platform::layer_manifest_path}) {

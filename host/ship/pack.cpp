@@ -25,7 +25,7 @@ void pack_archive(const Contents& contents, const std::filesystem::path& file) {
         require(archive_write_set_format_gnutar(writer.get()));
         require(archive_write_add_filter_zstd(writer.get()));
     }
-    require(archive_write_open_filename(writer.get(), file.c_str()));
+    require(archive_write_open_filename(writer.get(), file.string().c_str()));
     for (const auto& [path, entry] : contents.manifest()) {
         const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header{archive_entry_new(), archive_entry_free};
         archive_entry_copy_pathname(header.get(), path.c_str());

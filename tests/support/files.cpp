@@ -1,14 +1,9 @@
 #include "tests/support/files.hpp"
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 namespace preheat::test {
-
-std::filesystem::path build_folder() {
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path().parent_path();
-}
 
 std::filesystem::path source_folder() {
     return PREHEAT_SOURCE_FOLDER;
@@ -30,14 +25,6 @@ std::filesystem::path write_file(const std::filesystem::path& file, std::string_
     output.exceptions(std::ios::failbit | std::ios::badbit);
     output << content << std::flush;
     return file;
-}
-
-TempFolder::TempFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "preheat-test-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-        throw std::runtime_error{"cannot make " + name};
-    }
-    m_path = name;
 }
 
 TempFolder::~TempFolder() {

@@ -19,10 +19,10 @@ struct WarzoneShaders {
         const TempFolder folder;
         run({"cmake", "-E", "chdir", folder.path(), "cmake", "-E", "tar", "xf", warzone_archive, "shaders"});
         for (const std::filesystem::path& file : std::filesystem::recursive_directory_iterator{folder / "shaders"}) {
-            const std::string suffix = file.extension();
+            const std::string suffix = file.extension().string();
             if (suffix == ".spv" || suffix == ".vert" || suffix == ".frag") {
                 ++(suffix == ".spv" ? modules : sources);
-                (contains(file.string(), "shaders/vk/") ? for_vulkan : for_opengl).insert(read_file(file));
+                (contains(file.generic_string(), "shaders/vk/") ? for_vulkan : for_opengl).insert(read_file(file));
             }
         }
     }

@@ -3,8 +3,6 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include <fstream>
-
 namespace preheat::test {
 namespace {
 
@@ -55,22 +53,6 @@ Result Sandbox::precompile(Command flags, int status) const {
 
 void Sandbox::shader(const std::string& name, const std::string& marker, const std::string& head) const {
     write_file(game / name, "#version 450\n" + head + "\nvoid main() { int " + marker + " = 1; }\n");
-}
-
-std::vector<int> children_of(int process) {
-    std::vector<int> children;
-    std::error_code ended;
-    for (const auto& task : std::filesystem::directory_iterator{"/proc/" + std::to_string(process) + "/task", ended}) {
-        std::ifstream list{task.path() / "children"};
-        children.insert(children.end(), std::istream_iterator<int>{list}, {});
-    }
-    return children;
-}
-
-bool is_running(int process) {
-    std::string status;
-    std::getline(std::ifstream{"/proc/" + std::to_string(process) + "/stat"}, status);
-    return !status.empty() && !contains(status, ") Z ");
 }
 
 } // namespace preheat::test

@@ -32,7 +32,4 @@ struct Sandbox {
     void shader(const std::string& name, const std::string& marker, const std::string& head = "") const;
 };
 
-std::vector<int> children_of(int process);
-bool is_running(int process);
-
 } // namespace preheat::test

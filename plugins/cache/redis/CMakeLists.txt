@@ -6,5 +6,5 @@ if(NOT hiredis_FOUND OR NOT hiredis_ARCHIVE)
 endif()
 preheat_find_static(hiredis hiredis)
 
-preheat_shipped_plugin(cache_redis connection.cpp redis.cpp)
-target_link_libraries(cache_redis PRIVATE static::hiredis Boost::headers Threads::Threads)
+preheat_shipped_plugin(cache_redis connection.cpp redis.cpp ${PREHEAT_SYSTEM}/socket.cpp)
+target_link_libraries(cache_redis PRIVATE static::hiredis Boost::headers Threads::Threads $<$<PLATFORM_ID:Windows>:ws2_32>)

@@ -1,25 +1,11 @@
 #include "connection.hpp"
 
-#include <fcntl.h>
-#include <sys/socket.h>
+#include "socket.hpp"
 
 #include <cerrno>
 #include <system_error>
 
 namespace preheat::redis {
-namespace {
-
-timeval time_of(int milliseconds) {
-    return {milliseconds / 1000, suseconds_t{milliseconds % 1000} * 1000};
-}
-
-redisContext* connect_to(const Server& server) {
-    const timeval limit = time_of(server.connect_timeout_ms);
-    return server.socket.empty() ? redisConnectWithTimeout(server.host.c_str(), server.port, limit)
-                                 : redisConnectUnixWithTimeout(server.socket.c_str(), limit);
-}
-
-} // namespace
 
 void Pipeline::add(std::span<const std::string_view> words) {
     std::vector<const char*> starts(words.size());
@@ -38,15 +24,16 @@ void Pipeline::add(std::span<const std::string_view> words) {
     ++m_commands;
 }
 
-Connection::Connection(const Server& server) : m_server(server), m_context(connect_to(server), redisFree) {
+Connection::Connection(const Server& server)
+    : m_server(server),
+      m_context(connect_to(server.socket.c_str(), server.host.c_str(), server.port, server.connect_timeout_ms),
+                redisFree) {
     if (!m_context) {
         throw std::bad_alloc{};
     }
-    if (m_context->err != 0 || redisSetTimeout(m_context.get(), time_of(server.timeout_ms)) != REDIS_OK) {
+    if (m_context->err != 0 || !set_timeout(*m_context, server.timeout_ms)) {
         fail(std::string{"cannot connect: "} + m_context->errstr);
     }
-    // A program that the process starts must not inherit a connection that has logged in.
-    fcntl(m_context->fd, F_SETFD, FD_CLOEXEC);
     if (!server.password.empty()) {
         log_in();
     }
@@ -78,15 +65,9 @@ Reply Connection::run(const Pipeline& pipeline) {
     return reply;
 }
 
-// hiredis would raise SIGPIPE here, which ends a game.
 void Connection::send(std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t sent = ::send(m_context->fd, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-        if (sent >= 0) {
-            bytes.remove_prefix(static_cast<size_t>(sent));
-        } else if (errno != EINTR) {
-            fail_with(errno);
-        }
+    if (const int cause = send_all(*m_context, bytes)) {
+        fail_with(cause);
     }
 }
 
@@ -98,7 +79,7 @@ Reply Connection::receive() {
     if (m_context->err == REDIS_ERR_PROTOCOL || m_context->err == REDIS_ERR_OOM) {
         fail(std::string{"the reply cannot be read: "} + m_context->errstr);
     }
-    fail_with(m_context->err == REDIS_ERR_EOF ? ECONNRESET : errno);
+    fail_with(read_error(*m_context));
 }
 
 void Connection::fail(const std::string& cause) const {

@@ -4,10 +4,10 @@
 //
 // where 1 is the version of this layout, and the hash is in lower-case hex.
 #include "connection.hpp"
+#include "socket.hpp"
 
 #include <boost/algorithm/hex.hpp>
 #include <preheat/cache.hpp>
-#include <sys/un.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -119,8 +119,10 @@ public:
         if (m_server.host.find_first_of("@/[] ") != std::string::npos || std::ranges::count(m_server.host, ':') == 1) {
             return wrong("host", "takes only a name or an address. The port, user and password have their own keys.");
         }
+        if (m_server.host.empty() && max_socket_bytes == 0) {
+            return wrong("socket", "cannot be used on this system. Set cache.redis.host.");
+        }
         // hiredis would cut a longer one short.
-        constexpr size_t max_socket_bytes = sizeof(sockaddr_un::sun_path) - 1;
         if (m_server.host.empty() && (!m_server.socket.starts_with('/') || m_server.socket.size() > max_socket_bytes)) {
             return wrong("socket", "is not an absolute path of at most " + std::to_string(max_socket_bytes) + " bytes");
         }

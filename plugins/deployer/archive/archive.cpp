@@ -4,31 +4,12 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include <clocale>
 #include <optional>
 
 namespace preheat::deployer {
 namespace {
 
 using Handle = std::unique_ptr<archive, int (*)(archive*)>;
-
-// libarchive takes names to be in the calling thread's encoding, and ours are UTF-8.
-class Utf8Names {
-public:
-    Utf8Names() = default;
-    Utf8Names(const Utf8Names&) = delete;
-    Utf8Names& operator=(const Utf8Names&) = delete;
-    ~Utf8Names() {
-        uselocale(m_before);
-        if (m_utf8 != nullptr) {
-            freelocale(m_utf8);
-        }
-    }
-
-private:
-    locale_t m_utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    locale_t m_before = uselocale(m_utf8);
-};
 
 preheat_product_kind kind_of(archive_entry* entry) {
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) {
@@ -68,7 +49,7 @@ public:
                 require(m_writer, archive_write_set_format_gnutar(m_writer.get()));
                 require(m_writer, archive_write_add_filter_zstd(m_writer.get()));
             }
-            require(m_writer, archive_write_open_filename(m_writer.get(), draft.path().c_str()));
+            require(m_writer, archive_write_open_filename(m_writer.get(), draft.path().string().c_str()));
             return {};
         }
 
@@ -97,7 +78,7 @@ public:
                 require(reader, archive_read_support_format_tar(reader.get()));
                 require(reader, archive_read_support_filter_zstd(reader.get()));
             }
-            require(reader, archive_read_open_filename(reader.get(), m_draft->path().c_str(), piece_bytes));
+            require(reader, archive_read_open_filename(reader.get(), m_draft->path().string().c_str(), piece_bytes));
             archive_entry* entry = nullptr;
             while (require(reader, archive_read_next_header(reader.get(), &entry)) != ARCHIVE_EOF) {
                 report(reader, entry, visitor);

@@ -1,1 +1,1 @@
-preheat_shipped_plugin(deployer_directory directory.cpp ../shared/draft.cpp)
+preheat_shipped_plugin(deployer_directory directory.cpp ../shared/draft.cpp ../shared/${PREHEAT_SYSTEM}/disk.cpp)

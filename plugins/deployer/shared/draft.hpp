@@ -1,4 +1,6 @@
 #pragma once
+#include "disk.hpp"
+
 #include <preheat/deployer.hpp>
 
 #include <filesystem>
@@ -25,11 +27,8 @@ public:
 private:
     std::filesystem::path m_version;
     std::filesystem::path m_draft;
-    int m_folder;
-    bool m_version_exists = false;
+    FolderLock m_lock;
+    bool m_version_exists;
 };
-
-// With the cause that errno has.
-[[noreturn]] void fail_on(const std::filesystem::path& path, const char* action);
 
 } // namespace preheat::deployer

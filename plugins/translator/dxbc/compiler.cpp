@@ -140,5 +140,12 @@ char* __wrap_getenv(const char*) {
 [[noreturn]] void __wrap___assert_fail(const char* condition, const char*, unsigned, const char* function) {
     throw std::runtime_error{std::string{"vkd3d-shader gave up on it: "} + function + " expects " + condition};
 }
+
+#ifdef _WIN32
+// Here the call goes through a pointer, and names no function.
+void (*__wrap___imp__assert)(const char*, const char*, unsigned) = [](const char* condition, const char*, unsigned) {
+    __wrap___assert_fail(condition, "", 0, "it");
+};
+#endif
 }
 // NOLINTEND(readability-identifier-naming)

@@ -15,6 +15,10 @@
 
 namespace preheat::platform {
 
+struct ChildProcess::Child : boost::process::child {
+    using child::child;
+};
+
 ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count) {
     namespace process = boost::process;
     std::vector<Channel> far_ends;
@@ -38,8 +42,8 @@ ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_co
     // Boost.Process tells a failed exec through a pipe, which a second fork at the same moment would inherit.
     static std::mutex forking;
     const std::lock_guard lock{forking};
-    m_child = std::make_unique<process::child>(process::exe = own_program().string(), process::args = arguments,
-                                               process::extend::on_exec_setup = in_child);
+    m_child = std::make_unique<Child>(process::exe = own_program().string(), process::args = arguments,
+                                      process::extend::on_exec_setup = in_child);
 }
 
 ChildProcess::~ChildProcess() {

@@ -47,10 +47,12 @@ unsigned terminal_columns() {
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
+struct KeyWatch::Mode : termios {};
+
 KeyWatch::KeyWatch() {
-    termios mode{};
+    Mode mode{};
     if (isatty(STDERR_FILENO) != 0 && tcgetpgrp(STDIN_FILENO) == getpgrp() && tcgetattr(STDIN_FILENO, &mode) == 0) {
-        m_before = std::make_unique<termios>(mode);
+        m_before = std::make_unique<Mode>(mode);
         mode.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
         tcsetattr(STDIN_FILENO, TCSANOW, &mode);
     }

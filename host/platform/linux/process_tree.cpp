@@ -4,6 +4,7 @@
 #include "host/platform/process_tree.hpp"
 
 #include "host/base/error.hpp"
+#include "host/platform/paths.hpp"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -196,11 +197,6 @@ std::optional<std::filesystem::path> find_on_search_path(const std::string& name
         }
     }
     return std::nullopt;
-}
-
-std::optional<std::string> exact_variable(const std::string& name) {
-    const char* value = std::getenv(name.c_str());
-    return value != nullptr ? std::optional<std::string>{value} : std::nullopt;
 }
 
 } // namespace preheat::platform

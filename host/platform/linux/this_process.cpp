@@ -27,6 +27,10 @@ void set_variable(const std::string& name, const std::string& value) {
     setenv(name.c_str(), value.c_str(), 1);
 }
 
+void at_exit(void (*step)()) {
+    std::atexit(step);
+}
+
 void after_fork(void (*in_child)()) {
     pthread_atfork(nullptr, nullptr, in_child);
 }

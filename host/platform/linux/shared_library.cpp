@@ -59,11 +59,15 @@ private:
 
 } // namespace
 
+struct SharedLibrary::Loaded : boost::dll::shared_library {
+    using shared_library::shared_library;
+};
+
 SharedLibrary::SharedLibrary(const std::filesystem::path& file, bool from_system) {
     namespace mode = boost::dll::load_mode;
     try {
         // Only the throwing overload keeps the loader's message.
-        m_library = std::make_shared<boost::dll::shared_library>(
+        m_library = std::make_shared<Loaded>(
             file, mode::rtld_now | mode::rtld_local | (from_system ? mode::search_system_folders : mode::default_mode));
     } catch (const std::system_error& error) {
         const std::string message = error.what();

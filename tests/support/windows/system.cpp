@@ -1,0 +1,78 @@
+// What the tests' support needs of Windows.
+#include "host/platform/file_changes.hpp"
+#include "host/platform/paths.hpp"
+#include "host/platform/windows/process.hpp"
+#include "tests/support/lavapipe.hpp"
+
+#include <tlhelp32.h>
+
+#include <random>
+
+namespace preheat::test {
+
+namespace fs = std::filesystem;
+
+struct Process::Child : platform::Process {
+    using Process::Process;
+};
+
+Process::Process(const Command& command, const Variables& variables) {
+    const auto open = [&](const char* name) {
+        return platform::open_file(m_output / name, GENERIC_WRITE, platform::share_all, CREATE_NEW);
+    };
+    const platform::Handle out = open("out");
+    const platform::Handle err = open("err");
+    platform::Start start{.arguments = {command.begin(), command.end()}, .standard = {nullptr, out.get(), err.get()}};
+    for (const auto& [name, value] : variables) {
+        start.environment[platform::to_utf16(name)] = platform::to_utf16(value);
+    }
+    m_child = std::make_unique<Child>(start);
+}
+
+Process::~Process() = default;
+
+int Process::id() const {
+    return static_cast<int>(GetProcessId(m_child->handle()));
+}
+
+Outcome Process::wait() {
+    const auto status = static_cast<int>(m_child->wait_for(INFINITE).value_or(0));
+    return {status, read_file(m_output / "out"), err_so_far()};
+}
+
+fs::path build_folder() {
+    return platform::own_program().parent_path().parent_path().parent_path();
+}
+
+// No single code page has these letters, so a name that passes through one is not found.
+TempFolder::TempFolder()
+    : m_path(fs::temp_directory_path() / ("preheat-test-é-ж-字-" + std::to_string(std::random_device{}()))) {
+    platform::make_folders(m_path);
+}
+
+std::vector<int> children_of(int process) {
+    const platform::Handle list{CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0)};
+    std::vector<int> children;
+    PROCESSENTRY32W entry{.dwSize = sizeof entry};
+    for (bool more = Process32FirstW(list.get(), &entry); more; more = Process32NextW(list.get(), &entry)) {
+        if (entry.th32ParentProcessID == static_cast<DWORD>(process)) {
+            children.push_back(static_cast<int>(entry.th32ProcessID));
+        }
+    }
+    return children;
+}
+
+bool is_running(int process) {
+    const platform::Handle handle{OpenProcess(SYNCHRONIZE, FALSE, process)};
+    return handle && WaitForSingleObject(handle.get(), 0) == WAIT_TIMEOUT;
+}
+
+// These are for Khronos' loader beside the programs. Its driver is Wine's, which hands each call to Linux's loader, and
+// packaging/windows/check gives that one lavapipe and the validation layer.
+Variables checked_lavapipe(const fs::path& layer_log) {
+    return {{"VK_LAYER_PATH", (build_folder() / "tests/lib/layers").make_preferred()},
+            {"VK_INSTANCE_LAYERS", "VK_LAYER_PREHEAT_test"},
+            {"TEST_LAYER_LOG", layer_log}};
+}
+
+} // namespace preheat::test
