@@ -51,7 +51,7 @@ public:
         const std::lock_guard lock{m_mutex};
         m_open.push_back(&guest);
         // Anew each time, so that it runs before the end of the plugin that was just loaded.
-        std::atexit([] { all().close(); });
+        platform::at_exit([] { all().close(); });
     }
 
     // False if it cannot safely be destroyed.

@@ -58,7 +58,7 @@ const bool has_executable_files = false;
 
 bool is_possible_name(std::string_view name) {
     // A dot or a space at the end would be dropped, and after a colon comes a hidden part of another file.
-    if (name.ends_with('.') || name.ends_with(' ') || name.find_first_of("<>:\"|?*") != name.npos) {
+    if (name.ends_with('.') || name.ends_with(' ') || name.find_first_of("<>:\"|") != name.npos) {
         return false;
     }
     std::string stem{name.substr(0, name.find('.'))};

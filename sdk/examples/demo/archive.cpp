@@ -19,7 +19,7 @@ ArchiveWriter::ArchiveWriter(const std::filesystem::path& file, const Files& inc
     : m_file(file), m_archive(archive_write_new(), archive_write_free) {
     check(archive_write_set_format_ustar(m_archive.get()) == ARCHIVE_OK);
     check(archive_write_add_filter_zstd(m_archive.get()) == ARCHIVE_OK);
-    check(archive_write_open_filename(m_archive.get(), file.c_str()) == ARCHIVE_OK);
+    check(archive_write_open_filename(m_archive.get(), file.string().c_str()) == ARCHIVE_OK);
     for (const auto& [path, content] : includes) {
         add(path, content);
     }
@@ -56,7 +56,7 @@ ArchiveReader::ArchiveReader(const std::filesystem::path& file)
     : m_file(file), m_archive(archive_read_new(), archive_read_free) {
     check(archive_read_support_format_tar(m_archive.get()) == ARCHIVE_OK);
     check(archive_read_support_filter_zstd(m_archive.get()) == ARCHIVE_OK);
-    check(archive_read_open_filename(m_archive.get(), file.c_str(), 1 << 16) == ARCHIVE_OK);
+    check(archive_read_open_filename(m_archive.get(), file.string().c_str(), 1 << 16) == ARCHIVE_OK);
     advance();
     while (m_path.starts_with("include/")) {
         const std::string path = m_path;

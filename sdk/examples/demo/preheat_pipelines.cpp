@@ -127,7 +127,8 @@ void PreheatPipelines::detach() {
 }
 
 void PreheatPipelines::start(const std::filesystem::path& folder, Progress progress) {
-    const std::array<const char*, 2> paths{folder.c_str()};
+    const std::string folder_text = folder.string();
+    const std::array<const char*, 2> paths{folder_text.c_str()};
     const auto tell = [](void* context, uint64_t done, uint64_t total) -> uint32_t {
         return (*static_cast<Progress*>(context))(done, total) ? 1 : 0;
     };
@@ -149,9 +150,9 @@ bool PreheatPipelines::end_frame(std::chrono::microseconds frame_time) {
 
 PreheatPipelines::Stage PreheatPipelines::resolve(const std::filesystem::path& file) {
     preheat_stage* stage = nullptr;
-    require(m_started ? preheat_request_file(m_game.get(), file.c_str(), kind_of(file), nullptr, &stage)
-                      : preheat_resolve_file(m_game.get(), file.c_str(), nullptr, &stage),
-            file);
+    require(m_started ? preheat_request_file(m_game.get(), file.string().c_str(), kind_of(file), nullptr, &stage)
+                      : preheat_resolve_file(m_game.get(), file.string().c_str(), nullptr, &stage),
+            file.string());
     return {stage, preheat_stage_release};
 }
 
