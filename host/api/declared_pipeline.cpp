@@ -43,9 +43,7 @@ std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
     if (pipeline == nullptr) {
         return std::nullopt;
     }
-    constexpr std::array stores{Stores::none, Stores::maybe, Stores::some};
-    facts = {pipeline->name(), pipeline->is_stored(), std::move(programs),
-             stores[static_cast<size_t>(pipeline->stores())]};
+    facts = {pipeline->name(), pipeline->is_stored(), std::move(programs), pipeline->stores()};
     m_target = pipeline;
     m_draft = Bytes{};
     m_stages.clear();

@@ -49,11 +49,13 @@ ExitStatus precompile_one(const Call& call, const game::Setup& setup, boost::jso
                        {"translated", summary.translated},
                        {"reused", summary.reused},
                        {"built", summary.built},
+                       {"predicted", summary.predicted},
                        {"stopped", summary.stopped}});
     } else {
         print_state(summary);
-        print(
-            format("This run   {} translated, {} reused, {} built", summary.translated, summary.reused, summary.built));
+        print(format("This run   {} translated, {} reused, {} built{}", summary.translated, summary.reused,
+                     summary.built,
+                     summary.predicted != 0 ? format(", {} of them predictions", summary.predicted) : ""));
     }
     const bool flawed =
         summary.programs.all_failures() + summary.pipelines.all_failures() + summary.problems.size() != 0;

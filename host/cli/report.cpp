@@ -5,6 +5,7 @@
 #include "host/game/cache_files.hpp"
 #include "host/game/open_cache.hpp"
 #include "host/platform/replace_file.hpp"
+#include "host/prepare/predictions.hpp"
 #include "host/report/page.hpp"
 #include "host/report/reasons.hpp"
 #include "host/report/waits.hpp"
@@ -21,7 +22,8 @@ report::Facts facts_of(const game::Setup& setup) {
         return {setup.config().game()};
     }
     store::Store store{game::open_local_cache(setup), setup.log()};
-    return {setup.config().game(), frame::stored_last_play(store), translate::stored_figures(store)};
+    const auto [built, used] = prepare::count_predictions(store);
+    return {setup.config().game(), frame::stored_last_play(store), translate::stored_figures(store), built, used};
 }
 
 double ms_of(uint64_t us) {
@@ -69,6 +71,8 @@ ExitStatus write_report(const Call& call, const game::Setup& setup) {
         boost::json::object result{{"output", absolute(call.output).string()},
                                    {"game", facts.game},
                                    {"played", facts.play.has_value()},
+                                   {"predictions", facts.predictions},
+                                   {"predictions_used", facts.predictions_used},
                                    {"hits", translations.of(translate::Event::hit).count},
                                    {"translated_live", translations.of(translate::Event::live_translation).count}};
         if (facts.play) {
@@ -80,6 +84,9 @@ ExitStatus write_report(const Call& call, const game::Setup& setup) {
     print(facts.play ? report::verdict(*facts.play)
                      : format("No play of the game \"{}\" is recorded yet. Play it, or name another with --game.",
                               facts.game));
+    if (facts.predictions != 0) {
+        print(format("Play has used {} of {} predictions.", facts.predictions_used, facts.predictions));
+    }
     print(format("Wrote {}.", call.output.string()));
     return done;
 }

@@ -1,5 +1,6 @@
 // `run`: the game is started under the layer. The work before and behind its play is done here, in worker processes.
 #include "host/base/error.hpp"
+#include "host/base/packing.hpp"
 #include "host/cli/games.hpp"
 #include "host/cli/layer_variables.hpp"
 #include "host/cli/output.hpp"
@@ -60,6 +61,9 @@ public:
         m_preparation.start({}, [](uint64_t, uint64_t) { return false; });
     }
 
+    // The workers have the device that the game had at the start, and before its first play that was none.
+    [[nodiscard]] bool is_for_another_device() { return hash_of(m_game.device_choice()) != m_device; }
+
     void wake() { m_preparation.queue().wake(); }
 
     // For what the layer has recorded meanwhile.
@@ -71,6 +75,7 @@ public:
 private:
     std::unique_ptr<NamedCall> m_named;
     game::Game m_game;
+    const Hash m_device = hash_of(m_game.device_choice());
     plugins::Policies m_policies;
     prepare::WorkerPool m_workers;
     game::Preparation m_preparation;
@@ -98,6 +103,9 @@ public:
 
     void during_play(unsigned ticks) {
         attempt([&] {
+            if (m_backstage && ticks % ticks_between_looks == 0 && m_backstage->is_for_another_device()) {
+                m_backstage.reset();
+            }
             if (m_backstage) {
                 ticks % ticks_between_looks == 0 ? m_backstage->look() : m_backstage->wake();
             } else if (ticks % ticks_between_looks == 0 && find_game(m_start)) {

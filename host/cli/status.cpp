@@ -2,6 +2,7 @@
 #include "host/cli/summary.hpp"
 #include "host/game/cache_files.hpp"
 #include "host/game/launches.hpp"
+#include "host/prepare/predictions.hpp"
 
 namespace preheat::cli {
 namespace {
@@ -82,6 +83,7 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
     const size_t records = game.store().keys(store::tables::records).size();
     const translate::StoredFigures figures = translate::stored_figures(game.store());
     const auto not_recorded = game::last_launch(game.store()).value_or(game::Launch{}).not_recorded;
+    const prepare::PredictionCounts predictions = prepare::count_predictions(game.store());
 
     if (call.json) {
         boost::json::array sizes;
@@ -89,12 +91,12 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
             sizes.push_back({{"name", name}, {"bytes", size}});
         }
         boost::json::object result = json_of(summary);
-        // Every build is of a stage that was scanned or a pipeline that was declared, so none is a prediction.
         result.insert({{"game", setup.config().game()},
                        {"cache", setup.cache_folder().string()},
                        {"bytes", bytes},
                        {"records", records},
-                       {"predictions_used", 0},
+                       {"predictions", predictions.built},
+                       {"predictions_used", predictions.used},
                        {"last_play", json_of_figures(figures.last_play)},
                        {"all_plays", json_of_figures(figures.all_plays)},
                        {"not_recorded", boost::json::object(not_recorded.begin(), not_recorded.end())},
@@ -106,6 +108,9 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
     print(format("Cache      {}: {}, {} records", setup.cache_folder().string(), size_text(bytes), records));
     print_state(summary);
     print(format("Prepared   {}%", summary.percent()));
+    if (predictions.built != 0) {
+        print(format("Predicted  {} stages, of which play has used {}", predictions.built, predictions.used));
+    }
     for (const auto& [cause, count] : not_recorded) {
         print(format("Passed on  {}, not recorded: {}", count, cause));
     }

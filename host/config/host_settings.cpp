@@ -51,7 +51,8 @@ const HostSettings& host_settings() {
                         .applies_at_once = true,
                         .label = "When a shader is not ready",
                         .help = "What a draw does: wait, wait_briefly, skip, or any draw policy plugin's name. Empty "
-                                "means the scheduler's choice."},
+                                "means the scheduler's choice, but wait under the layer, for online games may not "
+                                "allow draws to be left out."},
         .dispatch_wait_ms = {.name = "shaders.dispatch_wait_ms",
                              .type = Type::integer,
                              .fallback = "50",
@@ -205,6 +206,21 @@ const HostSettings& host_settings() {
                          .max = 20,
                          .label = "Wait when closing",
                          .help = "How many seconds a game that closes waits for a worker in the driver."},
+        .max_predictions = {.name = "predict.limit",
+                            .type = Type::integer,
+                            .fallback = "5000",
+                            .max = 1000000,
+                            .label = "Predictions",
+                            .help =
+                                "For a game under the layer, at most this many guesses at stages that it has not used "
+                                "yet are built, and as many libraries of those that it has. 0 predicts nothing."},
+        .guesses_for_a_module = {.name = "predict.per_module",
+                                 .type = Type::integer,
+                                 .fallback = "4",
+                                 .min = 1,
+                                 .max = 64,
+                                 .label = "Guesses for a shader",
+                                 .help = "In how many layouts and states one module is built."},
         .start_wait_s = {.name = "run.start_wait_s",
                          .type = Type::integer,
                          .fallback = "10",

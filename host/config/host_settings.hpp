@@ -35,6 +35,8 @@ struct HostSettings {
     Setting shared_sets;
     Setting preload_mib;
     Setting close_wait_s;
+    Setting max_predictions;
+    Setting guesses_for_a_module;
     Setting start_wait_s;
     Setting deployer;
     Setting backup_dir;
@@ -44,5 +46,8 @@ struct HostSettings {
 };
 
 const HostSettings& host_settings();
+
+// What an empty shaders.when_not_ready means under the layer. Online games may not allow draws to be left out.
+inline constexpr std::string_view default_draw_policy_of_layer = "wait";
 
 } // namespace preheat::config

@@ -1,5 +1,6 @@
 #pragma once
 #include "host/frame/last_play.hpp"
+#include "host/vulkan/interface.hpp"
 
 namespace preheat::frame {
 
@@ -18,7 +19,7 @@ public:
     // A quick step reads what is stored. It gives up rather than run a translator or a compiler, or wait for one.
     enum class Effort { quick, full };
     enum class Goal { translated, ready };
-    enum class Stores { none, maybe, some };
+    using Stores = vulkan::Stores;
 
     struct Facts {
         Hash name;              // Of its description.

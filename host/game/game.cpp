@@ -39,11 +39,16 @@ store::Key layouts_key() {
     return {store::tables::device_choice, hash_bytes("layouts")};
 }
 
-prepare::Reach reach_of(const config::Config& config, bool builds_stages_alone) {
+prepare::Reach reach_of(const config::Config& config, bool builds_stages_alone, bool is_unmodified) {
     const config::HostSettings& host = config::host_settings();
     const std::string built = config.text(host.built_variants);
-    return {static_cast<unsigned>(config.number(host.open_questions)), built == "all", built != "base",
-            uncached_stages(config), builds_stages_alone};
+    return {static_cast<unsigned>(config.number(host.open_questions)),
+            built == "all",
+            built != "base",
+            uncached_stages(config),
+            builds_stages_alone,
+            is_unmodified ? static_cast<uint64_t>(config.number(host.max_predictions)) : 0,
+            static_cast<uint64_t>(config.number(host.guesses_for_a_module))};
 }
 
 } // namespace
@@ -162,7 +167,8 @@ prepare::Means Game::means(prepare::Workshop& workshop) {
             m_defaults,
             m_history,
             m_setup.log(),
-            reach_of(m_setup.config(), took_our_layouts().value_or(true))};
+            reach_of(m_setup.config(), took_our_layouts().value_or(true),
+                     device_choice().value_or(vulkan::DeviceChoice{}).unmodified)};
 }
 
 prepare::Summary Game::precompile(prepare::Order order, prepare::Workshop& workshop) {

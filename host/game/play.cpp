@@ -2,7 +2,6 @@
 
 #include "host/base/packing.hpp"
 #include "host/config/host_settings.hpp"
-#include "host/platform/machine.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -15,18 +14,13 @@ using namespace std::chrono_literals;
 constexpr auto tick = 100ms;
 constexpr unsigned ticks_between_saves = 20;
 
-// Two cores are left to the game, but one long build must not hold up all others.
-unsigned urgent_threads() {
-    return std::max(platform::usable_cores(), 4U) - 2;
-}
-
 } // namespace
 
 Play::Play(Game& game, const Setup& setup, const plugins::Policies& policies, vulkan::LiveBuilder& device)
     : m_game(game), m_setup(setup), m_device_name(device.profile().name), m_device_key(device.profile().key),
       m_optimises(setup.config().flag(config::host_settings().optimised_link)), m_observers{setup.log()},
       m_guard(game.store()), m_workshop(setup.translators(), device, m_guard),
-      m_urgent(urgent_threads(), [this] { m_preparation.queue().wake(); }),
+      m_urgent(prepare::Urgent::threads_beside_a_game(), [this] { m_preparation.queue().wake(); }),
       m_preparation(game, setup, policies, m_workshop, [this] { return m_urgent.any(); }),
       m_frames(policies, m_urgent, m_uses, !setup.enabled()), m_preloader(game.means(m_workshop), device, m_guard) {
     m_keeper.emplace([this] { keep(); });

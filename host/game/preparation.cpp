@@ -9,7 +9,9 @@ constexpr std::chrono::milliseconds progress_period{100};
 Preparation::Preparation(Game& game, const Setup& setup, const plugins::Policies& policies, prepare::Workshop& workshop,
                          std::function<bool()> frame_needs_something)
     : m_game(game), m_setup(setup), m_policies(policies), m_keeps_nothing(game.store().backend() == nullptr),
-      m_queue(policies, game.history(), setup.log(), {std::move(frame_needs_something), prepare::machine_readings()}),
+      m_queue(policies, setup.log(),
+              {std::bind_front(&prepare::History::item_of, &game.history()), std::move(frame_needs_something),
+               prepare::machine_readings()}),
       m_ahead(game.means(workshop), m_queue) {}
 
 Preparation::~Preparation() {

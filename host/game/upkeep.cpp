@@ -16,7 +16,7 @@ namespace tables = store::tables;
 
 constexpr size_t keys_per_erase = 1000;
 
-// What is erased as one: a program's records, a piece of driver data, or a step's result.
+// What is erased as one: a program's records, a piece of driver data, a prospect, or a step's result.
 struct Group {
     std::vector<store::Key> keys;
     std::vector<Hash> contents; // The modules, own bytes and pieces of files that it needs.
@@ -159,8 +159,12 @@ private:
                 need(join(finished->root, key, bytes).contents, finished->id);
             }
         });
-        for_each(tables::driver_data,
-                 [&](const store::Key& key, uint64_t bytes) { join(key.hash.short_form(), key, bytes); });
+        for (const store::Table& table : {tables::driver_data, tables::predictions}) {
+            for_each(table, [&](const store::Key& key, uint64_t bytes) { join(key.hash.short_form(), key, bytes); });
+        }
+        for_each(tables::prospects, [&](const store::Key& key, uint64_t bytes) {
+            need(join(key.hash.short_form(), key, bytes).contents, key.hash);
+        });
         for_each(tables::parts, [&](const store::Key& key, uint64_t bytes) {
             const auto part = read<vulkan::StoredPart>(key);
             join(key.hash.short_form(), key, bytes).replaced = part && m_history.replaced.contains(part->device);

@@ -23,7 +23,7 @@ void Ahead::stop() {
 }
 
 void Ahead::break_down(const std::exception& cause) {
-    if (!m_broken.exchange(true)) {
+    if (!m_broken.exchange(true) && !m_stopped) {
         m_means.log.warn("nothing more is made ahead: {}", cause.what());
     }
 }
@@ -34,6 +34,7 @@ Extent Ahead::find_files(std::span<const std::filesystem::path> roots, const Has
     if (!m_survey->device) {
         fail("there is no Vulkan device: {}", m_survey->why_no_device);
     }
+    m_predictions.emplace(m_means, *m_survey->builds, m_stopped);
     const Extent extent = prepared_extent(m_means.store, m_survey->work_list(), scheduler);
     m_all_was_done = extent == Extent::all_done;
     m_percent = m_all_was_done ? 100 : 0;
@@ -45,6 +46,7 @@ void Ahead::queue_work(unsigned jobs, bool only_count) {
     if (m_all_was_done) {
         const std::lock_guard lock{m_mutex};
         m_tally.ready = survey.files.size() + survey.pipelines.size();
+        queue_predictions();
         m_surveyed = true;
         return;
     }
@@ -73,6 +75,7 @@ void Ahead::queue_work(unsigned jobs, bool only_count) {
     }
     m_means.log.info("{}% is prepared, and {} items are queued", percent(), items.size());
     queue(std::move(items));
+    queue_predictions();
     m_surveyed = true;
     ++m_changes;
 }
@@ -82,6 +85,33 @@ void Ahead::queue(Items items) {
         m_open_items += items.size();
         m_queue.add(std::move(items));
     }
+}
+
+// They are no part of how much is prepared, for the game may never ask for them.
+void Ahead::queue_predictions() {
+    if (m_means.reach.max_predictions == 0 || m_is_predicting.exchange(true)) {
+        return;
+    }
+    const auto unless_broken = [this](const std::function<void()>& step) {
+        try {
+            if (!m_broken) {
+                step();
+            }
+        } catch (const std::exception& error) {
+            break_down(error);
+        }
+    };
+    const auto predict = [=, this] {
+        Items items;
+        for (Predictions::Prediction& one : m_predictions->next()) {
+            const Work work = one.work;
+            items.push_back(
+                {work, [=, this, one = std::move(one)] { unless_broken([&] { m_predictions->make(one); }); }});
+        }
+        m_queue.add(std::move(items));
+        m_is_predicting = false;
+    };
+    m_queue.add({{{.kind = PREHEAT_WORK_PREDICTION}, [=] { unless_broken(predict); }}});
 }
 
 void Ahead::count(const Subject& subject) {
@@ -217,6 +247,7 @@ void Ahead::catch_up() {
         if (extent != Extent::unknown && !m_broken) {
             note_prepared(m_means.store, m_means.history, survey.work_list(), scheduler.value_or(Hash{}), extent);
         }
+        queue_predictions();
     } catch (const std::exception& error) {
         break_down(error);
     }

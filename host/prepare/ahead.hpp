@@ -1,4 +1,5 @@
 #pragma once
+#include "host/prepare/predictions.hpp"
 #include "host/prepare/prepared.hpp"
 #include "host/prepare/queue.hpp"
 #include "host/prepare/sources.hpp"
@@ -19,7 +20,8 @@ public:
     // 0 until it is known.
     [[nodiscard]] unsigned percent() const { return m_percent; }
     [[nodiscard]] bool has_items() const { return m_open_items != 0; }
-    // Queues the pipelines that were stored meanwhile, and notes how much is prepared. [one thread at a time]
+    // Queues the pipelines that were stored meanwhile and what they predict, and notes how much is prepared. [one
+    // thread at a time]
     void catch_up();
     // Grows whenever catch_up() may have more to note.
     [[nodiscard]] uint64_t changes() const { return m_changes; }
@@ -39,6 +41,7 @@ private:
     Queue::Item item(const Work& work, Subject& subject, std::function<Outcome()> make);
     void queue(Items items);
     Outcome translate(const Unit& unit, uint64_t place, Subject& subject);
+    void queue_predictions();
     void count(const Subject& subject);
     void break_down(const std::exception& cause);
 
@@ -51,6 +54,8 @@ private:
     std::atomic<uint64_t> m_open_items = 0;
     std::optional<Survey> m_survey;
     std::optional<Sources> m_sources;
+    std::optional<Predictions> m_predictions;
+    std::atomic<bool> m_is_predicting = false;
     bool m_all_was_done = false;
     std::atomic<bool> m_surveyed = false;
     std::atomic<bool> m_broken = false; // Results may be lost, so nothing more is noted.

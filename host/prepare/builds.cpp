@@ -201,6 +201,13 @@ Outcome Builds::pipeline(const Hash& description, Effort effort) {
     return outcome;
 }
 
+Outcome Builds::part(const vulkan::Part& part) {
+    Outcome outcome;
+    judge({}, outcome, [&] { replay(part.description, Effort::make, {}, outcome); });
+    settle(outcome, {});
+    return outcome;
+}
+
 std::vector<Hash> Builds::modules_of(const Hash& description) const {
     try {
         const auto stored = m_store.get({tables::pipelines, description});

@@ -20,6 +20,11 @@ public:
     // A variant other than the base may be one that this device cannot build alone.
     void stage_alone(VariantStage stage, Effort effort, std::string_view path, Outcome& outcome);
     [[nodiscard]] Outcome pipeline(const Hash& description, Effort effort);
+    // Builds one part as it stands, and waits for the result.
+    [[nodiscard]] Outcome part(const vulkan::Part& part);
+    // Throws an Error if the module cannot be reflected.
+    [[nodiscard]] vulkan::Interface interface_of(const Hash& module) { return interface_of(module, Effort::make); }
+    [[nodiscard]] const vulkan::DeviceProfile& device() const { return m_device; }
     // Empty if its description cannot be read.
     [[nodiscard]] std::vector<Hash> modules_of(const Hash& description) const;
     [[nodiscard]] bool has_code_of(const Hash& description) const;

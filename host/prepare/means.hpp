@@ -13,6 +13,8 @@ struct Reach {
     bool builds_compute_variants = true;
     std::set<preheat_stage_kind> uncached_stages;
     bool builds_stages_alone = true; // They fit only Preheat's layouts.
+    uint64_t max_predictions = 0;
+    uint64_t guesses_for_a_module = 0;
 };
 
 // One game's parts that precompiling needs.

@@ -2,6 +2,7 @@
 
 #include "host/prepare/crew.hpp"
 #include "host/prepare/listings.hpp"
+#include "host/prepare/predictions.hpp"
 #include "host/prepare/prepared.hpp"
 #include "host/prepare/survey.hpp"
 
@@ -35,6 +36,7 @@ public:
             if (!m_order.look_only) {
                 make_programs();
                 make_pipelines();
+                make_predictions();
             }
         } catch (const Breakdown&) {
             if (!m_stop) {
@@ -69,6 +71,7 @@ public:
             count(pipeline.outcome, Builds::name_of(pipeline.description), "", summary.pipelines, summary.remarks);
         }
         summary.built = survey.builds ? survey.builds->handed_to_driver() : 0;
+        summary.predicted = m_predicted;
         if (survey.device && !m_stop && m_order.shard.count == 1) {
             const Hash scheduler = m_order.before_play ? m_order.before_play->scheduler_identity() : Hash{};
             if (!m_order.look_only) {
@@ -190,6 +193,29 @@ private:
         crew.finish();
     }
 
+    void make_predictions() {
+        if (!m_survey->builds || m_means.reach.max_predictions == 0 || m_order.shard.count != 1 || m_stop) {
+            return;
+        }
+        // Only what is written is listed.
+        m_means.store.flush();
+        Predictions predictions{m_means, *m_survey->builds, m_stop};
+        auto all = predictions.next();
+        std::erase_if(all, [&](const auto& one) { return !wanted(one.work); });
+        if (all.empty()) {
+            return;
+        }
+        begin(Progress::Phase::making, all.size());
+        Crew crew{m_order.jobs, m_stop};
+        for (const Predictions::Prediction& prediction : all) {
+            crew.add([&] {
+                m_predicted += predictions.make(prediction) ? 1 : 0;
+                one_done();
+            });
+        }
+        crew.finish();
+    }
+
     void count(Outcome& outcome, std::string_view path, const std::string& place, Tally& tally,
                std::vector<Outcome>& remarks) {
         if (m_survey->builds) {
@@ -206,6 +232,7 @@ private:
     const Means& m_means;
     const scan::Scanner m_scanner;
     std::atomic<bool> m_stop = false;
+    std::atomic<uint64_t> m_predicted = 0;
     mutable std::mutex m_mutex;
     Progress m_progress;
     std::optional<Survey> m_survey;

@@ -30,6 +30,7 @@ struct Summary {
     uint64_t translated = 0; // A program that has not failed is translated or reused, if it has a stage.
     uint64_t reused = 0;
     uint64_t built = 0;
+    uint64_t predicted = 0;       // Of those.
     std::vector<Outcome> remarks; // Of each item that is neither ready nor left.
     std::vector<std::string> problems;
     std::optional<vulkan::DeviceProfile> device;
@@ -42,7 +43,7 @@ struct Summary {
 };
 
 // Scans the roots, translates and builds what the store lacks, then builds the pipelines that the game has
-// declared. All that it reports as done is written when it returns.
+// declared or that were recorded, and then predictions. All that it reports as done is written when it returns.
 Summary precompile(const Order& order, const Means& means);
 
 } // namespace preheat::prepare

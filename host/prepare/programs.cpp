@@ -1,6 +1,7 @@
 #include "host/prepare/programs.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/prepare/predictions.hpp"
 #include "host/prepare/variants.hpp"
 #include "host/translate/recorder.hpp"
 
@@ -45,6 +46,17 @@ Programs::Attempt Programs::stage_of(const ProgramId& program, std::optional<Byt
     return {std::nullopt, obstacle, true};
 }
 
+// An unmodified game hands the driver these very bytes, whatever the translator's settings make of them.
+void Programs::keep_as_shipped(const Hash& module, std::optional<ByteView> source) const {
+    const translate::Stages& stages = m_means.translations.stages();
+    if (source && !stages.holds({module})) {
+        stages.put({module}, {Bytes{*source}});
+    }
+    if (!m_means.store.holds({store::tables::prospects, module}) && stages.holds({module})) {
+        note_prospect(m_means.store, module, Prospect::shipped);
+    }
+}
+
 Outcome Programs::advance(const Unit& unit, std::optional<ByteView> source,
                           const std::function<bool(uint32_t variant)>& wanted) const {
     const Reach& reach = m_means.reach;
@@ -87,6 +99,9 @@ Outcome Programs::advance(const Unit& unit, std::optional<ByteView> source,
         } catch (const Error& error) {
             outcome.worsen(Verdict::failed, path, error.what());
         }
+    }
+    if (outcome.has_stage && unit.program.format == "spirv") {
+        keep_as_shipped(unit.program.content, source);
     }
     return outcome;
 }

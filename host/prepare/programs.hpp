@@ -39,6 +39,7 @@ private:
 
     [[nodiscard]] Attempt stage_of(const ProgramId& program, std::optional<ByteView> source,
                                    const Answerer& answers) const;
+    void keep_as_shipped(const Hash& module, std::optional<ByteView> source) const;
 
     const Means& m_means;
     translate::Records m_failures;

@@ -23,8 +23,8 @@ std::function<preheat_machine()> machine_readings() {
     };
 }
 
-Queue::Queue(const plugins::Policies& policies, History& history, const Log& log, Surroundings surroundings)
-    : m_policies(policies), m_history(history), m_log(log), m_surroundings(std::move(surroundings)) {
+Queue::Queue(const plugins::Policies& policies, const Log& log, Surroundings surroundings)
+    : m_policies(policies), m_log(log), m_surroundings(std::move(surroundings)) {
     const std::lock_guard lock{m_mutex};
     m_threads.emplace_back([this] { work(); });
 }
@@ -78,7 +78,7 @@ Queue::BeforePlay Queue::before_play(std::chrono::milliseconds patience) {
 }
 
 void Queue::rank(Ranked item, const plugins::Choice& choice, const Whereabouts& player) {
-    const preheat_work_item facts = m_history.item_of(item.item.work, player);
+    const preheat_work_item facts = m_surroundings.item_of(item.item.work, player);
     const preheat_placement placement = choice.place(facts);
     item.rank = placement.rank;
     item.first_use = facts.first_use;

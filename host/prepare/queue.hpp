@@ -12,12 +12,13 @@ namespace preheat::prepare {
 class Queue {
 public:
     struct Surroundings {
+        std::function<preheat_work_item(const Work&, const Whereabouts& player)> item_of;
         std::function<bool()> frame_needs_something; // No item starts meanwhile.
         std::function<preheat_machine()> machine;
     };
 
     // The references outlive this object.
-    Queue(const plugins::Policies& policies, History& history, const Log& log, Surroundings surroundings);
+    Queue(const plugins::Policies& policies, const Log& log, Surroundings surroundings);
     ~Queue();
 
     struct Item {
@@ -65,7 +66,6 @@ private:
     void ask_for_decision();
 
     const plugins::Policies& m_policies;
-    History& m_history;
     const Log& m_log;
     const Surroundings m_surroundings;
 

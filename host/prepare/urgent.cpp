@@ -1,6 +1,7 @@
 #include "host/prepare/urgent.hpp"
 
 #include "host/base/error.hpp"
+#include "host/platform/machine.hpp"
 
 #include <algorithm>
 
@@ -13,6 +14,11 @@ Urgent::Urgent(unsigned max_threads, std::function<void()> all_done)
 
 Urgent::~Urgent() {
     close({});
+}
+
+// Two cores are left to the game, but one long build must not hold up all others.
+unsigned Urgent::threads_beside_a_game() {
+    return std::max(platform::usable_cores(), 4U) - 2;
 }
 
 void Urgent::add_thread() {

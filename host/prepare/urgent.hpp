@@ -15,6 +15,8 @@ public:
     Urgent(unsigned max_threads, std::function<void()> all_done);
     ~Urgent();
 
+    [[nodiscard]] static unsigned threads_beside_a_game();
+
     // A task must not throw. With `first`, it goes before those that wait.
     void add(std::function<void()> task, bool first);
     // For a thread that would only wait meanwhile.

@@ -126,7 +126,10 @@ Html translation_hit_rate(const char* title, const translate::Figures& figures) 
 }
 
 Html hit_rates(const Facts& facts) {
-    const Html pipelines = facts.play ? pipeline_hit_rate(*facts.play) : Html{};
+    const uint64_t unused = facts.predictions - facts.predictions_used;
+    const Html pipelines = (facts.play ? pipeline_hit_rate(*facts.play) : Html{}) +
+                           hit_rate("Predictions that play has used", facts.predictions_used, unused,
+                                    {{"ready", "Used", facts.predictions_used}, {"loaded", "Not used yet", unused}});
     const Html translations = translation_hit_rate("Translations, last play", facts.translations.last_play) +
                               translation_hit_rate("Translations, all plays", facts.translations.all_plays);
     return translations.empty() ? pipelines : format(R"({}<div class="columns">{}</div>)", pipelines, translations);

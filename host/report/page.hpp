@@ -9,6 +9,8 @@ struct Facts {
     std::string game;
     std::optional<frame::LastPlay> play;
     translate::StoredFigures translations;
+    uint64_t predictions = 0;
+    uint64_t predictions_used = 0;
 };
 
 // One sentence in plain text on how the play went.

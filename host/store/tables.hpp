@@ -27,6 +27,8 @@ inline constexpr Table last_play{"last_play", PREHEAT_TABLE_LOCAL};
 inline constexpr Table prepared{"prepared", PREHEAT_TABLE_LOCAL};
 inline constexpr Table under_way{"under_way", PREHEAT_TABLE_LOCAL};
 inline constexpr Table launches{"launches", PREHEAT_TABLE_LOCAL};
+inline constexpr Table prospects{"prospects", PREHEAT_TABLE_LOCAL};
+inline constexpr Table predictions{"predictions", PREHEAT_TABLE_LOCAL};
 inline constexpr Table history{"history", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table pipelines{"pipelines", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table device_choice{"device_choice", PREHEAT_TABLE_PRECIOUS};
@@ -38,7 +40,8 @@ inline constexpr Table all[] = {records,       families,     finished,
                                 usage,         figures,      pipelines,
                                 device_choice, step_results, step_files,
                                 last_play,     prepared,     under_way,
-                                history,       launches};
+                                history,       launches,     prospects,
+                                predictions};
 } // namespace tables
 
 } // namespace preheat::store

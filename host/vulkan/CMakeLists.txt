@@ -12,8 +12,8 @@ add_custom_command(
 
 preheat_host_folder(
     SOURCES description.cpp driver.cpp driver_data.cpp features.cpp game_objects.cpp gpu.cpp interface.cpp layouts.cpp
-            libraries.cpp lifted_state.cpp live_parts.cpp open_device.cpp pipelines.cpp plan.cpp
-            recorder.cpp replay.cpp shaders.cpp state_support.cpp support.cpp used_state.cpp
+            libraries.cpp lifted_state.cpp live_parts.cpp moulds.cpp open_device.cpp pipelines.cpp plan.cpp
+            recorder.cpp replay.cpp shaders.cpp split.cpp state_support.cpp support.cpp used_state.cpp
             ${CMAKE_CURRENT_BINARY_DIR}/registry.cpp
     USES store
 )

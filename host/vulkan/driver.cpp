@@ -67,6 +67,11 @@ uint64_t Driver::shared_object(ByteView description) {
     return to_number(found->second.get());
 }
 
+void Driver::destroy_shared_objects() {
+    const std::lock_guard lock{m_mutex};
+    m_shared.clear();
+}
+
 std::optional<Bytes> Driver::data_if_grown(VkPipelineCache cache, size_t old_size) const {
     size_t size = 0;
     if (m_vk.vkGetPipelineCacheData(m_vk.device, cache, &size, nullptr) != VK_SUCCESS ||

@@ -26,6 +26,9 @@ public:
     // A sampler, layout or render pass. Equal descriptions give one handle, which lasts as long as the Driver.
     [[nodiscard]] uint64_t shared_object(ByteView description);
 
+    // For a device that ends first. No pipeline that was built here is left.
+    void destroy_shared_objects();
+
     // Each build has a pipeline cache of its own, so none is ever read out while something builds into it.
     // `data` is empty, or exactly what an earlier build gave.
     [[nodiscard]] Built build(ByteView description, std::span<const Module> modules, ByteView data,

@@ -110,7 +110,8 @@ template <class Function> Function Gpu::load(const char* name) const {
 template <class Properties> Properties Gpu::query(VkStructureType type) const {
     Properties wanted{.sType = type};
     VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &wanted};
-    LOAD(vkGetPhysicalDeviceProperties2)(m_device, &all);
+    (m_minor_version != 0 ? LOAD(vkGetPhysicalDeviceProperties2) : LOAD(vkGetPhysicalDeviceProperties2KHR))(m_device,
+                                                                                                            &all);
     return wanted;
 }
 
@@ -179,6 +180,17 @@ bool Gpu::links_fast() const {
            query<VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT>(
                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT)
                    .graphicsPipelineLibraryFastLinking != VK_FALSE;
+}
+
+bool Gpu::can_split_any() const {
+    if (!supported().contains("graphicsPipelineLibrary")) {
+        return false;
+    }
+    const auto libraries = query<VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT>(
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT);
+    // In a whole pipeline, only the fragment stage need say how its inputs are interpolated.
+    return libraries.graphicsPipelineLibraryFastLinking != VK_FALSE &&
+           libraries.graphicsPipelineLibraryIndependentInterpolationDecoration != VK_FALSE;
 }
 
 Abilities Gpu::advice(const Options& options) const {

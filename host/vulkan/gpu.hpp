@@ -14,6 +14,7 @@ public:
     Gpu(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance, const VkApplicationInfo& application,
         VkPhysicalDevice device);
 
+    [[nodiscard]] bool has_version_1_1() const { return m_minor_version != 0; }
     // Throws an Error below Vulkan 1.1, which the embedding API needs.
     void require_version_1_1() const;
     [[nodiscard]] PFN_vkGetDeviceProcAddr get_device_proc_addr() const;
@@ -22,6 +23,9 @@ public:
     [[nodiscard]] Abilities supported() const;
     // The part of those that Preheat asks a game to enable, and enables itself when it knows no game's choice.
     [[nodiscard]] Abilities advice(const Options& options) const;
+
+    // Whether any two stages that make a whole pipeline can as well be libraries, and be linked fast.
+    [[nodiscard]] bool can_split_any() const;
 
     // What a game may have enabled of which only the features that change compiled code are known: nearly all else.
     [[nodiscard]] Abilities all_but_code_changing() const;

@@ -15,7 +15,7 @@ using spirv_cross::SPIRVariable;
 using Resources = spirv_cross::SmallVector<spirv_cross::Resource>;
 
 // Raise it when reflect() could give another result for the same module.
-constexpr ByteView reflection_version = "1";
+constexpr ByteView reflection_version = "2";
 
 preheat_stage_kind stage_of(spv::ExecutionModel model) {
     constexpr std::pair<spv::ExecutionModel, preheat_stage_kind> stages[] = {
@@ -52,8 +52,8 @@ public:
     EntryPoint reflect_entry(const spirv_cross::EntryPoint& which, bool alone_in_module) {
         set_entry_point(which.name, which.execution_model);
         EntryPoint entry{.name = which.name, .stage = stage_of(which.execution_model)};
-        const auto active = get_active_interface_variables();
-        const auto used = get_shader_resources(active);
+        m_active = get_active_interface_variables();
+        const auto used = get_shader_resources(m_active);
         // Unused resources count, so that stages which include the same declarations get the same set layout.
         const auto declared = alone_in_module ? get_shader_resources() : used;
 
@@ -68,6 +68,10 @@ public:
         for (const auto& block : declared.push_constant_buffers) {
             entry.push_constant_bytes =
                 std::max(entry.push_constant_bytes, saturated(get_declared_struct_size(get_type(block.base_type_id))));
+        }
+        for (const auto& block : used.push_constant_buffers) {
+            entry.uses_push_constants = true;
+            entry.push_constants_start = first_offset(get_type(block.base_type_id));
         }
         // The other stages' inputs and outputs are arrays over vertices, and are only built in a whole pipeline.
         if (entry.stage == PREHEAT_STAGE_VERTEX || entry.stage == PREHEAT_STAGE_FRAGMENT) {
@@ -86,7 +90,27 @@ public:
         return entry;
     }
 
+    std::map<uint32_t, uint32_t> constant_bytes() const {
+        std::map<uint32_t, uint32_t> sizes;
+        for (const auto& constant : get_specialization_constants()) {
+            sizes[constant.constant_id] = scalar_bytes(get_type(get_constant(constant.id).constant_type));
+        }
+        return sizes;
+    }
+
 private:
+    static uint32_t scalar_bytes(const SPIRType& type) {
+        return type.basetype == SPIRType::Boolean ? 4 : type.width / 8;
+    }
+
+    uint32_t first_offset(const SPIRType& block) const {
+        uint32_t first = UINT32_MAX;
+        for (uint32_t member = 0; member != block.member_types.size(); ++member) {
+            first = std::min(first, type_struct_member_offset(block, member));
+        }
+        return first;
+    }
+
     // 0 for a runtime array. A specialisation constant has its default.
     uint64_t element_count(const SPIRType& type) const {
         uint64_t count = 1;
@@ -119,7 +143,8 @@ private:
             const bool specialised = std::ranges::count(type.array_size_literal, false) != 0;
             entry.bindings.push_back({get_decoration(resource.id, spv::DecorationDescriptorSet),
                                       get_decoration(resource.id, spv::DecorationBinding), static_cast<uint32_t>(exact),
-                                      specialised ? 0 : saturated(element_count(type))});
+                                      specialised ? 0 : saturated(element_count(type)),
+                                      m_active.contains(resource.id)});
         }
     }
 
@@ -152,9 +177,7 @@ private:
         entry.output_vertices = point.output_vertices;
         entry.output_primitives = point.output_primitives;
 
-        const auto bytes = [](const SPIRType& type) -> uint64_t {
-            return (type.basetype == SPIRType::Boolean ? 4 : type.width / 8) * type.vecsize;
-        };
+        const auto bytes = [](const SPIRType& type) -> uint64_t { return scalar_bytes(type) * uint64_t{type.vecsize}; };
         ir.for_each_typed_id<SPIRVariable>([&](uint32_t, const SPIRVariable& variable) {
             if (variable.storage == spv::StorageClassWorkgroup) {
                 entry.shared_bytes += total(get_variable_data_type(variable), bytes);
@@ -163,9 +186,19 @@ private:
                 entry.stage == PREHEAT_STAGE_MESH && variable.storage == spv::StorageClassTaskPayloadWorkgroupEXT;
         });
     }
+
+    std::unordered_set<spirv_cross::VariableID> m_active; // In the entry point at hand.
 };
 
 } // namespace
+
+Stores stores_of(const Interface& interface, const EntryPoint& entry) {
+    const auto has = [&](uint32_t capability) { return std::ranges::count(interface.capabilities, capability) != 0; };
+    if (entry.writes_memory || has(spv::CapabilityTransformFeedback)) {
+        return Stores::some;
+    }
+    return has(spv::CapabilityPhysicalStorageBufferAddresses) ? Stores::maybe : Stores::none;
+}
 
 Interface reflect(ByteView spirv) {
     std::vector<uint32_t> words(spirv.size() / sizeof(uint32_t));
@@ -179,6 +212,7 @@ Interface reflect(ByteView spirv) {
         for (const auto& extension : reflector.get_declared_extensions()) {
             interface.extensions.push_back(extension);
         }
+        interface.constant_bytes = reflector.constant_bytes();
         auto entries = reflector.get_entry_points_and_stages();
         std::ranges::sort(entries, {}, [](const auto& entry) { return std::tie(entry.execution_model, entry.name); });
         for (const auto& entry : entries) {

@@ -3,6 +3,7 @@
 
 #include <preheat/base.h>
 
+#include <map>
 #include <vector>
 
 namespace preheat::vulkan {
@@ -12,13 +13,16 @@ struct Binding {
     uint32_t binding = 0;
     uint32_t type = 0;  // A VkDescriptorType.
     uint32_t count = 0; // 0 if the module alone does not say.
+    bool is_used = true;
 };
 
 struct EntryPoint {
     std::string name;
     preheat_stage_kind stage = PREHEAT_STAGE_UNKNOWN;
     std::vector<Binding> bindings;
-    uint32_t push_constant_bytes = 0;
+    uint32_t push_constant_bytes = 0; // Up to the end of the last.
+    uint32_t push_constants_start = 0;
+    bool uses_push_constants = false;
     uint32_t input_locations = 0; // One past the highest that is used.
     uint32_t output_locations = 0;
     std::array<uint32_t, 3> group_size{};
@@ -35,7 +39,12 @@ struct Interface {
     std::vector<uint32_t> capabilities;
     std::vector<std::string> extensions;
     std::vector<EntryPoint> entry_points;
+    std::map<uint32_t, uint32_t> constant_bytes; // Of its specialisation constants, by their ids.
 };
+
+// Whether a stage writes to memory other than its attachments.
+enum class Stores { none, maybe, some };
+Stores stores_of(const Interface& interface, const EntryPoint& entry);
 
 // Throws an Error if `spirv` cannot be read.
 Interface reflect(ByteView spirv);

@@ -68,10 +68,11 @@ bool is_lifted(const VkGraphicsPipelineCreateInfo& whole, const KnownState& know
 // The create info of one library, and the structs of its own that it points to.
 class Library {
 public:
-    Library(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsPipelineCreateInfo& whole) : m_whole(whole) {
+    Library(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsPipelineCreateInfo& whole, StaticState state)
+        : m_whole(whole), m_lifts(state == StaticState::lifted) {
         m_subset.flags = subset;
         for (const KnownState& known : known_states) {
-            if (known.subset == subset && (is_lifted(whole, known) || is_dynamic(whole, known.state))) {
+            if (known.subset == subset && ((m_lifts && is_lifted(whole, known)) || is_dynamic(whole, known.state))) {
                 m_states.push_back(known.state);
             }
         }
@@ -88,6 +89,12 @@ public:
     }
 
     void take_pre_raster() {
+        m_info.pViewportState = m_whole.pViewportState;
+        m_info.pRasterizationState = m_whole.pRasterizationState;
+        m_info.pTessellationState = m_whole.pTessellationState;
+        if (!m_lifts) {
+            return;
+        }
         m_viewport = *m_whole.pViewportState;
         m_viewport.pViewports = nullptr;
         m_viewport.pScissors = nullptr;
@@ -99,10 +106,14 @@ public:
                     .lineWidth = 1};
         m_info.pViewportState = &m_viewport;
         m_info.pRasterizationState = &m_raster;
-        m_info.pTessellationState = m_whole.pTessellationState;
     }
 
     void take_fragment(std::span<const Shader> shaders) {
+        if (!m_lifts) {
+            m_info.pDepthStencilState = m_whole.pDepthStencilState != nullptr ? m_whole.pDepthStencilState : &m_depth;
+            m_info.pMultisampleState = m_whole.pMultisampleState;
+            return;
+        }
         m_depth.flags = m_whole.pDepthStencilState != nullptr ? m_whole.pDepthStencilState->flags : 0;
         m_info.pDepthStencilState = &m_depth;
         const bool shades_samples = m_whole.pMultisampleState->sampleShadingEnable != VK_FALSE ||
@@ -150,6 +161,7 @@ private:
     }
 
     const VkGraphicsPipelineCreateInfo& m_whole;
+    const bool m_lifts;
     std::vector<VkDynamicState> m_states;
     VkPipelineDynamicStateCreateInfo m_dynamic{VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO};
     VkPipelineRenderingCreateInfo m_rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
@@ -184,12 +196,12 @@ bool can_split(const VkGraphicsPipelineCreateInfo& whole) {
 }
 
 Part library_part(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsPipelineCreateInfo& whole,
-                  std::span<const Shader> shaders, ByteView layout) {
+                  std::span<const Shader> shaders, ByteView layout, StaticState state) {
     std::vector<Shader> own{shaders.begin(), shaders.end()};
     std::erase_if(own, [&](const Shader& shader) {
         return (shader.info.stage == VK_SHADER_STAGE_FRAGMENT_BIT) != (subset == fragment);
     });
-    Library library{subset, whole};
+    Library library{subset, whole, state};
     switch (subset) {
     case vertex_input:
         library.take_vertex_input();
@@ -204,6 +216,19 @@ Part library_part(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsP
         library.take_output();
         return library.without_shaders();
     }
+}
+
+std::vector<Part> library_parts(const VkGraphicsPipelineCreateInfo& whole, std::span<const Shader> shaders,
+                                ByteView layout, StaticState state) {
+    const bool has_mesh =
+        std::ranges::any_of(shaders, [](const Shader& one) { return one.info.stage == VK_SHADER_STAGE_MESH_BIT_EXT; });
+    std::vector<Part> parts;
+    for (const auto subset : {vertex_input, pre_raster, fragment, output}) {
+        if (subset != vertex_input || !has_mesh) {
+            parts.push_back(library_part(subset, whole, shaders, layout, state));
+        }
+    }
+    return parts;
 }
 
 std::vector<VkDynamicState> lifted_states(const VkGraphicsPipelineCreateInfo& whole) {

@@ -1,5 +1,4 @@
-// Takes a graphics pipeline apart into libraries. A shader library keeps as little state as it can, so that it
-// serves many pipelines: what is in `lifted_states` becomes dynamic, and is set when the pipeline is bound.
+// Takes a graphics pipeline apart into libraries.
 #pragma once
 #include "host/vulkan/plan.hpp"
 #include "host/vulkan/shaders.hpp"
@@ -8,11 +7,17 @@
 
 namespace preheat::vulkan {
 
+// Where Preheat binds the pipeline, a shader library keeps as little state as it can, so that it serves many: what is
+// in `lifted_states` becomes dynamic, and is set at the bind.
+enum class StaticState { lifted, kept };
+
 // The handles in `whole` are StandIns'.
 bool can_split(const VkGraphicsPipelineCreateInfo& whole);
-// `shaders` are those of `whole`, and `layout` stands for its layout.
+// `shaders` are those of `whole`, and `layout` stands for its layout. Only lifting needs their reflection.
+std::vector<Part> library_parts(const VkGraphicsPipelineCreateInfo& whole, std::span<const Shader> shaders,
+                                ByteView layout, StaticState state);
 Part library_part(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsPipelineCreateInfo& whole,
-                  std::span<const Shader> shaders, ByteView layout);
+                  std::span<const Shader> shaders, ByteView layout, StaticState state);
 
 bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state);
 // The states that are static in `whole` and dynamic in its libraries.

@@ -99,6 +99,8 @@ public:
         m_device = {device, [this](VkDevice ended) { LOAD(vkDestroyDevice)(ended, nullptr); }};
         DeviceProfile profile = gpu.profile(info, options);
         profile.libraries = profile.libraries && !(request.choice && request.choice->unmodified);
+        profile.splits = options.libraries && request.choice && request.choice->splits &&
+                         profile.enabled.contains("graphicsPipelineLibrary") && gpu.can_split_any();
         m_driver.emplace(gpu.get_device_proc_addr(), device, std::move(profile));
     }
 

@@ -13,16 +13,6 @@ const Code& find_code(std::span<const Code> code, const Hash& module) {
     return *std::ranges::find(code, module, [](const Code& one) { return one.module.hash; });
 }
 
-Pipeline::Stores stores_of(const Interface& interface, const EntryPoint& entry) {
-    constexpr uint32_t transform_feedback = 53;
-    constexpr uint32_t buffer_addresses = 5347;
-    const auto has = [&](uint32_t capability) { return std::ranges::count(interface.capabilities, capability) != 0; };
-    if (entry.writes_memory || has(transform_feedback)) {
-        return Pipeline::Stores::some;
-    }
-    return has(buffer_addresses) ? Pipeline::Stores::maybe : Pipeline::Stores::none;
-}
-
 // In a draft, a module is the stage's place in the game's order.
 VkPipelineShaderStageCreateInfo draft_stage(VkPipelineShaderStageCreateInfo stage, preheat_stage_kind kind,
                                             size_t place, StandIns& stand_ins) {
@@ -213,7 +203,7 @@ Bytes Pipelines::draft(VkComputePipelineCreateInfo info) const {
 Pipeline* Pipelines::declare(ByteView draft, std::span<const Code> code, bool may_reflect) {
     StandIns stand_ins;
     const CreateInfo info = stand_ins.read(draft);
-    auto stores = Pipeline::Stores::none;
+    auto stores = Stores::none;
     for (VkPipelineShaderStageCreateInfo& stage : stages_of(info)) {
         const Code& own = code[unpack<size_t>(StandIns::name_of(stage.module))];
         const Interface* interface = interface_of(own, may_reflect);
@@ -228,7 +218,7 @@ Pipeline* Pipelines::declare(ByteView draft, std::span<const Code> code, bool ma
     return &declare(StandIns::describe(&info.as<VkBaseInStructure>()), code, stores);
 }
 
-Pipeline& Pipelines::declare(const Bytes& description, std::span<const Code> code, Pipeline::Stores stores) {
+Pipeline& Pipelines::declare(const Bytes& description, std::span<const Code> code, Stores stores) {
     const Hash hash = hash_bytes(description);
     {
         const std::lock_guard lock{m_mutex};

@@ -17,9 +17,6 @@ class Pipelines;
 // A pipeline that a game has declared. [any thread]
 class Pipeline {
 public:
-    // Whether its stages write to memory other than their attachments.
-    enum class Stores { none, maybe, some };
-
     Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<const Code> code, Stores stores);
 
     [[nodiscard]] const Hash& name() const { return m_name; }
@@ -86,7 +83,7 @@ private:
     friend class Pipeline;
 
     const Interface* interface_of(const Code& code, bool may_reflect = true);
-    Pipeline& declare(const Bytes& description, std::span<const Code> code, Pipeline::Stores stores);
+    Pipeline& declare(const Bytes& description, std::span<const Code> code, Stores stores);
 
     Driver& m_driver;
     LiveParts& m_parts;

@@ -42,26 +42,11 @@ template <class Info> Part whole_part(Info info, std::span<const Shader> shaders
     return part;
 }
 
-bool has_stage(std::span<const Shader> shaders, VkShaderStageFlagBits stage) {
-    return std::ranges::any_of(shaders, [&](const Shader& shader) { return shader.info.stage == stage; });
-}
-
 Plan plan_graphics(const VkGraphicsPipelineCreateInfo& info, std::span<const Shader> shaders,
                    const DeviceProfile& device) {
     Plan plan{layout_of(info, shaders, device), {}};
-    if (!device.libraries || !can_split(info)) {
-        plan.parts.push_back(whole_part(info, shaders, plan.layout));
-        return plan;
-    }
-    for (const auto subset : {VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT,
-                              VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT,
-                              VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT,
-                              VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT}) {
-        if (subset != VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT ||
-            !has_stage(shaders, VK_SHADER_STAGE_MESH_BIT_EXT)) {
-            plan.parts.push_back(library_part(subset, info, shaders, plan.layout));
-        }
-    }
+    plan.parts = device.libraries && can_split(info) ? library_parts(info, shaders, plan.layout, StaticState::lifted)
+                                                     : std::vector{whole_part(info, shaders, plan.layout)};
     return plan;
 }
 
@@ -134,7 +119,11 @@ Part plan_alone(const Hash& module, const Interface& interface, const EntryPoint
     return library_part(entry.stage == PREHEAT_STAGE_FRAGMENT
                             ? VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT
                             : VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT,
-                        usual, shaders, layout);
+                        usual, shaders, layout, StaticState::lifted);
+}
+
+bool is_compute(ByteView description) {
+    return Unpacker{description}.number() == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO;
 }
 
 std::vector<Hash> modules_of(ByteView description) {

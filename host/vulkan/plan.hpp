@@ -32,6 +32,7 @@ using FindInterface = std::function<const Interface&(const Hash& module)>;
 Plan plan_pipeline(ByteView description, const FindInterface& find_interface, const DeviceProfile& device);
 Part plan_alone(const Hash& module, const Interface& interface, const EntryPoint& entry, const DeviceProfile& device);
 
+bool is_compute(ByteView description);
 // With those of the libraries that it links.
 std::vector<Hash> modules_of(ByteView description);
 

@@ -50,6 +50,7 @@ struct DeviceProfile {
     Hash enabled_hash; // Of the extensions and features, without those for a window.
     Limits limits;
     bool libraries = false;               // Stages are built alone and linked fast.
+    bool splits = false;                  // The layer does the same with an unmodified game's whole pipelines.
     uint32_t shared_sets = 0;             // The setting vulkan.shared_sets.
     std::map<uint32_t, uint32_t> formats; // What each VkFormat can be used for, in an image or as a vertex attribute.
 };
@@ -67,6 +68,7 @@ struct DeviceChoice {
     bool takes_advice = false; // It enables all that Preheat asks for.
     bool unmodified = false;   // It never calls Preheat, so it has no use for Preheat's libraries.
     bool partial = false;      // `enabled` has only features that change compiled code. All else may be in use.
+    bool splits = false;       // The layer has enabled pipeline libraries, for its own use.
 };
 
 // The [vulkan] section.

@@ -102,6 +102,10 @@ void Recorder::destroyed(VkObjectType type, uint64_t handle) {
     m_objects.remove(type, handle);
 }
 
+std::shared_ptr<const Spirv> Recorder::code_of(VkShaderModule module) const {
+    return m_objects.find(VK_OBJECT_TYPE_SHADER_MODULE, to_number(module))->code;
+}
+
 void Recorder::identify(const VkShaderModuleIdentifierEXT& identifier, const std::shared_ptr<const Spirv>& code) {
     Bytes name{reinterpret_cast<const char*>(identifier.identifier),
                std::min<size_t>(identifier.identifierSize, sizeof identifier.identifier)};
@@ -119,7 +123,7 @@ void Recorder::identify(const VkShaderModuleIdentifierEXT& identifier, const std
 // Where these two fail, the pipelines that use the identifier say so.
 void Recorder::identified(const VkShaderModuleIdentifierEXT& identifier, VkShaderModule module) {
     or_why_not([&] {
-        identify(identifier, m_objects.find(VK_OBJECT_TYPE_SHADER_MODULE, to_number(module))->code);
+        identify(identifier, code_of(module));
         return true;
     });
 }
@@ -133,7 +137,7 @@ void Recorder::identified(const VkShaderModuleIdentifierEXT& identifier, const V
 
 std::shared_ptr<const Spirv> Recorder::code_of(const VkPipelineShaderStageCreateInfo& stage) const {
     if (stage.module != VK_NULL_HANDLE) {
-        return m_objects.find(VK_OBJECT_TYPE_SHADER_MODULE, to_number(stage.module))->code;
+        return code_of(stage.module);
     }
     const auto* named = find_chained<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(
         stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT);

@@ -24,6 +24,9 @@ public:
     // Before the driver destroys it. Any pipeline may be passed.
     void destroyed(VkObjectType type, uint64_t handle);
 
+    // Throws Indescribable for one that was not recorded.
+    [[nodiscard]] std::shared_ptr<const Spirv> code_of(VkShaderModule module) const;
+
     // After vkGetShaderModuleIdentifierEXT, and after vkGetShaderModuleCreateInfoIdentifierEXT.
     void identified(const VkShaderModuleIdentifierEXT& identifier, VkShaderModule module);
     void identified(const VkShaderModuleIdentifierEXT& identifier, const VkShaderModuleCreateInfo& info);

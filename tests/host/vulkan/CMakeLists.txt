@@ -1,6 +1,6 @@
 preheat_test(
     vulkan
-    SOURCES description_test.cpp plan_test.cpp recorder_test.cpp
+    SOURCES description_test.cpp moulds_test.cpp plan_test.cpp recorder_test.cpp
     LIBRARIES host_vulkan
     NEEDS translator_glslang
 )

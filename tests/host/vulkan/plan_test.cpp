@@ -1,8 +1,7 @@
-#include "host/plugins/translator.hpp"
 #include "host/vulkan/game_objects.hpp"
 #include "host/vulkan/plan.hpp"
 #include "host/vulkan/shaders.hpp"
-#include "tests/support/files.hpp"
+#include "tests/host/vulkan/reflected.hpp"
 
 #include <boost/test/unit_test.hpp>
 
@@ -35,11 +34,7 @@ struct Planning {
                                           .depthAttachmentFormat = VK_FORMAT_D16_UNORM};
 
     Hash module(preheat_stage_kind stage, const std::string& declarations, const std::string& body = "") {
-        static const plugins::Translators translators{{{}, std::vector{build_folder() / "lib/preheat"}},
-                                                      config::Config{{}}};
-        const std::string source = "#version 450\n" + declarations + "\nvoid main() {" + body + "}";
-        const Bytes spirv = translators.for_format("glsl").translate({{"glsl", stage}, source}, {}).spirv;
-        return interfaces.emplace(hash_bytes(spirv), reflect(spirv)).first->first;
+        return interfaces.insert(reflected(stage, declarations, body)).first->first;
     }
 
     Bytes alone(const Hash& hash) {
