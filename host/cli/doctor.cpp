@@ -3,6 +3,7 @@
 #include "host/cli/layer_variables.hpp"
 #include "host/cli/output.hpp"
 #include "host/cli/workers.hpp"
+#include "host/config/host_settings.hpp"
 #include "host/game/cache_files.hpp"
 #include "host/game/device_choice.hpp"
 #include "host/game/launches.hpp"
@@ -82,6 +83,7 @@ private:
                 format("{} load; the scheduler is {}, and the draw policy {}", m_setup.catalog().plugins().size(),
                        choice.scheduler_name(), choice.draw_policy_name()));
         }
+        m_draw_policy_under_layer = game::draw_policy_under_layer(choice);
     }
 
     void check_cache() {
@@ -125,6 +127,16 @@ private:
             add("layer", Weight::note, format("VK_LOADER_LAYERS_DISABLE={} may switch it off.", *filter),
                 "Unset that variable.");
         }
+        if (m_draw_policy_under_layer == config::default_draw_policy_of_layer) {
+            add("layer", Weight::ok,
+                "every draw waits for its shaders, for online games may not allow draws to be left out. Only your own "
+                "shaders.when_not_ready changes that.");
+        } else {
+            add("layer", Weight::note,
+                format("The draw policy {} leaves draws out, which online games may not allow.",
+                       m_draw_policy_under_layer),
+                "For such a game, put shaders.when_not_ready = wait into its [game.NAME] section.");
+        }
         add("layer", Weight::note, "Only 64-bit games are covered. A 32-bit one runs as it would without Preheat.");
     }
 
@@ -157,6 +169,7 @@ private:
 
     const Call& m_call;
     const game::Setup& m_setup;
+    std::string m_draw_policy_under_layer;
     std::optional<store::Store> m_store;
     std::optional<vulkan::DeviceProfile> m_device;
 };

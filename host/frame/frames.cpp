@@ -23,6 +23,9 @@ uint64_t nanoseconds(Clock::duration time) {
 }
 
 Rule rule_of(const Draw& draw) {
+    if (draw.known_rule != Rule::none) {
+        return draw.known_rule;
+    }
     if (draw.writes_memory) {
         return Rule::writes_memory;
     }
@@ -51,11 +54,7 @@ public:
     Ask& operator=(const Ask&) = delete;
     ~Ask() {
         const uint64_t ns = nanoseconds(Clock::now() - m_start);
-        const uint64_t must_wait_ns = m_rule != Rule::none ? std::min(ns, m_blamed_ns) : 0;
-        m_frames.m_wait_ns += ns;
-        m_frames.m_totals.wait_ns += ns;
-        m_frames.m_must_wait_ns += must_wait_ns;
-        m_frames.m_totals.must_wait_ns += must_wait_ns;
+        m_frames.count_wait(ns, m_rule != Rule::none ? std::min(ns, m_blamed_ns) : 0);
         m_pipeline.with_lateness([&](Lateness& late) {
             late.record.waited_us += ns / 1000;
             late.record.rule = m_rule != Rule::none ? m_rule : late.record.rule;
@@ -130,6 +129,22 @@ std::shared_ptr<const plugins::Choice> Frames::choice() const {
 void Frames::note_late(Pipeline& pipeline) {
     if (pipeline.claim_lateness(number(), m_uses.area())) {
         m_wait_log.add(pipeline);
+    }
+}
+
+void Frames::count_wait(uint64_t ns, uint64_t must_wait_ns) {
+    m_wait_ns += ns;
+    m_totals.wait_ns += ns;
+    m_must_wait_ns += must_wait_ns;
+    m_totals.must_wait_ns += must_wait_ns;
+}
+
+void Frames::waited_in_creation(Clock::duration time, std::string pipeline, std::optional<Cause> cause) {
+    const uint64_t ns = nanoseconds(time);
+    count_wait(ns, ns);
+    if (const uint64_t us = ns / 1000 + 1; cause) {
+        m_wait_log.add(LatePipeline{
+            .name = std::move(pipeline), .cause = *cause, .first_frame = number(), .waited_us = us, .late_us = us});
     }
 }
 

@@ -13,6 +13,7 @@ struct Draw {
     bool target_read_back = false;
     bool writes_memory = false;
     bool no_shader_stores = false;
+    Rule known_rule = Rule::none; // One that the layer has found.
 };
 
 enum class Binding { pipeline, stand_in, left_out, timed_out, failed };
@@ -29,6 +30,9 @@ public:
     void wait(Pipeline& pipeline);
     void hurry(Pipeline& pipeline, bool first = false);
 
+    // For time that a frame has lost outside its draws. With a `cause`, the report names the pipeline.
+    void waited_in_creation(Clock::duration time, std::string pipeline, std::optional<Cause> cause);
+
     // As preheat_end_frame and preheat_hold. [one thread at a time]
     bool end(uint32_t frame_us, uint32_t in_flight);
     void hold();
@@ -44,6 +48,9 @@ public:
         std::atomic<uint64_t> must_wait_ns = 0;
     };
     [[nodiscard]] const Totals& totals() const { return m_totals; }
+    // These two are of the frame under way. The first is 1.
+    [[nodiscard]] uint64_t number() const { return m_totals.frames + 1; }
+    [[nodiscard]] std::shared_ptr<const plugins::Choice> choice() const;
     // Without what only the caller knows: the device, and how many pipelines were used. [one thread at a time]
     [[nodiscard]] LastPlay last_play();
 
@@ -51,8 +58,7 @@ private:
     class Ask;
 
     void note_late(Pipeline& pipeline);
-    [[nodiscard]] std::shared_ptr<const plugins::Choice> choice() const;
-    [[nodiscard]] uint64_t number() const { return m_totals.frames + 1; }
+    void count_wait(uint64_t ns, uint64_t must_wait_ns);
 
     const plugins::Policies& m_policies;
     prepare::Urgent& m_urgent;

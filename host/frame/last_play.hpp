@@ -14,7 +14,18 @@ enum class Cause {
 };
 
 // Why a draw could not be left out.
-enum class Rule { none, game_waits, writes_memory, new_target, not_redrawn, read_back, dispatch };
+enum class Rule {
+    none,
+    game_waits,
+    writes_memory,
+    new_target,
+    not_redrawn,
+    read_back,
+    dispatch,
+    submitted_again,
+    measured,
+    unknown_target
+};
 
 struct LatePipeline {
     std::string name; // The game's own text, or else a hash.

@@ -1,6 +1,7 @@
 #include "host/game/launches.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/config/host_settings.hpp"
 #include "host/config/words.hpp"
 #include "host/platform/paths.hpp"
 
@@ -41,6 +42,16 @@ bool was_started_by(store::Store& store, std::string_view launch_name) {
 
 void note_started_by(store::Store& store, std::string_view launch_name) {
     store.put_if_absent({store::tables::launches, hash_bytes(launch_name)}, {});
+}
+
+std::string draw_policy_under_layer(const plugins::Choice& choice) {
+    const config::Config& config = choice.config();
+    const config::Value chosen =
+        config.value(config::find_setting(choice.settings(), config::host_settings().draw_policy.name));
+    const bool is_players = !config.origin_above_ini(config::host_settings().draw_policy).empty() ||
+                            chosen.origin.starts_with(config.file().string() + ':');
+    const bool counts = is_players && !chosen.text.empty() && chosen.text == choice.draw_policy_name();
+    return counts ? chosen.text : std::string{config::default_draw_policy_of_layer};
 }
 
 std::optional<std::string> steam_app_id() {

@@ -1,5 +1,6 @@
 // What the layer notes of an unmodified game, so that the command can tell which game is meant.
 #pragma once
+#include "host/plugins/choice.hpp"
 #include "host/store/store.hpp"
 
 #include <filesystem>
@@ -20,6 +21,9 @@ void note_launch(store::Store& store, const Launch& launch);
 
 bool was_started_by(store::Store& store, std::string_view launch_name);
 void note_started_by(store::Store& store, std::string_view launch_name);
+
+// The one that the player has chosen. Neither a scheduler nor a plugin set may choose that draws are left out.
+std::string draw_policy_under_layer(const plugins::Choice& choice);
 
 // Steam's app id, if this process runs under Steam as one of its games.
 std::optional<std::string> steam_app_id();

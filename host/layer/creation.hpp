@@ -1,5 +1,5 @@
 #pragma once
-#include "host/layer/guest.hpp"
+#include "host/layer/devices.hpp"
 
 namespace preheat::layer {
 
@@ -16,7 +16,8 @@ template <class Info> struct Creation {
         return next(device, cache, static_cast<uint32_t>(infos.size()), infos.data(), allocator, pipelines);
     }
     // A pipeline whose driver data we hold is created with that in place of the game's cache. All are recorded.
-    [[nodiscard]] VkResult with(Guest& guest) const noexcept;
+    // The layer may make another one itself.
+    [[nodiscard]] VkResult on(const Device& ours) const noexcept;
 };
 
 } // namespace preheat::layer

@@ -1,7 +1,8 @@
 #include "host/layer/devices.hpp"
 
 #include "host/base/c_text.hpp"
-#include "host/layer/dispatch_map.hpp"
+#include "host/layer/device_additions.hpp"
+#include "host/layer/generated.hpp"
 #include "host/platform/this_process.hpp"
 #include "host/vulkan/description.hpp"
 
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <list>
+#include <utility>
 
 namespace preheat::layer {
 namespace {
@@ -20,6 +22,7 @@ struct Instance {
     std::string engine_name;
     VkApplicationInfo application{};
     bool has_allocator = false;
+    bool has_properties_2 = false; // The extension, which Vulkan 1.1 took in.
     std::map<std::string_view, PFN_vkVoidFunction> functions;
 };
 
@@ -83,17 +86,14 @@ private:
 };
 
 DispatchMap<Instance> instances;
-DispatchMap<Device> devices;
 
-// Takes this layer's link off the loader's list.
-template <class Info> auto take_link(const void* chain, VkStructureType type) {
+// Where the loader has its list of the layers from this one down. Each takes its link off.
+template <class Info> auto& links_of(const void* chain, VkStructureType type) {
     const auto* info = vulkan::find_chained<Info>(chain, type);
     while (info->function != VK_LAYER_LINK_INFO) {
         info = vulkan::find_chained<Info>(info->pNext, type);
     }
-    const auto link = *info->u.pLayerInfo;
-    const_cast<Info*>(info)->u.pLayerInfo = link.pNext;
-    return link;
+    return const_cast<Info*>(info)->u.pLayerInfo;
 }
 
 std::unique_ptr<Instance> instance_for(const VkApplicationInfo* given) {
@@ -113,20 +113,55 @@ PFN_vkVoidFunction fetched_function(VkInstance instance, const char* name) {
     return found != functions.end() ? found->second : nullptr;
 }
 
-void invite_guest(Device& device, const Instance& instance, VkPhysicalDevice gpu, const VkDeviceCreateInfo& info,
-                  bool has_allocator) {
-    try {
-        if (auto setup = Guests::are_gone() ? nullptr : setup_of_this_process()) {
-            auto guest = std::make_unique<Guest>(
-                std::move(setup), vulkan::Gpu{fetched_function, instance.handle, instance.application, gpu}, info,
-                device.next.get_proc_addr, device.next.device, has_allocator || instance.has_allocator);
-            Guests::all().add(*guest);
-            device.owned_guest = std::move(guest);
+// All that is settled before a device is created. Whatever fails here, the game runs as it would without us.
+class Invitation {
+public:
+    Invitation(const Instance& instance, VkPhysicalDevice gpu, const VkDeviceCreateInfo& info, bool has_allocator)
+        : m_asked(info), m_has_allocator(has_allocator || instance.has_allocator) {
+        try {
+            m_setup = Guests::are_gone() ? nullptr : setup_of_this_process();
+            if (!m_setup) {
+                return;
+            }
+            m_gpu.emplace(fetched_function, instance.handle, instance.application, gpu);
+            if (m_setup->vulkan_options().libraries && !m_has_allocator &&
+                (m_gpu->has_version_1_1() || instance.has_properties_2)) {
+                m_additions.emplace(info, *m_gpu);
+            }
+        } catch (const std::exception&) {
+            m_additions.reset();
         }
-    } catch (const std::exception&) {
-        // The game runs as it would without us.
     }
-}
+
+    [[nodiscard]] bool adds() const { return m_additions && m_additions->has_libraries(); }
+    [[nodiscard]] const VkDeviceCreateInfo& info() const { return adds() ? m_additions->info() : m_asked; }
+    void add_nothing() { m_additions.reset(); }
+
+    void invite_guest(Device& device) {
+        try {
+            if (!m_gpu) {
+                return;
+            }
+            const Guest::Host host{device.next.get_proc_addr, device.next.device, m_has_allocator, adds()};
+            std::unique_ptr<Guest> guest;
+            platform::without_signals(
+                [&] { guest = std::make_unique<Guest>(std::move(m_setup), *m_gpu, info(), host); });
+            Guests::all().add(*guest);
+            device.own = guest->own();
+            device.draws = guest->draws();
+            device.owned_guest = std::move(guest);
+        } catch (const std::exception&) {
+            // It has no guest.
+        }
+    }
+
+private:
+    const VkDeviceCreateInfo& m_asked;
+    const bool m_has_allocator;
+    std::unique_ptr<game::Setup> m_setup;
+    std::optional<vulkan::Gpu> m_gpu;
+    std::optional<DeviceAdditions> m_additions;
+};
 
 } // namespace
 
@@ -138,8 +173,8 @@ ReadyMade* Device::ready_made() const {
     return owned_guest && !Guests::are_anothers() ? owned_guest->ready_made() : nullptr;
 }
 
-Device& device_of(void* handle) {
-    return devices[handle];
+bool Device::is_in_forked_copy() {
+    return Guests::are_anothers();
 }
 
 PFN_vkVoidFunction next_function(VkInstance instance, const char* name) {
@@ -149,13 +184,16 @@ PFN_vkVoidFunction next_function(VkInstance instance, const char* name) {
 VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
                          VkInstance* handle) try {
     auto instance = instance_for(info->pApplicationInfo);
-    instance->next = take_link<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)
-                         .pfnNextGetInstanceProcAddr;
+    auto& links = links_of<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    instance->next = std::exchange(links, links->pNext)->pfnNextGetInstanceProcAddr;
     const auto create = reinterpret_cast<PFN_vkCreateInstance>(instance->next(VK_NULL_HANDLE, "vkCreateInstance"));
     const VkResult result = create(info, allocator, handle);
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
         instance->has_allocator = allocator != nullptr;
+        instance->has_properties_2 =
+            std::ranges::count(vulkan::span_of(info->ppEnabledExtensionNames, info->enabledExtensionCount),
+                               std::string_view{VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME}) != 0;
         for (const char* name : instance_functions) {
             instance->functions[name] = instance->next(*handle, name);
         }
@@ -177,12 +215,23 @@ void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator)
 VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, const VkAllocationCallbacks* allocator,
                        VkDevice* handle) try {
     const Instance& instance = instances[gpu];
-    const auto link = take_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    const auto create = link.pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice");
-    const VkResult result = reinterpret_cast<PFN_vkCreateDevice>(create)(gpu, info, allocator, handle);
+    auto& links = links_of<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    const VkLayerDeviceLink link = *std::exchange(links, links->pNext);
+    const auto create =
+        reinterpret_cast<PFN_vkCreateDevice>(link.pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));
+    Invitation invitation{instance, gpu, *info, allocator != nullptr};
+    VkResult result = create(gpu, &invitation.info(), allocator, handle);
+    if (result != VK_SUCCESS && invitation.adds()) {
+        invitation.add_nothing();
+        links = link.pNext;
+        result = create(gpu, info, allocator, handle);
+    }
     if (result == VK_SUCCESS) {
         auto device = std::make_unique<Device>(Device{{link.pfnNextGetDeviceProcAddr, *handle}});
-        invite_guest(*device, instance, gpu, *info, allocator != nullptr);
+        for (const generated::Hook& hook : generated::hooks) {
+            device->next.generated.push_back(link.pfnNextGetDeviceProcAddr(*handle, hook.name));
+        }
+        invitation.invite_guest(*device);
         devices.add(*handle, std::move(device));
     }
     return result;
@@ -195,8 +244,8 @@ void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
         return;
     }
     const auto device = devices.remove(handle);
-    if (ReadyMade* ours = device->ready_made()) {
-        ours->destroy_all();
+    if (device->owned_guest && !Guests::are_anothers()) {
+        device->owned_guest->leave_device();
     }
     if (Guest* guest = device->guest(); guest == nullptr || !Guests::all().remove(*guest)) {
         [[maybe_unused]] const Guest* abandoned = device->owned_guest.release();

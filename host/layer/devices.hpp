@@ -1,62 +1,45 @@
 // The game's instances and devices, as they are created and destroyed.
 #pragma once
+#include "host/layer/dispatch_map.hpp"
 #include "host/layer/guest.hpp"
+#include "host/layer/next.hpp"
 
 namespace preheat::layer {
-
-// Older headers lack VK_EXT_shader_object, and its calls are only counted.
-using PFN_vkCreateShadersEXT = VkResult (*)(VkDevice, uint32_t, const void*, const VkAllocationCallbacks*, void*);
-
-// The device functions that the layer stands in front of, as the next layer or the driver has them.
-struct Next {
-    PFN_vkGetDeviceProcAddr get_proc_addr = nullptr;
-    VkDevice device = VK_NULL_HANDLE;
-
-#define PREHEAT_NEXT(name) PFN_##name name = reinterpret_cast<PFN_##name>(get_proc_addr(device, #name))
-    PREHEAT_NEXT(vkCreateShaderModule);
-    PREHEAT_NEXT(vkDestroyShaderModule);
-    PREHEAT_NEXT(vkCreateSampler);
-    PREHEAT_NEXT(vkDestroySampler);
-    PREHEAT_NEXT(vkCreateSamplerYcbcrConversion);
-    PREHEAT_NEXT(vkDestroySamplerYcbcrConversion);
-    PREHEAT_NEXT(vkCreateSamplerYcbcrConversionKHR);
-    PREHEAT_NEXT(vkDestroySamplerYcbcrConversionKHR);
-    PREHEAT_NEXT(vkCreateDescriptorSetLayout);
-    PREHEAT_NEXT(vkDestroyDescriptorSetLayout);
-    PREHEAT_NEXT(vkCreatePipelineLayout);
-    PREHEAT_NEXT(vkDestroyPipelineLayout);
-    PREHEAT_NEXT(vkCreateRenderPass);
-    PREHEAT_NEXT(vkCreateRenderPass2);
-    PREHEAT_NEXT(vkCreateRenderPass2KHR);
-    PREHEAT_NEXT(vkDestroyRenderPass);
-    PREHEAT_NEXT(vkCreateGraphicsPipelines);
-    PREHEAT_NEXT(vkCreateComputePipelines);
-    PREHEAT_NEXT(vkDestroyPipeline);
-    PREHEAT_NEXT(vkGetShaderModuleIdentifierEXT);
-    PREHEAT_NEXT(vkGetShaderModuleCreateInfoIdentifierEXT);
-    PREHEAT_NEXT(vkCreateRayTracingPipelinesKHR);
-    PREHEAT_NEXT(vkCreateRayTracingPipelinesNV);
-    PREHEAT_NEXT(vkCreateShadersEXT);
-    PREHEAT_NEXT(vkQueuePresentKHR);
-    PREHEAT_NEXT(vkQueueSubmit);
-    PREHEAT_NEXT(vkQueueSubmit2);
-    PREHEAT_NEXT(vkQueueSubmit2KHR);
-    PREHEAT_NEXT(vkDestroyDevice);
-#undef PREHEAT_NEXT
-};
 
 struct Device {
     Next next;
     std::unique_ptr<Guest> owned_guest;
+    // The guest's, or null. They serve while the process exits too, for the game still has their handles.
+    OwnPipelines* own = nullptr;
+    Draws* draws = nullptr;
 
     // Null if Preheat is off or has failed, in a forked copy of the process, and once the process is exiting.
     [[nodiscard]] Guest* guest() const;
     // The guest's, also while the process exits. It may be null.
     [[nodiscard]] ReadyMade* ready_made() const;
+    [[nodiscard]] static bool is_in_forked_copy();
+
+    [[nodiscard]] bool lets_draw(VkCommandBuffer commands) const {
+        return draws == nullptr || draws->lets_draw(commands);
+    }
+    // As OwnPipelines::unwrap. A number is left alone unless it is a pipeline's.
+    [[nodiscard]] bool unwrap(VkPipeline& handle) const { return own == nullptr || own->unwrap(handle); }
+    template <class ObjectType> [[nodiscard]] bool unwrap(ObjectType type, uint64_t& number) const {
+        auto handle = vulkan::to_handle<VkPipeline>(number);
+        // Both enums of object types have one value for it.
+        const bool has_one = static_cast<int>(type) != VK_OBJECT_TYPE_PIPELINE || unwrap(handle);
+        number = vulkan::to_number(handle);
+        return has_one;
+    }
 };
 
-// By a device, or a queue of it.
-Device& device_of(void* handle);
+inline DispatchMap<Device> devices;
+
+// By a device, or a queue or command buffer of it.
+inline Device& device_of(void* handle) {
+    return devices[handle];
+}
+
 PFN_vkVoidFunction next_function(VkInstance instance, const char* name);
 
 VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator, VkInstance* handle);

@@ -1,7 +1,11 @@
 #include "host/layer/guest.hpp"
 
+#include "host/config/host_settings.hpp"
+#include "host/layer/generated.hpp"
 #include "host/platform/paths.hpp"
 #include "host/platform/this_process.hpp"
+
+#include <algorithm>
 
 namespace preheat::layer {
 namespace {
@@ -15,15 +19,36 @@ bool embeds_preheat() {
     return open_games != nullptr && open_games() != 0;
 }
 
+vulkan::DeviceProfile profile_of(const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info, bool splits) {
+    vulkan::DeviceProfile profile = gpu.profile(info, {.libraries = false});
+    profile.splits = splits;
+    return profile;
+}
+
+vulkan::DeviceChoice choice_of(const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info, bool splits) {
+    vulkan::DeviceChoice choice = gpu.unmodified_choice(info);
+    choice.splits = splits;
+    return choice;
+}
+
+// A version or extension through which a handle of ours could reach the driver. Empty if there is none.
+std::string unfollowed_ability(const vulkan::DeviceProfile& device) {
+    const std::string newer = format("VK_VERSION_1_{}", VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE) + 1);
+    const auto found = std::ranges::find_if(device.enabled, [&](const std::string& ability) {
+        return ability == newer || (ability.starts_with("VK_") && !ability.starts_with("VK_VERSION_") &&
+                                    !std::ranges::binary_search(generated::followed_extensions, ability));
+    });
+    return found != device.enabled.end() ? *found : "";
+}
+
 } // namespace
 
 std::unique_ptr<game::Setup> setup_of_this_process() {
     if (embeds_preheat()) {
         return nullptr;
     }
-    // Only a cache is needed, and a plugin of another kind may bring libraries that the game has too.
-    game::SetupOptions options{.unwanted_kinds = {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_SCHEDULER,
-                                                  PREHEAT_KIND_DRAW_POLICY, PREHEAT_KIND_DEPLOYER}};
+    // These are not needed, and may bring libraries that the game has too.
+    game::SetupOptions options{.unwanted_kinds = {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_DEPLOYER}};
     if (!platform::environment_variable("PREHEAT_GAME")) {
         options.flags.game = game::steam_app_id().value_or(game::name_of_executable(own_executable()));
     }
@@ -33,12 +58,38 @@ std::unique_ptr<game::Setup> setup_of_this_process() {
 }
 
 Guest::Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info,
-             PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device, bool has_allocator)
-    : m_setup(std::move(setup)), m_driver(get_proc_addr, device, gpu.profile(info, {.libraries = false})),
-      m_ready_made(has_allocator ? nullptr : std::make_unique<ReadyMade>(get_proc_addr, device, m_driver.profile())),
-      m_keeper(*m_setup, m_driver.profile(), m_waits, m_ready_made.get(),
-               {gpu.unmodified_choice(info), own_executable(), platform::environment_variable(game::launch_variable)}) {
-    m_setup->log().info("the game \"{}\" runs on {}", m_setup->config().game(), m_driver.profile().name);
+             const Host& host)
+    : m_setup(std::move(setup)),
+      m_driver(host.get_proc_addr, host.device, profile_of(gpu, info, host.has_our_libraries)), m_play(*m_setup),
+      m_ready_made(host.has_allocator ? nullptr : std::make_unique<ReadyMade>(m_driver)),
+      m_keeper(*m_setup, m_driver.profile(), m_play, m_ready_made.get(),
+               {choice_of(gpu, info, host.has_our_libraries), own_executable(),
+                platform::environment_variable(game::launch_variable)}) {
+    const Log& log = m_setup->log();
+    log.info("the game \"{}\" runs on {}, with {}", m_setup->config().game(), m_driver.profile().name,
+             host.has_our_libraries ? "pipeline libraries" : "whole pipelines");
+    const std::string obstacle =
+        host.has_allocator ? "an allocator of its own" : unfollowed_ability(m_driver.profile());
+    if (obstacle.empty()) {
+        m_draws = std::make_unique<Draws>(m_driver.functions().vkCmdBindPipeline, m_play);
+    } else {
+        log.info("every draw waits whatever the draw policy, for the game has {}", obstacle);
+    }
+    if (m_draws || host.has_our_libraries) {
+        m_own = std::make_unique<OwnPipelines>(*m_setup, m_driver, m_keeper, m_play);
+    }
+}
+
+Guest::~Guest() {
+    // Their tasks use the members that end first.
+    m_play.close(platform::Deadline::max());
+}
+
+void Guest::created(uint64_t handle, const void* info) {
+    m_recorder.created(handle, info);
+    if (vulkan::object_type_of(info) == VK_OBJECT_TYPE_SHADER_MODULE) {
+        m_keeper.add(m_recorder.code_of(vulkan::to_handle<VkShaderModule>(handle)));
+    }
 }
 
 Asked Guest::look_up(vulkan::Described described, bool takes_pipeline) {
@@ -54,19 +105,34 @@ void Guest::created(VkPipeline pipeline, Asked asked) {
     auto* recording = std::get_if<vulkan::Recording>(&asked.described);
     if (recording == nullptr) {
         const std::string& cause = std::get<vulkan::Unrecorded>(asked.described).reason;
-        m_waits.add("not recorded: " + cause, frame::Cause::compiled, asked.time);
+        m_play.created("not recorded: " + cause, frame::Cause::compiled, asked.time);
         return not_recorded(cause, 1);
     }
     const bool compiled = recording->compiles() && (!asked.held || asked.new_data);
-    m_waits.add("pipeline " + hash_bytes(recording->part.description).hex(),
-                compiled ? frame::Cause::compiled : frame::Cause::loaded, asked.time);
-    m_keeper.add(std::move(*recording), std::move(asked.new_data));
+    const auto cause = asked.taken ? asked.taken->cause : compiled ? frame::Cause::compiled : frame::Cause::loaded;
+    m_play.created("pipeline " + hash_bytes(recording->part.description).hex(), cause, asked.time);
+    m_keeper.add({std::move(*recording), std::move(asked.new_data), !compiled && !asked.taken});
+}
+
+void Guest::leave_device() {
+    m_play.close(platform::Deadline::max());
+    if (m_own) {
+        m_own->destroy_all();
+    }
+    if (m_ready_made) {
+        m_ready_made->destroy_all();
+    }
+    m_driver.destroy_shared_objects();
 }
 
 bool Guest::close() noexcept {
     bool ended = false;
     if (!m_closed.exchange(true)) {
-        guarded([&] { ended = m_keeper.close(); });
+        guarded([&] {
+            const std::chrono::seconds patience{m_setup->config().number(config::host_settings().close_wait_s)};
+            const bool builds_have_ended = m_play.close(frame::Clock::now() + patience);
+            ended = m_keeper.close() && builds_have_ended;
+        });
     }
     return ended;
 }

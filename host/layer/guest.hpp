@@ -1,6 +1,6 @@
 #pragma once
-#include "host/layer/keeper.hpp"
-#include "host/vulkan/driver.hpp"
+#include "host/layer/draws.hpp"
+#include "host/layer/own_pipelines.hpp"
 #include "host/vulkan/gpu.hpp"
 #include "host/vulkan/recorder.hpp"
 
@@ -13,7 +13,8 @@ std::unique_ptr<game::Setup> setup_of_this_process();
 struct Asked {
     vulkan::Described described;
     Held held;
-    std::optional<Bytes> new_data; // What the driver has added to a cache of ours.
+    std::optional<Bytes> new_data;            // What the driver has added to a cache of ours.
+    std::optional<OwnPipelines::Taken> taken; // If so, its handle is also in `held`.
     frame::Clock::duration time{};
 
     [[nodiscard]] bool compiles() const {
@@ -25,16 +26,28 @@ struct Asked {
 // Preheat's part in one of the game's devices. [any thread]
 class Guest {
 public:
-    // With `has_allocator` it calls Vulkan only inside the game's own calls: that may not expect another thread.
-    Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info,
-          PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device, bool has_allocator);
+    struct Host {
+        PFN_vkGetDeviceProcAddr get_proc_addr;
+        VkDevice device;
+        bool has_allocator; // Then Vulkan is called only inside the game's calls, for it may not expect another thread.
+        bool has_our_libraries;
+    };
+
+    // Its threads inherit the caller's mask of signals.
+    Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info, const Host& host);
+    ~Guest();
 
     [[nodiscard]] vulkan::Recorder& recorder() { return m_recorder; }
     [[nodiscard]] vulkan::Driver& driver() { return m_driver; }
     // Null if nothing is made ahead.
     [[nodiscard]] ReadyMade* ready_made() { return m_ready_made.get(); }
-    [[nodiscard]] Waits& waits() { return m_waits; }
+    // Null if the layer makes no pipeline in the game's place; and if no creation can return early.
+    [[nodiscard]] OwnPipelines* own() { return m_own.get(); }
+    [[nodiscard]] Draws* draws() { return m_draws.get(); }
+    [[nodiscard]] Play& play() { return m_play; }
 
+    // As Recorder::created.
+    void created(uint64_t handle, const void* info);
     [[nodiscard]] Asked look_up(vulkan::Described described, bool takes_pipeline);
     void created(VkPipeline pipeline, Asked asked);
     void not_recorded(const std::string& cause, uint64_t count) { m_keeper.count_not_recorded(cause, count); }
@@ -48,6 +61,8 @@ public:
         }
     }
 
+    // Waits for its threads to leave the driver, and destroys all that it has made there.
+    void leave_device();
     // Saves all. True if this call has done it, and to its end.
     bool close() noexcept;
 
@@ -55,9 +70,11 @@ private:
     const std::unique_ptr<const game::Setup> m_setup;
     vulkan::Driver m_driver;
     vulkan::Recorder m_recorder;
-    Waits m_waits;
+    Play m_play;
     std::unique_ptr<ReadyMade> m_ready_made;
     Keeper m_keeper;
+    std::unique_ptr<OwnPipelines> m_own;
+    std::unique_ptr<Draws> m_draws;
     std::atomic<bool> m_closed = false;
 };
 

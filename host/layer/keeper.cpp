@@ -4,7 +4,7 @@
 #include "host/game/cache_files.hpp"
 #include "host/game/device_choice.hpp"
 #include "host/game/open_cache.hpp"
-#include "host/platform/this_process.hpp"
+#include "host/prepare/predictions.hpp"
 #include "host/prepare/recordings.hpp"
 #include "host/store/usage.hpp"
 #include "host/vulkan/driver_data.hpp"
@@ -22,6 +22,7 @@ constexpr unsigned ticks_between_notes = 20;
 // Another process may hold the cache for long, as it does to compact it.
 constexpr auto longest_wait_for_opening = 1s;
 constexpr auto longest_stall_at_closing = 5s;
+constexpr auto time_until_unused = 1s;
 constexpr uint64_t max_waiting_bytes = 512 << 20;
 
 } // namespace
@@ -40,14 +41,14 @@ struct Keeper::Cache {
     bool has_device_choice = false;
 };
 
-Keeper::Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Waits& waits, ReadyMade* ready_made,
+Keeper::Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Play& play, ReadyMade* ready_made,
                Circumstances circumstances)
-    : m_setup(setup), m_device(device), m_waits(waits), m_ready_made(ready_made),
+    : m_setup(setup), m_device(device), m_play(play), m_ready_made(ready_made),
       m_circumstances(std::move(circumstances)), m_opening_deadline(frame::Clock::now() + longest_wait_for_opening),
+      m_prospects_left(static_cast<uint64_t>(setup.config().number(config::host_settings().max_predictions))),
       m_opening(game::cache_bytes(setup.cache_folder()) != 0) {
     // At low priority, a busy game would keep it from saving.
-    platform::without_signals(
-        [this] { m_thread.emplace([this] { work(); }, platform::WorkThread::Priority::as_creator); });
+    m_thread.emplace([this] { work(); }, platform::WorkThread::Priority::as_creator);
 }
 
 Keeper::~Keeper() {
@@ -73,13 +74,14 @@ Held Keeper::take(const vulkan::Part& part, bool takes_pipeline) {
         std::unique_lock lock{m_mutex};
         m_changed.wait_until(lock, m_opening_deadline, [&] { return !m_opening; });
     }
-    Cache* cache = m_cache;
+    // As the game exits, the plugin may have ended.
+    Cache* cache = m_closing ? nullptr : m_cache.load();
     return cache != nullptr ? cache->shelf.take(vulkan::driver_data_key(m_device, part), takes_pipeline) : Held{};
 }
 
-void Keeper::add(vulkan::Recording recording, std::optional<Bytes> new_data) {
-    uint64_t bytes = recording.part.description.size() + (new_data ? new_data->size() : 0);
-    for (const auto& module : recording.code) {
+void Keeper::add(Created created) {
+    uint64_t bytes = created.recording.part.description.size() + (created.new_data ? created.new_data->size() : 0);
+    for (const auto& module : created.recording.code) {
         bytes += module->bytes.size();
     }
     const std::lock_guard lock{m_mutex};
@@ -89,7 +91,15 @@ void Keeper::add(vulkan::Recording recording, std::optional<Bytes> new_data) {
         return;
     }
     m_waiting_bytes += bytes;
-    m_waiting.push_back({std::move(recording), std::move(new_data)});
+    m_waiting.push_back(std::move(created));
+}
+
+void Keeper::add(std::shared_ptr<const vulkan::Spirv> module) {
+    const std::lock_guard lock{m_mutex};
+    if (m_waiting_bytes <= max_waiting_bytes) {
+        m_waiting_bytes += module->bytes.size();
+        m_new_modules.push_back(std::move(module));
+    }
 }
 
 void Keeper::count_not_recorded(const std::string& cause, uint64_t count) {
@@ -122,6 +132,7 @@ void Keeper::work() {
     for (unsigned ticks = 1, next_notes = 0;; ++ticks) {
         const bool last = m_changed.wait_for(lock, tick, [&] { return m_closing.load(); });
         std::vector<Created> batch = std::exchange(m_waiting, {});
+        auto modules = std::exchange(m_new_modules, {});
         m_waiting_bytes = 0;
         notes_are_old = std::exchange(m_has_news, false) || notes_are_old;
         lock.unlock();
@@ -129,8 +140,14 @@ void Keeper::work() {
             if (notes_are_old) {
                 open();
             }
+            for (auto& module : modules) {
+                if (const Hash hash = module->hash; m_unused.size() < m_prospects_left) {
+                    m_unused.try_emplace(hash, Unused{std::move(module), frame::Clock::now() + time_until_unused});
+                }
+            }
             if (m_owned_cache) {
                 write(std::move(batch));
+                write_prospects(last ? platform::Deadline::max() : frame::Clock::now());
             }
             if (m_owned_cache && (last ? notes_are_old || next_notes != 0 : notes_are_old && ticks >= next_notes)) {
                 write_notes();
@@ -167,15 +184,22 @@ void Keeper::write(std::vector<Created> batch) {
         cache.usage.note_version(m_device.model, m_device.key);
     }
     std::vector<Hash> names;
-    for (auto& [recording, new_data] : batch) {
-        const std::optional<Hash> name = prepare::keep_recording(recording, cache.store, cache.stages);
+    for (auto& [recording, new_data, was_prepared, is_games] : batch) {
         ++m_written;
-        if (!name) {
+        for (const auto& module : recording.code) {
+            m_unused.erase(module->hash);
+        }
+        if (const auto name = is_games ? prepare::keep_recording(recording, cache.store, cache.stages) : std::nullopt) {
+            names.push_back(*name);
+        } else if (is_games) {
             continue;
         }
-        names.push_back(*name);
         if (recording.compiles()) {
-            cache.usage.note(vulkan::driver_data_key(m_device, recording.part).hash);
+            const Hash key = vulkan::driver_data_key(m_device, recording.part).hash;
+            cache.usage.note(key);
+            if (was_prepared) {
+                prepare::note_prediction_used(cache.store, key);
+            }
         }
         if (new_data && new_data->size() > vulkan::driver_data_header_bytes) {
             vulkan::keep_driver_data(cache.store, m_device, recording.part, false, std::move(*new_data));
@@ -184,6 +208,24 @@ void Keeper::write(std::vector<Created> batch) {
     for (const Hash& name : names) {
         cache.history.record(name, true, {});
     }
+}
+
+void Keeper::write_prospects(platform::Deadline due_by) {
+    Cache& cache = *m_owned_cache;
+    std::erase_if(m_unused, [&](const auto& entry) {
+        const auto& [hash, unused] = entry;
+        if (unused.due > due_by) {
+            return false;
+        }
+        if (!cache.store.holds({store::tables::modules, hash})) {
+            cache.stages.put({hash}, {unused.module->bytes});
+            --m_prospects_left;
+        }
+        prepare::note_prospect(cache.store, hash, prepare::Prospect::created);
+        cache.usage.note(hash);
+        ++m_written;
+        return true;
+    });
 }
 
 void Keeper::write_notes() {
@@ -195,7 +237,7 @@ void Keeper::write_notes() {
     if (m_circumstances.launch_name) {
         game::note_started_by(store, *m_circumstances.launch_name);
     }
-    if (auto play = m_waits.last_play()) {
+    if (auto play = m_play.last_play()) {
         play->device = m_device.name;
         frame::store_last_play(store, *play);
     }

@@ -1,8 +1,8 @@
 #pragma once
 #include "host/game/launches.hpp"
 #include "host/game/setup.hpp"
+#include "host/layer/play.hpp"
 #include "host/layer/shelf.hpp"
-#include "host/layer/waits.hpp"
 #include "host/vulkan/recording.hpp"
 
 namespace preheat::layer {
@@ -18,38 +18,49 @@ public:
     };
 
     // The references outlive this object, as does `ready_made`, which may be null.
-    Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Waits& waits, ReadyMade* ready_made,
+    Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Play& play, ReadyMade* ready_made,
            Circumstances circumstances);
     ~Keeper();
 
     [[nodiscard]] Held take(const vulkan::Part& part, bool takes_pipeline);
-    void add(vulkan::Recording recording, std::optional<Bytes> new_data);
+    struct Created {
+        vulkan::Recording recording;
+        std::optional<Bytes> new_data;
+        bool was_prepared = false; // The driver had it all in our data.
+        bool is_games = true;      // Or else a part of ours, of which only the data is kept.
+    };
+    void add(Created created);
+    // It becomes a prospect for prediction, unless a pipeline comes with it soon.
+    void add(std::shared_ptr<const vulkan::Spirv> module);
     void count_not_recorded(const std::string& cause, uint64_t count);
     // Writes all that waits. False if that has stalled, and then this object must never be destroyed. [once]
     [[nodiscard]] bool close();
 
 private:
     struct Cache;
-    struct Created {
-        vulkan::Recording recording;
-        std::optional<Bytes> new_data;
+    struct Unused {
+        std::shared_ptr<const vulkan::Spirv> module;
+        platform::Deadline due;
     };
 
     void work();
     void open();
     void write(std::vector<Created> batch);
+    void write_prospects(platform::Deadline due_by);
     void write_notes();
     void finish();
 
     const game::Setup& m_setup;
     const vulkan::DeviceProfile& m_device;
-    Waits& m_waits;
+    Play& m_play;
     ReadyMade* const m_ready_made;
     const Circumstances m_circumstances;
     const platform::Deadline m_opening_deadline;
 
     std::unique_ptr<Cache> m_owned_cache; // The thread's.
     std::atomic<Cache*> m_cache = nullptr;
+    std::unordered_map<Hash, Unused> m_unused; // So is this.
+    uint64_t m_prospects_left;
     bool m_tried_to_open = false;
     std::atomic<uint64_t> m_written = 0;
     // Set without the lock: a game may exit from a signal handler, or kill its threads first, while one holds that.
@@ -60,6 +71,7 @@ private:
     bool m_opening;
     bool m_has_news = false;
     std::vector<Created> m_waiting;
+    std::vector<std::shared_ptr<const vulkan::Spirv>> m_new_modules;
     uint64_t m_waiting_bytes = 0;
     std::map<std::string, uint64_t> m_not_recorded;
     std::optional<platform::WorkThread> m_thread;

@@ -8,10 +8,8 @@ namespace preheat::layer {
 // with a layout and a render pass of ours that equal the game's, and given to the game as its own. [any thread]
 class ReadyMade {
 public:
-    ReadyMade(PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device, const vulkan::DeviceProfile& profile);
+    explicit ReadyMade(vulkan::Driver& driver) : m_driver(&driver) {} // `driver` outlives this object.
 
-    // Not a library or a link, which name each other, nor one with immutable samplers, which are the game's objects.
-    [[nodiscard]] static bool can_stand_for(ByteView description);
     [[nodiscard]] VkPipeline make(const vulkan::Part& part, std::span<const vulkan::Module> modules, ByteView data);
 
     // False if it was not made here.
@@ -21,7 +19,7 @@ public:
 
 private:
     std::mutex m_making;
-    std::optional<vulkan::Driver> m_driver;
+    vulkan::Driver* m_driver; // Null once the device has ended.
     std::mutex m_mutex;
     std::unordered_multimap<VkPipeline, vulkan::Driver::Object> m_made;
 };

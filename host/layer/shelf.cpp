@@ -2,6 +2,7 @@
 
 #include "host/base/packing.hpp"
 #include "host/vulkan/driver_data.hpp"
+#include "host/vulkan/split.hpp"
 
 #include <deque>
 
@@ -74,7 +75,7 @@ Shelf::Item Shelf::fetch(const store::Key& key, prepare::CrashGuard::Series& ser
     try {
         // Its state may need a feature that only an earlier run had enabled.
         const auto stored = value ? unpack<vulkan::StoredPart>(*value) : vulkan::StoredPart{};
-        if (stored.enabled != m_means.device.enabled_hash || !ReadyMade::can_stand_for(stored.part.description)) {
+        if (stored.enabled != m_means.device.enabled_hash || !vulkan::can_stand_for(stored.part.description)) {
             return item;
         }
         std::deque<Bytes> code;

@@ -44,8 +44,17 @@ constexpr Reason rules[] = {
     {"dispatch", "It is a compute shader", "Later work needs its results, so it waits whatever the draw policy says.",
      "<code>shaders.dispatch_wait_ms</code> limits the wait, where the game can do without.",
      "Ship a list, so that the variants which are dispatched are built before play."},
+    {"submitted_again", "Its commands may be used again",
+     "The game did not mark the command buffer for one submit, so the draw could have stayed missing.", nullptr,
+     "Begin command buffers with <code>ONE_TIME_SUBMIT</code>."},
+    {"measured", "Its draw is counted or captured",
+     "A query or transform feedback was active, and would have given a wrong result.", nullptr, nullptr},
+    {"unknown_target", "Its target may depend on it",
+     "The pass has no depth, starts with undefined pixels, or draws to images that the layer does not know. Such a "
+     "draw often fills the screen.",
+     nullptr, nullptr},
 };
-static_assert(std::size(rules) == static_cast<size_t>(frame::Rule::dispatch));
+static_assert(std::size(rules) == static_cast<size_t>(frame::Rule::unknown_target));
 
 constexpr Reason unknown{"unknown", "Unknown", "This version of Preheat does not know the reason.", nullptr, nullptr};
 

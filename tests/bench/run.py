@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import re
 import shutil
 import sqlite3
 import statistics
@@ -185,8 +186,13 @@ class Bench:
             quiet.append(self.play(self.materials, self.copy_of(prepared), *flags[:-1])["render_p99_ms"])
         compare("frame time with background work / without, 99th percentile", busy, quiet, "at most 1.1", "ms")
 
-    def under_layer(self, cache_dir: Path) -> Words:
-        return [self.build / "bin/preheat", "run", "--cache-dir", cache_dir, "--"]
+    def under_layer(self, cache_dir: Path, *settings: str) -> Words:
+        flags = [word for setting in settings for word in ("--set", setting)]
+        return [self.build / "bin/preheat", "run", "--cache-dir", cache_dir, *flags, "--"]
+
+    def precompile_plain(self, cache_dir: Path, *words: str | Path) -> Finished:
+        preheat = self.build / "bin/preheat"
+        return run(preheat, "precompile", *words, "--game", "preheat-demo", "--cache-dir", cache_dir, "--json")
 
     def plain(self, cache_dir: Path | None, *flags: str, drivers_cache: Path | None = None) -> dict[str, Any]:
         """With a cache, under the layer."""
@@ -220,9 +226,7 @@ class Bench:
         ours, bare = [], []
         for _ in range(self.rounds):
             ready = self.copy_of(recorded)
-            done = run(
-                self.build / "bin/preheat", "precompile", "--game", "preheat-demo", "--cache-dir", ready, "--json"
-            )
+            done = self.precompile_plain(ready, "--set", "predict.limit=0")
             expect(calls.items() <= done.result.items(), "the two do other work")
             ours.append(done.seconds)
             bare.append(run(bare_loop, "replay", self.folder / "replay").seconds)
@@ -236,16 +240,63 @@ class Bench:
         compare("wait_ms without the layer / under it", [cold["wait_ms"]], waits(ready, None), "at least 200", "ms")
         compare("the same, with the driver's own cache warm", waits(None, warm), waits(ready, warm), "at least 8", "ms")
 
+        compare("frame time under the layer / without, 5,000 draws", *self.frame_times(), "at most 1.01", "ms")
+
+    def frame_times(self, *settings: str) -> tuple[list[float], list[float]]:
+        """Under the layer and without it."""
         # The median frame creates no pipeline: the last 66 of these show no new material.
         frames: list[list[float]] = [[], []]
         demo = self.build / "bin/preheat-demo"
         busy: Words = [demo, "play", self.game(12), "--plain", "--draws", "5000", "--json"]
-        layer = self.under_layer(self.new_cache())
+        cache_dir = self.new_cache()
+        layer = self.under_layer(cache_dir, *settings)
         run(*layer, *busy)
-        for _ in range(2 * self.rounds + 1):
+        self.precompile_plain(cache_dir)
+        # It only shortens the first frames.
+        drivers_cache = self.new_cache()
+        for _ in range(4 * self.rounds + 3):
             for times, command in zip(frames, [layer + busy, busy], strict=True):
-                times.append(run(*command).result["render_median_ms"])
-        compare("frame time under the layer / without, 5,000 draws", frames[0], frames[1], "at most 1.01", "ms")
+                times.append(run(*command, drivers_cache=drivers_cache).result["render_median_ms"])
+        return frames[0], frames[1]
+
+    def prediction(self) -> None:
+        # A material is first seen in the frame that has its number.
+        tenth = ("--frames", str(self.materials // 10))
+        cold, cold_tenth = self.plain(None), self.plain(None, *tenth)
+        predicted = self.new_cache()
+        self.plain(predicted, *tenth)
+        done = self.precompile_plain(predicted, self.game(self.materials))
+        rest = []
+        for _ in range(self.rounds):
+            cache_dir = self.copy_of(predicted)
+            played = self.plain(cache_dir)
+            expect(played["image_sha256"] == cold["image_sha256"], "the last frames differ")
+            rest.append(played["wait_ms"])
+        # The recorded tenth's waits stay in ours, which can only lower the ratio.
+        unplayed = [cold["wait_ms"] - cold_tenth["wait_ms"]]
+        compare("wait_ms without the layer / under it, on what was never played", unplayed, rest, "at least 50", "ms")
+        status = run(self.build / "bin/preheat", "status", "--game", "preheat-demo", "--cache-dir", cache_dir, "--json")
+        print(
+            f"     play used {status.result['predictions_used']} of {status.result['predictions']} predictions, "
+            f"from a precompile of {done.seconds:.0f} s, on {cold['device']}"
+        )
+
+        policies = ("shaders.compile=later", "shaders.when_not_ready=wait_briefly")
+        demo: Words = [self.build / "bin/preheat-demo", "play", self.game(self.materials), "--plain", "--json"]
+        waits, delays = [], []
+        for _ in range(self.rounds):
+            log = self.new_cache() / "log"
+            layer = self.under_layer(self.new_cache(), *policies, "log.level=debug", f"log.file={log}")
+            waits.append(run(*layer, *demo).result["wait_ms"])
+            frames = re.findall(r"built in frame (\d+), and is first drawn with in frame (\d+)", log.read_text())
+            delays += [int(drawn) - int(built) for built, drawn in frames]
+        expect(bool(delays), "no creation returned early")
+        compare("wait_ms without the layer / on a first play under it", [cold["wait_ms"]], waits, "at least 20", "ms")
+        report("frames from a build's end to its first draw", max(delays), "at most 2", f"the worst of {len(delays)}")
+
+        for policy in ["wait", "wait_briefly"]:
+            times = self.frame_times(f"shaders.when_not_ready={policy}")
+            compare(f"frame time under the layer with {policy} / without, 5,000 draws", *times, "at most 1.02", "ms")
 
     def ready(self) -> None:
         cache_dir = self.new_cache()
@@ -360,6 +411,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "policies": Bench.policies,
     "ready": Bench.ready,
     "layer": Bench.layer,
+    "prediction": Bench.prediction,
     "recipes": Bench.recipes,
     "throughput": Bench.throughput,
     "scale": Bench.scale,

@@ -42,6 +42,7 @@ StageWork module_work(const VkShaderModuleCreateInfo& info) {
     for (const auto& [marker, fault] : {std::pair{"test_layer_crash", Fault::crash},
                                         {"test_layer_hang", Fault::hang},
                                         {"test_layer_fail", Fault::fail},
+                                        {"test_layer_flaky", Fault::flaky},
                                         {"test_layer_grow", Fault::grow}}) {
         if (code.find(marker) != std::string_view::npos) {
             work.fault = fault;

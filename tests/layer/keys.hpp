@@ -17,7 +17,7 @@ template <class Struct> const Struct* find_in_chain(const void* chain, VkStructu
     return reinterpret_cast<const Struct*>(link);
 }
 
-enum class Fault { none, crash, hang, fail, grow };
+enum class Fault { none, crash, hang, fail, flaky, grow };
 
 struct StageWork {
     std::string name;

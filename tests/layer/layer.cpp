@@ -8,17 +8,20 @@
 //                                 link                       a fast link
 //                                 optimise, hit optimised    an optimised link
 //                                 unlink                     a fast link is destroyed
+//                                 bind link, bind optimised  a link is bound, if TEST_LAYER_BINDS=1
 //                                 gate NAME NICE, load NAME  with compile or hit, for a module that has a gate
 //                                 crash, hang, fail, grow    just before that fault
 // TEST_LAYER_GPU=NUMBER         Is another GPU, with its own deviceID, name and UUIDs. Others' cache data is ignored.
 // TEST_LAYER_DRIVER=TEXT        Is another driver, with this driverInfo and the same UUIDs. Others' keys miss.
-// TEST_LAYER_NO_FAST_LINKING=1  Says that linking is slow.
+// TEST_LAYER_NO_FAST_LINKING=1  Says that linking is slow. With "interpolation", that stages must agree on that
+// instead. TEST_LAYER_NO_LIBRARIES=1     Offers pipeline libraries, and fails to create a device that has them.
 // TEST_LAYER_GATES=FOLDER       A module that holds test_layer_gate_NAME compiles for as long as FOLDER/NAME exists.
 //                               Off the main thread, it loads for as long as FOLDER/NAME.load does.
 // TEST_LAYER_FAULTS=1           Compiling a module that holds one of these strings, say as a variable's name:
 //                                 test_layer_crash   aborts
 //                                 test_layer_hang    never returns
 //                                 test_layer_fail    gives VK_ERROR_UNKNOWN
+//                                 test_layer_flaky   gives that the first time
 //                                 test_layer_grow    touches 256 MiB and keeps them
 #include "keys.hpp"
 
@@ -28,6 +31,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <list>
 #include <mutex>
@@ -45,10 +49,11 @@ struct Instance {
 
 struct Device {
     PFN_vkGetDeviceProcAddr next;
+    PFN_vkCmdBindPipeline bind;
     VkPipelineCacheHeaderVersionOne header;
     Keys keys;
     std::map<VkPipelineCache, std::set<Key>> caches;
-    std::set<VkPipeline> fast_links;
+    std::map<VkPipeline, bool> links; // True if it is optimised.
 };
 
 // Guards everything below, and is never held while the driver compiles. A reused handle replaces its old entry.
@@ -129,10 +134,12 @@ void get_properties2(VkPhysicalDevice gpu, VkPhysicalDeviceProperties2* properti
             disguise_driver(reinterpret_cast<VkPhysicalDeviceDriverProperties*>(link)->driverInfo);
         } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES) {
             disguise_driver(reinterpret_cast<VkPhysicalDeviceVulkan12Properties*>(link)->driverInfo);
-        } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT &&
-                   variable("TEST_LAYER_NO_FAST_LINKING") == "1") {
-            reinterpret_cast<VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT*>(link)
-                ->graphicsPipelineLibraryFastLinking = VK_FALSE;
+        } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT) {
+            auto* libraries = reinterpret_cast<VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT*>(link);
+            const std::string lack = variable("TEST_LAYER_NO_FAST_LINKING");
+            libraries->graphicsPipelineLibraryFastLinking = lack != "1" ? VK_TRUE : VK_FALSE;
+            libraries->graphicsPipelineLibraryIndependentInterpolationDecoration =
+                lack != "interpolation" ? VK_TRUE : VK_FALSE;
         }
     }
 }
@@ -166,6 +173,11 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
 VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, const VkAllocationCallbacks* allocator,
                        VkDevice* handle) {
     const auto link = take_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    if (variable("TEST_LAYER_NO_LIBRARIES") == "1" &&
+        std::count(info->ppEnabledExtensionNames, info->ppEnabledExtensionNames + info->enabledExtensionCount,
+                   std::string_view{VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME}) != 0) {
+        return VK_ERROR_FEATURE_NOT_PRESENT;
+    }
     const auto create = link.pfnNextGetInstanceProcAddr(instance_of(gpu).handle, "vkCreateDevice");
     const VkResult result = reinterpret_cast<PFN_vkCreateDevice>(create)(gpu, info, allocator, handle);
     if (result == VK_SUCCESS) {
@@ -174,9 +186,12 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, con
         VkPipelineCacheHeaderVersionOne header{sizeof header, VK_PIPELINE_CACHE_HEADER_VERSION_ONE, properties.vendorID,
                                                properties.deviceID};
         std::memcpy(header.pipelineCacheUUID, properties.pipelineCacheUUID, VK_UUID_SIZE);
+        const auto bind =
+            reinterpret_cast<PFN_vkCmdBindPipeline>(link.pfnNextGetDeviceProcAddr(*handle, "vkCmdBindPipeline"));
         const std::lock_guard lock{mutex};
-        devices.insert_or_assign(table_of(*handle),
-                                 Device{link.pfnNextGetDeviceProcAddr, header, {*info, variable("TEST_LAYER_DRIVER")}});
+        devices.insert_or_assign(
+            table_of(*handle),
+            Device{link.pfnNextGetDeviceProcAddr, bind, header, {*info, variable("TEST_LAYER_DRIVER")}});
     }
     return result;
 }
@@ -259,6 +274,11 @@ VkResult compile(const StageWork& stage) {
         for (;;) {
             pause();
         }
+    case Fault::flaky:
+        if (static std::atomic<bool> has_failed; has_failed.exchange(true)) {
+            return VK_SUCCESS;
+        }
+        [[fallthrough]];
     case Fault::fail:
         log_event("fail");
         return VK_ERROR_UNKNOWN;
@@ -310,8 +330,8 @@ VkResult create_pipeline(Device& device, VkPipelineCache cache, Info info, const
 
     lock.lock();
     device.keys.add(pipeline, work);
-    if (work.links && !work.optimises) {
-        device.fast_links.insert(pipeline);
+    if (work.links) {
+        device.links[pipeline] = work.optimises;
     }
     if (cache != VK_NULL_HANDLE) {
         for (const StageWork& stage : work.stages) {
@@ -347,10 +367,22 @@ VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count
 
 void destroy_pipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
     Device& device = device_of(handle);
-    if (const std::lock_guard lock{mutex}; device.fast_links.erase(pipeline) != 0) {
+    std::unique_lock lock{mutex};
+    if (const auto link = device.links.extract(pipeline); link && !link.mapped()) {
         log_event("unlink");
     }
+    lock.unlock();
     NEXT(handle, vkDestroyPipeline)(handle, pipeline, allocator);
+}
+
+void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) {
+    std::unique_lock lock{mutex};
+    const Device& device = devices.at(table_of(commands));
+    if (const auto link = device.links.find(pipeline); link != device.links.end()) {
+        log_event(link->second ? "bind optimised" : "bind link");
+    }
+    lock.unlock();
+    device.bind(commands, point, pipeline);
 }
 
 PFN_vkVoidFunction get_instance_proc_addr(VkInstance instance, const char* name);
@@ -380,6 +412,9 @@ PFN_vkVoidFunction hook(std::string_view wanted) {
     HOOK(vkCreateGraphicsPipelines, create_pipelines<name>)
     HOOK(vkCreateComputePipelines, create_pipelines<name>)
     HOOK(vkDestroyPipeline, destroy_pipeline)
+    if (variable("TEST_LAYER_BINDS") == "1") {
+        HOOK(vkCmdBindPipeline, bind_pipeline)
+    }
     return nullptr;
 }
 

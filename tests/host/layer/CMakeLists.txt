@@ -2,5 +2,15 @@ add_executable(scripted_game scripted_game.cpp)
 target_compile_options(scripted_game PRIVATE -O0)
 target_link_libraries(scripted_game PRIVATE Vulkan::Vulkan)
 
+add_executable(drawing_game drawing_game/canvas.cpp drawing_game/main.cpp drawing_game/pipelines.cpp)
+target_compile_options(drawing_game PRIVATE -O0)
+target_link_libraries(drawing_game PRIVATE Vulkan::Vulkan Threads::Threads)
+
+preheat_test(
+    first_play
+    SOURCES late_draws_test.cpp prediction_test.cpp targets_test.cpp
+    LIBRARIES system_support host_layer
+    NEEDS product test_layer drawing_game
+)
 preheat_test(layered SOURCES layer_test.cpp run_test.cpp LIBRARIES system_support NEEDS product test_layer scripted_game)
 preheat_test(real_games SOURCES real_games_test.cpp LIBRARIES system_support NEEDS product test_layer)

@@ -205,7 +205,8 @@ BOOST_AUTO_TEST_CASE(it_exports_one_function_and_brings_no_library_into_the_game
     int ours = 0;
     for (std::string word; with >> word;) {
         if (contains(word, ".so") && !contains(without, word)) {
-            BOOST_TEST((equivalent(layer, word) || contains(word, "/lib/preheat/cache_")), word);
+            BOOST_TEST((equivalent(layer, word) || contains(word, "/lib/preheat/cache_") || contains(word, "memfd:")),
+                       word);
             ++ours;
         }
     }
@@ -237,8 +238,8 @@ BOOST_AUTO_TEST_CASE(the_sample_game_draws_the_same_frames_and_one_that_embeds_p
 
     BOOST_TEST(run_program("preheat-demo", plain).text("frames_sha256") == frames);
     variables["TEST_LAYER_DRIVER"] = "newer";
-    BOOST_TEST(ask({"precompile", "--strict"}, "preheat-demo").counts({"pipelines", "built"}) ==
-               "pipelines 13, built 13");
+    BOOST_TEST(ask({"precompile", "--strict"}, "preheat-demo").counts({"pipelines", "built", "predicted"}) ==
+               "pipelines 13, built 36, predicted 23");
     BOOST_TEST(!exists(cache / "preheat"));
     BOOST_TEST(run_program("preheat-demo", plain).text("frames_sha256") == frames);
     BOOST_TEST(work() == "0 compiled, 24 hit");

@@ -3,9 +3,9 @@
 
 namespace preheat::test {
 
-// Runs the scripted game, whose cache is named after it.
+// Runs the scripted game or another, whose cache is named after it.
 struct Layered : Sandbox {
-    const std::filesystem::path program = build_folder() / "tests/bin/scripted_game";
+    std::filesystem::path program = build_folder() / "tests/bin/scripted_game";
     const std::filesystem::path ini = folder / "settings/preheat/preheat.ini";
 
     Layered() {
@@ -58,11 +58,11 @@ struct Layered : Sandbox {
         return outcome.out;
     }
 
-    Result ask(Command words, const std::string& name = "scripted_game", int status = 0) const {
-        words.insert(words.end(), {"--game", name});
+    Result ask(Command words, const std::string& name = "", int status = 0) const {
+        words.insert(words.end(), {"--game", name.empty() ? program.filename().string() : name});
         return preheat(words, status);
     }
-    [[nodiscard]] double recorded(const std::string& name = "scripted_game") const {
+    [[nodiscard]] double recorded(const std::string& name = "") const {
         return ask({"status"}, name).number("pipelines");
     }
     [[nodiscard]] std::string work() const {

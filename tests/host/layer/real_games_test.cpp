@@ -39,7 +39,11 @@ struct RealGames : Layered {
         const std::set<std::string> its_own = broken_rules(show(command));
         const int compiles = events("compile");
         BOOST_TEST_REQUIRE(compiles > 0);
-        BOOST_TEST(std::ranges::includes(its_own, broken_rules(show(under_run(command)))));
+        for (const std::string policy : {"skip", "wait_briefly", "wait"}) {
+            remove_all(cache);
+            const Outcome first_play = show(under_run(command, {"--set", "shaders.when_not_ready=" + policy}));
+            BOOST_TEST(std::ranges::includes(its_own, broken_rules(first_play)), policy << first_play.out);
+        }
 
         // On another GPU, all is built from what was recorded.
         variables["TEST_LAYER_GPU"] = "2";

@@ -157,12 +157,12 @@ BOOST_AUTO_TEST_CASE(each_late_pipeline_has_its_reason_and_each_reason_is_explai
         // One past each end stands for a reason from a later version.
         play.worst.push_back({.name = "pipeline " + std::to_string(index),
                               .cause = static_cast<Cause>(index % 6),
-                              .rule = static_cast<Rule>(index % 8)});
+                              .rule = static_cast<Rule>(index % 11)});
     }
     const Result result = report();
     const std::array causes{"loaded", "awaited", "compiled", "translated", "failed", "unknown"};
-    const std::array rules{"none",        "game_waits", "writes_memory", "new_target",
-                           "not_redrawn", "read_back",  "dispatch",      "unknown"};
+    const std::array rules{"none",     "game_waits",      "writes_memory", "new_target",     "not_redrawn", "read_back",
+                           "dispatch", "submitted_again", "measured",      "unknown_target", "unknown"};
     for (size_t index = 0; index != rules.size(); ++index) {
         BOOST_TEST(result.text(format("worst/{}/cause", index)) == causes[index % 6]);
         BOOST_TEST(result.text(format("worst/{}/rule", index)) == rules[index]);

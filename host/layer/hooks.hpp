@@ -1,0 +1,43 @@
+// The functions that the layer hands to the loader, by their names. Each gives null for a name that is not its own.
+#pragma once
+#include "host/layer/devices.hpp"
+
+#define PREHEAT_HOOK(name, ...)                                                                                        \
+    if (wanted == #name) {                                                                                             \
+        return reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_##name>(__VA_ARGS__));                             \
+    }
+
+namespace preheat::layer {
+
+// What recording and the hand-over need.
+PFN_vkVoidFunction object_hook(std::string_view wanted);
+// What it takes to know whether a draw may be left out.
+PFN_vkVoidFunction command_hook(std::string_view wanted);
+
+void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline);
+
+// Whatever goes wrong in `step`, the game goes on.
+template <class Step> void tell(const Device& device, Step step) noexcept {
+    if (Guest* guest = device.guest()) {
+        guest->guarded([&] { step(*guest); });
+    }
+}
+
+// Each of these does nothing about an object that is no target.
+template <class Handle, class Info> void tell_targets(const Device& device, Handle handle, const Info& info) noexcept {
+    if constexpr (requires(Targets targets) { targets.created(handle, info); }) {
+        if (device.draws != nullptr) {
+            tell(device, [&](Guest&) { device.draws->targets().created(handle, info); });
+        }
+    }
+}
+
+template <class Handle> void tell_targets_of_end(const Device& device, Handle handle) noexcept {
+    if constexpr (requires(Targets targets) { targets.destroyed(handle); }) {
+        if (device.draws != nullptr) {
+            tell(device, [&](Guest&) { device.draws->targets().destroyed(handle); });
+        }
+    }
+}
+
+} // namespace preheat::layer

@@ -1,0 +1,161 @@
+#include "host/layer/own_pipeline.hpp"
+
+#include "host/vulkan/description.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace preheat::layer {
+namespace {
+
+using frame::Cause;
+using vulkan::Stores;
+
+Stores stores_of(const vulkan::Spirv& code) {
+    try {
+        const vulkan::Interface interface = vulkan::reflect(code.bytes);
+        Stores stores = Stores::none;
+        for (const vulkan::EntryPoint& entry : interface.entry_points) {
+            stores = std::max(stores, vulkan::stores_of(interface, entry));
+        }
+        return stores;
+    } catch (const Error&) {
+        return Stores::maybe;
+    }
+}
+
+Cause cause_of(bool compiled) {
+    return compiled ? Cause::compiled : Cause::loaded;
+}
+
+} // namespace
+
+OwnPipeline::OwnPipeline(const Means& means, const vulkan::Recording& recording, std::optional<vulkan::Plan> split)
+    : Pipeline(means.play.observers(), hash_bytes(recording.part.description)), m_means(means),
+      m_order(std::make_shared<const Order>(Order{recording, std::move(split)})) {}
+
+std::vector<VkPipeline> OwnPipeline::Made::library_handles() const {
+    std::vector<VkPipeline> handles(libraries.size());
+    std::ranges::transform(libraries, handles.begin(),
+                           [](const auto& one) { return static_cast<VkPipeline>(one.get()); });
+    return handles;
+}
+
+std::shared_ptr<const OwnPipeline::Order> OwnPipeline::order() {
+    const std::lock_guard lock{m_mutex};
+    return m_order;
+}
+
+std::optional<Cause> OwnPipeline::translate(Effort effort, Facts& facts) {
+    if (effort == Effort::quick) {
+        return std::nullopt;
+    }
+    facts = {.name = declaration(), .stores = Stores::none};
+    if (const auto wanted = order()) {
+        for (const auto& code : wanted->recording.code) {
+            facts.stores = std::max(facts.stores, stores_of(*code));
+        }
+    }
+    return Cause::loaded;
+}
+
+void OwnPipeline::keep(Made made) {
+    const auto kept = std::make_shared<Made>(std::move(made));
+    const std::lock_guard lock{m_mutex};
+    if (std::exchange(m_order, nullptr)) {
+        m_made = kept;
+        m_frame_of_build = m_means.play.frames().number();
+        m_can_be_improved = !kept->libraries.empty();
+        m_best = static_cast<VkPipeline>(kept->pipeline.get());
+    }
+}
+
+Cause OwnPipeline::build_whole(const Order& order) {
+    Parts::Got got = m_means.parts.build(order.recording.part, order.recording.code, true);
+    keep({.pipeline = std::move(got.object)});
+    return cause_of(got.compiled);
+}
+
+std::optional<Cause> OwnPipeline::link(bool may_compile) {
+    const auto order = this->order();
+    if (!order) {
+        return Cause::loaded;
+    }
+    const std::vector<vulkan::Part>& parts = order->split->parts;
+    // The stages before the rasteriser are compiled on another thread meanwhile, if one is free.
+    const auto beside = std::make_shared<vulkan::Driver::Object>();
+    if (may_compile) {
+        m_means.play.urgent().add(
+            [&builder = m_means.parts, order, wanted = std::weak_ptr{beside}] {
+                try {
+                    if (const auto library = wanted.lock()) {
+                        *library = builder.library(order->split->parts.end()[-3], order->recording.code, true).object;
+                    }
+                } catch (const std::exception&) {
+                    // The thread that wants it meets the same failure.
+                }
+            },
+            true);
+    }
+    Made made{.layout = vulkan::to_handle<VkPipelineLayout>(m_means.driver.shared_object(order->split->layout))};
+    bool compiled = may_compile;
+    // From the back, since the fragment stage is the likelier to be missing, and takes longer.
+    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+        Parts::Got got = m_means.parts.library(*part, order->recording.code, may_compile);
+        if (!got.object) {
+            return std::nullopt;
+        }
+        compiled = compiled || got.compiled;
+        made.libraries.insert(made.libraries.begin(), std::move(got.object));
+    }
+    made.pipeline = m_means.driver.link(made.library_handles(), made.layout);
+    keep(std::move(made));
+    return cause_of(compiled);
+}
+
+std::optional<Cause> OwnPipeline::build(Effort effort) {
+    // The game's call has tried all that is quick.
+    if (effort == Effort::quick) {
+        return std::nullopt;
+    }
+    const auto wanted = order();
+    return !wanted ? Cause::loaded : wanted->split ? link(true) : build_whole(*wanted);
+}
+
+VkPipeline OwnPipeline::finish() {
+    advance(Effort::full);
+    if (failed()) {
+        std::call_once(m_second_try, [this] {
+            try {
+                if (const auto wanted = order()) {
+                    build_whole(*wanted);
+                }
+            } catch (const std::exception& error) {
+                m_means.play.observers().log.warn("pipeline {}: has failed again: {}", declaration().hex(),
+                                                  error.what());
+            }
+        });
+    }
+    const std::lock_guard lock{m_mutex};
+    return m_made ? static_cast<VkPipeline>(m_made->pipeline.get()) : VK_NULL_HANDLE;
+}
+
+void OwnPipeline::release() {
+    std::shared_ptr<Made> made;
+    const std::lock_guard lock{m_mutex};
+    m_order.reset();
+    made.swap(m_made);
+}
+
+std::shared_ptr<void> OwnPipeline::improve() {
+    std::unique_lock lock{m_mutex};
+    const std::shared_ptr<Made> made = m_made;
+    lock.unlock();
+    if (made) {
+        made->optimised = m_means.driver.link_optimised(made->library_handles(), made->layout, {}).pipeline;
+        m_best = static_cast<VkPipeline>(made->optimised.get());
+    }
+    return nullptr;
+}
+
+} // namespace preheat::layer

@@ -1,0 +1,72 @@
+#pragma once
+#include "host/layer/parts.hpp"
+#include "host/layer/play.hpp"
+
+namespace preheat::layer {
+
+// A whole graphics pipeline that the layer makes in the game's place: linked from libraries, or after the game's call
+// has returned, or both. It is made from a description, so it needs nothing that the game may destroy. [any thread]
+class OwnPipeline : public frame::Pipeline {
+public:
+    // All outlive this object.
+    struct Means {
+        vulkan::Driver& driver;
+        Parts& parts;
+        Play& play;
+    };
+
+    // Without `split` it is built whole.
+    OwnPipeline(const Means& means, const vulkan::Recording& recording, std::optional<vulkan::Plan> split);
+
+    // Null until show() has been called. It takes no lock.
+    [[nodiscard]] VkPipeline to_bind() const { return m_is_shown ? m_best.load() : VK_NULL_HANDLE; }
+    // Once it is built. True the first time.
+    bool show() { return !m_is_shown.exchange(true); }
+    [[nodiscard]] uint64_t frame_of_build() const { return m_frame_of_build; }
+
+    // For one that is split. Without `may_compile` it gives none rather than wait for a compiler. Throws if it fails.
+    std::optional<frame::Cause> link(bool may_compile);
+    // Builds it, or waits for that. After a failure it is tried once more, whole. Gives the driver's handle that stays
+    // the same, or null.
+    VkPipeline finish();
+    // For the game's destroy call. What is being built then is dropped when it ends.
+    void release();
+
+    [[nodiscard]] bool claim_improving() override { return m_can_be_improved.exchange(false); }
+    // The fast link stays until the game destroys it, for a command buffer may be submitted at any later time.
+    std::shared_ptr<void> improve() override;
+
+private:
+    struct Order {
+        vulkan::Recording recording;
+        std::optional<vulkan::Plan> split;
+    };
+    // They end from the back.
+    struct Made {
+        std::vector<vulkan::Driver::Object> libraries;
+        VkPipelineLayout layout = VK_NULL_HANDLE;
+        vulkan::Driver::Object pipeline;
+        vulkan::Driver::Object optimised;
+
+        [[nodiscard]] std::vector<VkPipeline> library_handles() const;
+    };
+
+    std::optional<frame::Cause> translate(Effort effort, Facts& facts) override;
+    std::optional<frame::Cause> build(Effort effort) override;
+    frame::Cause build_whole(const Order& order);
+    [[nodiscard]] std::shared_ptr<const Order> order();
+    void keep(Made made);
+
+    const Means m_means;
+    std::atomic<VkPipeline> m_best = VK_NULL_HANDLE;
+    std::atomic<bool> m_is_shown = false;
+    std::atomic<bool> m_can_be_improved = false;
+    std::atomic<uint64_t> m_frame_of_build = 0;
+    std::once_flag m_second_try;
+
+    std::mutex m_mutex;
+    std::shared_ptr<const Order> m_order; // Null once it is built or released.
+    std::shared_ptr<Made> m_made;
+};
+
+} // namespace preheat::layer

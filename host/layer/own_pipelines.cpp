@@ -1,0 +1,93 @@
+#include "host/layer/own_pipelines.hpp"
+
+#include "host/base/packing.hpp"
+#include "host/config/host_settings.hpp"
+#include "host/vulkan/split.hpp"
+
+namespace preheat::layer {
+
+OwnPipelines::OwnPipelines(const game::Setup& setup, vulkan::Driver& driver, Keeper& keeper, Play& play)
+    : m_parts(driver, keeper, setup.log()), m_means{driver, m_parts, play},
+      m_optimises(setup.config().flag(config::host_settings().optimised_link)) {}
+
+OwnPipelines::Taken OwnPipelines::take(const vulkan::Recording& recording, const Call& call) {
+    const Bytes& description = recording.part.description;
+    auto split = m_means.driver.profile().splits ? vulkan::split_recorded(description) : std::nullopt;
+    const bool links = split.has_value();
+    if (!links && !(call.may_return_early && vulkan::can_stand_for(description))) {
+        return {};
+    }
+    const auto pipeline = std::make_shared<OwnPipeline>(m_means, recording, std::move(split));
+    if (const auto cause = links ? pipeline->link(false) : std::nullopt) {
+        return give(pipeline, *cause);
+    }
+    // It may have the whole from the game's cache or its own, and then libraries would be a new stutter.
+    if (VkPipeline cached = call.from_drivers_cache()) {
+        return {cached, frame::Cause::loaded};
+    }
+    if (call.may_return_early) {
+        return give_early(pipeline);
+    }
+    return call.may_compile ? give(pipeline, pipeline->link(true).value()) : Taken{};
+}
+
+OwnPipelines::Taken OwnPipelines::give(const std::shared_ptr<OwnPipeline>& pipeline, frame::Cause cause) {
+    pipeline->show();
+    VkPipeline handle = pipeline->to_bind();
+    optimise_later(pipeline);
+    m_pipelines.add(handle, pipeline);
+    return {handle, cause};
+}
+
+OwnPipelines::Taken OwnPipelines::give_early(const std::shared_ptr<OwnPipeline>& pipeline) {
+    // No bit can mark it, for a driver's handles are any 64 bits. This is as unlikely to be one as two hashes are
+    // equal.
+    const auto handle = vulkan::to_handle<VkPipeline>(hash_of(vulkan::to_number(this), ++m_early_handles).short_form());
+    if (pipeline->claim_hurrying()) {
+        m_means.play.urgent().add(
+            [this, pipeline] {
+                pipeline->advance(frame::Pipeline::Effort::full);
+                optimise_later(pipeline);
+            },
+            false);
+    }
+    m_pipelines.add(handle, pipeline);
+    return {handle};
+}
+
+void OwnPipelines::optimise_later(const std::shared_ptr<OwnPipeline>& pipeline) {
+    try {
+        if (m_optimises && pipeline->claim_improving()) {
+            const auto optimise = [linked = std::weak_ptr{pipeline}] {
+                if (const auto alive = linked.lock()) {
+                    alive->improve();
+                }
+            };
+            m_means.play.queue().add({{{.kind = PREHEAT_WORK_OPTIMISED_LINK}, optimise}});
+        }
+    } catch (const std::bad_alloc&) {
+        // The fast link stays.
+    }
+}
+
+bool OwnPipelines::unwrap(VkPipeline& handle) {
+    if (OwnPipeline* pipeline = find(handle)) {
+        handle = pipeline->finish();
+        return handle != VK_NULL_HANDLE;
+    }
+    return true;
+}
+
+void OwnPipelines::destroy(VkPipeline handle) {
+    if (const auto pipeline = m_pipelines.remove(handle)) {
+        pipeline->release();
+    }
+}
+
+void OwnPipelines::destroy_all() {
+    for (const auto& pipeline : m_pipelines.remove_if([](const OwnPipeline&) { return true; })) {
+        pipeline->release();
+    }
+}
+
+} // namespace preheat::layer

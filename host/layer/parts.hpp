@@ -1,0 +1,38 @@
+#pragma once
+#include "host/layer/keeper.hpp"
+#include "host/vulkan/driver.hpp"
+
+namespace preheat::layer {
+
+// The libraries and whole pipelines that the layer builds for a game. Each is made from the driver's stored data if
+// there is any, and what the driver had to compile is stored in turn. [any thread]
+class Parts {
+public:
+    using Code = std::span<const std::shared_ptr<const vulkan::Spirv>>;
+
+    // The references outlive this object.
+    Parts(vulkan::Driver& driver, Keeper& keeper, const Log& log) : m_driver(driver), m_keeper(keeper), m_log(log) {}
+
+    struct Got {
+        vulkan::Driver::Object object;
+        bool compiled = false;
+    };
+    // `code` has the part's modules. Without `may_compile` these give no object rather than wait for a compiler.
+    [[nodiscard]] Got build(const vulkan::Part& part, Code code, bool may_compile);
+    // It is shared for as long as any pipeline has it.
+    [[nodiscard]] Got library(const vulkan::Part& part, Code code, bool may_compile);
+
+private:
+    struct Library {
+        std::mutex being_built;
+        std::weak_ptr<void> object;
+    };
+
+    vulkan::Driver& m_driver;
+    Keeper& m_keeper;
+    const Log& m_log;
+    std::mutex m_mutex;
+    std::unordered_map<Hash, Library> m_libraries; // They stay where they are.
+};
+
+} // namespace preheat::layer

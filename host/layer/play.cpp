@@ -1,0 +1,74 @@
+#include "host/layer/play.hpp"
+
+#include "host/config/host_settings.hpp"
+#include "host/game/launches.hpp"
+
+namespace preheat::layer {
+namespace {
+
+// Only optimised links are queued inside the game.
+preheat_work_item item_of(const prepare::Work& work, const prepare::Whereabouts&) {
+    return {.struct_size = sizeof(preheat_work_item), .kind = work.kind, .seen_in_play = 1};
+}
+
+} // namespace
+
+Play::Play(const game::Setup& setup)
+    : m_policies(setup.catalog(), setup.config(), {.game = setup.config().game()}, setup.log()),
+      m_observers{setup.log()}, m_urgent(prepare::Urgent::threads_beside_a_game(), [this] { m_queue.wake(); }),
+      m_queue(m_policies, setup.log(), {item_of, [this] { return m_urgent.any(); }, prepare::machine_readings()}),
+      m_frames(m_policies, m_urgent, m_no_areas, false) {
+    follow_policies();
+}
+
+Play::~Play() {
+    close(platform::Deadline::max());
+}
+
+bool Play::close(platform::Deadline deadline) {
+    m_closed = true;
+    const bool urgent_has_ended = m_urgent.close(deadline);
+    return m_queue.close(deadline) && urgent_has_ended;
+}
+
+void Play::follow_policies() {
+    if (auto choice = m_frames.choice(); choice != m_followed) {
+        const std::string policy = game::draw_policy_under_layer(*choice);
+        const bool may_leave_out = policy != config::default_draw_policy_of_layer;
+        m_watches_draws = m_watches_draws || may_leave_out;
+        m_may_leave_out = may_leave_out;
+        m_followed = std::move(choice);
+        m_queue.wake();
+        m_observers.log.info("from frame {}, the draw policy is \"{}\"", m_frames.number(), policy);
+    }
+}
+
+void Play::presented() {
+    const std::lock_guard lock{m_ending_frame};
+    // The game's cap is not known, and it destroys nothing that its frames still use.
+    m_frames.end(0, 0);
+    follow_policies();
+}
+
+void Play::submitted_with_fence() {
+    if (m_swapchains <= 0) {
+        presented();
+    }
+}
+
+void Play::created(std::string pipeline, std::optional<frame::Cause> cause, frame::Clock::duration time) {
+    ++m_pipelines;
+    m_frames.waited_in_creation(time, std::move(pipeline), cause);
+}
+
+std::optional<frame::LastPlay> Play::last_play() {
+    if (m_pipelines == 0) {
+        return std::nullopt;
+    }
+    frame::LastPlay play = m_frames.last_play();
+    play.draw_policy = game::draw_policy_under_layer(*m_frames.choice());
+    play.pipelines_used = m_pipelines;
+    return play;
+}
+
+} // namespace preheat::layer

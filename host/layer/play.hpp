@@ -1,0 +1,56 @@
+#pragma once
+#include "host/frame/frames.hpp"
+#include "host/game/setup.hpp"
+#include "host/prepare/queue.hpp"
+
+namespace preheat::layer {
+
+// An unmodified game's frames, the policies that they run under, and the threads that build for them. [any thread]
+class Play {
+public:
+    explicit Play(const game::Setup& setup); // `setup` outlives this object.
+    ~Play();
+
+    [[nodiscard]] frame::Frames& frames() { return m_frames; }
+    [[nodiscard]] frame::Observers& observers() { return m_observers; }
+    [[nodiscard]] prepare::Urgent& urgent() { return m_urgent; }
+    [[nodiscard]] prepare::Queue& queue() { return m_queue; }
+
+    // Whether the player has chosen a draw policy other than waiting; and whether that was ever so.
+    [[nodiscard]] bool may_leave_out() const { return m_may_leave_out.load(std::memory_order_relaxed) && !m_closed; }
+    [[nodiscard]] bool watches_draws() const { return m_watches_draws.load(std::memory_order_relaxed); }
+
+    // A frame ends at a present or, with no swapchain, at a submit with a fence.
+    void count_swapchains(int change) { m_swapchains += change; }
+    void presented();
+    void submitted_with_fence();
+
+    // Which of its threads a frame waits for is not known, so the time of each call counts. One that has returned
+    // early has no `cause` yet.
+    void created(std::string pipeline, std::optional<frame::Cause> cause, frame::Clock::duration time);
+    // None if no pipeline was created. [one thread at a time]
+    [[nodiscard]] std::optional<frame::LastPlay> last_play();
+
+    // From then on each draw waits, and builds for itself. False if a thread has not ended by `deadline`.
+    bool close(platform::Deadline deadline);
+
+private:
+    void follow_policies();
+
+    plugins::Policies m_policies;
+    frame::Observers m_observers;
+    const frame::Uses m_no_areas;
+    prepare::Urgent m_urgent;
+    prepare::Queue m_queue;
+    frame::Frames m_frames;
+    std::atomic<bool> m_may_leave_out = false;
+    std::atomic<bool> m_watches_draws = false;
+    std::atomic<bool> m_closed = false;
+    std::atomic<int> m_swapchains = 0;
+    std::atomic<uint64_t> m_pipelines = 0;
+
+    std::mutex m_ending_frame;
+    std::shared_ptr<const plugins::Choice> m_followed;
+};
+
+} // namespace preheat::layer

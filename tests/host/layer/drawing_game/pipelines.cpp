@@ -1,0 +1,133 @@
+#include "canvas.hpp"
+
+#include <array>
+#include <fstream>
+
+namespace drawing_game {
+namespace {
+
+VkPipelineLayout create_layout(VkDevice device) {
+    const VkSamplerCreateInfo sampler_info{VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
+    VkSampler sampler = VK_NULL_HANDLE;
+    vkCreateSampler(device, &sampler_info, nullptr, &sampler);
+    const VkDescriptorSetLayoutBinding binding{
+        0, has("sampler") ? VK_DESCRIPTOR_TYPE_SAMPLER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+        VK_SHADER_STAGE_FRAGMENT_BIT, &sampler};
+    const VkDescriptorSetLayoutCreateInfo set_info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1,
+                                                   &binding};
+    VkDescriptorSetLayout set = VK_NULL_HANDLE;
+    vkCreateDescriptorSetLayout(device, &set_info, nullptr, &set);
+    const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set};
+    VkPipelineLayout layout = VK_NULL_HANDLE;
+    vkCreatePipelineLayout(device, &info, nullptr, &layout);
+    vkDestroyDescriptorSetLayout(device, set, nullptr);
+    vkDestroySampler(device, sampler, nullptr);
+    return layout;
+}
+
+VkPipelineCreateFlags flags() {
+    return (has("at_once") ? VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT : 0) |
+           (has("stops_early") ? VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT : 0) |
+           (has("base") ? VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT : 0) |
+           (has("derived") ? VK_PIPELINE_CREATE_DERIVATIVE_BIT : 0) |
+           (has("unoptimised") ? VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT : 0) |
+           (has("library") ? VK_PIPELINE_CREATE_LIBRARY_BIT_KHR : 0);
+}
+
+} // namespace
+
+VkShaderModule create_module(VkDevice device, const std::string& file) {
+    const std::string code{std::istreambuf_iterator<char>{std::ifstream{file, std::ios::binary}.rdbuf()}, {}};
+    const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
+                                        reinterpret_cast<const uint32_t*>(code.data())};
+    VkShaderModule module = VK_NULL_HANDLE;
+    vkCreateShaderModule(device, &info, nullptr, &module);
+    return module;
+}
+
+VkResult create_pipeline(const Canvas& canvas, const std::string& files, const Helps& helps, VkPipeline& pipeline) {
+    const auto stage = [&](VkShaderStageFlagBits kind, const std::string& file) {
+        return VkPipelineShaderStageCreateInfo{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                               nullptr,
+                                               0,
+                                               kind,
+                                               create_module(canvas.device, file),
+                                               "main"};
+    };
+    const std::array stages{stage(VK_SHADER_STAGE_VERTEX_BIT, files.substr(0, files.find(','))),
+                            stage(VK_SHADER_STAGE_FRAGMENT_BIT, files.substr(files.find(',') + 1))};
+    const VkPipelineVertexInputStateCreateInfo vertices{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    const VkPipelineInputAssemblyStateCreateInfo assembly{
+        VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, nullptr, 0,
+        has("strip") ? VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    const VkViewport whole{0, 0, area.extent.width, area.extent.height, 0, 1};
+    const VkPipelineViewportStateCreateInfo viewport{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &whole, 1};
+    const VkPipelineRasterizationStateCreateInfo raster{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .cullMode = has("culled") ? VK_CULL_MODE_FRONT_AND_BACK : VK_CULL_MODE_NONE,
+        .lineWidth = 1};
+    const VkPipelineMultisampleStateCreateInfo samples{VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+                                                       nullptr, 0, VK_SAMPLE_COUNT_1_BIT};
+    const VkPipelineDepthStencilStateCreateInfo depth{
+        VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,         nullptr, 0, VK_TRUE, VK_TRUE,
+        has("behind") ? VK_COMPARE_OP_GREATER : VK_COMPARE_OP_LESS_OR_EQUAL};
+    // The fragment's alpha is a half.
+    const VkPipelineColorBlendAttachmentState blend{
+        .blendEnable = has("blended"), .srcColorBlendFactor = VK_BLEND_FACTOR_SRC_ALPHA, .colorWriteMask = 0xf};
+    const VkPipelineColorBlendStateCreateInfo blends{.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+                                                     .attachmentCount = 1,
+                                                     .pAttachments = &blend};
+    const VkDynamicState scissor = VK_DYNAMIC_STATE_SCISSOR;
+    const VkPipelineDynamicStateCreateInfo dynamic{VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 1,
+                                                   &scissor};
+
+    std::array<VkPipelineCreationFeedback, 3> feedback{};
+    const VkPipelineCreationFeedbackCreateInfo asking{VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, nullptr,
+                                                      feedback.data(), 2, &feedback[1]};
+    // All but the output.
+    VkGraphicsPipelineLibraryCreateInfoEXT subsets{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, nullptr,
+                                                   0x7};
+    const VkPipelineRenderingCreateInfo formats{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                                has("feedback")  ? static_cast<const void*>(&asking)
+                                                : has("library") ? &subsets
+                                                                 : nullptr,
+                                                0,
+                                                has("library") ? 0U : 1U,
+                                                &colour_format,
+                                                has("no_depth") ? VK_FORMAT_UNDEFINED : depth_format};
+    const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                            has("pass") ? nullptr : &formats,
+                                            flags(),
+                                            2,
+                                            stages.data(),
+                                            &vertices,
+                                            &assembly,
+                                            nullptr,
+                                            &viewport,
+                                            &raster,
+                                            &samples,
+                                            &depth,
+                                            &blends,
+                                            &dynamic,
+                                            create_layout(canvas.device),
+                                            has("pass") ? canvas.new_render_pass() : VK_NULL_HANDLE,
+                                            has("two_subpasses") ? 1U : 0U,
+                                            has("derived") ? helps.base : VK_NULL_HANDLE,
+                                            -1};
+
+    const std::array batch{info, info};
+    std::array<VkPipeline, 2> made{};
+    const VkResult result =
+        vkCreateGraphicsPipelines(canvas.device, helps.cache, has("batch") ? 2 : 1, batch.data(), nullptr, made.data());
+    pipeline = made[0];
+    vkDestroyPipeline(canvas.device, made[1], nullptr);
+    vkDestroyRenderPass(canvas.device, info.renderPass, nullptr);
+    vkDestroyPipelineLayout(canvas.device, info.layout, nullptr);
+    for (const auto& one : stages) {
+        vkDestroyShaderModule(canvas.device, one.module, nullptr);
+    }
+    return result;
+}
+
+} // namespace drawing_game
