@@ -77,7 +77,7 @@ void take_some(const Creation<VkGraphicsPipelineCreateInfo>& call, Guest& guest,
         guest.guarded([&] {
             const bool early = guest.draws() != nullptr && guest.draws()->may_return_early();
             const auto taken = guest.own()->take(std::get<vulkan::Recording>(asked[i].described),
-                                                 {asked.size() == 1, early, from_cache});
+                                                 {info.layout, asked.size() == 1, early, from_cache});
             if (taken.handle != VK_NULL_HANDLE) {
                 asked[i].taken = taken;
                 asked[i].held.pipeline = taken.handle;

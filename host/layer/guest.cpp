@@ -85,7 +85,10 @@ Guest::~Guest() {
     m_play.close(platform::Deadline::max());
 }
 
-void Guest::created(uint64_t handle, const void* info) {
+void Guest::created(uint64_t handle, const void* info, bool has_allocator) {
+    if (m_own) {
+        m_own->loans().created(handle, info, has_allocator);
+    }
     m_recorder.created(handle, info);
     if (vulkan::object_type_of(info) == VK_OBJECT_TYPE_SHADER_MODULE) {
         m_keeper.add(m_recorder.code_of(vulkan::to_handle<VkShaderModule>(handle)));

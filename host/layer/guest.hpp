@@ -47,7 +47,7 @@ public:
     [[nodiscard]] Play& play() { return m_play; }
 
     // As Recorder::created.
-    void created(uint64_t handle, const void* info);
+    void created(uint64_t handle, const void* info, bool has_allocator);
     [[nodiscard]] Asked look_up(vulkan::Described described, bool takes_pipeline);
     void created(VkPipeline pipeline, Asked asked);
     void not_recorded(const std::string& cause, uint64_t count) { m_keeper.count_not_recorded(cause, count); }

@@ -12,7 +12,7 @@ VkResult create_object(VkDevice handle, const Info* info, const VkAllocationCall
     const Device& device = device_of(handle);
     const VkResult result = (device.next.*next)(handle, info, allocator, object);
     if (result == VK_SUCCESS) {
-        tell(device, [&](Guest& guest) { guest.created(to_number(*object), info); });
+        tell(device, [&](Guest& guest) { guest.created(to_number(*object), info, allocator != nullptr); });
         tell_targets(device, *object, *info);
     }
     return result;
@@ -23,7 +23,10 @@ void destroy_object(VkDevice handle, Handle object, const VkAllocationCallbacks*
     const Device& device = device_of(handle);
     tell(device, [&](Guest& guest) { guest.recorder().destroyed(type, to_number(object)); });
     tell_targets_of_end(device, object);
-    (device.next.*next)(handle, object, allocator);
+    if (device.own == nullptr || Device::is_in_forked_copy() ||
+        !device.own->loans().destroyed(type, to_number(object))) {
+        (device.next.*next)(handle, object, allocator);
+    }
 }
 
 template <auto next, class Info>

@@ -30,9 +30,9 @@ Cause cause_of(bool compiled) {
 
 } // namespace
 
-OwnPipeline::OwnPipeline(const Means& means, const vulkan::Recording& recording, std::optional<vulkan::Plan> split)
-    : Pipeline(means.play.observers(), hash_bytes(recording.part.description)), m_means(means),
-      m_order(std::make_shared<const Order>(Order{recording, std::move(split)})) {}
+OwnPipeline::OwnPipeline(const Means& means, Order order)
+    : Pipeline(means.play.observers(), hash_bytes(order.whole.description)), m_means(means),
+      m_order(std::make_shared<const Order>(std::move(order))) {}
 
 std::vector<VkPipeline> OwnPipeline::Made::library_handles() const {
     std::vector<VkPipeline> handles(libraries.size());
@@ -52,7 +52,7 @@ std::optional<Cause> OwnPipeline::translate(Effort effort, Facts& facts) {
     }
     facts = {.name = declaration(), .stores = Stores::none};
     if (const auto wanted = order()) {
-        for (const auto& code : wanted->recording.code) {
+        for (const auto& code : wanted->stuff.code) {
             facts.stores = std::max(facts.stores, stores_of(*code));
         }
     }
@@ -71,7 +71,7 @@ void OwnPipeline::keep(Made made) {
 }
 
 Cause OwnPipeline::build_whole(const Order& order) {
-    Parts::Got got = m_means.parts.build(order.recording.part, order.recording.code, true);
+    Parts::Got got = m_means.parts.build(order.whole, order.stuff, true);
     keep({.pipeline = std::move(got.object)});
     return cause_of(got.compiled);
 }
@@ -83,13 +83,16 @@ std::optional<Cause> OwnPipeline::link(bool may_compile) {
     }
     const std::vector<vulkan::Part>& parts = order->split->parts;
     // The stages before the rasteriser are compiled on another thread meanwhile, if one is free.
-    const auto beside = std::make_shared<vulkan::Driver::Object>();
+    // A task that has not begun by the end holds nothing.
+    const auto beside =
+        std::make_shared<std::pair<std::shared_ptr<const Order>, vulkan::Driver::Object>>(order, nullptr);
     if (may_compile) {
         m_means.play.urgent().add(
-            [&builder = m_means.parts, order, wanted = std::weak_ptr{beside}] {
+            [&builder = m_means.parts, wanted = std::weak_ptr{beside}] {
                 try {
-                    if (const auto library = wanted.lock()) {
-                        *library = builder.library(order->split->parts.end()[-3], order->recording.code, true).object;
+                    if (const auto job = wanted.lock()) {
+                        auto& [its_order, library] = *job;
+                        library = builder.library(its_order->split->parts.end()[-3], its_order->stuff, true).object;
                     }
                 } catch (const std::exception&) {
                     // The thread that wants it meets the same failure.
@@ -97,11 +100,14 @@ std::optional<Cause> OwnPipeline::link(bool may_compile) {
             },
             true);
     }
-    Made made{.layout = vulkan::to_handle<VkPipelineLayout>(m_means.driver.shared_object(order->split->layout))};
+    Made made{order->stuff.games_layout};
+    made.layout = made.games_layout
+                      ? made.games_layout->handle
+                      : vulkan::to_handle<VkPipelineLayout>(m_means.driver.shared_object(order->split->layout));
     bool compiled = may_compile;
     // From the back, since the fragment stage is the likelier to be missing, and takes longer.
     for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-        Parts::Got got = m_means.parts.library(*part, order->recording.code, may_compile);
+        Parts::Got got = m_means.parts.library(*part, order->stuff, may_compile);
         if (!got.object) {
             return std::nullopt;
         }

@@ -5,7 +5,7 @@
 namespace preheat::layer {
 
 // A whole graphics pipeline that the layer makes in the game's place: linked from libraries, or after the game's call
-// has returned, or both. It is made from a description, so it needs nothing that the game may destroy. [any thread]
+// has returned, or both. It is made from a description and a loan, so the game may destroy what it likes. [any thread]
 class OwnPipeline : public frame::Pipeline {
 public:
     // All outlive this object.
@@ -15,8 +15,13 @@ public:
         Play& play;
     };
 
-    // Without `split` it is built whole.
-    OwnPipeline(const Means& means, const vulkan::Recording& recording, std::optional<vulkan::Plan> split);
+    struct Order {
+        vulkan::Part whole;
+        std::optional<vulkan::Plan> split; // Without it, it is built whole.
+        Parts::Stuff stuff;
+    };
+
+    OwnPipeline(const Means& means, Order order);
 
     // Null until show() has been called. It takes no lock.
     [[nodiscard]] VkPipeline to_bind() const { return m_is_shown ? m_best.load() : VK_NULL_HANDLE; }
@@ -37,12 +42,9 @@ public:
     std::shared_ptr<void> improve() override;
 
 private:
-    struct Order {
-        vulkan::Recording recording;
-        std::optional<vulkan::Plan> split;
-    };
     // They end from the back.
     struct Made {
+        std::shared_ptr<const Loans::Layout> games_layout;
         std::vector<vulkan::Driver::Object> libraries;
         VkPipelineLayout layout = VK_NULL_HANDLE;
         vulkan::Driver::Object pipeline;

@@ -12,7 +12,10 @@ public:
     // The references outlive this object.
     OwnPipelines(const game::Setup& setup, vulkan::Driver& driver, Keeper& keeper, Play& play);
 
+    [[nodiscard]] Loans& loans() { return m_loans; }
+
     struct Call {
+        VkPipelineLayout layout = VK_NULL_HANDLE;
         bool may_compile = false;
         bool may_return_early = false;
         // The game's own creation, if the driver can do it without compiling. Else null.
@@ -39,6 +42,7 @@ private:
     [[nodiscard]] Taken give_early(const std::shared_ptr<OwnPipeline>& pipeline);
     void optimise_later(const std::shared_ptr<OwnPipeline>& pipeline);
 
+    Loans m_loans;
     Parts m_parts;
     const OwnPipeline::Means m_means;
     const bool m_optimises;

@@ -4,20 +4,33 @@
 
 namespace preheat::layer {
 
-Parts::Got Parts::build(const vulkan::Part& part, Code code, bool may_compile) {
+vulkan::Driver::Built Parts::make(const vulkan::Part& part, const Stuff& stuff, ByteView data) {
+    std::vector<vulkan::Module> modules;
+    for (const auto& spirv : stuff.code) {
+        if (std::ranges::count(part.modules, spirv->hash) != 0) {
+            modules.push_back({spirv->hash, spirv->bytes});
+        }
+    }
+    if (!stuff.games_layout) {
+        return m_driver.build(part.description, modules, data);
+    }
+    vulkan::Driver::Built built = m_driver.build(part.description, modules, data, {}, stuff.games_layout->handle);
+    // A library may outlast the pipeline that it was made for, and keeps the loan. A pair ends from its back.
+    using Borrower = std::pair<std::shared_ptr<const void>, vulkan::Driver::Object>;
+    built.pipeline = {std::make_shared<Borrower>(stuff.games_layout, built.pipeline), built.pipeline.get()};
+    return built;
+}
+
+Parts::Got Parts::build(const vulkan::Part& part, const Stuff& stuff, bool may_compile) {
     if (part.modules.empty()) {
-        return {m_driver.build(part.description, {}, {}).pipeline};
+        return {make(part, stuff, {}).pipeline};
     }
     const auto start = frame::Clock::now();
     const std::optional<Bytes> data = m_keeper.take(part, false).data;
     if (!data && !may_compile) {
         return {};
     }
-    std::vector<vulkan::Module> modules;
-    for (const auto& spirv : code) {
-        modules.push_back({spirv->hash, spirv->bytes});
-    }
-    auto [pipeline, new_data] = m_driver.build(part.description, modules, data ? *data : ByteView{});
+    auto [pipeline, new_data] = make(part, stuff, data ? *data : ByteView{});
     const bool compiled = !data || new_data;
     m_log.debug("a part with the module {} was {} in {} us", part.modules.front().hex(),
                 compiled ? "compiled" : "loaded", (frame::Clock::now() - start) / std::chrono::microseconds{1});
@@ -25,9 +38,10 @@ Parts::Got Parts::build(const vulkan::Part& part, Code code, bool may_compile) {
     return {std::move(pipeline), compiled};
 }
 
-Parts::Got Parts::library(const vulkan::Part& part, Code code, bool may_compile) {
+Parts::Got Parts::library(const vulkan::Part& part, const Stuff& stuff, bool may_compile) {
     std::unique_lock lock{m_mutex};
-    Library& library = m_libraries[hash_bytes(part.description)];
+    Library& library =
+        m_libraries[hash_after(stuff.games_layout ? stuff.games_layout->samplers : Hash{}, part.description)];
     lock.unlock();
     std::unique_lock building{library.being_built, std::try_to_lock};
     if (!building && !part.modules.empty() && !may_compile) {
@@ -39,7 +53,7 @@ Parts::Got Parts::library(const vulkan::Part& part, Code code, bool may_compile)
     if (auto live = library.object.lock()) {
         return {std::move(live)};
     }
-    Got got = build(part, code, may_compile);
+    Got got = build(part, stuff, may_compile);
     library.object = got.object;
     return got;
 }

@@ -1,5 +1,6 @@
 #pragma once
 #include "host/layer/keeper.hpp"
+#include "host/layer/loans.hpp"
 #include "host/vulkan/driver.hpp"
 
 namespace preheat::layer {
@@ -8,7 +9,11 @@ namespace preheat::layer {
 // there is any, and what the driver had to compile is stored in turn. [any thread]
 class Parts {
 public:
-    using Code = std::span<const std::shared_ptr<const vulkan::Spirv>>;
+    // What the parts of one pipeline are made of.
+    struct Stuff {
+        std::vector<std::shared_ptr<const vulkan::Spirv>> code;
+        std::shared_ptr<const Loans::Layout> games_layout; // Null where an equal one will do.
+    };
 
     // The references outlive this object.
     Parts(vulkan::Driver& driver, Keeper& keeper, const Log& log) : m_driver(driver), m_keeper(keeper), m_log(log) {}
@@ -17,16 +22,18 @@ public:
         vulkan::Driver::Object object;
         bool compiled = false;
     };
-    // `code` has the part's modules. Without `may_compile` these give no object rather than wait for a compiler.
-    [[nodiscard]] Got build(const vulkan::Part& part, Code code, bool may_compile);
+    // Without `may_compile` these give no object rather than wait for a compiler.
+    [[nodiscard]] Got build(const vulkan::Part& part, const Stuff& stuff, bool may_compile);
     // It is shared for as long as any pipeline has it.
-    [[nodiscard]] Got library(const vulkan::Part& part, Code code, bool may_compile);
+    [[nodiscard]] Got library(const vulkan::Part& part, const Stuff& stuff, bool may_compile);
 
 private:
     struct Library {
         std::mutex being_built;
         std::weak_ptr<void> object;
     };
+
+    [[nodiscard]] vulkan::Driver::Built make(const vulkan::Part& part, const Stuff& stuff, ByteView data);
 
     vulkan::Driver& m_driver;
     Keeper& m_keeper;

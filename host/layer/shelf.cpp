@@ -75,7 +75,8 @@ Shelf::Item Shelf::fetch(const store::Key& key, prepare::CrashGuard::Series& ser
     try {
         // Its state may need a feature that only an earlier run had enabled.
         const auto stored = value ? unpack<vulkan::StoredPart>(*value) : vulkan::StoredPart{};
-        if (stored.enabled != m_means.device.enabled_hash || !vulkan::can_stand_for(stored.part.description)) {
+        if (stored.enabled != m_means.device.enabled_hash ||
+            vulkan::ties_of(stored.part.description) != vulkan::Ties::none) {
             return item;
         }
         std::deque<Bytes> code;

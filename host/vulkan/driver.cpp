@@ -109,7 +109,8 @@ Driver::Object Driver::create_module(const Hash& hash, std::span<const Module> m
     return CREATE(ShaderModule, code);
 }
 
-Driver::Built Driver::build(ByteView description, std::span<const Module> modules, ByteView data, Libraries libraries) {
+Driver::Built Driver::build(ByteView description, std::span<const Module> modules, ByteView data, Libraries libraries,
+                            VkPipelineLayout layout) {
     std::vector<Object> shader_modules;
     std::vector<Object> linked;
     const auto find_handle = [&](VkObjectType type, ByteView name) {
@@ -121,7 +122,8 @@ Driver::Built Driver::build(ByteView description, std::span<const Module> module
             const ByteView own_data = saved != libraries.end() ? saved->data : ByteView{};
             return to_number(linked.emplace_back(build(name, modules, own_data, libraries).pipeline).get());
         }
-        return shared_object(name);
+        return type == VK_OBJECT_TYPE_PIPELINE_LAYOUT && layout != VK_NULL_HANDLE ? to_number(layout)
+                                                                                  : shared_object(name);
     };
     const CreateInfo info{description, find_handle};
     const auto create_with = [&](VkPipelineCache cache) {

@@ -50,6 +50,12 @@ VkObjectType object_type_of(const void* info) {
     }
 }
 
+std::span<const VkSampler> immutable_samplers_of(const VkDescriptorSetLayoutBinding& binding) {
+    const bool samples = binding.descriptorType == VK_DESCRIPTOR_TYPE_SAMPLER ||
+                         binding.descriptorType == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    return span_of(samples ? binding.pImmutableSamplers : nullptr, binding.descriptorCount);
+}
+
 std::shared_ptr<const GameObject> GameObjects::look_up(VkObjectType type, uint64_t handle) const {
     const std::lock_guard lock{m_mutex};
     const auto found = m_entries.find({type, handle});
@@ -85,10 +91,7 @@ Bytes GameObjects::describe_set_layout(VkDescriptorSetLayoutCreateInfo info) con
     const auto given = span_of(info.pBindings, info.bindingCount);
     std::vector bindings(given.begin(), given.end());
     for (VkDescriptorSetLayoutBinding& binding : bindings) {
-        if (binding.descriptorType != VK_DESCRIPTOR_TYPE_SAMPLER &&
-            binding.descriptorType != VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) {
-            binding.pImmutableSamplers = nullptr;
-        }
+        binding.pImmutableSamplers = immutable_samplers_of(binding).data();
     }
     info.pBindings = bindings.data();
     return describe_with(&info, nullptr);

@@ -61,5 +61,7 @@ private:
 
 // Of what `info` creates, among the objects that a pipeline can name.
 VkObjectType object_type_of(const void* info);
+// Empty for a kind of descriptor that has none, whatever the pointer.
+std::span<const VkSampler> immutable_samplers_of(const VkDescriptorSetLayoutBinding& binding);
 
 } // namespace preheat::vulkan

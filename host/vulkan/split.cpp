@@ -4,20 +4,26 @@
 #include "host/vulkan/libraries.hpp"
 #include "host/vulkan/used_state.hpp"
 
+#include <algorithm>
+
 namespace preheat::vulkan {
 
-bool can_stand_for(ByteView description) {
-    bool can = true;
+Ties ties_of(ByteView description) {
+    Ties ties = Ties::none;
     const CreateInfo info{description, [&](VkObjectType type, ByteView name) {
-                              can = can && type != VK_OBJECT_TYPE_SAMPLER && type != VK_OBJECT_TYPE_PIPELINE &&
-                                    (type == VK_OBJECT_TYPE_SHADER_MODULE || can_stand_for(name));
+                              if (type == VK_OBJECT_TYPE_PIPELINE || type == VK_OBJECT_TYPE_SAMPLER_YCBCR_CONVERSION) {
+                                  ties = Ties::others;
+                              } else if (type != VK_OBJECT_TYPE_SHADER_MODULE) {
+                                  const Ties own = type == VK_OBJECT_TYPE_SAMPLER ? Ties::samplers : Ties::none;
+                                  ties = std::max({ties, own, ties_of(name)});
+                              }
                               return 0;
                           }};
     if (info.type() != VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO) {
-        return can;
+        return ties;
     }
     const auto& graphics = info.as<VkGraphicsPipelineCreateInfo>();
-    return can && (flags_of(graphics.pNext, graphics.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) == 0;
+    return (flags_of(graphics.pNext, graphics.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) == 0 ? ties : Ties::others;
 }
 
 std::optional<Plan> split_recorded(ByteView description) {
@@ -27,7 +33,7 @@ std::optional<Plan> split_recorded(ByteView description) {
         return std::nullopt;
     }
     const auto& whole = read.as<VkGraphicsPipelineCreateInfo>();
-    if (whole.layout == VK_NULL_HANDLE || !can_split(whole) || !can_stand_for(description)) {
+    if (whole.layout == VK_NULL_HANDLE || !can_split(whole) || ties_of(description) == Ties::others) {
         return std::nullopt;
     }
     std::vector<Shader> shaders;

@@ -6,9 +6,14 @@
 
 namespace preheat::vulkan {
 
-// Whether one that is made from the description, with equal layouts and render passes, serves as the game's. Not a
-// library or a link, which name each other, nor one with immutable samplers, which are the game's own objects.
-bool can_stand_for(ByteView description);
+// What a pipeline that is made from a description needs of the game's own objects, to serve as the game's. Equal
+// layouts and render passes do as well as the game's, unless they have immutable samplers.
+enum class Ties {
+    none,
+    samplers,
+    others, // It is a library or a link, which name each other, or it has a YCbCr conversion.
+};
+Ties ties_of(ByteView description);
 
 // The libraries of a whole graphics pipeline, in the order of the pipeline's subsets. They keep its layout and all its
 // static state, since the game binds it. None if it cannot safely be split.

@@ -50,6 +50,14 @@ BOOST_AUTO_TEST_CASE(a_draw_is_left_out_until_its_pipeline_is_built_and_is_there
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_layout_with_immutable_samplers_is_the_games_own_and_outlives_its_destroy_call) {
+    // Validation would tell of one that is used after its end, and of one that is left over.
+    for (const char* libraries : {"on", "off"}) {
+        variables["PREHEAT_VULKAN_LIBRARIES"] = libraries;
+        BOOST_TEST(draw_anew("+sampler" + steady + "shut=f20 v1,f20 look open name look end") == "early 0 20 ");
+    }
+}
+
 BOOST_AUTO_TEST_CASE(only_the_player_can_choose_that) {
     variables.erase("PREHEAT_SHADERS_WHEN_NOT_READY");
     write_file(ini, "[shaders]\ncompile = later\n");
@@ -97,7 +105,7 @@ BOOST_AUTO_TEST_CASE(creation_returns_early_only_on_a_thread_that_has_lately_dra
 }
 
 BOOST_AUTO_TEST_CASE(creation_returns_early_only_for_a_whole_pipeline_that_the_game_could_not_tell_from_its_own) {
-    for (const char* manner : {"+feedback", "+base", "+sampler", "+stops_early"}) {
+    for (const char* manner : {"+feedback", "+base", "+stops_early"}) {
         expect_created_in_call("+cache_control" + steady + manner);
     }
     expect_created_in_call("+own_libraries" + steady + "+library");

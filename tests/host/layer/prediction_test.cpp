@@ -37,6 +37,12 @@ BOOST_AUTO_TEST_CASE(a_new_pair_of_known_stages_or_another_blend_or_vertex_state
     BOOST_TEST(built() == "0 vertex, 0 fragment, 1 linked");
 }
 
+BOOST_AUTO_TEST_CASE(libraries_whose_immutable_samplers_are_other_objects_share_only_their_data) {
+    draw("+sampler device v1,f10 v2,f20 end");
+    BOOST_TEST(draw("+sampler device v1,f20 look v1,f10 look end") == "20 10 ");
+    BOOST_TEST((built() == "0 vertex, 0 fragment, 2 linked" && events("load v1") == 2), built());
+}
+
 BOOST_AUTO_TEST_CASE(a_library_keeps_the_games_static_state) {
     for (const std::string pass : {"", "+pass "}) {
         BOOST_TEST(draw_anew(pass + "device v1,f10 look +culled v1,f10 look -culled +behind v1,f10 look end") ==
@@ -61,8 +67,7 @@ BOOST_AUTO_TEST_CASE(in_doubt_a_pipeline_is_built_whole_as_the_game_asked) {
         BOOST_TEST(draw_anew("+cache_control " + manner + " device v1,f10 look end") == "10 ", manner);
         BOOST_TEST(events("link") == 0, manner);
     };
-    for (const char* manner :
-         {"+own_libraries", "+sampler", "+unoptimised", "+base", "+feedback", "+stops_early", "+batch"}) {
+    for (const char* manner : {"+own_libraries", "+unoptimised", "+base", "+feedback", "+stops_early", "+batch"}) {
         expect_whole(manner);
     }
     const Variables usual = variables;

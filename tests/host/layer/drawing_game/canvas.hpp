@@ -74,7 +74,7 @@ struct Helps {
     VkPipelineCache cache = VK_NULL_HANDLE;
     VkPipeline base = VK_NULL_HANDLE;
 };
-// Gives what the call gave. Its modules, layout and render pass are destroyed at once.
+// Gives what the call gave. Its modules, layout, sampler and render pass are destroyed at once.
 VkResult create_pipeline(const Canvas& canvas, const std::string& files, const Helps& helps, VkPipeline& pipeline);
 VkShaderModule create_module(VkDevice device, const std::string& file);
 

@@ -6,9 +6,8 @@
 namespace drawing_game {
 namespace {
 
-VkPipelineLayout create_layout(VkDevice device) {
+VkPipelineLayout create_layout(VkDevice device, VkSampler& sampler) {
     const VkSamplerCreateInfo sampler_info{VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
-    VkSampler sampler = VK_NULL_HANDLE;
     vkCreateSampler(device, &sampler_info, nullptr, &sampler);
     const VkDescriptorSetLayoutBinding binding{
         0, has("sampler") ? VK_DESCRIPTOR_TYPE_SAMPLER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
@@ -21,7 +20,6 @@ VkPipelineLayout create_layout(VkDevice device) {
     VkPipelineLayout layout = VK_NULL_HANDLE;
     vkCreatePipelineLayout(device, &info, nullptr, &layout);
     vkDestroyDescriptorSetLayout(device, set, nullptr);
-    vkDestroySampler(device, sampler, nullptr);
     return layout;
 }
 
@@ -82,6 +80,7 @@ VkResult create_pipeline(const Canvas& canvas, const std::string& files, const H
     const VkPipelineDynamicStateCreateInfo dynamic{VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 1,
                                                    &scissor};
 
+    VkSampler sampler = VK_NULL_HANDLE;
     std::array<VkPipelineCreationFeedback, 3> feedback{};
     const VkPipelineCreationFeedbackCreateInfo asking{VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, nullptr,
                                                       feedback.data(), 2, &feedback[1]};
@@ -110,7 +109,7 @@ VkResult create_pipeline(const Canvas& canvas, const std::string& files, const H
                                             &depth,
                                             &blends,
                                             &dynamic,
-                                            create_layout(canvas.device),
+                                            create_layout(canvas.device, sampler),
                                             has("pass") ? canvas.new_render_pass() : VK_NULL_HANDLE,
                                             has("two_subpasses") ? 1U : 0U,
                                             has("derived") ? helps.base : VK_NULL_HANDLE,
@@ -124,6 +123,7 @@ VkResult create_pipeline(const Canvas& canvas, const std::string& files, const H
     vkDestroyPipeline(canvas.device, made[1], nullptr);
     vkDestroyRenderPass(canvas.device, info.renderPass, nullptr);
     vkDestroyPipelineLayout(canvas.device, info.layout, nullptr);
+    vkDestroySampler(canvas.device, sampler, nullptr);
     for (const auto& one : stages) {
         vkDestroyShaderModule(canvas.device, one.module, nullptr);
     }
