@@ -30,8 +30,9 @@ void destroy_target(VkDevice handle, Handle object, const VkAllocationCallbacks*
 VkResult get_swapchain_images(VkDevice handle, VkSwapchainKHR swapchain, uint32_t* count, VkImage* images) {
     const Device& device = device_of(handle);
     const VkResult result = device.next.vkGetSwapchainImagesKHR(handle, swapchain, count, images);
-    if (result >= VK_SUCCESS && device.draws != nullptr) {
-        tell(device, [&](Guest&) { device.draws->targets().got_images(swapchain, vulkan::span_of(images, *count)); });
+    if (result >= VK_SUCCESS) {
+        tell_draws(device,
+                   [&](Draws& draws) { draws.targets().got_images(swapchain, vulkan::span_of(images, *count)); });
     }
     return result;
 }
@@ -40,25 +41,23 @@ VkResult get_swapchain_images(VkDevice handle, VkSwapchainKHR swapchain, uint32_
 VkResult allocate(VkDevice handle, const VkCommandBufferAllocateInfo* info, VkCommandBuffer* buffers) {
     const Device& device = device_of(handle);
     const VkResult result = device.next.vkAllocateCommandBuffers(handle, info, buffers);
-    if (result == VK_SUCCESS && device.draws != nullptr) {
-        tell(device, [&](Guest&) { device.draws->allocated(*info, buffers); });
+    if (result == VK_SUCCESS) {
+        tell_draws(device, [&](Draws& draws) { draws.allocated(*info, buffers); });
     }
     return result;
 }
 
 void free_buffers(VkDevice handle, VkCommandPool pool, uint32_t count, const VkCommandBuffer* buffers) {
     const Device& device = device_of(handle);
-    for (VkCommandBuffer buffer : vulkan::span_of(buffers, device.draws != nullptr ? count : 0)) {
-        tell(device, [&](Guest&) { device.draws->freed(buffer); });
+    for (VkCommandBuffer buffer : vulkan::span_of(buffers, count)) {
+        tell_draws(device, [&](Draws& draws) { draws.freed(buffer); });
     }
     device.next.vkFreeCommandBuffers(handle, pool, count, buffers);
 }
 
 void destroy_pool(VkDevice handle, VkCommandPool pool, const VkAllocationCallbacks* allocator) {
     const Device& device = device_of(handle);
-    if (device.draws != nullptr) {
-        tell(device, [&](Guest&) { device.draws->pool_destroyed(pool); });
-    }
+    tell_draws(device, [&](Draws& draws) { draws.pool_destroyed(pool); });
     device.next.vkDestroyCommandPool(handle, pool, allocator);
 }
 
@@ -107,11 +106,6 @@ void begin_query(Commands& commands) {
 
 void end_query(Commands& commands) {
     --commands.queries;
-}
-
-// After secondary buffers, nothing is bound.
-void execute(Commands& commands) {
-    commands.delayed.reset();
 }
 
 // It needs the pipeline bound before it, and allows no bind until its end. So none of its draws is ever late.
@@ -170,7 +164,10 @@ void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline
                 commands->delayed = device.own->share(pipeline);
                 return;
             }
-            pipeline = own->to_bind() != VK_NULL_HANDLE ? own->to_bind() : own->finish();
+            if (own->to_bind() == VK_NULL_HANDLE && own->finish() != VK_NULL_HANDLE) {
+                own->show();
+            }
+            pipeline = own->to_bind();
             if (pipeline == VK_NULL_HANDLE) {
                 return;
             }
@@ -205,7 +202,6 @@ PFN_vkVoidFunction command_hook(std::string_view wanted) {
     HOOK(vkCmdBeginQueryIndexedEXT, noted, begin_query)
     HOOK(vkCmdEndQuery, noted, end_query)
     HOOK(vkCmdEndQueryIndexedEXT, noted, end_query)
-    HOOK(vkCmdExecuteCommands, noted, execute)
     PREHEAT_HOOK(vkCmdBeginTransformFeedbackEXT, begin_transform_feedback)
     PREHEAT_HOOK(vkCmdEndTransformFeedbackEXT, end_transform_feedback)
     HOOK_COPY(vkCmdCopyImageToBuffer)

@@ -28,7 +28,10 @@ DeviceAdditions::DeviceAdditions(const VkDeviceCreateInfo& info, const vulkan::G
       m_extensions(info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount) {
     vulkan::Abilities enabled;
     vulkan::add_enabled(enabled, info);
-    if (enabled.contains(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME) || !gpu.can_split_any() ||
+    // Such commands are laid out for the very pipeline that is bound, so no optimised link could take its place.
+    const auto generates_commands = [](const std::string& one) { return one.ends_with("_device_generated_commands"); };
+    if (std::ranges::any_of(enabled, generates_commands) ||
+        enabled.contains(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME) || !gpu.can_split_any() ||
         !add_feature("graphicsPipelineLibrary")) {
         return;
     }

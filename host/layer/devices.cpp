@@ -3,13 +3,13 @@
 #include "host/base/c_text.hpp"
 #include "host/layer/device_additions.hpp"
 #include "host/layer/generated.hpp"
+#include "host/layer/guests.hpp"
 #include "host/platform/this_process.hpp"
 #include "host/vulkan/description.hpp"
 
 #include <vulkan/vk_layer.h>
 
 #include <algorithm>
-#include <list>
 #include <utility>
 
 namespace preheat::layer {
@@ -35,55 +35,6 @@ constexpr std::array instance_functions{"vkDestroyInstance",
                                         "vkGetPhysicalDeviceProperties2KHR",
                                         "vkGetPhysicalDeviceFeatures2",
                                         "vkGetPhysicalDeviceFeatures2KHR"};
-
-// A game need not destroy its devices, so their guests are closed as it exits. A forked copy has neither their threads
-// nor a safe use of their databases, and leaves all alone.
-class Guests {
-public:
-    static Guests& all() {
-        static Guests& guests = *new Guests;
-        return guests;
-    }
-
-    // In such a copy, and once exit() has come to us: our static objects and the plugins' end next.
-    [[nodiscard]] static bool are_gone() { return s_are_gone.load(std::memory_order_relaxed); }
-
-    [[nodiscard]] static bool are_anothers() { return s_are_anothers; }
-
-    void add(Guest& guest) {
-        const std::lock_guard lock{m_mutex};
-        m_open.push_back(&guest);
-        // Anew each time, so that it runs before the end of the plugin that was just loaded.
-        platform::at_exit([] { all().close(); });
-    }
-
-    // False if it cannot safely be destroyed.
-    bool remove(Guest& guest) {
-        const std::lock_guard lock{m_mutex};
-        return guest.close() && m_open.remove(&guest) != 0;
-    }
-
-private:
-    Guests() {
-        platform::after_fork([] {
-            if (!all().m_open.empty()) {
-                s_are_gone = s_are_anothers = true;
-            }
-        });
-    }
-
-    void close() {
-        if (!s_are_gone.exchange(true)) {
-            const std::lock_guard lock{m_mutex};
-            std::ranges::for_each(m_open, &Guest::close);
-        }
-    }
-
-    static inline std::atomic<bool> s_are_gone = false;
-    static inline bool s_are_anothers = false;
-    std::recursive_mutex m_mutex; // A signal handler may call exit() on the thread that holds it.
-    std::list<Guest*> m_open;
-};
 
 DispatchMap<Instance> instances;
 
@@ -117,7 +68,7 @@ PFN_vkVoidFunction fetched_function(VkInstance instance, const char* name) {
 class Invitation {
 public:
     Invitation(const Instance& instance, VkPhysicalDevice gpu, const VkDeviceCreateInfo& info, bool has_allocator)
-        : m_asked(info), m_has_allocator(has_allocator || instance.has_allocator) {
+        : m_instance(instance.handle), m_asked(info), m_has_allocator(has_allocator || instance.has_allocator) {
         try {
             m_setup = Guests::are_gone() ? nullptr : setup_of_this_process();
             if (!m_setup) {
@@ -146,7 +97,7 @@ public:
             std::unique_ptr<Guest> guest;
             platform::without_signals(
                 [&] { guest = std::make_unique<Guest>(std::move(m_setup), *m_gpu, info(), host); });
-            Guests::all().add(*guest);
+            Guests::all().add(*guest, m_instance);
             device.own = guest->own();
             device.draws = guest->draws();
             device.owned_guest = std::move(guest);
@@ -156,6 +107,7 @@ public:
     }
 
 private:
+    VkInstance m_instance;
     const VkDeviceCreateInfo& m_asked;
     const bool m_has_allocator;
     std::unique_ptr<game::Setup> m_setup;
@@ -171,10 +123,6 @@ Guest* Device::guest() const {
 
 ReadyMade* Device::ready_made() const {
     return owned_guest && !Guests::are_anothers() ? owned_guest->ready_made() : nullptr;
-}
-
-bool Device::is_in_forked_copy() {
-    return Guests::are_anothers();
 }
 
 PFN_vkVoidFunction next_function(VkInstance instance, const char* name) {
@@ -207,6 +155,7 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
 void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator) {
     if (handle != VK_NULL_HANDLE) {
         const auto destroy = reinterpret_cast<PFN_vkDestroyInstance>(fetched_function(handle, "vkDestroyInstance"));
+        Guests::all().leave_instance(handle);
         instances.remove(handle);
         destroy(handle, allocator);
     }

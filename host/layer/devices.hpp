@@ -17,7 +17,6 @@ struct Device {
     [[nodiscard]] Guest* guest() const;
     // The guest's, also while the process exits. It may be null.
     [[nodiscard]] ReadyMade* ready_made() const;
-    [[nodiscard]] static bool is_in_forked_copy();
 
     [[nodiscard]] bool lets_draw(VkCommandBuffer commands) const {
         return draws == nullptr || draws->lets_draw(commands);

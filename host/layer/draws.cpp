@@ -79,9 +79,8 @@ bool Draws::look(VkCommandBuffer handle, Commands& commands) noexcept {
 }
 
 Binding Draws::ask(const std::shared_ptr<OwnPipeline>& pipeline, Rule rule) {
-    {
-        const std::lock_guard lock{m_mutex};
-        m_late.insert(pipeline);
+    if (const std::lock_guard lock{m_mutex}; m_late.insert(pipeline).second && pipeline->claim_hurrying()) {
+        pipeline->start(true);
     }
     frame::Frames& frames = m_play.frames();
     // Reflection takes a millisecond, and is no reason to blame a draw.

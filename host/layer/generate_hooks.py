@@ -19,8 +19,8 @@ NEVER_OURS = [
 ]
 # In a chain it gives a name to what is being created, and has no handle.
 EMPTY_WHEN_CHAINED = ["VkDebugUtilsObjectNameInfoEXT"]
-# These take the bound pipeline's place, so a delayed bind would undo them.
-REPLACING_PIPELINES = ["vkCmdBindShadersEXT"]
+# A delayed bind would undo a bind of shader objects, and would not be inherited by a secondary command buffer.
+AGAINST_DELAYED_BINDS = ["VK_EXT_shader_object", "VK_NV_command_buffer_inheritance"]
 
 
 def type_of(field: Element) -> str:
@@ -83,8 +83,6 @@ class Places:
     def steps(self, command: str) -> list[str]:
         """What its hook does before it calls the next layer. Empty if it needs none."""
         parameters = self.parameters(command)
-        if command in REPLACING_PIPELINES:
-            raise Unfollowed(command)
         # An instance's commands only pass a number on into a message.
         if command in WRITTEN_BY_HAND or type_of(parameters[0]) not in ("VkDevice", "VkQueue", "VkCommandBuffer"):
             return []
@@ -107,6 +105,8 @@ class Places:
 
     def hooked_commands(self, source: Element) -> list[str]:
         """Of a version or an extension. Raises Unfollowed unless those cover all of its places."""
+        if name_of(source) in AGAINST_DELAYED_BINDS:
+            raise Unfollowed(name_of(source))
         for required in source.findall("require/type"):
             name = self.registry.resolve(name_of(required))
             struct = self.registry.types.get(name)

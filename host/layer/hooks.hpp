@@ -1,6 +1,7 @@
 // The functions that the layer hands to the loader, by their names. Each gives null for a name that is not its own.
 #pragma once
 #include "host/layer/devices.hpp"
+#include "host/layer/guests.hpp"
 
 #define PREHEAT_HOOK(name, ...)                                                                                        \
     if (wanted == #name) {                                                                                             \
@@ -23,20 +24,23 @@ template <class Step> void tell(const Device& device, Step step) noexcept {
     }
 }
 
+// Also while the process exits, for the game goes on recording.
+template <class Step> void tell_draws(const Device& device, Step step) noexcept {
+    if (device.draws != nullptr && !Guests::are_anothers()) {
+        device.owned_guest->guarded([&] { step(*device.draws); });
+    }
+}
+
 // Each of these does nothing about an object that is no target.
 template <class Handle, class Info> void tell_targets(const Device& device, Handle handle, const Info& info) noexcept {
     if constexpr (requires(Targets targets) { targets.created(handle, info); }) {
-        if (device.draws != nullptr) {
-            tell(device, [&](Guest&) { device.draws->targets().created(handle, info); });
-        }
+        tell_draws(device, [&](Draws& draws) { draws.targets().created(handle, info); });
     }
 }
 
 template <class Handle> void tell_targets_of_end(const Device& device, Handle handle) noexcept {
     if constexpr (requires(Targets targets) { targets.destroyed(handle); }) {
-        if (device.draws != nullptr) {
-            tell(device, [&](Guest&) { device.draws->targets().destroyed(handle); });
-        }
+        tell_draws(device, [&](Draws& draws) { draws.targets().destroyed(handle); });
     }
 }
 

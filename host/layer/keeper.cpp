@@ -137,6 +137,7 @@ void Keeper::work() {
         notes_are_old = std::exchange(m_has_news, false) || notes_are_old;
         lock.unlock();
         try {
+            m_play.tend();
             if (notes_are_old) {
                 open();
             }
@@ -149,7 +150,7 @@ void Keeper::work() {
                 write(std::move(batch));
                 write_prospects(last ? platform::Deadline::max() : frame::Clock::now());
             }
-            if (m_owned_cache && (last ? notes_are_old || next_notes != 0 : notes_are_old && ticks >= next_notes)) {
+            if (last ? notes_are_old || next_notes != 0 : notes_are_old && ticks >= next_notes) {
                 write_notes();
                 notes_are_old = false;
                 next_notes = ticks + ticks_between_notes;
@@ -229,6 +230,11 @@ void Keeper::write_prospects(platform::Deadline due_by) {
 }
 
 void Keeper::write_notes() {
+    // Also with no cache, for it keeps the log of waits within its bounds.
+    auto play = m_play.last_play();
+    if (!m_owned_cache) {
+        return;
+    }
     store::Store& store = m_owned_cache->store;
     std::unique_lock lock{m_mutex};
     const game::Launch launch{m_circumstances.executable, m_device.key, m_not_recorded};
@@ -237,7 +243,7 @@ void Keeper::write_notes() {
     if (m_circumstances.launch_name) {
         game::note_started_by(store, *m_circumstances.launch_name);
     }
-    if (auto play = m_play.last_play()) {
+    if (play) {
         play->device = m_device.name;
         frame::store_last_play(store, *play);
     }

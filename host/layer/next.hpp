@@ -69,7 +69,6 @@ struct Next {
     PREHEAT_NEXT(vkCmdEndQuery);
     PREHEAT_NEXT(vkCmdBeginQueryIndexedEXT);
     PREHEAT_NEXT(vkCmdEndQueryIndexedEXT);
-    PREHEAT_NEXT(vkCmdExecuteCommands);
     PREHEAT_NEXT(vkCmdBeginTransformFeedbackEXT);
     PREHEAT_NEXT(vkCmdEndTransformFeedbackEXT);
     PREHEAT_NEXT(vkCmdCopyImageToBuffer);

@@ -23,8 +23,7 @@ void destroy_object(VkDevice handle, Handle object, const VkAllocationCallbacks*
     const Device& device = device_of(handle);
     tell(device, [&](Guest& guest) { guest.recorder().destroyed(type, to_number(object)); });
     tell_targets_of_end(device, object);
-    if (device.own == nullptr || Device::is_in_forked_copy() ||
-        !device.own->loans().destroyed(type, to_number(object))) {
+    if (device.own == nullptr || Guests::are_anothers() || !device.own->loans().destroyed(type, to_number(object))) {
         (device.next.*next)(handle, object, allocator);
     }
 }
@@ -39,7 +38,7 @@ VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count
 void destroy_pipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
     const Device& device = device_of(handle);
     if (device.own != nullptr && device.own->find(pipeline) != nullptr) {
-        if (!Device::is_in_forked_copy()) {
+        if (!Guests::are_anothers()) {
             device.own->destroy(pipeline);
         }
     } else if (ReadyMade* ours = device.ready_made(); ours == nullptr || !ours->destroy(pipeline)) {

@@ -1,28 +1,15 @@
 #include "host/layer/own_pipeline.hpp"
 
+#include "host/layer/guests.hpp"
 #include "host/vulkan/description.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace preheat::layer {
 namespace {
 
 using frame::Cause;
 using vulkan::Stores;
-
-Stores stores_of(const vulkan::Spirv& code) {
-    try {
-        const vulkan::Interface interface = vulkan::reflect(code.bytes);
-        Stores stores = Stores::none;
-        for (const vulkan::EntryPoint& entry : interface.entry_points) {
-            stores = std::max(stores, vulkan::stores_of(interface, entry));
-        }
-        return stores;
-    } catch (const Error&) {
-        return Stores::maybe;
-    }
-}
 
 Cause cause_of(bool compiled) {
     return compiled ? Cause::compiled : Cause::loaded;
@@ -32,7 +19,7 @@ Cause cause_of(bool compiled) {
 
 OwnPipeline::OwnPipeline(const Means& means, Order order)
     : Pipeline(means.play.observers(), hash_bytes(order.whole.description)), m_means(means),
-      m_order(std::make_shared<const Order>(std::move(order))) {}
+      m_is_split(order.split.has_value()), m_order(std::make_shared<const Order>(std::move(order))) {}
 
 std::vector<VkPipeline> OwnPipeline::Made::library_handles() const {
     std::vector<VkPipeline> handles(libraries.size());
@@ -51,10 +38,9 @@ std::optional<Cause> OwnPipeline::translate(Effort effort, Facts& facts) {
         return std::nullopt;
     }
     facts = {.name = declaration(), .stores = Stores::none};
-    if (const auto wanted = order()) {
-        for (const auto& code : wanted->stuff.code) {
-            facts.stores = std::max(facts.stores, stores_of(*code));
-        }
+    const auto wanted = order();
+    for (const auto& code : wanted->stuff.code) {
+        facts.stores = std::max(facts.stores, m_means.parts.stores_of(*code));
     }
     return Cause::loaded;
 }
@@ -62,11 +48,13 @@ std::optional<Cause> OwnPipeline::translate(Effort effort, Facts& facts) {
 void OwnPipeline::keep(Made made) {
     const auto kept = std::make_shared<Made>(std::move(made));
     const std::lock_guard lock{m_mutex};
-    if (std::exchange(m_order, nullptr)) {
+    m_order.reset();
+    if (!m_is_released) {
         m_made = kept;
         m_frame_of_build = m_means.play.frames().number();
-        m_can_be_improved = !kept->libraries.empty();
         m_best = static_cast<VkPipeline>(kept->pipeline.get());
+        m_first = m_best.load();
+        m_can_be_improved = !kept->libraries.empty();
     }
 }
 
@@ -78,9 +66,6 @@ Cause OwnPipeline::build_whole(const Order& order) {
 
 std::optional<Cause> OwnPipeline::link(bool may_compile) {
     const auto order = this->order();
-    if (!order) {
-        return Cause::loaded;
-    }
     const std::vector<vulkan::Part>& parts = order->split->parts;
     // The stages before the rasteriser are compiled on another thread meanwhile, if one is free.
     // A task that has not begun by the end holds nothing.
@@ -124,8 +109,11 @@ std::optional<Cause> OwnPipeline::build(Effort effort) {
     if (effort == Effort::quick) {
         return std::nullopt;
     }
-    const auto wanted = order();
-    return !wanted ? Cause::loaded : wanted->split ? link(true) : build_whole(*wanted);
+    return m_is_split ? link(true) : build_whole(*order());
+}
+
+void OwnPipeline::start(bool first) {
+    m_means.play.urgent().add([self = shared_from_this()] { self->advance(Effort::full); }, first);
 }
 
 VkPipeline OwnPipeline::finish() {
@@ -133,23 +121,20 @@ VkPipeline OwnPipeline::finish() {
     if (failed()) {
         std::call_once(m_second_try, [this] {
             try {
-                if (const auto wanted = order()) {
-                    build_whole(*wanted);
-                }
+                build_whole(*order());
             } catch (const std::exception& error) {
                 m_means.play.observers().log.warn("pipeline {}: has failed again: {}", declaration().hex(),
                                                   error.what());
             }
         });
     }
-    const std::lock_guard lock{m_mutex};
-    return m_made ? static_cast<VkPipeline>(m_made->pipeline.get()) : VK_NULL_HANDLE;
+    return m_first;
 }
 
 void OwnPipeline::release() {
     std::shared_ptr<Made> made;
     const std::lock_guard lock{m_mutex};
-    m_order.reset();
+    m_is_released = true;
     made.swap(m_made);
 }
 
@@ -160,6 +145,7 @@ std::shared_ptr<void> OwnPipeline::improve() {
     if (made) {
         made->optimised = m_means.driver.link_optimised(made->library_handles(), made->layout, {}).pipeline;
         m_best = static_cast<VkPipeline>(made->optimised.get());
+        Guests::driver_has_compiled();
     }
     return nullptr;
 }

@@ -36,9 +36,8 @@ OwnPipelines::Taken OwnPipelines::take(const vulkan::Recording& recording, const
 
 OwnPipelines::Taken OwnPipelines::give(const std::shared_ptr<OwnPipeline>& pipeline, frame::Cause cause) {
     pipeline->show();
-    VkPipeline handle = pipeline->to_bind();
-    optimise_later(pipeline);
-    m_pipelines.add(handle, pipeline);
+    VkPipeline handle = pipeline->first_handle();
+    add(handle, pipeline);
     return {handle, cause};
 }
 
@@ -46,36 +45,27 @@ OwnPipelines::Taken OwnPipelines::give_early(const std::shared_ptr<OwnPipeline>&
     // No bit can mark it, for a driver's handles are any 64 bits. This is as unlikely to be one as two hashes are
     // equal.
     const auto handle = vulkan::to_handle<VkPipeline>(hash_of(vulkan::to_number(this), ++m_early_handles).short_form());
-    if (pipeline->claim_hurrying()) {
-        m_means.play.urgent().add(
-            [this, pipeline] {
-                pipeline->advance(frame::Pipeline::Effort::full);
-                optimise_later(pipeline);
-            },
-            false);
-    }
-    m_pipelines.add(handle, pipeline);
+    pipeline->start(false);
+    add(handle, pipeline);
     return {handle};
 }
 
-void OwnPipelines::optimise_later(const std::shared_ptr<OwnPipeline>& pipeline) {
-    try {
-        if (m_optimises && pipeline->claim_improving()) {
-            const auto optimise = [linked = std::weak_ptr{pipeline}] {
-                if (const auto alive = linked.lock()) {
-                    alive->improve();
-                }
-            };
-            m_means.play.queue().add({{{.kind = PREHEAT_WORK_OPTIMISED_LINK}, optimise}});
-        }
-    } catch (const std::bad_alloc&) {
-        // The fast link stays.
+void OwnPipelines::add(VkPipeline handle, const std::shared_ptr<OwnPipeline>& pipeline) {
+    if (m_optimises && pipeline->is_split()) {
+        m_means.play.optimise_when_due(pipeline);
     }
+    m_pipelines.add(handle, pipeline);
 }
 
 bool OwnPipelines::unwrap(VkPipeline& handle) {
     if (OwnPipeline* pipeline = find(handle)) {
-        handle = pipeline->finish();
+        const bool is_late = pipeline->first_handle() == VK_NULL_HANDLE;
+        const auto start = frame::Clock::now();
+        handle = is_late ? pipeline->finish() : pipeline->first_handle();
+        if (is_late) {
+            m_means.play.frames().waited_in_creation(
+                frame::Clock::now() - start, "pipeline " + pipeline->declaration().hex(), frame::Cause::awaited);
+        }
         return handle != VK_NULL_HANDLE;
     }
     return true;

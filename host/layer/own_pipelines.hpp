@@ -40,7 +40,7 @@ public:
 private:
     [[nodiscard]] Taken give(const std::shared_ptr<OwnPipeline>& pipeline, frame::Cause cause);
     [[nodiscard]] Taken give_early(const std::shared_ptr<OwnPipeline>& pipeline);
-    void optimise_later(const std::shared_ptr<OwnPipeline>& pipeline);
+    void add(VkPipeline handle, const std::shared_ptr<OwnPipeline>& pipeline);
 
     Loans m_loans;
     Parts m_parts;

@@ -1,5 +1,7 @@
 #include "host/layer/parts.hpp"
 
+#include "host/layer/guests.hpp"
+
 #include <algorithm>
 
 namespace preheat::layer {
@@ -32,6 +34,7 @@ Parts::Got Parts::build(const vulkan::Part& part, const Stuff& stuff, bool may_c
     }
     auto [pipeline, new_data] = make(part, stuff, data ? *data : ByteView{});
     const bool compiled = !data || new_data;
+    Guests::driver_has_compiled();
     m_log.debug("a part with the module {} was {} in {} us", part.modules.front().hex(),
                 compiled ? "compiled" : "loaded", (frame::Clock::now() - start) / std::chrono::microseconds{1});
     m_keeper.add({.recording = {part}, .new_data = std::move(new_data), .was_prepared = !compiled, .is_games = false});
@@ -42,6 +45,9 @@ Parts::Got Parts::library(const vulkan::Part& part, const Stuff& stuff, bool may
     std::unique_lock lock{m_mutex};
     Library& library =
         m_libraries[hash_after(stuff.games_layout ? stuff.games_layout->samplers : Hash{}, part.description)];
+    if (auto live = library.object.lock()) {
+        return {std::move(live)};
+    }
     lock.unlock();
     std::unique_lock building{library.being_built, std::try_to_lock};
     if (!building && !part.modules.empty() && !may_compile) {
@@ -54,8 +60,28 @@ Parts::Got Parts::library(const vulkan::Part& part, const Stuff& stuff, bool may
         return {std::move(live)};
     }
     Got got = build(part, stuff, may_compile);
+    lock.lock();
     library.object = got.object;
     return got;
+}
+
+vulkan::Stores Parts::stores_of(const vulkan::Spirv& code) {
+    std::unique_lock lock{m_mutex};
+    if (const auto known = m_stores.find(code.hash); known != m_stores.end()) {
+        return known->second;
+    }
+    lock.unlock();
+    auto stores = vulkan::Stores::none;
+    try {
+        const vulkan::Interface interface = vulkan::reflect(code.bytes);
+        for (const vulkan::EntryPoint& entry : interface.entry_points) {
+            stores = std::max(stores, vulkan::stores_of(interface, entry));
+        }
+    } catch (const Error&) {
+        stores = vulkan::Stores::maybe;
+    }
+    lock.lock();
+    return m_stores[code.hash] = stores;
 }
 
 } // namespace preheat::layer

@@ -27,10 +27,13 @@ public:
     // It is shared for as long as any pipeline has it.
     [[nodiscard]] Got library(const vulkan::Part& part, const Stuff& stuff, bool may_compile);
 
+    // Of any of its entry points.
+    [[nodiscard]] vulkan::Stores stores_of(const vulkan::Spirv& code);
+
 private:
     struct Library {
         std::mutex being_built;
-        std::weak_ptr<void> object;
+        std::weak_ptr<void> object; // Written under both locks.
     };
 
     [[nodiscard]] vulkan::Driver::Built make(const vulkan::Part& part, const Stuff& stuff, ByteView data);
@@ -40,6 +43,7 @@ private:
     const Log& m_log;
     std::mutex m_mutex;
     std::unordered_map<Hash, Library> m_libraries; // They stay where they are.
+    std::unordered_map<Hash, vulkan::Stores> m_stores;
 };
 
 } // namespace preheat::layer

@@ -3,6 +3,8 @@
 #include "host/config/host_settings.hpp"
 #include "host/game/launches.hpp"
 
+#include <utility>
+
 namespace preheat::layer {
 namespace {
 
@@ -38,7 +40,6 @@ void Play::follow_policies() {
         m_watches_draws = m_watches_draws || may_leave_out;
         m_may_leave_out = may_leave_out;
         m_followed = std::move(choice);
-        m_queue.wake();
         m_observers.log.info("from frame {}, the draw policy is \"{}\"", m_frames.number(), policy);
     }
 }
@@ -59,6 +60,32 @@ void Play::submitted_with_fence() {
 void Play::created(std::string pipeline, std::optional<frame::Cause> cause, frame::Clock::duration time) {
     ++m_pipelines;
     m_frames.waited_in_creation(time, std::move(pipeline), cause);
+}
+
+void Play::optimise_when_due(std::weak_ptr<frame::Pipeline> pipeline) {
+    const std::lock_guard lock{m_linking};
+    m_new_links.push_back(std::move(pipeline));
+}
+
+void Play::tend() {
+    std::unique_lock lock{m_linking};
+    const auto arrived = std::exchange(m_new_links, {});
+    lock.unlock();
+    m_links.insert(m_links.end(), arrived.begin(), arrived.end());
+    std::vector<prepare::Queue::Item> due;
+    std::erase_if(m_links, [&](const std::weak_ptr<frame::Pipeline>& link) {
+        const auto pipeline = link.lock();
+        if (!pipeline || !pipeline->claim_improving()) {
+            return !pipeline;
+        }
+        due.push_back({{.kind = PREHEAT_WORK_OPTIMISED_LINK}, [link] {
+                           if (const auto alive = link.lock()) {
+                               const auto replaced = alive->improve();
+                           }
+                       }});
+        return true;
+    });
+    m_queue.add(std::move(due));
 }
 
 std::optional<frame::LastPlay> Play::last_play() {

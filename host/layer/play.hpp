@@ -14,7 +14,6 @@ public:
     [[nodiscard]] frame::Frames& frames() { return m_frames; }
     [[nodiscard]] frame::Observers& observers() { return m_observers; }
     [[nodiscard]] prepare::Urgent& urgent() { return m_urgent; }
-    [[nodiscard]] prepare::Queue& queue() { return m_queue; }
 
     // Whether the player has chosen a draw policy other than waiting; and whether that was ever so.
     [[nodiscard]] bool may_leave_out() const { return m_may_leave_out.load(std::memory_order_relaxed) && !m_closed; }
@@ -30,6 +29,11 @@ public:
     void created(std::string pipeline, std::optional<frame::Cause> cause, frame::Clock::duration time);
     // None if no pipeline was created. [one thread at a time]
     [[nodiscard]] std::optional<frame::LastPlay> last_play();
+
+    // Once it claims that it can be improved, which it does only after the game has bound it.
+    void optimise_when_due(std::weak_ptr<frame::Pipeline> pipeline);
+    // Queues those, and lets the scheduler look at the machine again. [one thread, a few times a second]
+    void tend();
 
     // From then on each draw waits, and builds for itself. False if a thread has not ended by `deadline`.
     bool close(platform::Deadline deadline);
@@ -48,6 +52,10 @@ private:
     std::atomic<bool> m_closed = false;
     std::atomic<int> m_swapchains = 0;
     std::atomic<uint64_t> m_pipelines = 0;
+
+    std::mutex m_linking;
+    std::vector<std::weak_ptr<frame::Pipeline>> m_new_links;
+    std::vector<std::weak_ptr<frame::Pipeline>> m_links; // For tend() alone.
 
     std::mutex m_ending_frame;
     std::shared_ptr<const plugins::Choice> m_followed;

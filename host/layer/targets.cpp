@@ -122,7 +122,7 @@ void Targets::created(VkRenderPass handle, const VkRenderPassCreateInfo2& info) 
 }
 
 void Targets::got_images(VkSwapchainKHR handle, std::span<const VkImage> images) {
-    const std::lock_guard lock{m_swapchains_mutex};
+    const std::lock_guard lock{m_mutex};
     Swapchain& swapchain = m_swapchains[handle];
     if (!swapchain.all) {
         swapchain.all = std::make_shared<Image>();
@@ -137,7 +137,7 @@ void Targets::got_images(VkSwapchainKHR handle, std::span<const VkImage> images)
 }
 
 void Targets::destroyed(VkSwapchainKHR handle) {
-    const std::lock_guard lock{m_swapchains_mutex};
+    const std::lock_guard lock{m_mutex};
     if (const auto swapchain = m_swapchains.extract(handle)) {
         for (VkImage image : swapchain.mapped().images) {
             m_images.remove(image);
@@ -146,12 +146,20 @@ void Targets::destroyed(VkSwapchainKHR handle) {
 }
 
 void Targets::copied(VkImage source, VkImage destination, bool only_once, uint64_t frame) {
-    Image* image = m_images.find(source);
-    const Image* copy = m_images.find(destination);
-    if (image != nullptr && (!only_once || copy == nullptr || copy->read_back_until >= frame)) {
-        const uint64_t until = only_once ? frame + frames_of_history : UINT64_MAX;
-        for (uint64_t known = 0; known < until && !image->read_back_until.compare_exchange_weak(known, until);) {
-        }
+    std::shared_ptr<Image> image = m_images.share(source);
+    Image* copy = m_images.find(destination);
+    const std::lock_guard lock{m_mutex};
+    if (copy != nullptr && copy != image.get()) {
+        copy->source = image;
+        copy->frame_of_copy = frame;
+    }
+    if (only_once && copy != nullptr && copy->read_back_until < frame) {
+        return;
+    }
+    for (const uint64_t until = only_once ? frame + frames_of_history : UINT64_MAX;
+         image && image->read_back_until < until;) {
+        image->read_back_until = until;
+        image = image->frame_of_copy + frames_of_history >= frame ? image->source.lock() : nullptr;
     }
 }
 

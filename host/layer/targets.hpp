@@ -17,6 +17,8 @@ struct Streak {
 struct Image {
     std::atomic<uint64_t> read_back_until = 0; // The last frame that must expect it.
     std::optional<Streak> of_swapchain;        // Its images take turns, so they count as one.
+    std::weak_ptr<Image> source;               // What was last copied into it, and when.
+    uint64_t frame_of_copy = 0;
 };
 
 struct View {
@@ -81,7 +83,7 @@ private:
     HandleMap<VkImageView, View> m_views;
     HandleMap<VkFramebuffer, Views> m_framebuffers;
     HandleMap<VkRenderPass, std::vector<Subpass>> m_render_passes;
-    std::mutex m_swapchains_mutex;
+    std::mutex m_mutex; // For the next, and for what is known of copies.
     std::map<VkSwapchainKHR, Swapchain> m_swapchains;
 };
 

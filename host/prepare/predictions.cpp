@@ -49,10 +49,16 @@ const vulkan::Interface* Predictions::interface_of(const Hash& module) {
     return known->second ? &*known->second : nullptr;
 }
 
-void Predictions::offer(Prediction prediction, uint64_t& count, std::vector<Prediction>& found) {
+void Predictions::offer(Prediction prediction, std::vector<Prediction>& found) {
     const store::Key key = driver_data_key(m_builds.device(), prediction.part);
-    if (count < m_means.reach.max_predictions && m_offered.insert(key.hash).second) {
-        ++count;
+    // A game's menu may fit everything loosely, and must leave room for what play teaches later.
+    const uint64_t limit = m_means.reach.max_predictions;
+    const bool has_room = prediction.basis == Basis::recording
+                              ? m_counts[Basis::recording] < limit
+                              : m_counts[Basis::likeness] + m_counts[Basis::mere_fit] < limit &&
+                                    (prediction.basis == Basis::likeness || 2 * m_counts[Basis::mere_fit] < limit);
+    if (has_room && m_offered.insert(key.hash).second) {
+        ++m_counts[prediction.basis];
         if (!m_means.store.holds(key)) {
             found.push_back(std::move(prediction));
         }
@@ -79,7 +85,7 @@ void Predictions::learn_from(ByteView description, std::vector<Prediction>& foun
         if (!library.modules.empty()) {
             learn_from(library);
             const Work work{.kind = PREHEAT_WORK_PREDICTION, .variant = 1, .subject = library.modules.front()};
-            offer({work, std::move(library), false}, m_libraries, found);
+            offer({work, std::move(library)}, found);
         }
     }
 }
@@ -110,10 +116,12 @@ void Predictions::guess(std::vector<Prediction>& found) {
             auto fitting = m_moulds.guesses(module, *interface, reach.guesses_for_a_module);
             modules_with_guesses += fitting.empty() ? 0 : 1;
             auto doubt = static_cast<uint32_t>(prospect);
-            for (auto& [part, entry] : fitting) {
+            for (auto& [part, entry, is_alike] : fitting) {
                 try {
                     vulkan::require_support(*interface, *entry, m_builds.device());
-                    guesses.push_back({{PREHEAT_WORK_PREDICTION, entry->stage, doubt++, module}, std::move(part)});
+                    guesses.push_back({{PREHEAT_WORK_PREDICTION, entry->stage, doubt++, module},
+                                       std::move(part),
+                                       is_alike ? Basis::likeness : Basis::mere_fit});
                 } catch (const Error& error) {
                     m_means.log.debug("the module {} is not predicted: {}", module.hex(), error.what());
                 }
@@ -122,7 +130,7 @@ void Predictions::guess(std::vector<Prediction>& found) {
     }
     std::ranges::stable_sort(guesses, {}, [](const Prediction& one) { return one.work.variant; });
     for (Prediction& one : guesses) {
-        offer(std::move(one), m_guesses, found);
+        offer(std::move(one), found);
     }
 }
 
@@ -158,7 +166,7 @@ bool Predictions::make(const Prediction& prediction) const {
                           outcome.reason);
         return false;
     }
-    if (prediction.is_guess) {
+    if (prediction.basis != Basis::recording) {
         m_means.store.put_if_absent({tables::predictions, key.hash}, pack(false));
     }
     return true;

@@ -22,10 +22,11 @@ PredictionCounts count_predictions(store::Store& store);
 // and the modules that it has not used yet, in the layouts and states of those that it has. [one thread at a time]
 class Predictions {
 public:
+    enum class Basis { recording, likeness, mere_fit };
     struct Prediction {
         Work work;
         vulkan::Part part;
-        bool is_guess = true; // Or else a library of a recorded pipeline.
+        Basis basis = Basis::recording;
     };
 
     // The references outlive this object.
@@ -44,7 +45,7 @@ private:
     // True if there is a new one.
     bool read_prospects();
     void guess(std::vector<Prediction>& found);
-    void offer(Prediction prediction, uint64_t& count, std::vector<Prediction>& found);
+    void offer(Prediction prediction, std::vector<Prediction>& found);
 
     const Means& m_means;
     Builds& m_builds;
@@ -55,8 +56,7 @@ private:
     std::map<Hash, Prospect> m_prospects;
     std::unordered_map<Hash, std::optional<vulkan::Interface>> m_interfaces;
     std::unordered_set<Hash> m_offered;
-    uint64_t m_libraries = 0;
-    uint64_t m_guesses = 0;
+    std::map<Basis, uint64_t> m_counts;
 };
 
 } // namespace preheat::prepare

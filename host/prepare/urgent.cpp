@@ -32,6 +32,9 @@ void Urgent::add_thread() {
 void Urgent::add(std::function<void()> task, bool first) {
     {
         const std::lock_guard lock{m_mutex};
+        if (m_closing) {
+            return;
+        }
         ++m_unfinished;
         m_waiting.insert(first ? m_waiting.begin() : m_waiting.end(), std::move(task));
     }
@@ -78,9 +81,11 @@ void Urgent::work() {
 }
 
 bool Urgent::close(platform::Deadline deadline) {
+    std::deque<std::function<void()>> dropped;
     {
         const std::lock_guard threads{m_threads_mutex};
         const std::lock_guard lock{m_mutex};
+        dropped.swap(m_waiting);
         m_closing = true;
     }
     m_task_came.notify_all();

@@ -175,7 +175,8 @@ std::vector<Moulds::Guess> Moulds::guesses(const Hash& module, const Interface& 
     });
     std::vector<Guess> guesses;
     for (const Fit& fit : std::span{fits}.first(std::min(fits.size(), at_most))) {
-        guesses.push_back({{Opened{fit.mould->description}.with_code(module, fit.entry->name), {module}}, fit.entry});
+        guesses.push_back(
+            {{Opened{fit.mould->description}.with_code(module, fit.entry->name), {module}}, fit.entry, fit.is_alike});
     }
     return guesses;
 }

@@ -18,8 +18,9 @@ public:
     struct Guess {
         Part part;
         const EntryPoint* entry; // In the module's interface.
+        bool is_alike;           // Its model had the very same interface.
     };
-    // The likeliest first. Those whose model had the very same interface, if there are any.
+    // The likeliest first. Only those that are alike, if there are any.
     [[nodiscard]] std::vector<Guess> guesses(const Hash& module, const Interface& interface, size_t at_most) const;
     // Grows whenever a module may get other guesses.
     [[nodiscard]] uint64_t changes() const { return m_changes; }

@@ -12,8 +12,9 @@ struct Drawing : Layered {
         create_directories(folder / "gates");
     }
 
-    // "v1" is a vertex shader. "f20" is a fragment shader that is 20 red, and may go on with "_fail" or "_flaky" for
-    // that fault, or with "_stores" or "_loads". The test layer knows each by that name. They are made once a run.
+    // "v1" is a vertex shader, and "c1" a compute shader. "f20" is a fragment shader that is 20 red, and may go on with
+    // "_fail" or "_flaky" for that fault, or with "_stores" or "_loads". The test layer knows each by that name. They
+    // are made once a run.
     static std::string shader_file(const std::string& name) {
         static const TempFolder shaders;
         const std::filesystem::path file = shaders / (name + ".spv");
@@ -22,7 +23,9 @@ struct Drawing : Layered {
         }
         const std::string manner = name.substr(name.find('_') + 1);
         std::string source = "#version 450\nint test_layer_gate_" + name + ", test_layer_" + manner + ";\n";
-        if (name.starts_with('v')) {
+        if (name.starts_with('c')) {
+            source += "void main() {}";
+        } else if (name.starts_with('v')) {
             source +=
                 "void main() { gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0.5, 1); }";
         } else {
@@ -36,7 +39,11 @@ struct Drawing : Layered {
                                           : "}";
         }
         run({"glslangValidator", "-V", "-o", file.string(),
-             write_file(shaders / (name.starts_with('v') ? "a.vert" : "a.frag"), source).string()});
+             write_file(shaders / (name.starts_with('v')   ? "a.vert"
+                                   : name.starts_with('c') ? "a.comp"
+                                                           : "a.frag"),
+                        source)
+                 .string()});
         return file.string();
     }
 
@@ -46,7 +53,7 @@ struct Drawing : Layered {
         std::istringstream words{text};
         for (std::string word; words >> word;) {
             const size_t comma = word.find(',');
-            const bool is_shader = (word[0] == 'v' || word[0] == 'f') && std::isdigit(word[1]) != 0;
+            const bool is_shader = (word[0] == 'v' || word[0] == 'c' || word[0] == 'f') && std::isdigit(word[1]) != 0;
             script.push_back(!is_shader ? word
                              : comma == std::string::npos
                                  ? shader_file(word)

@@ -4,6 +4,8 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include <sched.h>
+
 using namespace preheat::test;
 
 namespace {
@@ -113,6 +115,12 @@ BOOST_AUTO_TEST_CASE(creation_returns_early_only_for_a_whole_pipeline_that_the_g
     expect_left_out("+own_libraries" + steady);
     expect_left_out(steady + "+batch");
     expect_left_out(steady + "+unoptimised");
+    BOOST_TEST(draw_anew(steady + "+compute shut=c1 soon c1 end") == "");
+    // The game leaves the library behind, and passes its allocator to the destruction of all pipelines.
+    variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_PREHEAT_test";
+    expect_created_in_call("+own_libraries" + steady + "+link");
+    expect_created_in_call("+allocator" + steady);
+    expect_created_in_call("+device_allocator" + steady);
 }
 
 BOOST_AUTO_TEST_CASE(creation_returns_early_only_on_a_device_whose_extensions_are_all_known) {
@@ -167,7 +175,7 @@ BOOST_AUTO_TEST_CASE(a_draw_waits_unless_each_attachment_was_drawn_to_in_each_of
 BOOST_AUTO_TEST_CASE(a_draw_waits_if_an_attachment_was_copied_to_the_host_in_them) {
     BOOST_TEST(draw_anew(steady + "look frames=4 shut=f20 v1,f20 soon look end") == "10 early 20 ");
     BOOST_TEST(draw_anew(steady + "look frames=5 shut=f20 v1,f20 look open end") == "10 early 0 ");
-    expect_waits("+copy_to_host" + steady, "", "read_back");
+    expect_waits(steady + "+copy_to_host frames=1 -copy_to_host frames=4", "", "read_back");
     expect_left_out("+copy" + steady);
     // Those commands may be submitted in any later frame.
     expect_waits(steady + "+reusable +copy frames=1 -reusable -copy frames=9", "", "read_back");
@@ -185,6 +193,7 @@ BOOST_AUTO_TEST_CASE(no_handle_of_ours_reaches_a_lower_layer) {
     // Validation knows every handle that the driver has given.
     BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 soon name look end") == "early 20 ");
     BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 soon private end") == "early 77 ");
+    BOOST_TEST(contains(ask({"report", "--output", (folder / "report.html").string()}).text("worst"), "awaited"));
     // A base that was not created to be one is the game's fault, and is only that.
     remove_all(cache);
     const std::string said = run(game_with(script_of(steady + "v1,f20 +derived +base v1,f30 end")), layer_alone()).out;
@@ -197,6 +206,26 @@ BOOST_AUTO_TEST_CASE(a_game_may_destroy_a_pipeline_or_its_device_or_exit_while_i
     variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_PREHEAT_test";
     BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look soon") == "early 0 ");
     BOOST_TEST(recorded() == 2);
+    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look soon end_instance") == "early 0 ");
+    BOOST_TEST(events("link") == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_drawn_pipeline_is_built_before_those_that_were_only_created_and_a_destroyed_one_all_the_same) {
+    // On one core there are two threads to build, and the first two pipelines hold them.
+    variables["PREHEAT_VULKAN_LIBRARIES"] = "off";
+    const std::string await = " await=" + (folder / "built").string();
+    Command command = game_with(
+        script_of(steady + "shut=f20 shut=f21 v1,f20 v1,f21 v1,f22 destroy v1,f30 frames=1" + await + " end"));
+    command.insert(command.begin(), {"taskset", "--cpu-list", std::to_string(sched_getcpu())});
+    Process playing{command, layer_alone()};
+    BOOST_TEST_REQUIRE(eventually(
+        [&] { return contains(playing.err_so_far(), "waiting") && events("gate f20") + events("gate f21") == 2; }));
+    remove(folder / "gates/f20");
+    BOOST_TEST(eventually([&] { return events("gate f22") == 1; }));
+    BOOST_TEST(read_file(layer_log).find("gate f30") < read_file(layer_log).find("gate f22"));
+    remove(folder / "gates/f21");
+    write_file(folder / "built", "");
+    BOOST_TEST(playing.wait().status == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_build_that_fails_late_is_tried_once_more_and_then_reported_by_the_end_of_the_command_buffer) {

@@ -53,13 +53,14 @@ BOOST_AUTO_TEST_CASE(a_library_keeps_the_games_static_state) {
 
 BOOST_AUTO_TEST_CASE(the_optimised_link_takes_over_from_the_background_and_the_fast_one_stays_until_the_game_is_done) {
     variables["TEST_LAYER_BINDS"] = "1";
-    const Command script = script_of("device v1,f10 await=" + (folder / "seen").string() + " look private end");
+    const Command script = script_of("device v1,f20 v1,f10 await=" + (folder / "seen").string() + " look private end");
     Process playing{game_with(script), layer_alone()};
     BOOST_TEST_REQUIRE(eventually([&] { return events("bind optimised") != 0; }));
     BOOST_TEST(events("unlink") == 0);
     write_file(folder / "seen", "");
     BOOST_TEST(playing.wait().out == "10 77 ");
-    BOOST_TEST(events("unlink") == 1);
+    BOOST_TEST(events("unlink") == 2);
+    BOOST_TEST(events("optimise") == 1, "one of them was never bound");
 }
 
 BOOST_AUTO_TEST_CASE(in_doubt_a_pipeline_is_built_whole_as_the_game_asked) {

@@ -1,6 +1,7 @@
 #include "canvas.hpp"
 
 #include <array>
+#include <cstdlib>
 
 namespace drawing_game {
 namespace {
@@ -25,6 +26,17 @@ VkImageUsageFlags usage_of(VkFormat format) {
 constexpr std::array<VkClearValue, 2> clears{{{}, {.depthStencil = {1, 0}}}};
 
 } // namespace
+
+const VkAllocationCallbacks* allocator_for(const char* manner) {
+    static const VkAllocationCallbacks callbacks{
+        nullptr,
+        [](void*, size_t size, size_t alignment, VkSystemAllocationScope) {
+            return std::aligned_alloc(alignment, size);
+        },
+        [](void*, void* old, size_t size, size_t, VkSystemAllocationScope) { return std::realloc(old, size); },
+        [](void*, void* memory) { std::free(memory); }};
+    return has(manner) ? &callbacks : nullptr;
+}
 
 template <class Info, class Handle>
 Handle Canvas::make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
@@ -71,7 +83,7 @@ void Canvas::create_device() {
                                   .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
                                   .ppEnabledExtensionNames = extensions.data(),
                                   .pEnabledFeatures = &core};
-    vkCreateDevice(gpu, &info, nullptr, &device);
+    vkCreateDevice(gpu, &info, allocator_for("device_allocator"), &device);
     vkGetDeviceQueue(device, 0, 0, &m_queue);
 }
 
@@ -146,7 +158,7 @@ Canvas::~Canvas() {
     for (; !m_cleanup.empty(); m_cleanup.pop_back()) {
         m_cleanup.back()();
     }
-    vkDestroyDevice(device, nullptr);
+    vkDestroyDevice(device, allocator_for("device_allocator"));
     vkDestroyInstance(m_instance, nullptr);
 }
 

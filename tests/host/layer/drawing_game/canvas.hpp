@@ -19,6 +19,9 @@ inline constexpr VkFormat colour_format = VK_FORMAT_R8G8B8A8_UNORM;
 inline constexpr VkFormat depth_format = VK_FORMAT_D16_UNORM;
 inline constexpr VkRect2D area{{}, {4, 4}};
 
+// Null unless the game has that manner.
+const VkAllocationCallbacks* allocator_for(const char* manner);
+
 // A device, and frames of a few pixels.
 class Canvas {
 public:
@@ -31,6 +34,9 @@ public:
         return reinterpret_cast<Function>(vkGetDeviceProcAddr(device, name));
     }
     [[nodiscard]] VkRenderPass new_render_pass() const;
+
+    // With the device alive.
+    void destroy_instance() const { vkDestroyInstance(m_instance, nullptr); }
 
     void begin();
     void bind(VkPipeline pipeline);
@@ -76,6 +82,7 @@ struct Helps {
 };
 // Gives what the call gave. Its modules, layout, sampler and render pass are destroyed at once.
 VkResult create_pipeline(const Canvas& canvas, const std::string& files, const Helps& helps, VkPipeline& pipeline);
+VkResult create_compute_pipeline(VkDevice device, const std::string& file, VkPipeline& pipeline);
 VkShaderModule create_module(VkDevice device, const std::string& file);
 
 } // namespace drawing_game

@@ -4,7 +4,8 @@
 //   device, end        creates the device, and destroys it with all that was made on it
 //   V.spv,F.spv        creates a pipeline, which becomes the current one. Prints a result that is not success, and
 //                      "early" if the call returns while a gate of the test layer is shut
-//   A.spv              creates a module and destroys it
+//   A.spv              creates a module and destroys it; with +compute, a compute pipeline
+//   end_instance       destroys the instance and not the device
 //   older, destroy     makes the first pipeline the current one; destroys the latest
 //   frames=N, idle     N frames that draw with the current pipeline; one that draws nothing
 //   look               such a frame, which is read back: prints how red it is
@@ -36,7 +37,7 @@ public:
             manners.insert(word.substr(1));
         } else if (word.starts_with('-')) {
             manners.erase(word.substr(1));
-        } else if (word.find(',') != std::string::npos) {
+        } else if (word.find(',') != std::string::npos || (word.ends_with(".spv") && has("compute"))) {
             has("thread") ? std::thread{[&] { create(word); }}.join() : create(word);
         } else if (word.ends_with(".spv")) {
             vkDestroyShaderModule(m_canvas->device, create_module(m_canvas->device, word), nullptr);
@@ -64,7 +65,9 @@ private:
 
     void create(const std::string& files) {
         const Helps helps{m_cache, m_current};
-        if (const VkResult result = create_pipeline(*m_canvas, files, helps, m_current); result != VK_SUCCESS) {
+        const VkResult result = has("compute") ? create_compute_pipeline(m_canvas->device, files, m_current)
+                                               : create_pipeline(*m_canvas, files, helps, m_current);
+        if (result != VK_SUCCESS) {
             say(result);
         } else if (!is_empty(m_gates)) {
             say("early");
@@ -121,7 +124,7 @@ private:
     }
 
     void destroy() {
-        vkDestroyPipeline(m_canvas->device, m_pipelines.back(), nullptr);
+        vkDestroyPipeline(m_canvas->device, m_pipelines.back(), allocator_for("allocator"));
         m_pipelines.pop_back();
     }
 
@@ -144,26 +147,27 @@ private:
     VkPipeline m_current = VK_NULL_HANDLE;
     VkPipelineCache m_cache = VK_NULL_HANDLE;
     std::string m_cache_file;
-    const std::map<std::string, std::function<void()>> m_steps{{"device", [this] { m_canvas.emplace(); }},
-                                                               {"end", [this] { end(); }},
-                                                               {"older", [this] { m_current = m_pipelines.front(); }},
-                                                               {"destroy", [this] { destroy(); }},
-                                                               {"idle", [this] { m_canvas->begin(), submit(false); }},
-                                                               {"look", [this] { frame(true); }},
-                                                               {"begin", [this] { m_canvas->begin(); }},
-                                                               {"bind", [this] { m_canvas->bind(m_current); }},
-                                                               {"draw", [this] { m_canvas->draw(); }},
-                                                               {"show", [this] { submit(true); }},
-                                                               {"name", [this] { name(); }},
-                                                               {"private", [this] { keep_private_data(); }},
-                                                               {"open", [this] { open_gates(); }},
-                                                               {"soon", [this] {
-                                                                    std::thread{[this] {
-                                                                        std::this_thread::sleep_for(
-                                                                            std::chrono::milliseconds{100});
-                                                                        open_gates();
-                                                                    }}.detach();
-                                                                }}};
+    const std::map<std::string, std::function<void()>> m_steps{
+        {"device", [this] { m_canvas.emplace(); }},
+        {"end", [this] { end(); }},
+        {"end_instance", [this] { m_canvas->destroy_instance(); }},
+        {"older", [this] { m_current = m_pipelines.front(); }},
+        {"destroy", [this] { destroy(); }},
+        {"idle", [this] { m_canvas->begin(), submit(false); }},
+        {"look", [this] { frame(true); }},
+        {"begin", [this] { m_canvas->begin(); }},
+        {"bind", [this] { m_canvas->bind(m_current); }},
+        {"draw", [this] { m_canvas->draw(); }},
+        {"show", [this] { submit(true); }},
+        {"name", [this] { name(); }},
+        {"private", [this] { keep_private_data(); }},
+        {"open", [this] { open_gates(); }},
+        {"soon", [this] {
+             std::thread{[this] {
+                 std::this_thread::sleep_for(std::chrono::milliseconds{100});
+                 open_gates();
+             }}.detach();
+         }}};
 };
 
 } // namespace

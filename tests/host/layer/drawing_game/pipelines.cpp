@@ -43,6 +43,19 @@ VkShaderModule create_module(VkDevice device, const std::string& file) {
     return module;
 }
 
+VkResult create_compute_pipeline(VkDevice device, const std::string& file, VkPipeline& pipeline) {
+    VkSampler sampler = VK_NULL_HANDLE;
+    const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                           .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
+                                                     VK_SHADER_STAGE_COMPUTE_BIT, create_module(device, file), "main"},
+                                           .layout = create_layout(device, sampler)};
+    const VkResult result = vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
+    vkDestroyShaderModule(device, info.stage.module, nullptr);
+    vkDestroyPipelineLayout(device, info.layout, nullptr);
+    vkDestroySampler(device, sampler, nullptr);
+    return result;
+}
+
 VkResult create_pipeline(const Canvas& canvas, const std::string& files, const Helps& helps, VkPipeline& pipeline) {
     const auto stage = [&](VkShaderStageFlagBits kind, const std::string& file) {
         return VkPipelineShaderStageCreateInfo{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -95,30 +108,46 @@ VkResult create_pipeline(const Canvas& canvas, const std::string& files, const H
                                                 has("library") ? 0U : 1U,
                                                 &colour_format,
                                                 has("no_depth") ? VK_FORMAT_UNDEFINED : depth_format};
-    const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                            has("pass") ? nullptr : &formats,
-                                            flags(),
-                                            2,
-                                            stages.data(),
-                                            &vertices,
-                                            &assembly,
-                                            nullptr,
-                                            &viewport,
-                                            &raster,
-                                            &samples,
-                                            &depth,
-                                            &blends,
-                                            &dynamic,
-                                            create_layout(canvas.device, sampler),
-                                            has("pass") ? canvas.new_render_pass() : VK_NULL_HANDLE,
-                                            has("two_subpasses") ? 1U : 0U,
-                                            has("derived") ? helps.base : VK_NULL_HANDLE,
-                                            -1};
+    VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                      has("pass") ? nullptr : &formats,
+                                      flags(),
+                                      2,
+                                      stages.data(),
+                                      &vertices,
+                                      &assembly,
+                                      nullptr,
+                                      &viewport,
+                                      &raster,
+                                      &samples,
+                                      &depth,
+                                      &blends,
+                                      &dynamic,
+                                      create_layout(canvas.device, sampler),
+                                      has("pass") ? canvas.new_render_pass() : VK_NULL_HANDLE,
+                                      has("two_subpasses") ? 1U : 0U,
+                                      has("derived") ? helps.base : VK_NULL_HANDLE,
+                                      -1};
 
+    // Its own state is all but the output, which comes from a library.
+    VkPipeline output = VK_NULL_HANDLE;
+    const VkPipelineLibraryCreateInfoKHR linked{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, &formats, 1,
+                                                &output};
+    if (has("link")) {
+        const VkGraphicsPipelineLibraryCreateInfoEXT last{subsets.sType,
+                                                          const_cast<VkPipelineRenderingCreateInfo*>(&formats), 0x8};
+        const VkGraphicsPipelineCreateInfo library{.sType = info.sType,
+                                                   .pNext = &last,
+                                                   .flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR,
+                                                   .pMultisampleState = &samples,
+                                                   .pColorBlendState = &blends};
+        vkCreateGraphicsPipelines(canvas.device, VK_NULL_HANDLE, 1, &library, nullptr, &output);
+        subsets.pNext = const_cast<VkPipelineLibraryCreateInfoKHR*>(&linked);
+        info.pNext = &subsets;
+    }
     const std::array batch{info, info};
     std::array<VkPipeline, 2> made{};
-    const VkResult result =
-        vkCreateGraphicsPipelines(canvas.device, helps.cache, has("batch") ? 2 : 1, batch.data(), nullptr, made.data());
+    const VkResult result = vkCreateGraphicsPipelines(canvas.device, helps.cache, has("batch") ? 2 : 1, batch.data(),
+                                                      allocator_for("allocator"), made.data());
     pipeline = made[0];
     vkDestroyPipeline(canvas.device, made[1], nullptr);
     vkDestroyRenderPass(canvas.device, info.renderPass, nullptr);
