@@ -243,7 +243,11 @@ bool Frames::end(uint32_t frame_us, uint32_t in_flight) {
     frame.held = m_hold_until && frame.left_out != 0 && now < *m_hold_until;
     if (frame.held) {
         // Nothing is presented, so nothing else would keep the game from taking the cores that the builds need.
-        std::this_thread::sleep_until(std::min(m_last_end + std::chrono::microseconds{m_frame_us}, *m_hold_until));
+        const auto end = std::min(m_last_end + std::chrono::microseconds{m_frame_us}, *m_hold_until);
+        // Windows sleeps in whole milliseconds, and rounds down.
+        while (Clock::now() < end) {
+            std::this_thread::sleep_until(end);
+        }
         m_last_end = Clock::now();
     } else {
         m_hold_until.reset();

@@ -21,6 +21,8 @@ void pack_archive(const Contents& contents, const std::filesystem::path& file) {
     };
     if (config::lower(file.extension().string()) == ".zip") {
         require(archive_write_set_format_zip(writer.get()));
+        // On Windows it would not say so in the archive by itself.
+        require(archive_write_set_options(writer.get(), "hdrcharset=UTF-8"));
     } else {
         require(archive_write_set_format_gnutar(writer.get()));
         require(archive_write_add_filter_zstd(writer.get()));

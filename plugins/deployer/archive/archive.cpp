@@ -45,6 +45,8 @@ public:
             m_writer.reset(archive_write_new());
             if (m_format == "zip") {
                 require(m_writer, archive_write_set_format_zip(m_writer.get()));
+                // On Windows it would not say so in the archive by itself.
+                require(m_writer, archive_write_set_options(m_writer.get(), "hdrcharset=UTF-8"));
             } else {
                 require(m_writer, archive_write_set_format_gnutar(m_writer.get()));
                 require(m_writer, archive_write_add_filter_zstd(m_writer.get()));
