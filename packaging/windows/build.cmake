@@ -11,14 +11,13 @@ include_directories(SYSTEM ${SPIRV_HEADERS})
 add_link_options(-static -Wl,--stack,8388608)
 
 # The programs take arguments and file names as UTF-8. A DLL cannot ask for that, so those use UTF-16 calls.
-function(preheat_add_manifests)
+function(preheat_add_manifest program)
     set(folder ${PROJECT_SOURCE_DIR}/host/platform/windows)
-    foreach(program preheat_command preheat-demo)
-        target_sources(${program} PRIVATE ${folder}/program.rc)
-        set_source_files_properties(
-            ${folder}/program.rc TARGET_DIRECTORY ${program}
-            PROPERTIES INCLUDE_DIRECTORIES ${folder} OBJECT_DEPENDS ${folder}/program.manifest
-        )
-    endforeach()
+    target_sources(${program} PRIVATE ${folder}/program.rc)
+    set_source_files_properties(
+        ${folder}/program.rc TARGET_DIRECTORY ${program}
+        PROPERTIES INCLUDE_DIRECTORIES ${folder} OBJECT_DEPENDS ${folder}/program.manifest
+    )
 endfunction()
-cmake_language(DEFER CALL preheat_add_manifests)
+cmake_language(DEFER CALL preheat_add_manifest preheat_command)
+cmake_language(DEFER CALL preheat_add_manifest preheat-demo)

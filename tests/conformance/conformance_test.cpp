@@ -1,4 +1,5 @@
 #include "tests/plugins/cache/redis_server.hpp"
+#include "tests/support/library.hpp"
 #include "tests/system/sandbox.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -14,7 +15,7 @@ namespace {
 const fs::path shipped = build_folder() / "lib/preheat";
 
 fs::path broken(const std::string& name) {
-    return build_folder() / "tests/lib/broken" / (name + ".so");
+    return build_folder() / "tests/lib/broken" / (name + DOT_LIB);
 }
 
 Command check_command(const fs::path& file, Command flags) {
@@ -96,20 +97,20 @@ BOOST_AUTO_TEST_CASE(every_shipped_plugin_passes) {
     }
     BOOST_TEST(checked >= 13);
     BOOST_TEST(server.ask({"dbsize"}) == "0");
-    expect_clean_and_whole(check(shipped / "deployer_archive.so", {"--set", "deployer.archive.format=zip"}));
+    expect_clean_and_whole(check(shipped / "deployer_archive" DOT_LIB, {"--set", "deployer.archive.format=zip"}));
 }
 
 BOOST_AUTO_TEST_CASE(a_file_that_is_no_sound_library_of_plugins_is_a_finding) {
     const TempFolder folder;
     const fs::path samples = build_folder() / "tests/lib/sample_plugins";
-    expect_finding(check(write_file(folder / "text.so", "some text")), "load load");
-    expect_finding(check(write_file(folder / "empty.so", "")), "load load");
-    expect_finding(check(write_file(folder / "cut.so", read_file(broken("policies")).substr(0, 5000))), "load load",
-                   "cut");
-    expect_finding(check(samples / "no_entry.so"), "load load", "does not export preheat_entry");
-    expect_finding(check(samples / "unresolved.so"), "load load", "defined_nowhere");
-    expect_finding(check(samples / "other_major.so"), "load preheat_entry", "built for ABI 2.0");
-    expect_finding(check(samples / "short_table.so"), "tables preheat_entry", "too short");
+    expect_finding(check(write_file(folder / "text" DOT_LIB, "some text")), "load load");
+    expect_finding(check(write_file(folder / "empty" DOT_LIB, "")), "load load");
+    expect_finding(check(write_file(folder / "cut" DOT_LIB, read_file(broken("policies")).substr(0, 5000))),
+                   "load load", "cut");
+    expect_finding(check(samples / "no_entry" DOT_LIB), "load load", "does not export preheat_entry");
+    expect_finding(check(samples / "unresolved" DOT_LIB), "load load", "defined_nowhere");
+    expect_finding(check(samples / "other_major" DOT_LIB), "load preheat_entry", "built for ABI 2.0");
+    expect_finding(check(samples / "short_table" DOT_LIB), "tables preheat_entry", "too short");
     expect_finding(check(broken("crash_on_load")), "load load", "crashed");
     expect_finding(check(broken("crash_in_entry")), "load preheat_entry", "crashed");
     expect_finding(check(broken("crash_on_unload")), "private_copy unload", "crashed");
@@ -118,8 +119,8 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_no_sound_library_of_plugins_is_a_finding) {
     expect_finding(check(broken("any_extension")), "extension extension");
     expect_finding(check(broken("leak")), "exports load", "leaked_counter");
     expect_finding(check(broken("stays")), "unload unload", "stays in memory");
-    expect_finding(check(broken("origin")), "private_copy load", "leak.so");
-    BOOST_TEST(contains(check(samples / "later_kind.so").text("unchecked/0/text"), "only a newer Preheat"));
+    expect_finding(check(broken("origin")), "private_copy load", "leak" DOT_LIB);
+    BOOST_TEST(contains(check(samples / "later_kind" DOT_LIB).text("unchecked/0/text"), "only a newer Preheat"));
 }
 
 BOOST_AUTO_TEST_CASE(each_fault_of_a_policy_is_found) {
@@ -216,7 +217,7 @@ BOOST_AUTO_TEST_CASE(samples_may_lie_in_an_archive_with_their_includes) {
     write_file(folder / "b.h", "void main() {}\n");
     run({"cmake", "-E", "chdir", folder.path().string(), "cmake", "-E", "tar", "czf", "all.tgz", "a.frag", "b.h"});
     remove(folder / "b.h");
-    const Result result = check(shipped / "translator_glslang.so", {"--sample", (folder / "all.tgz").string()});
+    const Result result = check(shipped / "translator_glslang" DOT_LIB, {"--sample", (folder / "all.tgz").string()});
     expect_clean_and_whole(result);
     BOOST_TEST(result.number("plugins/0/translated") == 3); // With the check's own in GLSL and HLSL.
 }
@@ -262,23 +263,23 @@ BOOST_AUTO_TEST_CASE(a_check_reaches_nothing_that_the_user_has_not_named_for_it)
                             {"XDG_CONFIG_HOME", home.path().string()},
                             {"XDG_CACHE_HOME", home.path().string()},
                             {"TMPDIR", home.path().string()}};
-    expect_clean_and_whole(check(shipped / "cache_sqlite.so", {}, in_home));
+    expect_clean_and_whole(check(shipped / "cache_sqlite" DOT_LIB, {}, in_home));
     BOOST_TEST(is_empty(home.path()));
 
     // It would crash if it were run.
     const Result unnamed = check(broken("cache"), {"--set", "cache.broken.fault=crash"});
     BOOST_TEST((unnamed.status == 0 && contains(unnamed.text("unchecked/0/text"), "--set cache.broken.server=")));
 
-    if (exists(shipped / "cache_redis.so")) {
+    if (exists(shipped / "cache_redis" DOT_LIB)) {
         const RedisServer server;
         const fs::path ini = home / "preheat/preheat.ini";
         write_file(ini, "[cache.redis]\nsocket = " + server.socket().string() + "\n[translator.other]\nkey = 1\n");
         Variables variables = in_home;
         variables["PREHEAT_CACHE_REDIS_SOCKET"] = server.socket().string();
-        const Result result = check(shipped / "cache_redis.so", {}, variables);
+        const Result result = check(shipped / "cache_redis" DOT_LIB, {}, variables);
         BOOST_TEST((result.status == 0 && contains(result.text("unchecked/0/text"), "has no address")), result.out);
         BOOST_TEST(server.calls() == 0);
-        expect_clean_and_whole(check(shipped / "cache_redis.so", {"--config", ini.string()}));
+        expect_clean_and_whole(check(shipped / "cache_redis" DOT_LIB, {"--config", ini.string()}));
         BOOST_TEST(server.calls() > 0);
     }
 }
@@ -293,7 +294,7 @@ BOOST_AUTO_TEST_CASE(a_wrong_call_is_no_finding) {
     const auto expect_wrong = [](const Result& result, const char* words) {
         BOOST_TEST((result.status == 2 && contains(result.text("error"), words)), result.out);
     };
-    expect_wrong(check(folder / "missing.so"), "missing.so");
+    expect_wrong(check(folder / "missing" DOT_LIB), "missing" DOT_LIB);
     expect_wrong(check(folder.path()), "not a file");
     expect_wrong(check(broken("translator"), {"--sample", (folder / "missing").string()}), "missing");
     expect_wrong(check(broken("translator"), {"--sample", folder.path().string()}), "holds no file");

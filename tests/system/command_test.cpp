@@ -1,3 +1,4 @@
+#include "tests/support/library.hpp"
 #include "tests/system/sandbox.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -70,10 +71,10 @@ BOOST_AUTO_TEST_CASE(config_get_prints_the_bare_value_that_counts) {
 BOOST_AUTO_TEST_CASE(a_broken_plugin_is_named_and_the_others_are_listed) {
     const size_t shipped = static_cast<size_t>(preheat({"plugins", "list"}).number("plugins"));
     BOOST_TEST(shipped == 15U);
-    write_file(folder / "plugins/notes.so", "no plugin");
+    write_file(folder / "plugins/notes" DOT_LIB, "no plugin");
     const Result listed = preheat({"plugins", "list", "--set", "plugins.folders=" + (folder / "plugins").string()});
     BOOST_TEST(listed.number("plugins") == shipped);
-    BOOST_TEST(contains(listed.err, "notes.so: not loaded"));
+    BOOST_TEST(contains(listed.err, "notes" DOT_LIB ": not loaded"));
     BOOST_TEST(listed.counts({"plugins/0/kind", "plugins/0/name"}) == "plugins/0/kind cache, plugins/0/name memory");
 }
 

@@ -36,9 +36,10 @@ preheat_status Opened::open(Overrides overrides, uint32_t strict) {
     overrides.push_back(nullptr);
     std::vector libraries = linked_in;
     libraries.push_back(nullptr);
+    const std::string cache_text = cache.string();
     const preheat_options options{.struct_size = sizeof options,
                                   .strict = strict,
-                                  .cache_dir = cache.c_str(),
+                                  .cache_dir = cache_text.c_str(),
                                   .overrides = overrides.data(),
                                   .linked_in = libraries.data(),
                                   .log =
@@ -159,7 +160,8 @@ void Attached::restart(const Overrides& overrides) {
 
 void Attached::start() const {
     create_directories(game);
-    const std::array<const char*, 2> paths{game.c_str()};
+    const std::string game_text = game.string();
+    const std::array<const char*, 2> paths{game_text.c_str()};
     const preheat_start_options options{sizeof options, paths.data()};
     REQUIRE_OK(preheat_start(device, &options));
 }
@@ -203,7 +205,7 @@ preheat_pipeline* Attached::compute(const Stage& stage) const {
 
 preheat_pipeline* Attached::compute_file(const std::string& name) const {
     preheat_stage* stage = nullptr;
-    REQUIRE_OK(preheat_request_file(handle, (game / name).c_str(), PREHEAT_STAGE_COMPUTE, nullptr, &stage));
+    REQUIRE_OK(preheat_request_file(handle, (game / name).string().c_str(), PREHEAT_STAGE_COMPUTE, nullptr, &stage));
     return compute({stage, preheat_stage_release});
 }
 

@@ -46,7 +46,7 @@ BOOST_FIXTURE_TEST_CASE(a_file_is_resolved_inside_an_archive_and_an_error_names_
     for (const auto& [path, cause] : {std::pair{write_file(game / "bad.frag", "#version 450\n\nnonsense here;"), "3"},
                                       std::pair{game / "missing.frag", "no such file"},
                                       std::pair{std::filesystem::path{"/usr/bin/vkcube"}, "several programs"}}) {
-        BOOST_TEST(preheat_resolve_file(handle, path.c_str(), nullptr, &found) != PREHEAT_OK);
+        BOOST_TEST(preheat_resolve_file(handle, path.string().c_str(), nullptr, &found) != PREHEAT_OK);
         const std::string message = preheat_last_error();
         BOOST_TEST((message.starts_with(path.string()) && contains(message.substr(path.string().size()), cause)),
                    message);
@@ -58,7 +58,8 @@ BOOST_FIXTURE_TEST_CASE(a_game_precompiles_its_files_in_its_own_process, Attache
     shader("a.vert", "a");
     shader("b.comp", "b");
     write_file(game / "c.frag", "nonsense");
-    const std::array<const char*, 2> paths{game.c_str()};
+    const std::string game_text = game.string();
+    const std::array<const char*, 2> paths{game_text.c_str()};
     const preheat_precompile_options options{.struct_size = sizeof options, .paths = paths.data()};
     preheat_counts counts{sizeof counts};
     REQUIRE_OK(preheat_precompile(handle, nullptr, &options, &counts));

@@ -8,6 +8,12 @@ using namespace preheat::test;
 
 namespace {
 
+#ifdef _WIN32
+const std::string aborted = "exit status 3";
+#else
+const std::string aborted = "signal 6";
+#endif
+
 struct Faults : Sandbox {
     Faults() {
         variables["TEST_LAYER_FAULTS"] = "1";
@@ -39,7 +45,7 @@ BOOST_AUTO_TEST_CASE(a_crash_or_an_error_in_the_driver_costs_that_item_until_som
     shader("n.comp", "test_layer_fail");
     const Result first = precompile();
     BOOST_TEST(first.counts({"failed", "left"}) == "failed 2, left 0");
-    BOOST_TEST(contains(first.err, "m.frag: failed: the driver crashed with signal 6"));
+    BOOST_TEST(contains(first.err, "m.frag: failed: the driver crashed with " + aborted));
     BOOST_TEST(contains(first.err, "n.comp: failed: creating a pipeline gave VkResult -13"));
 
     BOOST_TEST(precompile().counts({"reused", "failed", "built"}) == "reused 6, failed 2, built 0");
@@ -71,8 +77,8 @@ BOOST_AUTO_TEST_CASE(a_crash_in_a_translator_costs_that_program_or_file) {
     write_file(game / "o.faulty", "deep");
     const Result first = precompile();
     BOOST_TEST(first.counts({"translated", "failed", "built"}) == "translated 6, failed 2, built 6");
-    BOOST_TEST(contains(first.err, "m.faulty: failed: the translator crashed with signal 6"));
-    BOOST_TEST(contains(first.err, "n.bin: the scan crashed with signal 6"));
+    BOOST_TEST(contains(first.err, "m.faulty: failed: the translator crashed with " + aborted));
+    BOOST_TEST(contains(first.err, "n.bin: the scan crashed with " + aborted));
     BOOST_TEST(contains(first.err, "o.faulty: failed: used 32 MiB of stack at niceness 1"));
     BOOST_TEST(preheat({"scan", game}).number("programs") == 8);
 

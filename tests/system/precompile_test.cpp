@@ -21,7 +21,7 @@ struct ThreeShaders : Sandbox {
 
     void damage(const std::string& table) const {
         sqlite3* database = nullptr;
-        sqlite3_open((cache / "default/cache.sqlite").c_str(), &database);
+        sqlite3_open((cache / "default/cache.sqlite").string().c_str(), &database);
         const std::string update =
             "UPDATE entries SET value = zeroblob(length(value)) WHERE CAST(name AS TEXT) = '" + table + "'";
         sqlite3_exec(database, update.c_str(), nullptr, nullptr, nullptr);
@@ -112,12 +112,13 @@ BOOST_FIXTURE_TEST_CASE(two_gpus_keep_their_data_side_by_side_and_translations_s
 }
 
 BOOST_FIXTURE_TEST_CASE(without_a_device_it_translates_and_says_what_is_left, ThreeShaders) {
-    const std::string driver = std::exchange(variables["VK_DRIVER_FILES"], folder / "none.json");
+    const Variables with_driver = variables;
+    variables["VK_DRIVER_FILES"] = folder / "none.json";
     const Result result = precompile();
     BOOST_TEST(result.counts({"translated", "built", "left", "device"}) ==
                "translated 3, built 0, left 3, device null");
     BOOST_TEST(contains(result.err, "There is no Vulkan device"));
-    variables["VK_DRIVER_FILES"] = driver;
+    variables = with_driver;
     BOOST_TEST(work_of(precompile()) == "translated 0, reused 3, failed 0, built 3");
 }
 

@@ -1,10 +1,10 @@
 // What is made before play and behind it, and in which order.
 #define PREHEAT_ENTRY counted_entry
+#include "tests/support/cores.hpp"
 #include "tests/system/embedded.hpp"
 
 #include <preheat/scheduler.hpp>
 
-#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,12 +47,7 @@ struct Scheduling : Attached {
     // With two cores the shipped schedulers have one worker, so the order shows.
     Scheduling() {
         linked_in = {counted_entry()};
-        cpu_set_t cores;
-        sched_getaffinity(0, sizeof cores, &cores);
-        for (int core = CPU_SETSIZE - 1; CPU_COUNT(&cores) > 2; --core) {
-            CPU_CLR(core, &cores);
-        }
-        sched_setaffinity(0, sizeof cores, &cores);
+        keep_two_cores();
     }
 
     void add(const std::string& name, const std::string& extension = ".comp", const std::string& head = "") const {

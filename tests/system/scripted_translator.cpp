@@ -68,10 +68,11 @@ void ScriptedGame::start(std::vector<const char*> overrides) {
     m_tables->translator.finish = translator.finish ? m_tables->translator.finish : nullptr;
     overrides.insert(overrides.end(), {"log.level=info", nullptr});
     const std::array<const preheat_library*, 2> linked_in{m_tables->library.get()};
+    const std::string cache_text = cache.string();
     const preheat_options options{
         .struct_size = sizeof options,
         .strict = 1,
-        .cache_dir = cache.c_str(),
+        .cache_dir = cache_text.c_str(),
         .overrides = overrides.data(),
         .linked_in = linked_in.data(),
         .log = [](void* self, preheat_log_level,

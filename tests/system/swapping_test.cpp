@@ -1,4 +1,5 @@
 // Policies that are swapped while the game runs.
+#include "tests/support/library.hpp"
 #include "tests/system/embedded.hpp"
 
 #include <unistd.h>
@@ -14,7 +15,7 @@ using namespace preheat::test;
 namespace {
 
 struct Swapping : Attached {
-    const std::filesystem::path plugin = folder / "plugins/swappable.so";
+    const std::filesystem::path plugin = folder / "plugins/swappable" DOT_LIB;
     const std::string folders = "plugins.folders=" + plugin.parent_path().string();
 
     Swapping() {
@@ -23,7 +24,7 @@ struct Swapping : Attached {
     }
 
     static std::string code_of(int version) {
-        return read_file(build_folder() / "tests/lib" / ("swappable_" + std::to_string(version) + ".so"));
+        return read_file(build_folder() / "tests/lib" / ("swappable_" + std::to_string(version) + DOT_LIB));
     }
     static void replace(const std::filesystem::path& file, const std::string& content, bool by_rename) {
         if (by_rename) {
@@ -78,7 +79,7 @@ struct Swapping : Attached {
         std::set<std::string> inodes;
         std::ifstream maps{"/proc/self/maps"};
         for (std::string line, skipped, inode; std::getline(maps, line);) {
-            if (contains(line, "swappable.so") &&
+            if (contains(line, "swappable" DOT_LIB) &&
                 std::istringstream{line} >> skipped >> skipped >> skipped >> skipped >> inode) {
                 inodes.insert(inode);
             }
@@ -134,9 +135,11 @@ BOOST_AUTO_TEST_CASE(a_half_written_ini_leaves_the_old_policy_running) {
     for (const char* half : {"[shaders]\nwhen_not_ready = wai", "[shad", "[shaders]\nwhen_not"}) {
         replace(ini, half, false);
         ++complaints;
-        BOOST_TEST(
-            eventually([&] { return times_logged("the settings stay as they were: " + ini.string()) == complaints; }),
-            log());
+        BOOST_TEST(eventually([&] {
+                       return times_logged("the settings stay as they were: " + ini.lexically_normal().string()) ==
+                              complaints;
+                   }),
+                   log());
         BOOST_TEST(setting("shaders.when_not_ready") == "skip chosen");
     }
     // As an editor leaves it for a moment.
@@ -190,7 +193,7 @@ BOOST_AUTO_TEST_CASE(a_new_plugin_file_takes_over_and_a_broken_one_does_not) {
     BOOST_TEST(contains(preheat_last_error(), "\"wait\""));
     BOOST_TEST((!exists(ini) && setting("shaders.when_not_ready") == "swappable chosen"));
 
-    std::filesystem::copy(build_folder() / "tests/lib/sdk_plugins/sdk_draw_policy.so", plugin.parent_path());
+    std::filesystem::copy(build_folder() / "tests/lib/sdk_plugins/sdk_draw_policy" DOT_LIB, plugin.parent_path());
     BOOST_TEST(becomes("draw_policy.share.percent", "15 unused"));
 }
 

@@ -147,7 +147,7 @@ BOOST_AUTO_TEST_CASE(a_path_starts_where_it_was_given_and_has_no_escapes) {
 
     const Config config = clean("[plugins]\nfolders = /a b, , 'c,d' ,\"\", ; comment, e\n"
                                 R"(names = "\\server\new", it's, " ; " # comment)");
-    BOOST_TEST(config.list(folders) == (Texts{"/a b", folder / "c,d"}));
+    BOOST_TEST(config.list(folders) == (Texts{"/a b", (folder / "c,d").string()}));
     BOOST_TEST(config.list(names) == (Texts{R"(\\server\new)", "it's", " ; "}));
     BOOST_TEST(config.text(names) == R"(\\server\new, it's, " ; ")");
     BOOST_TEST(clean("").list(folders).empty());
@@ -168,13 +168,13 @@ BOOST_AUTO_TEST_CASE(each_source_overrides_those_after_it) {
 }
 
 BOOST_AUTO_TEST_CASE(the_ini_and_the_game_come_from_flags_variables_or_defaults) {
-    set_variable("XDG_CONFIG_HOME", folder.path());
+    set_variable("XDG_CONFIG_HOME", folder.path().string());
     BOOST_TEST(problems(Config{{}}) == "");
     BOOST_TEST(Config{{}}.game() == "default");
     write_file(folder / "preheat/preheat.ini", "precompile.jobs = 1");
     BOOST_TEST(Config{{}}.number(jobs) == 1);
 
-    set_variable("PREHEAT_CONFIG", write_file(folder / "other.ini", "[game.doom]\nprecompile.jobs = 2"));
+    set_variable("PREHEAT_CONFIG", write_file(folder / "other.ini", "[game.doom]\nprecompile.jobs = 2").string());
     set_variable("PREHEAT_GAME", "Doom");
     BOOST_TEST(Config{{}}.number(jobs) == 2);
     BOOST_TEST(Config{{.game = "quake"}}.number(jobs) == 0);

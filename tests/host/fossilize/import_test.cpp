@@ -94,10 +94,10 @@ std::string graphics_json(uint32_t flags, const std::string& stages, const std::
 struct Importing : Sandbox {
     Importing() { variables.insert({{"HOME", folder / "home"}, {"XDG_DATA_HOME", ""}}); }
 
-    std::string archive(const std::string& name, const Bytes& entries) const {
+    Word archive(const std::string& name, const Bytes& entries) const {
         return write_file(game / name, signature + entries);
     }
-    Result import(const std::string& path, int status = 0) const {
+    Result import(const Word& path, int status = 0) const {
         return preheat({"cache", "import", path, "--game", "imported"}, status);
     }
     Result replay() const { return preheat({"precompile", "--game", "imported"}); }

@@ -126,7 +126,7 @@ BOOST_AUTO_TEST_CASE(what_a_running_game_has_created_is_written_without_its_help
 }
 
 BOOST_AUTO_TEST_CASE(it_is_active_only_when_asked_and_a_games_section_can_turn_it_off) {
-    const auto records = [&](const std::string& variable, const std::string& value) {
+    const auto records = [&](const std::string& variable, const Word& value) {
         remove_all(cache);
         Variables all = layer_alone();
         all[variable] = value;

@@ -115,7 +115,7 @@ BOOST_AUTO_TEST_CASE(at_a_terminal_there_is_a_bar_and_a_key_skips_it) {
         line += " '" + word + '\'';
     }
     // The key is pressed once the bar shows.
-    const std::string typescript = folder / "typescript";
+    const Word typescript = folder / "typescript";
     const Outcome played = run(
         {"sh", "-c",
          R"((until grep -qs 'Compiling \[' "$2"; do sleep 0.01; done; printf x; until grep -qs 0:y "$2"; do sleep 0.01; done) | timeout 60 script -qefc "$1" "$2")",

@@ -3,6 +3,7 @@
 #include "host/plugins/policies.hpp"
 #include "host/plugins/translator.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/library.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <preheat/cache.h>
@@ -23,7 +24,7 @@ Catalog from_folders(const std::vector<fs::path>& folders) {
 // As an installer does it: a new file takes the old one's name.
 void install(const std::string& sample, const fs::path& file) {
     create_directories(file.parent_path());
-    copy_file(samples / (sample + ".so"), file.parent_path() / "new");
+    copy_file(samples / (sample + DOT_LIB), file.parent_path() / "new");
     rename(file.parent_path() / "new", file);
 }
 
@@ -74,29 +75,29 @@ struct LinkedIn {
 
 BOOST_AUTO_TEST_CASE(each_broken_file_is_refused_with_its_cause_and_the_others_load) {
     const TempFolder folder;
-    write_file(folder / "text.so", std::string(200, 'x'));
-    write_file(folder / "cut.so", read_file(build_folder() / "lib/preheat/cache_sqlite.so").substr(0, 20000));
-    write_file(folder / "empty.so", "");
-    write_file(folder / "folder.so/readme", "");
+    write_file(folder / "text" DOT_LIB, std::string(200, 'x'));
+    write_file(folder / "cut" DOT_LIB, read_file(build_folder() / "lib/preheat/cache_sqlite" DOT_LIB).substr(0, 20000));
+    write_file(folder / "empty" DOT_LIB, "");
+    write_file(folder / "folder" DOT_LIB "/readme", "");
     write_file(folder / "readme.txt", "Not a plugin, and not taken for one.");
-    fs::create_symlink("nowhere", folder / "link.so");
+    fs::create_symlink("nowhere", folder / "link" DOT_LIB);
     const Catalog catalog = from_folders({folder.path(), folder / "missing", samples});
 
     const std::vector<std::pair<fs::path, std::string>> expected{
         {folder / "missing", "folder cannot be read: No such file"},
-        {folder / "cut.so", "cut short, at byte 20000"},
-        {folder / "empty.so", "file too short"},
-        {folder / "folder.so", "not a regular file"},
-        {folder / "link.so", "No such file"},
-        {folder / "text.so", "invalid ELF header"},
-        {samples / "bad_name.so", "\"Bad Name\" must be lower-case"},
-        {samples / "bad_setting.so", "translator.bad_setting.level: the default 10 is not from 0 to 9"},
-        {samples / "later_kind.so", "plugin \"later\": its kind, 99, is unknown. It was built for ABI 1."},
-        {samples / "missing_function.so", "`translate` are missing"},
-        {samples / "no_entry.so", "does not export preheat_entry"},
-        {samples / "other_major.so", "built for ABI 2."},
-        {samples / "short_table.so", "its table is too short"},
-        {samples / "unresolved.so", "undefined symbol: defined_nowhere"}};
+        {folder / "cut" DOT_LIB, "cut short, at byte 20000"},
+        {folder / "empty" DOT_LIB, "file too short"},
+        {folder / "folder" DOT_LIB, "not a regular file"},
+        {folder / "link" DOT_LIB, "No such file"},
+        {folder / "text" DOT_LIB, "invalid ELF header"},
+        {samples / "bad_name" DOT_LIB, "\"Bad Name\" must be lower-case"},
+        {samples / "bad_setting" DOT_LIB, "translator.bad_setting.level: the default 10 is not from 0 to 9"},
+        {samples / "later_kind" DOT_LIB, "plugin \"later\": its kind, 99, is unknown. It was built for ABI 1."},
+        {samples / "missing_function" DOT_LIB, "`translate` are missing"},
+        {samples / "no_entry" DOT_LIB, "does not export preheat_entry"},
+        {samples / "other_major" DOT_LIB, "built for ABI 2."},
+        {samples / "short_table" DOT_LIB, "its table is too short"},
+        {samples / "unresolved" DOT_LIB, "undefined symbol: defined_nowhere"}};
     BOOST_TEST_REQUIRE(catalog.refusals().size() == expected.size(), all_refusals(catalog));
     for (size_t i = 0; i != expected.size(); ++i) {
         const std::string& refusal = catalog.refusals()[i];
@@ -146,11 +147,11 @@ BOOST_AUTO_TEST_CASE(no_part_of_a_plugins_tables_is_trusted) {
 
 BOOST_AUTO_TEST_CASE(the_first_plugin_of_a_kind_and_name_wins) {
     const TempFolder folder;
-    install("rebuilt", folder / "mine.so");
+    install("rebuilt", folder / "mine" DOT_LIB);
     BOOST_TEST(from_folders({folder.path(), samples}).find(PREHEAT_KIND_TRANSLATOR, "good")->version == "rebuilt");
     BOOST_TEST(from_folders({samples, folder.path()}).find(PREHEAT_KIND_TRANSLATOR, "good")->version == "good");
 
-    fs::create_symlink(build_folder() / "lib/preheat/cache_memory.so", folder / "memory.so");
+    fs::create_symlink(build_folder() / "lib/preheat/cache_memory" DOT_LIB, folder / "memory" DOT_LIB);
     LinkedIn in;
     in.plugin.name = "memory";
     BOOST_TEST(in.catalog({folder.path()}).find(PREHEAT_KIND_CACHE, "memory")->abi == &in.plugin);
@@ -175,9 +176,9 @@ BOOST_AUTO_TEST_CASE(the_backends_choices_are_the_loaded_caches) {
 
 BOOST_AUTO_TEST_CASE(an_identity_follows_the_code_and_the_settings_but_not_the_place) {
     const TempFolder folder;
-    install("good", folder / "a/one.so");
-    install("good", folder / "b/other.so");
-    install("rebuilt", folder / "c/one.so");
+    install("good", folder / "a/one" DOT_LIB);
+    install("good", folder / "b/other" DOT_LIB);
+    install("rebuilt", folder / "c/one" DOT_LIB);
     const Catalog catalog = from_folders({folder / "a"});
     BOOST_TEST((identity(catalog) == identity(from_folders({folder / "b"}))));
     BOOST_TEST((identity(catalog) != identity(from_folders({folder / "c"}))));
@@ -187,12 +188,12 @@ BOOST_AUTO_TEST_CASE(an_identity_follows_the_code_and_the_settings_but_not_the_p
 
 BOOST_AUTO_TEST_CASE(old_code_never_takes_the_identity_of_the_file_that_replaced_it) {
     const TempFolder folder;
-    install("rebuilt", folder / "new/one.so");
+    install("rebuilt", folder / "new/one" DOT_LIB);
     const Hash of_new_code = identity(from_folders({folder / "new"}));
-    install("good", folder / "old/one.so");
+    install("good", folder / "old/one" DOT_LIB);
     {
         const Catalog before = from_folders({folder / "old"});
-        install("rebuilt", folder / "old/one.so");
+        install("rebuilt", folder / "old/one" DOT_LIB);
         BOOST_TEST((identity(before) != of_new_code));
 
         const Catalog meanwhile = from_folders({folder / "old"});

@@ -48,7 +48,7 @@ struct Folders {
         if (std::string_view{name}.ends_with(".zst")) {
             archive_write_add_filter_zstd(writer);
         }
-        archive_write_open_filename(writer, (folder / name).c_str());
+        archive_write_open_filename(writer, (folder / name).string().c_str());
         for (const Member& member : members) {
             archive_entry* entry = archive_entry_new();
             archive_entry_set_pathname(entry, member.path.c_str());
@@ -160,11 +160,11 @@ BOOST_AUTO_TEST_CASE(an_archive_is_unpacked_as_it_is_listed) {
 }
 
 BOOST_AUTO_TEST_CASE(an_archive_cannot_reach_outside_its_folder) {
-    const std::string outside = write_file(folder / "inner/outside", "untouched");
+    const std::string outside = write_file(folder / "inner/outside", "untouched").string();
     constexpr auto link = Member::symbolic_link;
     for (const auto& [members, cause] : std::vector<std::pair<std::vector<Member>, std::string>>{
              {{{"../escaped"}}, "leaves its folder"},
-             {{{folder / "inner/escaped"}}, "is absolute"},
+             {{{(folder / "inner/escaped").generic_string()}}, "is absolute"},
              {{{"up", link, ".."}}, "does not stay inside"},
              {{{"up", link, outside}}, "does not stay inside"},
              {{{"a/top", link, ".."}, {"up", link, "a/top/../outside"}}, "does not stay inside"},

@@ -1,7 +1,9 @@
 #include "tests/plugins/cache/cache.hpp"
 
 #include "host/base/error.hpp"
+#include "host/platform/file_changes.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/library.hpp"
 
 #include <preheat/plugin.hpp>
 
@@ -11,8 +13,8 @@ namespace {
 // In a folder of its own, so that a test loads no plugin but the one that it is about.
 plugins::Plugin load(const std::string& backend) {
     const TempFolder folder;
-    const std::string file = "cache_" + backend + ".so";
-    create_symlink(build_folder() / "lib/preheat" / file, folder / file);
+    const std::string file = "cache_" + backend + DOT_LIB;
+    platform::make_link_or_copy(build_folder() / "lib/preheat" / file, folder / file);
     return plugins::Catalog{{}, std::array{folder.path()}}.plugins().at(0);
 }
 
@@ -53,7 +55,8 @@ Cache::Cache(const std::string& backend, const std::vector<std::string>& overrid
     : m_instance(load(backend), config::Config{{.overrides = overrides}}) {}
 
 Cache& Cache::open(const std::filesystem::path& folder) {
-    const preheat_cache_place place{sizeof(preheat_cache_place), "game", folder.c_str()};
+    const std::string folder_text = folder.string();
+    const preheat_cache_place place{sizeof(preheat_cache_place), "game", folder_text.c_str()};
     call(table().open, m_instance.self(), &place);
     return *this;
 }

@@ -63,6 +63,8 @@ void act(const std::vector<std::string>& words) {
 } // namespace
 
 int main(int count, char** words) {
+    // On Windows it is buffered when it goes to a file.
+    std::setvbuf(stderr, nullptr, _IONBF, 0);
     try {
         act({words, words + count});
         return 0;

@@ -1,4 +1,5 @@
 // What the tests' support needs of Linux.
+#include "tests/support/cores.hpp"
 #include "tests/support/lavapipe.hpp"
 
 #include <boost/process/args.hpp>
@@ -6,6 +7,8 @@
 #include <boost/process/env.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/io.hpp>
+
+#include <sched.h>
 
 #include <fstream>
 
@@ -60,6 +63,15 @@ std::vector<int> children_of(int process) {
         children.insert(children.end(), std::istream_iterator<int>{list}, {});
     }
     return children;
+}
+
+void keep_two_cores() {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    for (int core = CPU_SETSIZE - 1; CPU_COUNT(&cores) > 2; --core) {
+        CPU_CLR(core, &cores);
+    }
+    sched_setaffinity(0, sizeof cores, &cores);
 }
 
 bool is_running(int process) {

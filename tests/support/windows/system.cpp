@@ -2,15 +2,25 @@
 #include "host/platform/file_changes.hpp"
 #include "host/platform/paths.hpp"
 #include "host/platform/windows/process.hpp"
+#include "tests/support/cores.hpp"
 #include "tests/support/lavapipe.hpp"
 
 #include <tlhelp32.h>
 
+#include <bit>
 #include <random>
 
 namespace preheat::test {
 
 namespace fs = std::filesystem;
+
+// Those that came from Linux are for its loader, and name files that Windows' cannot load.
+const int forgotten = [] {
+    for (const wchar_t* name : {L"VK_DRIVER_FILES", L"VK_INSTANCE_LAYERS"}) {
+        _wputenv_s(name, L"");
+    }
+    return 0;
+}();
 
 struct Process::Child : platform::Process {
     using Process::Process;
@@ -60,6 +70,16 @@ std::vector<int> children_of(int process) {
         }
     }
     return children;
+}
+
+void keep_two_cores() {
+    DWORD_PTR cores = 0;
+    DWORD_PTR all = 0;
+    GetProcessAffinityMask(GetCurrentProcess(), &cores, &all);
+    while (std::popcount(cores) > 2) {
+        cores -= std::bit_floor(cores);
+    }
+    SetProcessAffinityMask(GetCurrentProcess(), cores);
 }
 
 bool is_running(int process) {

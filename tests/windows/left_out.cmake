@@ -1,0 +1,70 @@
+# What does not run under Wine, and why. The folders abi and packages are about ELF and Debian, and plugins/redis starts
+# a server for Linux.
+
+set(programs_left_out
+    ready_path    # It forbids system calls with seccomp.
+    real_games    # Games for Linux.
+    window        # It drives an X server with xdotool.
+    recipe_builds # Its steps are shell scripts. package_test.py builds recipes.
+    bundle        # It repacks with tar and sh. package_test.py makes and installs a bundle.
+)
+set(helpers_left_out
+    kill_at_call           # For LD_PRELOAD.
+    test_plugin_unresolved # A DLL with a missing symbol does not link.
+)
+
+# leave_out(PROGRAM SUITE/CASE...)
+macro(leave_out program)
+    list(APPEND cases_left_out_of_${program} ${ARGN})
+endmacro()
+
+# They make symbolic links, which neither this C++ library nor Wine 8 can.
+leave_out(config editing/the_file_keeps_its_mode_and_its_link_and_is_replaced_whole)
+leave_out(deploy deploy/a_wrong_call_is_refused_before_anything_is_copied)
+leave_out(command the_command/scan_lists_each_place_and_goes_on_past_a_link_loop)
+leave_out(plugins each_broken_file_is_refused_with_its_cause_and_the_others_load the_first_plugin_of_a_kind_and_name_wins)
+leave_out(recipe_parts publishing/an_archive_is_unpacked_as_it_is_listed)
+leave_out(scan files/a_walk_names_what_it_steps_over_and_goes_on)
+leave_out(swapping swapping/an_ini_behind_a_link_is_followed)
+
+# File modes and users.
+leave_out(cache_plugins the_sqlite_cache/entries_last_in_folders_that_only_the_user_can_read
+          the_sqlite_cache/a_folder_that_cannot_be_written_is_named)
+leave_out(deploy deploy/enabling_saves_the_ini_and_edits_it_once
+          deploy/a_copy_that_was_tampered_with_is_named_and_neither_replaced_nor_enabled)
+leave_out(precompile games_have_private_caches_of_their_own_and_memory_keeps_nothing)
+
+# Signals, named pipes, limits on a file's size, and LD_PRELOAD.
+leave_out(cache_plugins the_sqlite_cache/a_full_disk_fails_one_whole_put_and_names_the_file)
+leave_out(command the_command/no_ini_is_put_in_the_place_of_a_pipe)
+leave_out(deploy deploy/a_full_disk_leaves_no_part_of_a_version deploy/a_kill_at_any_point_leaves_the_old_state_or_the_new)
+leave_out(faults faults/ctrl_c_keeps_what_is_done_and_the_next_run_goes_on faults/a_full_disk_ends_the_run_at_once)
+leave_out(report report_page/only_a_file_is_replaced_by_the_page)
+leave_out(store store_promises/a_failed_write_is_logged_once_and_fails_the_flush)
+
+# They run or read programs of Linux. package_test.py looks at the exports, moves the install, and takes Warzone 2100.
+leave_out(command the_command/scan_finds_the_modules_inside_real_binaries
+          the_command/an_install_works_from_wherever_it_is_moved
+          the_command/libpreheat_exports_its_api_alone_and_brings_no_library_but_libarchive)
+leave_out(deploy deploy/an_archive_is_reproducible_and_never_replaced)
+leave_out(dxbc dxbc/real_programs_are_precompiled_without_a_word_from_the_library_or_the_validation_layer)
+leave_out(precompile a_real_game_is_built_once_and_its_opengl_shaders_are_named
+          a_program_inside_a_larger_file_is_named_with_its_place)
+leave_out(recipe_parts publishing/a_files_hash_is_that_of_sha256sum_at_the_edges_of_a_read)
+leave_out(sample_game sample_game/the_game_runs_in_a_window_and_without_a_usable_cache)
+leave_out(scan scanner/real_files_give_their_known_programs)
+leave_out(sdk each_shipped_plugin_exports_only_its_entry)
+
+# They expect Linux's paths or line ends, or names that Windows does not allow.
+leave_out(config configuration/a_path_starts_where_it_was_given_and_has_no_escapes
+          configuration/each_source_overrides_those_after_it
+          editing/any_value_in_any_ini_reads_back_and_disturbs_no_other)
+leave_out(embedding the_page_of_c_in_the_manual_is_the_example_and_plays)
+leave_out(fossilize steams_archives_are_found_by_app_id_in_any_library)
+leave_out(recipe_parts publishing/a_stored_manifest_comes_back_equal_and_names_no_path_outside)
+leave_out(report report_page/names_from_a_game_stay_text)
+
+# Windows does not let a loaded DLL be replaced.
+leave_out(plugins old_code_never_takes_the_identity_of_the_file_that_replaced_it)
+# There a deployment's lock is a file, which changes the time of the game's folder.
+leave_out(deploy deploy/only_the_products_are_copied_and_a_repeat_changes_nothing)
