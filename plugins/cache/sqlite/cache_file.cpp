@@ -1,5 +1,7 @@
 #include "cache_file.hpp"
 
+#include "remains.hpp"
+
 #include <fstream>
 
 namespace preheat::sqlite {
@@ -9,6 +11,8 @@ namespace fs = std::filesystem;
 
 constexpr int64_t format_version = 1;
 constexpr int64_t application_id = 0x50726568; // "Preh"
+constexpr const char* schema = "CREATE TABLE entries (id INTEGER PRIMARY KEY, name BLOB NOT NULL, hash BLOB NOT NULL,"
+                               " value BLOB NOT NULL, local INTEGER NOT NULL DEFAULT 0, UNIQUE (name, hash))";
 
 fs::path beside(fs::path file, const std::string& suffix) {
     return file += suffix;
@@ -29,51 +33,123 @@ void make_private_folders(const fs::path& folder) {
 }
 
 void create_table(Connection& connection) {
+    connection.run("PRAGMA page_size = " + std::to_string(page_bytes));
     connection.run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
     Transaction transaction{connection, Transaction::write};
-    connection.run("CREATE TABLE entries (id INTEGER PRIMARY KEY, name BLOB NOT NULL, hash BLOB NOT NULL,"
-                   " value BLOB NOT NULL, UNIQUE (name, hash))");
+    connection.run(schema);
     connection.run("PRAGMA application_id = " + std::to_string(application_id));
     connection.run("PRAGMA user_version = " + std::to_string(format_version));
     transaction.commit();
 }
 
-// Reads only the first pages, so it takes no longer for a large file.
-std::unique_ptr<Connection> open_checked(const fs::path& file, int wait_ms) {
-    auto connection = std::make_unique<Connection>(file, wait_ms);
-    const int64_t version = connection->number("PRAGMA user_version");
-    const bool is_ours = connection->number("PRAGMA application_id") == application_id;
-    if (is_ours && version > format_version) {
+void refuse_if_newer(const fs::path& file, int64_t application, int64_t version) {
+    if (application == application_id && version > format_version) {
         throw std::runtime_error{file.string() + ": has format " + std::to_string(version) +
                                  ", but this Preheat knows " + std::to_string(format_version) +
                                  ". Update Preheat, or choose another cache.dir."};
     }
+}
+
+// SQLite tells no version of a damaged file, and takes a wrong value in two fields for a feature that it lacks.
+void check_header(const fs::path& file, std::string_view header) {
+    refuse_if_newer(file, big_endian(header.substr(68, 4)), big_endian(header.substr(60, 4)));
+    const uint32_t write_version = big_endian(header.substr(18, 1));
+    const uint32_t schema_format = big_endian(header.substr(44, 4));
+    if (write_version > 2 || schema_format > 4) {
+        throw Damaged{file.string() + ": its header is damaged"};
+    }
+}
+
+// With auto_vacuum, the table and its index always begin on the same pages.
+bool has_our_schema(Connection& connection) {
+    Query query{connection, "SELECT count(*) = 2 AND sum(rootpage = 3 AND CAST(sql AS BLOB) = ?) = 1"
+                            " AND sum(rootpage = 4) = 1 FROM sqlite_master"};
+    return query.bind(schema).next_row() && query.number(0) == 1;
+}
+
+// Reads only the first pages, so it takes no longer for a large file.
+std::unique_ptr<Connection> open_checked(const fs::path& file, int wait_ms) {
+    if (!exists(file)) {
+        // Whoever had the file open when it was deleted still uses these.
+        remove(beside(file, "-wal"));
+        remove(beside(file, "-shm"));
+    }
+    auto connection = std::make_unique<Connection>(file, wait_ms);
+    check_header(file, connection->header());
+    // The log may have a later header.
+    const int64_t application = connection->number("PRAGMA application_id");
+    refuse_if_newer(file, application, connection->number("PRAGMA user_version"));
     // With NORMAL, a commit survives the process. A power cut may lose the last ones, but not the file.
     connection->run("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF; PRAGMA mmap_size = 0;"
                     "PRAGMA cache_size = -4096; PRAGMA journal_size_limit = 8388608");
-    if (connection->number("SELECT count(*) FROM sqlite_master") == 0) {
+    if (application == 0 && connection->number("SELECT count(*) FROM sqlite_master") == 0) {
         create_table(*connection);
-    } else if (!is_ours || connection->number("SELECT count(*) FROM pragma_table_info('entries')"
-                                              " WHERE name IN ('id', 'name', 'hash', 'value')") != 4) {
+    } else if (application != application_id || !has_our_schema(*connection)) {
         throw Damaged{file.string() + ": is not a cache"};
     }
-    connection->run("PRAGMA journal_mode = WAL; SELECT max(id) FROM entries; SELECT max(name) FROM entries");
+    connection->run("PRAGMA journal_mode = WAL; SELECT max(id) FROM entries;"
+                    "SELECT min(name) FROM entries; SELECT max(name) FROM entries");
     connection->keep_log_short();
     return connection;
 }
 
+fs::path aside(const fs::path& file, int number) {
+    return beside(file, ".damaged-" + std::to_string(number));
+}
+
+// The database moves last, so that after a kill the rest goes to the same number.
 void set_aside(const fs::path& file) {
-    fs::path aside;
-    for (int number = 1; aside.empty() || exists(aside); ++number) {
-        aside = beside(file, ".damaged-" + std::to_string(number));
+    int number = 1;
+    while (exists(aside(file, number))) {
+        ++number;
     }
-    for (const char* suffix : {"", "-wal", "-journal"}) {
-        if (exists(beside(file, suffix))) {
-            rename(beside(file, suffix), beside(aside, suffix));
-        }
+    const fs::path target = aside(file, number);
+    if (const fs::path marker = beside(target, ".unread"); !std::ofstream{marker}) {
+        throw std::runtime_error{marker.string() + ": cannot be created. Is its folder read-only or full?"};
     }
     remove(beside(file, "-shm"));
+    for (const char* suffix : {"-wal", "-journal", ""}) {
+        if (exists(beside(file, suffix))) {
+            rename(beside(file, suffix), beside(target, suffix));
+        }
+    }
     remove(beside(file, ".suspect"));
+}
+
+std::unique_ptr<Connection> open_or_begin_anew(const fs::path& file, int wait_ms) {
+    if (!exists(file)) {
+        remove(beside(file, ".suspect"));
+    }
+    try {
+        auto connection = open_checked(file, wait_ms);
+        if (!exists(beside(file, ".suspect"))) {
+            return connection;
+        }
+    } catch (const Damaged&) {
+        mark_as_damaged(file); // In case we are killed with half of its files moved.
+    }
+    set_aside(file);
+    return open_checked(file, wait_ms);
+}
+
+// Local entries are left behind. They are most of the bytes, and some of them vouch for others, which may be lost.
+void salvage(const fs::path& damaged, Connection& connection) {
+    constexpr size_t bytes_in_a_commit = 4 << 20;
+    std::optional<Transaction> transaction{std::in_place, connection, Transaction::write};
+    size_t bytes = 0;
+    read_remains(damaged, [&](const Row& row) {
+        Query{connection, "INSERT OR IGNORE INTO entries (name, hash, value) VALUES (?, ?, ?)"}
+            .bind(row.name)
+            .bind(row.hash)
+            .bind(row.value)
+            .next_row();
+        if (bytes += row.value.size(); bytes >= bytes_in_a_commit) {
+            transaction->commit();
+            transaction.emplace(connection, Transaction::write);
+            bytes = 0;
+        }
+    });
+    transaction->commit();
 }
 
 } // namespace
@@ -92,16 +168,14 @@ std::unique_ptr<Connection> open_writer(const fs::path& file, int wait_ms) {
     Connection lock{lock_file, wait_ms};
     lock.run("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
 
-    try {
-        auto connection = open_checked(file, wait_ms);
-        if (!exists(beside(file, ".suspect"))) {
-            return connection;
+    auto connection = open_or_begin_anew(file, wait_ms);
+    for (int number = 1; exists(aside(file, number)); ++number) {
+        if (const fs::path marker = beside(aside(file, number), ".unread"); exists(marker)) {
+            salvage(aside(file, number), *connection);
+            remove(marker);
         }
-    } catch (const Damaged&) {
-        mark_as_damaged(file); // In case we are killed with half of its files moved.
     }
-    set_aside(file);
-    return open_checked(file, wait_ms);
+    return connection;
 }
 
 std::unique_ptr<Connection> open_reader(const fs::path& file, int wait_ms) {

@@ -51,6 +51,7 @@ void Connection::check(int result) const {
     switch (result) {
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
+    case SQLITE_CONSTRAINT: // No statement of ours breaks one in a file that is whole.
         throw Damaged{message};
     case SQLITE_BUSY:
         throw std::runtime_error{message + ": another process has held it for more than " + std::to_string(m_wait_ms) +
@@ -96,6 +97,18 @@ void Connection::empty_log() {
     checkpoint(SQLITE_CHECKPOINT_TRUNCATE, std::min(m_wait_ms, 1000));
 }
 
+sqlite3_file& Connection::file() const {
+    sqlite3_file* file = nullptr;
+    check(sqlite3_file_control(m_handle.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file));
+    return *file;
+}
+
+std::string Connection::header() const {
+    std::string bytes(100, '\0');
+    file().pMethods->xRead(&file(), bytes.data(), static_cast<int>(bytes.size()), 0);
+    return bytes;
+}
+
 bool Connection::has_moved() const {
     int moved = 0;
     sqlite3_file_control(m_handle.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
@@ -107,9 +120,7 @@ bool Connection::has_moved() const {
 std::optional<Connection::CommitMark> Connection::commit_mark() {
     if (m_log_index == nullptr) {
         constexpr int index_block_bytes = 32768;
-        sqlite3_file* file = nullptr;
-        check(sqlite3_file_control(m_handle.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file));
-        file->pMethods->xShmMap(file, 0, index_block_bytes, 0, &m_log_index);
+        file().pMethods->xShmMap(&file(), 0, index_block_bytes, 0, &m_log_index);
     }
     if (m_log_index == nullptr) {
         return std::nullopt;

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 struct sqlite3;
+struct sqlite3_file;
 struct sqlite3_stmt;
 
 namespace preheat::sqlite {
@@ -34,6 +35,9 @@ public:
     void keep_log_short();
     // Moves the log into the file and empties it, unless a reader still needs it.
     void empty_log();
+    // The first 100 bytes of the file as they are, filled up with zeros. Opening the file a second time would end
+    // the locks that this process has on it.
+    [[nodiscard]] std::string header() const;
     // Whether its file has been renamed or removed since it was opened.
     [[nodiscard]] bool has_moved() const;
 
@@ -47,6 +51,7 @@ private:
     friend class Transaction;
 
     void check(int result) const;
+    [[nodiscard]] sqlite3_file& file() const;
     void checkpoint(int mode, int wait_ms);
 
     std::filesystem::path m_file;

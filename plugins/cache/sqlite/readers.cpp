@@ -41,8 +41,14 @@ Readers::Reader& Readers::lock_one() {
 void Readers::read(const std::function<void(Connection&)>& work) {
     Reader& reader = lock_one();
     const std::lock_guard lock{reader.mutex, std::adopt_lock};
-    if (!reader.connection) {
+    if (const unsigned file = m_files; reader.file != file) {
+        reader.transaction.reset();
+        reader.connection.reset();
+        if (!exists(m_file)) {
+            return;
+        }
         reader.connection = open_reader(m_file, m_wait_ms);
+        reader.file = file;
     }
     try {
         // The mark is taken first, so a transaction is never older than its mark.

@@ -1,6 +1,7 @@
 #pragma once
 #include "connection.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -21,8 +22,10 @@ public:
     Readers& operator=(const Readers&) = delete;
     ~Readers();
 
-    // Waits only if very many threads are reading.
+    // Waits only if very many threads are reading. A file that has been deleted may give `work` no call.
     void read(const std::function<void(Connection&)>& work);
+    // The file is a new one now, so each reader opens it again.
+    void follow_file() { ++m_files; }
 
 private:
     struct alignas(64) Reader {
@@ -30,6 +33,7 @@ private:
         std::unique_ptr<Connection> connection;
         std::optional<Transaction> transaction;
         std::optional<Connection::CommitMark> seen;
+        unsigned file = 0;
     };
 
     Reader& lock_one();
@@ -39,6 +43,7 @@ private:
     std::array<Reader, 32> m_readers; // Each that is in use takes about 0.6 MB.
     std::filesystem::path m_file;
     int m_wait_ms;
+    std::atomic<unsigned> m_files = 1;
 
     std::mutex m_mutex;
     std::condition_variable m_changed;

@@ -6,17 +6,26 @@
 #include <cstring>
 #include <optional>
 #include <thread>
+#include <tuple>
 
 namespace preheat::sqlite {
 namespace {
 
-constexpr const char* select_value = "SELECT value FROM entries WHERE name = ? AND hash = ?";
-constexpr const char* insert_value = "INSERT INTO entries (name, hash, value) VALUES (?, ?, ?) ON CONFLICT (name, hash)"
-                                     " DO UPDATE SET value = excluded.value WHERE NOT ? AND value != excluded.value";
+// SQLite trusts its index. One wrong bit there gives the next row, which may have the same hash in another table and so
+// pass the host's checksum. Both selects therefore say whether the index and the row agree.
+constexpr const char* select_value = "SELECT stored.name = ?1 AND stored.hash = ?2, stored.value FROM entries AS listed"
+                                     " LEFT JOIN entries AS stored USING (id)"
+                                     " WHERE listed.name = ?1 AND listed.hash = ?2";
+constexpr const char* insert_value =
+    "INSERT INTO entries (name, hash, value, local) VALUES (?, ?, ?, ?) ON CONFLICT (name, hash)"
+    " DO UPDATE SET value = excluded.value WHERE NOT ? AND value != excluded.value";
 constexpr const char* delete_value = "DELETE FROM entries WHERE name = ? AND hash = ?";
 // The inner SELECT makes the walk follow the file, not the random order of the keys.
-constexpr const char* select_all = "SELECT hash, length(value), CASE WHEN ? THEN value END FROM entries"
-                                   " WHERE id IN (SELECT id FROM entries WHERE name = ?)";
+constexpr const char* select_all =
+    "SELECT stored.hash, length(stored.value), CASE WHEN ?1 THEN stored.value END,"
+    " stored.name = ?2 AND stored.hash = listed.hash"
+    " FROM (SELECT id, hash FROM entries WHERE name = ?2 ORDER BY +id LIMIT -1) AS listed"
+    " LEFT JOIN entries AS stored USING (id)";
 
 Query& bind_key(Query& query, const preheat_key& key) {
     return query.bind(key.table.name).bind({reinterpret_cast<const char*>(key.hash), sizeof key.hash});
@@ -43,9 +52,11 @@ public:
         }
         m_writer = open_writer(m_file, m_wait_ms);
         m_readers.emplace(m_file, m_wait_ms);
-        // Opens a reader and prepares its statement now, so that the first frame does not.
+        // Opens a reader and prepares its statement now, so that the first frame does not. If that meets damage, the
+        // rest of the file still serves.
         const preheat_key no_key{.table = {.name = ""}};
-        return get(std::array{no_key}, {nullptr, [](void*, uint32_t, preheat_bytes) {}});
+        std::ignore = get(std::array{no_key}, {nullptr, [](void*, uint32_t, preheat_bytes) {}});
+        return {};
     }
 
     Status get(std::span<const preheat_key> keys, const preheat_cache_reader& reader) {
@@ -53,19 +64,27 @@ public:
             for (uint32_t index = 0; index != keys.size(); ++index) {
                 Query query{connection, select_value};
                 if (bind_key(query, keys[index]).next_row()) {
-                    reader.found(reader.context, index, bytes_of(query.bytes(0)));
+                    require_whole_key(query.number(0) == 1);
+                    reader.found(reader.context, index, bytes_of(query.bytes(1)));
                 }
             }
         });
     }
 
     Status put(std::span<const preheat_cache_entry> entries) {
-        return writing([&](Connection& connection) {
+        Status status = writing([&](Connection& connection) {
             for (const preheat_cache_entry& entry : entries) {
+                const bool is_local = entry.key.table.table_class == PREHEAT_TABLE_LOCAL;
                 Query query{connection, insert_value};
-                bind_key(query, entry.key).bind(view(entry.value)).bind(int64_t{entry.keep_existing}).next_row();
+                bind_key(query, entry.key).bind(view(entry.value)).bind(int64_t{is_local});
+                query.bind(int64_t{entry.keep_existing}).next_row();
             }
         });
+        // The caller must learn that all it has put so far may be gone, or it would report that as done.
+        if (follow_file()) {
+            return failure(m_file.string() + ": was deleted or set aside while it was in use.");
+        }
+        return status;
     }
 
     Status erase(std::span<const preheat_key> keys) {
@@ -84,9 +103,7 @@ public:
             preheat_key key{.table = table};
             while (query.next_row()) {
                 const std::string_view hash = query.bytes(0);
-                if (hash.size() != sizeof key.hash) {
-                    throw Damaged{m_file.string() + ": a key is damaged"};
-                }
+                require_whole_key(hash.size() == sizeof key.hash && query.number(3) == 1);
                 std::memcpy(key.hash, hash.data(), sizeof key.hash);
                 const preheat_bytes only_size{nullptr, static_cast<uint64_t>(query.number(1))};
                 if (visitor.visit(visitor.context, &key, visitor.wants_values ? bytes_of(query.bytes(2)) : only_size) ==
@@ -117,6 +134,23 @@ public:
     }
 
 private:
+    void require_whole_key(bool is_whole) const {
+        if (!is_whole) {
+            throw Damaged{m_file.string() + ": a key is damaged"};
+        }
+    }
+
+    // Whether the file had gone from its place. Calls go to the one that is there now.
+    bool follow_file() {
+        const std::lock_guard lock{m_writer_mutex};
+        if (!m_writer || !m_writer->has_moved()) {
+            return false;
+        }
+        m_writer = open_writer(m_file, m_wait_ms);
+        m_readers->follow_file();
+        return true;
+    }
+
     template <class Work> Status reading(Work work) {
         if (!m_readers) {
             return not_open();
@@ -128,10 +162,10 @@ private:
     }
 
     template <class Work> Status writing(Work work) {
+        const std::lock_guard lock{m_writer_mutex};
         if (!m_writer) {
             return not_open();
         }
-        const std::lock_guard lock{m_writer_mutex};
         return noting_damage(*m_writer, [&](Connection& connection) {
             Transaction transaction{connection, Transaction::write};
             work(connection);
@@ -148,7 +182,7 @@ private:
             if (!connection.has_moved()) {
                 mark_as_damaged(m_file);
             }
-            return failure(std::string{damage.what()} + ". The next start sets it aside and begins a new cache.");
+            return failure(std::string{damage.what()} + ". The next start sets it aside and keeps what can be read.");
         }
     }
 

@@ -253,7 +253,7 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_no_cache_is_set_aside_and_a_new_one_begun) {
         write_file(folder / "cache.sqlite.lock", bad);
         Cache cache{"sqlite"};
         cache.open(folder).put(batch(1, 0));
-        BOOST_TEST(cache.count() == batch(1, 0).size());
+        BOOST_TEST(holds(cache, batch(1, 0)));
         BOOST_TEST((read_file(folder / ("cache.sqlite.damaged-" + std::to_string(++number))) == bad));
     }
 }
