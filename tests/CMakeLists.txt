@@ -47,6 +47,7 @@ foreach(
     host/layer
     conformance
     abi
+    faults
     packages
     bench
 )

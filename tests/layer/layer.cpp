@@ -23,6 +23,7 @@
 //                                 test_layer_fail    gives VK_ERROR_UNKNOWN
 //                                 test_layer_flaky   gives that the first time
 //                                 test_layer_grow    touches 256 MiB and keeps them
+// TEST_LAYER_LOST=1             Those failures are VK_ERROR_DEVICE_LOST instead.
 #include "keys.hpp"
 
 #include <vulkan/vk_layer.h>
@@ -281,7 +282,7 @@ VkResult compile(const StageWork& stage) {
         [[fallthrough]];
     case Fault::fail:
         log_event("fail");
-        return VK_ERROR_UNKNOWN;
+        return variable("TEST_LAYER_LOST") == "1" ? VK_ERROR_DEVICE_LOST : VK_ERROR_UNKNOWN;
     case Fault::grow: {
         log_event("grow");
         const std::lock_guard lock{mutex};

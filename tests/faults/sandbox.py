@@ -1,0 +1,130 @@
+"""A user with an empty home, lavapipe under the test layer, and the built programs."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+BUILD = Path(os.environ["BUILD_FOLDER"])
+PREHEAT = BUILD / "bin/preheat"
+DEMO = BUILD / "bin/preheat-demo"
+
+Word = str | Path
+
+RECIPE = """[recipe]
+format = 1
+name = fx
+sources = text
+products = made
+game_ini = game.ini
+[tool.cat]
+program = cat
+[step.copy]
+for_each = a, b, c
+run = cat, text
+reads = text
+stdout = made/${item}
+[enable.Video]
+Folder = ${folder}/made
+"""
+
+
+def write(file: Path, content: str | bytes) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content.encode() if isinstance(content, str) else content)
+    return file
+
+
+def files_in(folder: Path) -> dict[str, bytes]:
+    return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+class Sandbox(unittest.TestCase):
+    def setUp(self) -> None:
+        self.root = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="preheat-faults-")))
+        self.home = self.root / "my höme; 字"
+        self.game = self.home / "game"
+        self.game.mkdir(parents=True)
+        self.cache = self.home / ".cache/preheat/default"
+        self.output = self.home / "output"
+        self.installed = self.home / ".local/share/preheat/sets/mine"
+        self.variables = {
+            "HOME": str(self.home),
+            "PATH": os.environ["PATH"],
+            "PREHEAT_GAME": "default",
+            "XDG_RUNTIME_DIR": str(self.root),
+            "XDG_DATA_DIRS": str(BUILD / "share"),
+            "MESA_SHADER_CACHE_DISABLE": "true",
+            "VK_DRIVER_FILES": ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*"))),
+            "VK_LAYER_PATH": str(BUILD / "tests/lib/layers"),
+            "VK_INSTANCE_LAYERS": "VK_LAYER_PREHEAT_test",
+        }
+
+    def start(self, *command: Word) -> subprocess.Popen[str]:
+        pipe = subprocess.PIPE
+        process = subprocess.Popen(command, env=self.variables, stdout=pipe, stderr=pipe, text=True, errors="replace")
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        return process
+
+    def attempt(self, *command: Word) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(command, env=self.variables, capture_output=True, text=True, errors="replace")
+
+    def answer(self, *command: Word, status: int = 0) -> dict[str, Any]:
+        result = self.attempt(*command, "--json")
+        self.assertEqual(result.returncode, status, f"{command}:\n{result.stdout}{result.stderr}")
+        return dict(json.loads(result.stdout))
+
+    def preheat(self, *words: Word, status: int = 0) -> dict[str, Any]:
+        return self.answer(PREHEAT, *words, status=status)
+
+    def expect(self, answer: dict[str, Any], **values: object) -> None:
+        self.assertEqual({key: answer[key] for key in values}, values, answer)
+
+    def wait_until(self, holds: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + 60
+        while not holds():
+            self.assertLess(time.monotonic(), deadline, "it never came")
+            time.sleep(0.01)
+
+    def snapshot(self) -> Callable[[], None]:
+        """Returns what makes the home again as it is now."""
+        copy = shutil.copytree(self.home, Path(tempfile.mkdtemp(dir=self.root)) / "home", symlinks=True)
+
+        def restore() -> None:
+            shutil.rmtree(self.home)
+            shutil.copytree(copy, self.home, symlinks=True)
+
+        return restore
+
+    def shader(self, name: str) -> Path:
+        """Its one variable is named after it, which is how the test layer knows it."""
+        return write(self.game / f"{name}.comp", f"#version 450\nvoid main() {{ int {Path(name).name} = 1; }}\n")
+
+    def play(self, frames: int, *flags: str) -> list[Word]:
+        if not (self.game / "shaders").exists():
+            self.answer(DEMO, "write", self.game, "--materials", "6")
+        return [DEMO, "play", self.game, "--size", "32x18", "--frames", str(frames), *flags]
+
+    def building(self, text: str) -> list[Word]:
+        write(self.home / "recipe/text", text * 20_000)
+        return ["build", write(self.home / "recipe/recipe.ini", RECIPE), "--output", self.output]
+
+    def deploying(self, text: str) -> list[Word]:
+        self.preheat(*self.building(text))
+        if not (self.game / "game.ini").exists():
+            write(self.game / "game.ini", "; mine\n[Video]\nFolder=none\n")
+        return ["deploy", self.output, "--runtime", self.game, "--enable"]
+
+    def installing(self, scheduler: str) -> list[Word]:
+        write(self.home / "set/mine.ini", f"[shaders]\ncompile = {scheduler}\n")
+        text = f"[set]\nformat = 1\nname = mine\nversion = 1\nini = mine.ini\npreheat_plugins = scheduler_{scheduler}\n"
+        bundle = self.home / "mine.tar.zst"
+        self.preheat("bundle", "create", write(self.home / "set/set.ini", text), "--output", bundle)
+        return ["bundle", "install", bundle]
