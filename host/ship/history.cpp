@@ -55,6 +55,10 @@ Enabled from_json(const json::value& object, const std::string& recipe_name) {
     return version;
 }
 
+std::string checksum_of(const json::value& versions) {
+    return recipe::sha256_of(recipe::write_document(json::object{{"versions", versions}})).hex();
+}
+
 } // namespace
 
 History read_history(const std::filesystem::path& file, const std::string& recipe_name) {
@@ -67,6 +71,11 @@ History read_history(const std::filesystem::path& file, const std::string& recip
         const json::value document = recipe::read_document(text, history_format);
         for (const json::value& version : list_at(document, "versions").get_array()) {
             history.push_back(from_json(version, recipe_name));
+        }
+        // A rollback writes these values into the game's INI.
+        if (document.get_object().contains("checksum") &&
+            text_at(document, "checksum") != checksum_of(list_at(document, "versions"))) {
+            fail("it does not match its checksum");
         }
     } catch (const Error& error) {
         throw Error{format("{}: the list of earlier versions cannot be used: {}{}", file.string(), error.what(),
@@ -81,8 +90,8 @@ void write_history(const std::filesystem::path& file, const History& history) {
     for (const Enabled& version : std::span{history}.last(std::min(history.size(), max_versions))) {
         versions.push_back(to_json(version));
     }
-    const std::string text =
-        recipe::write_document(json::object{{"format", history_format}, {"versions", std::move(versions)}});
+    const std::string text = recipe::write_document(
+        json::object{{"format", history_format}, {"versions", versions}, {"checksum", checksum_of(versions)}});
     if (!exists(file) || platform::read_file(file, recipe::max_document_bytes) != text) {
         platform::write_file_atomically(file, text);
     }

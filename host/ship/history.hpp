@@ -1,7 +1,8 @@
 // The versions of one recipe that a game's INI was pointed at, oldest first:
 //
 //   {"format": 1, "versions": [{"preset", "deployer", "path", "products": MANIFEST, "run_time_files": [PATTERN],
-//                               "keys": [{"section", "key", "value", "names_version", "before": TEXT or null}]}]}
+//                               "keys": [{"section", "key", "value", "names_version", "before": TEXT or null}]}],
+//    "checksum": the SHA-256 of a document that has only "versions"; optional}
 #pragma once
 #include "host/recipe/stamp.hpp"
 

@@ -78,6 +78,15 @@ class StoredFiles(Sandbox):
             self.refused_or_harmless(file, words, lambda: files_in(self.game))
             self.each_damage(file, check)
 
+    def test_a_damaged_history_puts_nothing_wrong_into_a_games_ini(self) -> None:
+        self.preheat(*self.deploying("old"))
+        words = self.deploying("new")
+        self.preheat(*words)
+        history = next(self.home.rglob("fx.json"))
+        self.refused_or_harmless(history, [*words[:-1], "--rollback"], lambda: files_in(self.game))
+        write(history, history.read_text().replace("/made", "/mode", 1))
+        self.assertIn("checksum", self.preheat(*words[:-1], "--rollback", status=1)["error"])
+
     def test_a_damaged_bundle_is_not_installed(self) -> None:
         self.preheat(*self.installing("all"))
         words = self.installing("later")
