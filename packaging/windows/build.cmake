@@ -10,6 +10,23 @@ include_directories(SYSTEM ${SPIRV_HEADERS})
 # No file needs a DLL but Windows' own, so none can meet a game's copy of one. The stack is as large as on Linux.
 add_link_options(-static -Wl,--stack,8388608)
 
+add_library(free_slots OBJECT ${CMAKE_CURRENT_LIST_DIR}/free_slots.c)
+function(preheat_free_slots_in folder)
+    get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+    foreach(target IN LISTS targets)
+        get_target_property(type ${target} TYPE)
+        if(type MATCHES "^(MODULE|SHARED)_LIBRARY$")
+            target_sources(${target} PRIVATE $<TARGET_OBJECTS:free_slots>)
+            target_link_options(${target} PRIVATE LINKER:--wrap=__imp_TlsAlloc)
+        endif()
+    endforeach()
+    get_directory_property(inner DIRECTORY ${folder} SUBDIRECTORIES)
+    foreach(one IN LISTS inner)
+        preheat_free_slots_in(${one})
+    endforeach()
+endfunction()
+cmake_language(DEFER CALL preheat_free_slots_in ${PROJECT_SOURCE_DIR})
+
 # The programs take arguments and file names as UTF-8. A DLL cannot ask for that, so those use UTF-16 calls.
 function(preheat_add_manifest program)
     set(folder ${PROJECT_SOURCE_DIR}/host/platform/windows)

@@ -24,18 +24,27 @@ template <class Attempt> void insist(const fs::path& path, const char* action, c
 
 } // namespace
 
-// Windows locks no folder, so this is a file in it, which is there only meanwhile.
+// Windows locks no folder. A pipe that is named after it has one maker at a time, belongs to no thread as a mutex does,
+// and leaves nothing among the game's files.
 FolderLock::FolderLock(const fs::path& folder) {
-    HANDLE file = nullptr;
+    BY_HANDLE_FILE_INFORMATION about{};
     insist(folder, "locked", [&] {
-        while ((file = CreateFileW((folder / ".preheat-lock").c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS,
-                                   FILE_FLAG_DELETE_ON_CLOSE, nullptr)) == INVALID_HANDLE_VALUE &&
-               GetLastError() == ERROR_SHARING_VIOLATION) {
+        HANDLE opened = CreateFileW(folder.c_str(), 0, 0, nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+        return opened != INVALID_HANDLE_VALUE &&
+               (GetFileInformationByHandle(opened, &about) & CloseHandle(opened)) != 0;
+    });
+    const std::wstring name = LR"(\\.\pipe\preheat-deploy-)" + std::to_wstring(about.dwVolumeSerialNumber) + L'-' +
+                              std::to_wstring(about.nFileIndexHigh) + L'-' + std::to_wstring(about.nFileIndexLow);
+    HANDLE pipe = nullptr;
+    insist(folder, "locked", [&] {
+        while ((pipe = CreateNamedPipeW(name.c_str(), PIPE_ACCESS_OUTBOUND | FILE_FLAG_FIRST_PIPE_INSTANCE,
+                                        PIPE_REJECT_REMOTE_CLIENTS, 1, 0, 0, 0, nullptr)) == INVALID_HANDLE_VALUE &&
+               (GetLastError() == ERROR_PIPE_BUSY || GetLastError() == ERROR_ACCESS_DENIED)) {
             Sleep(retry_ms);
         }
-        return file != INVALID_HANDLE_VALUE;
+        return pipe != INVALID_HANDLE_VALUE;
     });
-    m_descriptor = HandleToLong(file);
+    m_descriptor = HandleToLong(pipe);
 }
 
 FolderLock::~FolderLock() {
