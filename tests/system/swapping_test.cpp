@@ -1,5 +1,6 @@
 // Policies that are swapped while the game runs.
 #include "tests/support/library.hpp"
+#include "tests/support/windows/modules.hpp"
 #include "tests/system/embedded.hpp"
 
 #include <unistd.h>
@@ -15,7 +16,7 @@ using namespace preheat::test;
 namespace {
 
 struct Swapping : Attached {
-    const std::filesystem::path plugin = folder / "plugins/swappable" DOT_LIB;
+    const std::filesystem::path plugin = folder / "plugins" / "swappable" DOT_LIB;
     const std::string folders = "plugins.folders=" + plugin.parent_path().string();
 
     Swapping() {
@@ -76,6 +77,9 @@ struct Swapping : Attached {
         return left_out;
     }
     static int copies_mapped() {
+#ifdef _WIN32
+        return modules_ending_in("swappable.dll");
+#else
         std::set<std::string> inodes;
         std::ifstream maps{"/proc/self/maps"};
         for (std::string line, skipped, inode; std::getline(maps, line);) {
@@ -85,6 +89,7 @@ struct Swapping : Attached {
             }
         }
         return static_cast<int>(inodes.size());
+#endif
     }
 
 private:

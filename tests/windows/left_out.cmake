@@ -7,6 +7,11 @@ set(programs_left_out
     window        # It drives an X server with xdotool.
     recipe_builds # Its steps are shell scripts. package_test.py builds recipes.
     bundle        # It repacks with tar and sh. package_test.py makes and installs a bundle.
+    # These three are not ported yet. They start sh, sed or redis-server, and name games without ".exe". package_test.py
+    # plays under the layer. `plugins check` itself often hangs under Wine.
+    conformance
+    first_play
+    layered
 )
 set(helpers_left_out
     kill_at_call           # For LD_PRELOAD.
@@ -40,6 +45,7 @@ leave_out(command the_command/no_ini_is_put_in_the_place_of_a_pipe)
 leave_out(deploy deploy/a_full_disk_leaves_no_part_of_a_version deploy/a_kill_at_any_point_leaves_the_old_state_or_the_new)
 leave_out(faults faults/ctrl_c_keeps_what_is_done_and_the_next_run_goes_on faults/a_full_disk_ends_the_run_at_once)
 leave_out(report report_page/only_a_file_is_replaced_by_the_page)
+leave_out(scheduling scheduling/a_list_has_state_and_areas_but_no_code_and_importing_takes_the_union)
 leave_out(store store_promises/a_failed_write_is_logged_once_and_fails_the_flush)
 
 # They run or read programs of Linux. package_test.py looks at the exports, moves the install, and takes Warzone 2100.
@@ -66,5 +72,7 @@ leave_out(report report_page/names_from_a_game_stay_text)
 
 # Windows does not let a loaded DLL be replaced.
 leave_out(plugins old_code_never_takes_the_identity_of_the_file_that_replaced_it)
-# There a deployment's lock is a file, which changes the time of the game's folder.
-leave_out(deploy deploy/only_the_products_are_copied_and_a_repeat_changes_nothing)
+# Its two broken files get one message there, which is logged once.
+leave_out(swapping swapping/a_new_plugin_file_takes_over_and_a_broken_one_does_not)
+# Under Wine it takes too long, and has not been seen to end.
+leave_out(swapping swapping/a_thousand_swaps_during_play_lose_nothing_and_leave_no_old_library_mapped)

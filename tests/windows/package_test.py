@@ -155,6 +155,21 @@ class Package(unittest.TestCase):
         plain = on_windows("preheat-demo", "play", game, "--plain", *flags, *self.windows_cache)
         self.assertEqual(windows["frames_sha256"], plain["frames_sha256"])
 
+    def test_run_puts_a_game_under_the_layer_and_its_pipelines_are_replayed(self) -> None:
+        # Wine's own loader takes no layers. Khronos' lies beside the built programs, and finds Wine's driver.
+        game, demo = self.folder / "game", windows_path(WINDOWS_BUILD / "bin/preheat-demo.exe")
+        on_windows("preheat-demo", "write", game, "--materials", "4")
+        (home / "play.bat").write_bytes(b"@set VK_DRIVER_FILES=\r\n@set VK_INSTANCE_LAYERS=\r\n@%*\r\n")
+        playing = ("cmd", "/c", "play.bat", demo, "play", str(game.relative_to(home)), "--plain", "--frames", "5")
+        cache = ("--cache-dir", windows_path(self.folder / "windows cache"))
+        output_of("wine", install() / "bin/preheat.exe", "run", *cache, "--", *playing)
+
+        named = ("--game", "preheat-demo.exe", *cache)
+        recorded = on_windows("preheat", "status", *named)["pipelines"]
+        self.assertGreater(recorded, 0)
+        replayed = on_windows("preheat", "precompile", *named)
+        self.assertEqual((replayed["pipelines"], replayed["pipelines_failed"]), (recorded, 0))
+
     def test_a_second_machine_takes_translations_from_redis(self) -> None:
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]

@@ -173,6 +173,17 @@ BOOST_FIXTURE_TEST_CASE(a_private_copy_leaves_the_plugin_free_and_goes_with_its_
     BOOST_TEST(contains(error_of([&] { platform::SharedLibrary::private_copy(file); }), "no DLL for 64-bit Windows"));
 }
 
+BOOST_AUTO_TEST_CASE(an_unloaded_plugin_keeps_no_thread_local_slot) {
+    const auto first_free_after_a_load = [] {
+        { const platform::SharedLibrary plugin{build_folder() / "lib/preheat/translator_spirv.dll"}; }
+        const DWORD slot = TlsAlloc();
+        TlsFree(slot);
+        return slot;
+    };
+    const DWORD first = first_free_after_a_load();
+    BOOST_TEST(first_free_after_a_load() == first);
+}
+
 BOOST_AUTO_TEST_CASE(a_work_thread_gives_way_to_the_game) {
     int priority = 0;
     {

@@ -54,13 +54,16 @@ endforeach()
 
 # These give the C library files of any name, or hold parts of the command. The other programs have no UTF-8 code page,
 # like most games.
-foreach(program cache_user preheat-minimal scripted_game test_deploy test_recipe_parts)
+foreach(program cache_user drawing_game preheat-minimal scripted_game test_deploy test_recipe_parts)
     preheat_add_manifest(${program})
 endforeach()
 configure_file(${PREHEAT_WINDOWS_PREFIX}/tools/glslangValidator.exe bin/glslangValidator.exe COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/host/platform/windows/program.manifest bin/glslangValidator.exe.manifest COPYONLY)
 # Its cases for Redis start the server. package_test.py tries that plugin.
 set_property(TARGET test_cache_plugins PROPERTY COMPILE_DEFINITIONS "")
+target_compile_options(drawing_game PRIVATE "SHELL:-include ${here}/aligned_alloc.hpp")
+# For a case that is left out.
+set_source_files_properties(host/layer/late_draws_test.cpp TARGET_DIRECTORY test_first_play PROPERTIES COMPILE_OPTIONS "-Dsched_getcpu()=0")
 target_sources(test_layer PRIVATE ${here}/utf8_calls.cpp)
 target_link_options(test_layer PRIVATE LINKER:--wrap=getenv,--wrap=open,--wrap=access)
 

@@ -44,6 +44,9 @@ struct Layered : Sandbox {
     [[nodiscard]] Variables layer_alone() const {
         Variables all = variables;
         all.insert({{"PREHEAT", "1"}, {"XDG_DATA_DIRS", build_folder() / "share"}, {"PREHEAT_CACHE_DIR", cache}});
+#ifdef _WIN32
+        all["VK_ADD_IMPLICIT_LAYER_PATH"] = (build_folder() / "share/vulkan/implicit_layer.d").make_preferred();
+#endif
         return all;
     }
 

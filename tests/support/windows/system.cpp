@@ -4,6 +4,7 @@
 #include "host/platform/windows/process.hpp"
 #include "tests/support/cores.hpp"
 #include "tests/support/lavapipe.hpp"
+#include "tests/support/windows/modules.hpp"
 
 #include <tlhelp32.h>
 
@@ -80,6 +81,16 @@ void keep_two_cores() {
         cores -= std::bit_floor(cores);
     }
     SetProcessAffinityMask(GetCurrentProcess(), cores);
+}
+
+int modules_ending_in(const char* end) {
+    const platform::Handle list{CreateToolhelp32Snapshot(TH32CS_SNAPMODULE, 0)};
+    int count = 0;
+    MODULEENTRY32W entry{.dwSize = sizeof entry};
+    for (bool more = Module32FirstW(list.get(), &entry); more; more = Module32NextW(list.get(), &entry)) {
+        count += platform::to_utf8(entry.szModule).ends_with(end) ? 1 : 0;
+    }
+    return count;
 }
 
 bool is_running(int process) {
