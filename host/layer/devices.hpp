@@ -18,9 +18,6 @@ struct Device {
     // The guest's, also while the process exits. It may be null.
     [[nodiscard]] ReadyMade* ready_made() const;
 
-    [[nodiscard]] bool lets_draw(VkCommandBuffer commands) const {
-        return draws == nullptr || draws->lets_draw(commands);
-    }
     // As OwnPipelines::unwrap. A number is left alone unless it is a pipeline's.
     [[nodiscard]] bool unwrap(VkPipeline& handle) const { return own == nullptr || own->unwrap(handle); }
     template <class ObjectType> [[nodiscard]] bool unwrap(ObjectType type, uint64_t& number) const {

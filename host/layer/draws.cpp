@@ -70,7 +70,8 @@ Rule Draws::rule_of(const Commands& commands) const {
     return commands.queries != 0 ? Rule::measured : commands.pass.rule(m_play.frames().number());
 }
 
-bool Draws::look(VkCommandBuffer handle, Commands& commands) noexcept {
+bool Draws::lets_draw(VkCommandBuffer handle) noexcept {
+    Commands& commands = *find(handle);
     if (!std::exchange(commands.has_drawn_in_subpass, true)) {
         last_draw = {this, m_play.frames().number()};
         commands.pass.note_drawn(last_draw.frame);

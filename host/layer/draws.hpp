@@ -48,15 +48,16 @@ public:
     }
     void copied(VkCommandBuffer handle, VkImage source, VkImage destination);
 
-    [[nodiscard]] bool lets_draw(VkCommandBuffer handle) {
-        Commands* commands = watched(handle);
-        return commands == nullptr || (commands->has_drawn_in_subpass && !commands->delayed) || look(handle, *commands);
+    // Whether lets_draw() has anything to do: for the first draw of a subpass, and for one whose bind was delayed.
+    [[nodiscard]] bool minds_draw(VkCommandBuffer handle) const {
+        const Commands* commands = watched(handle);
+        return commands != nullptr && (!commands->has_drawn_in_subpass || commands->delayed);
     }
+    [[nodiscard]] bool lets_draw(VkCommandBuffer handle) noexcept;
     // For a command that needs the pipeline to be bound. False if it cannot be built.
     bool bind_now(VkCommandBuffer handle, Commands& commands, frame::Rule why) noexcept;
 
 private:
-    bool look(VkCommandBuffer handle, Commands& commands) noexcept;
     [[nodiscard]] frame::Rule rule_of(const Commands& commands) const;
     frame::Binding ask(const std::shared_ptr<OwnPipeline>& pipeline, frame::Rule rule);
 

@@ -87,7 +87,7 @@ class Places:
         if command in WRITTEN_BY_HAND or type_of(parameters[0]) not in ("VkDevice", "VkQueue", "VkCommandBuffer"):
             return []
         if command.startswith("vkCmdDraw"):
-            return [f"if (!ours.lets_draw({name_of(parameters[0])})) {{ return; }}"]
+            return [f"if (!ours.draws->lets_draw({name_of(parameters[0])})) {{ return; }}"]
         result = self.commands[command].findtext("proto/type", "")
         return self.unwrapping(parameters, "", {"void": "", "VkResult": "VK_ERROR_UNKNOWN"}.get(result, "{}"))
 
@@ -95,13 +95,19 @@ class Places:
         parameters = self.parameters(command)
         names = [name_of(one) for one in parameters]
         result = self.commands[command].findtext("proto/type", "")
-        lines = [
-            f"const Device& ours = device_of({names[0]});",
-            *self.steps(command),
-            f"return reinterpret_cast<PFN_{command}>(ours.next.generated[{index}])({', '.join(names)});",
-        ]
-        body = "".join(f"    {line}\n" for line in lines)
-        return f"static {result} hook_{command}({', '.join(map(code_of, parameters))}) {{\n{body}}}"
+        arguments = ", ".join(names)
+        onwards = f"return reinterpret_cast<PFN_{command}>(ours.next.generated[{index}])({arguments});"
+
+        def function(name: str, steps: list[str]) -> str:
+            body = "".join(f"    {line}\n" for line in [f"const Device& ours = device_of({names[0]});", *steps, onwards])
+            return f"static {result} {name}({', '.join(map(code_of, parameters))}) {{\n{body}}}"
+
+        if not command.startswith("vkCmdDraw"):
+            return function(f"hook_{command}", self.steps(command))
+        # Apart, so that the usual draw calls nothing and saves no register.
+        minded = f"if (ours.draws != nullptr && ours.draws->minds_draw({names[0]})) {{ return minded_{command}({arguments}); }}"
+        slow = function(f"minded_{command}", self.steps(command))
+        return f"[[gnu::noinline]] {slow}\n{function(f'hook_{command}', [minded])}"
 
     def hooked_commands(self, source: Element) -> list[str]:
         """Of a version or an extension. Raises Unfollowed unless those cover all of its places."""

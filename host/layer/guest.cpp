@@ -76,7 +76,7 @@ Guest::Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const V
         log.info("every draw waits whatever the draw policy, for the game has {}", obstacle);
     }
     if (m_draws || host.has_our_libraries) {
-        m_own = std::make_unique<OwnPipelines>(*m_setup, m_driver, m_keeper, m_play);
+        m_own = std::make_unique<OwnPipelines>(*m_setup, m_driver, m_keeper, *m_ready_made, m_play);
     }
 }
 

@@ -6,15 +6,18 @@
 
 namespace preheat::layer {
 
-OwnPipelines::OwnPipelines(const game::Setup& setup, vulkan::Driver& driver, Keeper& keeper, Play& play)
-    : m_loans(driver.functions()), m_parts(driver, keeper, setup.log()), m_means{driver, m_parts, play},
+OwnPipelines::OwnPipelines(const game::Setup& setup, vulkan::Driver& driver, Keeper& keeper, ReadyMade& ready_made,
+                           Play& play)
+    : m_loans(driver.functions()), m_parts(driver, keeper, ready_made, setup.log()), m_means{driver, m_parts, play},
       m_optimises(setup.config().flag(config::host_settings().optimised_link)) {}
 
 OwnPipelines::Taken OwnPipelines::take(const vulkan::Recording& recording, const Call& call) {
     const Bytes& description = recording.part.description;
     auto split = m_means.driver.profile().splits ? vulkan::split_recorded(description) : std::nullopt;
     const bool links = split.has_value();
-    const vulkan::Ties ties = links || call.may_return_early ? vulkan::ties_of(description) : vulkan::Ties::others;
+    const vulkan::Ties ties = links || (call.may_return_early && !vulkan::is_library(description))
+                                  ? vulkan::ties_of(description)
+                                  : vulkan::Ties::others;
     auto games_layout = ties == vulkan::Ties::samplers ? m_loans.borrow(call.layout) : nullptr;
     if (ties != vulkan::Ties::none && !games_layout) {
         return {};

@@ -10,7 +10,7 @@ namespace preheat::layer {
 class OwnPipelines {
 public:
     // The references outlive this object.
-    OwnPipelines(const game::Setup& setup, vulkan::Driver& driver, Keeper& keeper, Play& play);
+    OwnPipelines(const game::Setup& setup, vulkan::Driver& driver, Keeper& keeper, ReadyMade& ready_made, Play& play);
 
     [[nodiscard]] Loans& loans() { return m_loans; }
 

@@ -28,7 +28,11 @@ Parts::Got Parts::build(const vulkan::Part& part, const Stuff& stuff, bool may_c
         return {make(part, stuff, {}).pipeline};
     }
     const auto start = frame::Clock::now();
-    const std::optional<Bytes> data = m_keeper.take(part, false).data;
+    const auto [data, ready_made] = m_keeper.take(part, !stuff.games_layout);
+    if (ready_made != VK_NULL_HANDLE) {
+        m_keeper.add({.recording = {part}, .was_prepared = true, .is_games = false});
+        return {{ready_made, [this](VkPipeline ended) { m_ready_made.destroy(ended); }}};
+    }
     if (!data && !may_compile) {
         return {};
     }

@@ -16,7 +16,8 @@ public:
     };
 
     // The references outlive this object.
-    Parts(vulkan::Driver& driver, Keeper& keeper, const Log& log) : m_driver(driver), m_keeper(keeper), m_log(log) {}
+    Parts(vulkan::Driver& driver, Keeper& keeper, ReadyMade& ready_made, const Log& log)
+        : m_driver(driver), m_keeper(keeper), m_ready_made(ready_made), m_log(log) {}
 
     struct Got {
         vulkan::Driver::Object object;
@@ -40,6 +41,7 @@ private:
 
     vulkan::Driver& m_driver;
     Keeper& m_keeper;
+    ReadyMade& m_ready_made;
     const Log& m_log;
     std::mutex m_mutex;
     std::unordered_map<Hash, Library> m_libraries; // They stay where they are.

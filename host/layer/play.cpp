@@ -18,7 +18,8 @@ preheat_work_item item_of(const prepare::Work& work, const prepare::Whereabouts&
 Play::Play(const game::Setup& setup)
     : m_policies(setup.catalog(), setup.config(), {.game = setup.config().game()}, setup.log()),
       m_observers{setup.log()}, m_urgent(prepare::Urgent::threads_beside_a_game(), [this] { m_queue.wake(); }),
-      m_queue(m_policies, setup.log(), {item_of, [this] { return m_urgent.any(); }, prepare::machine_readings()}),
+      m_queue(m_policies, setup.log(),
+              {item_of, [this] { return m_urgent.any() || is_creating(); }, prepare::machine_readings()}),
       m_frames(m_policies, m_urgent, m_no_areas, false) {
     follow_policies();
 }
@@ -31,6 +32,11 @@ bool Play::close(platform::Deadline deadline) {
     m_closed = true;
     const bool urgent_has_ended = m_urgent.close(deadline);
     return m_queue.close(deadline) && urgent_has_ended;
+}
+
+// On NVIDIA's driver, a creation can wait 50 ms for an optimised link that is under way. And they come in bursts.
+bool Play::is_creating() const {
+    return frame::Clock::now() - m_last_creation.load() < std::chrono::milliseconds{250};
 }
 
 void Play::follow_policies() {
@@ -59,6 +65,7 @@ void Play::submitted_with_fence() {
 
 void Play::created(std::string pipeline, std::optional<frame::Cause> cause, frame::Clock::duration time) {
     ++m_pipelines;
+    m_last_creation = frame::Clock::now();
     m_frames.waited_in_creation(time, std::move(pipeline), cause);
 }
 

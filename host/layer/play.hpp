@@ -40,8 +40,10 @@ public:
 
 private:
     void follow_policies();
+    [[nodiscard]] bool is_creating() const;
 
     plugins::Policies m_policies;
+    std::atomic<frame::Clock::time_point> m_last_creation{};
     frame::Observers m_observers;
     const frame::Uses m_no_areas;
     prepare::Urgent m_urgent;

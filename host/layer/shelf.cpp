@@ -63,7 +63,7 @@ Held Shelf::take(const store::Key& key, bool takes_pipeline) {
     return {read(key)};
 }
 
-Shelf::Item Shelf::fetch(const store::Key& key, prepare::CrashGuard::Series& series) const {
+Shelf::Item Shelf::fetch(const store::Key& key, bool is_guess, prepare::CrashGuard::Series& series) const {
     Item item{{read(key)}};
     if (!item.held) {
         return item;
@@ -76,7 +76,8 @@ Shelf::Item Shelf::fetch(const store::Key& key, prepare::CrashGuard::Series& ser
         // Its state may need a feature that only an earlier run had enabled.
         const auto stored = value ? unpack<vulkan::StoredPart>(*value) : vulkan::StoredPart{};
         if (stored.enabled != m_means.device.enabled_hash ||
-            vulkan::ties_of(stored.part.description) != vulkan::Ties::none) {
+            vulkan::ties_of(stored.part.description) != vulkan::Ties::none ||
+            (!is_guess && vulkan::is_library(stored.part.description))) {
             return item;
         }
         std::deque<Bytes> code;
@@ -95,38 +96,45 @@ Shelf::Item Shelf::fetch(const store::Key& key, prepare::CrashGuard::Series& ser
     }
 }
 
+bool Shelf::read_ahead(const store::Key& key, bool is_guess, prepare::CrashGuard& guard,
+                       std::optional<prepare::CrashGuard::Series>& series) {
+    std::unique_lock lock{m_mutex};
+    while (!m_stopped && m_bytes >= m_budget_bytes) {
+        // A death while nothing is being made is not ours.
+        lock.unlock();
+        series.reset();
+        lock.lock();
+        m_stop_came.wait_for(lock, room_check_period, [&] { return m_stopped; });
+    }
+    if (m_stopped || m_taken.contains(key.hash) || m_items.contains(key.hash)) {
+        return !m_stopped;
+    }
+    lock.unlock();
+    Item item = fetch(key, is_guess, series ? *series : series.emplace(guard, "preloading"));
+    lock.lock();
+    if (item.held && !m_taken.contains(key.hash)) {
+        m_bytes += item.bytes;
+        m_items.emplace(key.hash, std::move(item));
+    } else {
+        lock.unlock();
+        drop(item.held);
+    }
+    return true;
+}
+
 void Shelf::read_ahead() {
     prepare::CrashGuard guard{m_means.store};
     std::optional<prepare::CrashGuard::Series> series;
     for (const auto& [subject, uses] : m_means.history.all()) {
         auto description = uses.is_pipeline ? m_means.store.get({store::tables::pipelines, subject}) : std::nullopt;
-        if (!description) {
-            continue;
-        }
-        const store::Key key = vulkan::driver_data_key(m_means.device, {std::move(*description)});
-        std::unique_lock lock{m_mutex};
-        while (!m_stopped && m_bytes >= m_budget_bytes) {
-            // A death while nothing is being made is not ours.
-            lock.unlock();
-            series.reset();
-            lock.lock();
-            m_stop_came.wait_for(lock, room_check_period, [&] { return m_stopped; });
-        }
-        if (m_stopped) {
+        if (description &&
+            !read_ahead(vulkan::driver_data_key(m_means.device, {std::move(*description)}), false, guard, series)) {
             return;
         }
-        if (m_taken.contains(key.hash)) {
-            continue;
-        }
-        lock.unlock();
-        Item item = fetch(key, series ? *series : series.emplace(guard, "preloading"));
-        lock.lock();
-        if (item.held && !m_taken.contains(key.hash)) {
-            m_bytes += item.bytes;
-            m_items.emplace(key.hash, std::move(item));
-        } else {
-            lock.unlock();
-            drop(item.held);
+    }
+    for (const Hash& guess : m_means.store.keys(store::tables::predictions)) {
+        if (!read_ahead({store::tables::driver_data, guess}, true, guard, series)) {
+            return;
         }
     }
 }

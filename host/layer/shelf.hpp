@@ -18,7 +18,7 @@ struct Held {
 };
 
 // A thread of low priority reads the driver's data ahead, in the order of first use and within a budget, and makes
-// what pipelines it can of it. [any thread]
+// what pipelines it can of it. Predictions come last. [any thread]
 class Shelf {
 public:
     // All outlive this object. Without `ready_made`, only the data is read.
@@ -45,8 +45,11 @@ private:
     };
 
     void read_ahead();
+    // False once it is stopped.
+    bool read_ahead(const store::Key& key, bool is_guess, prepare::CrashGuard& guard,
+                    std::optional<prepare::CrashGuard::Series>& series);
     void drop(const Held& held) const;
-    [[nodiscard]] Item fetch(const store::Key& key, prepare::CrashGuard::Series& series) const;
+    [[nodiscard]] Item fetch(const store::Key& key, bool is_guess, prepare::CrashGuard::Series& series) const;
     [[nodiscard]] std::optional<Bytes> read(const store::Key& key) const;
 
     const Means m_means;

@@ -19,11 +19,16 @@ Ties ties_of(ByteView description) {
                               }
                               return 0;
                           }};
+    return ties;
+}
+
+bool is_library(ByteView description) {
+    const CreateInfo info{description, [](VkObjectType, ByteView) { return 0; }};
     if (info.type() != VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO) {
-        return ties;
+        return false;
     }
     const auto& graphics = info.as<VkGraphicsPipelineCreateInfo>();
-    return (flags_of(graphics.pNext, graphics.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) == 0 ? ties : Ties::others;
+    return (flags_of(graphics.pNext, graphics.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
 }
 
 std::optional<Plan> split_recorded(ByteView description) {

@@ -11,9 +11,11 @@ namespace preheat::vulkan {
 enum class Ties {
     none,
     samplers,
-    others, // It is a library or a link, which name each other, or it has a YCbCr conversion.
+    others, // It links libraries, or has a YCbCr conversion.
 };
 Ties ties_of(ByteView description);
+// The game links its libraries to others of its own, so no other can stand for one.
+bool is_library(ByteView description);
 
 // The libraries of a whole graphics pipeline, in the order of the pipeline's subsets. They keep its layout and all its
 // static state, since the game binds it. None if it cannot safely be split.
