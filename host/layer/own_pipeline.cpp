@@ -4,6 +4,7 @@
 #include "host/vulkan/description.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace preheat::layer {
 namespace {
@@ -91,8 +92,8 @@ std::optional<Cause> OwnPipeline::link(bool may_compile) {
                       : vulkan::to_handle<VkPipelineLayout>(m_means.driver.shared_object(order->split->layout));
     bool compiled = may_compile;
     // From the back, since the fragment stage is the likelier to be missing, and takes longer.
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-        Parts::Got got = m_means.parts.library(*part, order->stuff, may_compile);
+    for (const vulkan::Part& part : std::views::reverse(parts)) {
+        Parts::Got got = m_means.parts.library(part, order->stuff, may_compile);
         if (!got.object) {
             return std::nullopt;
         }

@@ -152,7 +152,7 @@ BOOST_AUTO_TEST_CASE(a_draw_that_writes_memory_waits) {
 BOOST_AUTO_TEST_CASE(a_draw_waits_unless_its_attachments_are_known_have_depth_and_are_defined) {
     for (const std::string pass : {"", "+pass", "+pass +two_subpasses"}) {
         expect_left_out(pass + steady);
-        expect_waits(pass + " +no_depth" + steady, "", "unknown_target");
+        expect_waits(pass + " +no_depth" += steady, "", "unknown_target");
     }
     expect_waits("+undefined" + steady, "", "unknown_target");
     expect_waits("+pass +undefined" + steady, "", "unknown_target");
