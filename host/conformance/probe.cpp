@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <latch>
+#include <future>
 #include <set>
 
 namespace preheat::conformance {
@@ -100,10 +100,16 @@ void Probe::note_call(const char* name, bool begins) {
 
 void on_threads(unsigned count, const std::function<void(unsigned)>& work) {
     std::vector<std::exception_ptr> thrown(count);
-    std::latch ready{count};
+    // Not a std::latch, which loses wake-ups in GCC 12.2 where there are no futexes.
+    std::promise<void> all_have_come;
+    const std::shared_future<void> start = all_have_come.get_future();
+    std::atomic<unsigned> have_come = 0;
     const auto run = [&](unsigned number) {
         try {
-            ready.arrive_and_wait();
+            if (++have_come == count) {
+                all_have_come.set_value();
+            }
+            start.wait();
             work(number);
         } catch (...) {
             thrown[number] = std::current_exception();

@@ -4,7 +4,6 @@
 #include <boost/test/unit_test.hpp>
 
 #include <atomic>
-#include <latch>
 #include <random>
 #include <semaphore>
 #include <thread>
@@ -150,7 +149,7 @@ BOOST_FIXTURE_TEST_CASE(nothing_is_stored_when_the_game_cannot_answer, OneQuesti
 BOOST_FIXTURE_TEST_CASE(threads_that_miss_on_the_same_thing_translate_it_once, OneQuestion) {
     use("other");
     // Each thread is inside its first lookup before any goes on.
-    std::latch all_asking{4};
+    std::atomic<int> asking = 0;
     // The first translation gives a second one time to begin, if one can.
     std::counting_semaphore<> second_began{0};
     translator.translate = [&, usual = translator.translate](const auto&... arguments) {
@@ -168,7 +167,9 @@ BOOST_FIXTURE_TEST_CASE(threads_that_miss_on_the_same_thing_translate_it_once, O
                 bool first = true;
                 (void)resolve(program_of("sky"), [&](const preheat_question&) {
                     if (std::exchange(first, false)) {
-                        all_asking.arrive_and_wait();
+                        for (++asking; asking < 4;) {
+                            std::this_thread::yield();
+                        }
                     }
                     return Answer{PREHEAT_REPLY_GIVEN, "same"};
                 });

@@ -8,7 +8,7 @@ set(programs_left_out
     recipe_builds # Its steps are shell scripts. package_test.py builds recipes.
     bundle        # It repacks with tar and sh. package_test.py makes and installs a bundle.
     # These three are not ported yet. They start sh, sed or redis-server, and name games without ".exe". package_test.py
-    # plays under the layer. `plugins check` itself often hangs under Wine.
+    # plays under the layer, and checks the plugins.
     conformance
     first_play
     layered

@@ -213,6 +213,12 @@ class Package(unittest.TestCase):
                 entry = "vkNegotiateLoaderLayerInterfaceVersion" if "VkLayer" in file.name else "preheat_entry"
                 self.assertEqual(exported, {entry}, file)
 
+    def test_the_shipped_plugins_pass_their_check(self) -> None:
+        files = [file for file in (install() / "lib/preheat").glob("*.dll") if "redis" not in file.name]
+        self.assertGreater(len(files), 10)
+        for file in files:
+            self.assertEqual(on_windows("preheat", "plugins", "check", file)["findings"], [], file)
+
     def test_the_licences_of_what_is_linked_in_come_along(self) -> None:
         text = (install() / "share/preheat/licences/preheat.txt").read_text(errors="replace")
         pins = (Path(__file__).parents[2] / "packaging/windows/sources.txt").read_text().splitlines()
