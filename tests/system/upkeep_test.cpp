@@ -135,10 +135,16 @@ BOOST_FIXTURE_TEST_CASE(neither_a_damaged_file_nor_a_look_with_other_settings_co
     shader("a.frag", "a");
     resize_file(write_file(cache / "default/cache.sqlite.damaged-1", ""), 1U << 30);
     precompile({"--set", "cache.limit_mib=1"});
-    BOOST_TEST((status(cache / "default").permissions() == std::filesystem::perms::owner_all));
     preheat({"status", "--set", "translator.glslang.target=vulkan1.3"});
     BOOST_TEST(preheat({"cache", "prune", "--set", "cache.limit_mib=1"}).number("erased") == 0);
     BOOST_TEST(precompile().counts({"translated", "built"}) == "translated 0, built 0");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_cache_folder_that_was_there_before_becomes_private, Sandbox) {
+    shader("a.frag", "a");
+    write_file(cache / "default/cache.sqlite.damaged-1", "");
+    precompile();
+    BOOST_TEST((status(cache / "default").permissions() == std::filesystem::perms::owner_all));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_variant_that_the_device_cannot_take_does_not_speak_for_its_program, OpenMacros) {

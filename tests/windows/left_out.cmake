@@ -38,6 +38,7 @@ leave_out(cache_plugins the_sqlite_cache/entries_last_in_folders_that_only_the_u
 leave_out(deploy deploy/enabling_saves_the_ini_and_edits_it_once
           deploy/a_copy_that_was_tampered_with_is_named_and_neither_replaced_nor_enabled)
 leave_out(precompile games_have_private_caches_of_their_own_and_memory_keeps_nothing)
+leave_out(upkeep a_cache_folder_that_was_there_before_becomes_private)
 
 # Signals, named pipes, limits on a file's size, and LD_PRELOAD.
 leave_out(cache_plugins the_sqlite_cache/a_full_disk_fails_one_whole_put_and_names_the_file)
