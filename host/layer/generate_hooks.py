@@ -99,13 +99,16 @@ class Places:
         onwards = f"return reinterpret_cast<PFN_{command}>(ours.next.generated[{index}])({arguments});"
 
         def function(name: str, steps: list[str]) -> str:
-            body = "".join(f"    {line}\n" for line in [f"const Device& ours = device_of({names[0]});", *steps, onwards])
+            body = "".join(
+                f"    {line}\n" for line in [f"const Device& ours = device_of({names[0]});", *steps, onwards]
+            )
             return f"static {result} {name}({', '.join(map(code_of, parameters))}) {{\n{body}}}"
 
         if not command.startswith("vkCmdDraw"):
             return function(f"hook_{command}", self.steps(command))
         # Apart, so that the usual draw calls nothing and saves no register.
-        minded = f"if (ours.draws != nullptr && ours.draws->minds_draw({names[0]})) {{ return minded_{command}({arguments}); }}"
+        is_minded = f"ours.draws != nullptr && ours.draws->minds_draw({names[0]})"
+        minded = f"if ({is_minded}) {{ return minded_{command}({arguments}); }}"
         slow = function(f"minded_{command}", self.steps(command))
         return f"[[gnu::noinline]] {slow}\n{function(f'hook_{command}', [minded])}"
 
@@ -115,11 +118,11 @@ class Places:
             raise Unfollowed(name_of(source))
         for required in source.findall("require/type"):
             name = self.registry.resolve(name_of(required))
-            struct = self.registry.types.get(name)
-            is_chained = struct is not None and "structextends" in struct.attrib and "returnedonly" not in struct.attrib
-            if struct is not None and is_chained and name not in NEVER_OURS + EMPTY_WHEN_CHAINED:
-                if any(map(self.holds_place, members_of(struct))):
-                    raise Unfollowed(name)
+            struct = self.registry.types.get(name, required)
+            is_chained = "structextends" in struct.attrib and "returnedonly" not in struct.attrib
+            is_harmless = name in NEVER_OURS + EMPTY_WHEN_CHAINED
+            if is_chained and not is_harmless and any(map(self.holds_place, members_of(struct))):
+                raise Unfollowed(name)
         commands = [name_of(c) for c in source.findall("require/command") if name_of(c) in self.commands]
         return [command for command in commands if self.steps(command)]
 

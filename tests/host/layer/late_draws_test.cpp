@@ -201,12 +201,12 @@ BOOST_AUTO_TEST_CASE(no_handle_of_ours_reaches_a_lower_layer) {
 }
 
 BOOST_AUTO_TEST_CASE(a_game_may_destroy_a_pipeline_or_its_device_or_exit_while_it_is_being_built) {
-    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look destroy older look open end") == "early 0 10 ");
-    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look soon end") == "early 0 ");
+    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look begun=f20 destroy older look open end") == "early 0 10 ");
+    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look begun=f20 soon end") == "early 0 ");
     variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_PREHEAT_test";
-    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look soon") == "early 0 ");
+    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look begun=f20 soon") == "early 0 ");
     BOOST_TEST(recorded() == 2);
-    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look soon end_instance") == "early 0 ");
+    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 look begun=f20 soon end_instance") == "early 0 ");
     BOOST_TEST(events("link") == 2);
 }
 

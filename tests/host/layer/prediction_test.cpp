@@ -116,17 +116,20 @@ BOOST_AUTO_TEST_CASE(shipped_modules_and_those_that_were_created_and_not_used_ar
 }
 
 BOOST_AUTO_TEST_CASE(a_guess_is_loaded_before_the_game_asks) {
-    draw("device v1,f10 f20 end");
+    draw("device v1,f10 f20 f30 end");
     ask({"precompile"});
     variables.erase("PREHEAT_VULKAN_PRELOAD_MIB");
     remove(layer_log);
-    Process playing{game_with(script_of("device v1,f10 await=" + (folder / "loaded").string() + " v1,f20 look end")),
-                    layer_alone()};
-    BOOST_TEST_REQUIRE(eventually([&] { return events("load f20") == 1; }));
+    Process playing{
+        game_with(script_of("device v1,f10 await=" + (folder / "loaded").string() + " v1,f20 look v1,f30 look end")),
+        layer_alone()};
+    const auto loads = [&] { return events("load f20") + events("load f30"); };
+    BOOST_TEST_REQUIRE(eventually([&] { return loads() == 2; }));
     write_file(folder / "loaded", "");
-    BOOST_TEST(playing.wait().out == "20 ");
-    BOOST_TEST((events("load f20") == 1 && events("compile") == 0));
-    BOOST_TEST(predictions() == "predictions 1, predictions_used 1");
+    BOOST_TEST(playing.wait().out == "20 30 ");
+    // The second may still have been on its way.
+    BOOST_TEST((loads() < 4 && events("compile") == 0));
+    BOOST_TEST(predictions() == "predictions 2, predictions_used 2");
 }
 
 BOOST_AUTO_TEST_CASE(settings_bound_the_predictions_and_the_scheduler_places_them) {

@@ -15,6 +15,9 @@ inline bool has(const char* manner) {
     return manners.contains(manner);
 }
 
+// Empty if it cannot be read.
+std::string text_of(const std::string& file);
+
 inline constexpr VkFormat colour_format = VK_FORMAT_R8G8B8A8_UNORM;
 inline constexpr VkFormat depth_format = VK_FORMAT_D16_UNORM;
 inline constexpr VkRect2D area{{}, {4, 4}};

@@ -13,7 +13,8 @@
 //   name, private      names the current pipeline; keeps private data for it, and prints what is read back
 //   cache=FILE         from now on passes a VkPipelineCache, which is read from that file and saved at the end
 //   shut=NAME, open    shuts a gate; opens all
-//   soon               opens all after a moment, from another thread
+//   soon               another thread opens all, once this one has been asleep for a while
+//   begun=NAME         waits until a compile has come to that gate
 //   await=FILE         prints "waiting", and draws frames until that file exists
 #include "canvas.hpp"
 
@@ -26,6 +27,10 @@
 namespace drawing_game {
 
 std::set<std::string> manners;
+
+std::string text_of(const std::string& file) {
+    return {std::istreambuf_iterator<char>{std::ifstream{file, std::ios::binary}.rdbuf()}, {}};
+}
 
 namespace {
 
@@ -49,6 +54,10 @@ public:
             open_cache(value);
         } else if (word.starts_with("shut=")) {
             std::ofstream{m_gates / value}.flush();
+        } else if (word.starts_with("begun=")) {
+            while (text_of(std::getenv("TEST_LAYER_LOG")).find("gate " + value) == std::string::npos) {
+                std::this_thread::sleep_for(std::chrono::milliseconds{1});
+            }
         } else if (word.starts_with("await=")) {
             std::cerr << "waiting" << std::endl;
             while (!std::filesystem::exists(value)) {
@@ -96,8 +105,17 @@ private:
         }
     }
 
+    // Time in which it is only waiting for a core does not count, so a busy machine changes nothing.
+    void open_gates_once_held_up() const {
+        for (int times_asleep = 0; times_asleep != 10;) {
+            std::this_thread::sleep_for(std::chrono::milliseconds{10});
+            times_asleep += text_of("/proc/self/status").find("State:\tS") != std::string::npos ? 1 : 0;
+        }
+        open_gates();
+    }
+
     void open_cache(const std::string& file) {
-        const std::string data{std::istreambuf_iterator<char>{std::ifstream{file, std::ios::binary}.rdbuf()}, {}};
+        const std::string data = text_of(file);
         const VkPipelineCacheCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, nullptr, 0, data.size(),
                                              data.data()};
         vkCreatePipelineCache(m_canvas->device, &info, nullptr, &m_cache);
@@ -162,12 +180,7 @@ private:
         {"name", [this] { name(); }},
         {"private", [this] { keep_private_data(); }},
         {"open", [this] { open_gates(); }},
-        {"soon", [this] {
-             std::thread{[this] {
-                 std::this_thread::sleep_for(std::chrono::milliseconds{100});
-                 open_gates();
-             }}.detach();
-         }}};
+        {"soon", [this] { std::thread{[this] { open_gates_once_held_up(); }}.detach(); }}};
 };
 
 } // namespace

@@ -1,7 +1,6 @@
 #include "canvas.hpp"
 
 #include <array>
-#include <fstream>
 
 namespace drawing_game {
 namespace {
@@ -35,7 +34,7 @@ VkPipelineCreateFlags flags() {
 } // namespace
 
 VkShaderModule create_module(VkDevice device, const std::string& file) {
-    const std::string code{std::istreambuf_iterator<char>{std::ifstream{file, std::ios::binary}.rdbuf()}, {}};
+    const std::string code = text_of(file);
     const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
                                         reinterpret_cast<const uint32_t*>(code.data())};
     VkShaderModule module = VK_NULL_HANDLE;
