@@ -31,7 +31,7 @@ const VkAllocationCallbacks* allocator_for(const char* manner) {
     static const VkAllocationCallbacks callbacks{
         nullptr,
         [](void*, size_t size, size_t alignment, VkSystemAllocationScope) {
-            return std::aligned_alloc(alignment, size);
+            return std::aligned_alloc(alignment, (size / alignment + 1) * alignment);
         },
         [](void*, void* old, size_t size, size_t, VkSystemAllocationScope) { return std::realloc(old, size); },
         [](void*, void* memory) { std::free(memory); }};
