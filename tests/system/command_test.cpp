@@ -78,14 +78,6 @@ BOOST_AUTO_TEST_CASE(a_broken_plugin_is_named_and_the_others_are_listed) {
     BOOST_TEST(listed.counts({"plugins/0/kind", "plugins/0/name"}) == "plugins/0/kind cache, plugins/0/name memory");
 }
 
-BOOST_AUTO_TEST_CASE(an_install_works_from_wherever_it_is_moved) {
-    BOOST_TEST_REQUIRE(run({"cmake", "--install", build_folder(), "--prefix", folder / "first"}).status == 0);
-    rename(folder / "first", folder / "moved");
-    const Result listed{run({folder / "moved/bin/preheat", "plugins", "list", "--json"})};
-    BOOST_TEST(listed.text("plugins/0/path").starts_with((folder / "moved").string()));
-    BOOST_TEST(run({folder / "moved/bin/preheat-demo", "write", game, "--materials", "1"}).status == 0);
-}
-
 BOOST_AUTO_TEST_CASE(no_ini_is_put_in_the_place_of_a_pipe) {
     const fs::path pipe = folder / "pipe";
     BOOST_TEST_REQUIRE(mkfifo(pipe.c_str(), 0600) == 0);

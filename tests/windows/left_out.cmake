@@ -1,5 +1,5 @@
-# What does not run under Wine, and why. The folders abi and packages are about ELF and Debian, and plugins/redis starts
-# a server for Linux.
+# What does not run under Wine, and why. The folders abi and packages are about ELF and Debian, plugins/redis starts a
+# server for Linux, and faults needs signals, mounts and limits on processes.
 
 set(programs_left_out
     ready_path    # It forbids system calls with seccomp.
@@ -51,7 +51,6 @@ leave_out(store store_promises/a_failed_write_is_logged_once_and_fails_the_flush
 
 # They run or read programs of Linux. package_test.py looks at the exports, moves the install, and takes Warzone 2100.
 leave_out(command the_command/scan_finds_the_modules_inside_real_binaries
-          the_command/an_install_works_from_wherever_it_is_moved
           the_command/libpreheat_exports_its_api_alone_and_brings_no_library_but_libarchive)
 leave_out(deploy deploy/an_archive_is_reproducible_and_never_replaced)
 leave_out(dxbc dxbc/real_programs_are_precompiled_without_a_word_from_the_library_or_the_validation_layer)
