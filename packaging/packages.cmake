@@ -19,7 +19,7 @@ install(FILES LICENSE README.md DESTINATION share/doc/preheat)
 install(DIRECTORY docs DESTINATION share/doc/preheat)
 
 set(made ${PROJECT_BINARY_DIR}/packaging)
-write_basic_package_version_file(${made}/PreheatConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${made}/PreheatConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT PreheatTargets NAMESPACE Preheat:: DESTINATION lib/cmake/Preheat COMPONENT development)
 install(
     FILES sdk/cmake/PreheatConfig.cmake ${made}/PreheatConfigVersion.cmake sdk/cmake/PreheatPlugin.cmake

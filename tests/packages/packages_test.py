@@ -98,8 +98,9 @@ class Install(NewUser):
             f'preheat_add_plugin(in_c "{MOVED}/share/preheat/examples/plugins/nearby.c")\n'
         )
         self.write("CMakeLists.txt", project)
-        self.assertIn(os.environ["VERSION"], self.output("cmake", "-B", "build", "-Dwanted=0.0", status=1))
-        self.output("cmake", "-B", "build", "-Dwanted=" + os.environ["VERSION"])
+        for other in ("0.9", "1.999", "2.0"):
+            self.assertIn(os.environ["VERSION"], self.output("cmake", "-B", "build", "-Dwanted=" + other, status=1))
+        self.output("cmake", "-B", "build", "-Dwanted=1.0")
         self.output("cmake", "--build", "build")
         self.assertIn(f"{MOVED}/lib/libpreheat.so", self.output("ldd", "build/game"))
 

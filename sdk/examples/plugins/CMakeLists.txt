@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(ExamplePlugins LANGUAGES C CXX)
 
-find_package(Preheat 0.1 REQUIRED)
+find_package(Preheat 1.0 REQUIRED)
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_C_EXTENSIONS OFF)
 
