@@ -10,8 +10,9 @@ from pathlib import Path
 
 from sandbox import PREHEAT, RECIPE, Sandbox, Word, write
 
-# For each process. The threads' stacks count as memory, and most of the cap is theirs.
-CAPPED = ["prlimit", f"--data={1 << 30}", "--cpu=10", "--core=0"]
+# For each process. The threads' stacks count as memory, and most of the cap is theirs. A sanitizer maps terabytes.
+CAPS = ["--cpu=100"] if "SANITIZER" in os.environ else [f"--data={1 << 30}", "--cpu=10"]
+CAPPED = ["prlimit", *CAPS, "--core=0"]
 HUGE = 64 << 30
 
 
