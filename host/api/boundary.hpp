@@ -45,11 +45,11 @@ template <class Struct> Struct read_struct(const Struct* given) {
     return ours;
 }
 
-// Fills as much of a caller's struct as it has.
+// Fills as much of a caller's struct as both know. Its `struct_size` then says how much that is.
 template <class Struct> void write_struct(Struct ours, Struct* given) noexcept {
     if (given != nullptr) {
-        ours.struct_size = given->struct_size;
-        std::memcpy(given, &ours, std::min<size_t>(given->struct_size, sizeof ours));
+        ours.struct_size = std::min<uint32_t>(given->struct_size, sizeof ours);
+        std::memcpy(given, &ours, ours.struct_size);
     }
 }
 

@@ -81,11 +81,13 @@ preheat_binding preheat_bind_draw(preheat_pipeline* pipeline, VkCommandBuffer co
         return PREHEAT_BOUND;
     }
     return bind_late(pipeline, stand_in, commands, [=](frame::Frames& frames) {
+        // A flag of a later version may forbid leaving the draw out.
+        const bool has_unknown_flag = flags >= 2 * PREHEAT_DRAW_NO_SHADER_STORES;
         return frames.draw(*pipeline,
                            {.target_redrawn = (flags & PREHEAT_DRAW_TARGET_REDRAWN) != 0,
                             .target_new = (flags & PREHEAT_DRAW_TARGET_NEW) != 0,
                             .target_read_back = (flags & PREHEAT_DRAW_TARGET_READ_BACK) != 0,
-                            .writes_memory = (flags & PREHEAT_DRAW_WRITES_MEMORY) != 0,
+                            .writes_memory = (flags & PREHEAT_DRAW_WRITES_MEMORY) != 0 || has_unknown_flag,
                             .no_shader_stores = (flags & PREHEAT_DRAW_NO_SHADER_STORES) != 0},
                            stand_in);
     });
