@@ -11,10 +11,10 @@ add_custom_command(
 )
 
 preheat_host_folder(
-    SOURCES description.cpp driver.cpp driver_data.cpp features.cpp game_objects.cpp gpu.cpp interface.cpp layouts.cpp
-            libraries.cpp lifted_state.cpp live_parts.cpp moulds.cpp open_device.cpp pipelines.cpp plan.cpp
-            recorder.cpp replay.cpp shaders.cpp split.cpp state_support.cpp support.cpp used_state.cpp
-            ${CMAKE_CURRENT_BINARY_DIR}/registry.cpp
+    SOURCES description.cpp driver.cpp driver_data.cpp features.cpp game_objects.cpp gpu.cpp ignored_numbers.cpp
+            interface.cpp layouts.cpp libraries.cpp lifted_state.cpp live_parts.cpp moulds.cpp open_device.cpp
+            pipelines.cpp plan.cpp recorder.cpp replay.cpp results.cpp shaders.cpp split.cpp state_support.cpp
+            support.cpp used_state.cpp ${CMAKE_CURRENT_BINARY_DIR}/registry.cpp
     USES store
 )
 target_link_libraries(host_vulkan PUBLIC Vulkan::Headers PRIVATE spirv-cross-core)

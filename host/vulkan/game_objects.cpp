@@ -1,5 +1,7 @@
 #include "host/vulkan/game_objects.hpp"
 
+#include "host/vulkan/ignored_numbers.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -114,9 +116,15 @@ void GameObjects::add(uint64_t handle, const void* info) {
     if (type == VK_OBJECT_TYPE_UNKNOWN || type == VK_OBJECT_TYPE_SHADER_MODULE || type == VK_OBJECT_TYPE_PIPELINE) {
         refuse("sType {} creates no sampler, layout or render pass", static_cast<int>(creates));
     }
-    GameObject object{type == VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT
-                          ? describe_set_layout(*static_cast<const VkDescriptorSetLayoutCreateInfo*>(info))
-                          : describe_with(info, nullptr)};
+    GameObject object;
+    if (type == VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT) {
+        object.name = describe_set_layout(*static_cast<const VkDescriptorSetLayoutCreateInfo*>(info));
+    } else if (type == VK_OBJECT_TYPE_SAMPLER) {
+        const VkSamplerCreateInfo sampler = without_ignored_numbers(*static_cast<const VkSamplerCreateInfo*>(info));
+        object.name = describe_with(&sampler, nullptr);
+    } else {
+        object.name = describe_with(info, nullptr);
+    }
     if (type == VK_OBJECT_TYPE_RENDER_PASS) {
         object.subpasses = creates == VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO
                                ? targets_of<VkRenderPassCreateInfo>(info)

@@ -78,25 +78,6 @@ Abilities enabled_by(const Abilities& wanted) {
 
 } // namespace
 
-void check(VkResult result, const char* call) {
-    constexpr std::pair<VkResult, const char*> names[] = {
-        {VK_ERROR_OUT_OF_HOST_MEMORY, "out of host memory"},
-        {VK_ERROR_OUT_OF_DEVICE_MEMORY, "out of device memory"},
-        {VK_ERROR_INITIALIZATION_FAILED, "initialisation failed"},
-        {VK_ERROR_DEVICE_LOST, "the device was lost"},
-        {VK_ERROR_INCOMPATIBLE_DRIVER, "no Vulkan driver is installed"},
-        {VK_ERROR_UNKNOWN, "the driver gives no cause"},
-    };
-    if (result != VK_SUCCESS) {
-        const auto* name = std::ranges::find(names, result, &std::pair<VkResult, const char*>::first);
-        const bool passing = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
-                             result == VK_ERROR_DEVICE_LOST;
-        throw Error{format("{} gave VkResult {}{}{}", call, static_cast<int>(result),
-                           name != std::end(names) ? ": " : "", name != std::end(names) ? name->second : ""),
-                    passing ? PREHEAT_EXHAUSTED : PREHEAT_FAILED};
-    }
-}
-
 template <class Function> Function Gpu::load(const char* name) const {
     const PFN_vkVoidFunction function = m_get_proc_addr(m_instance, name);
     if (function == nullptr) {
@@ -128,12 +109,8 @@ Gpu::Gpu(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance, const VkA
                      m_properties.deviceID};
     m_minor_version = VK_API_VERSION_MINOR(std::min(application.apiVersion, m_properties.apiVersion));
 
-    const auto enumerate = LOAD(vkEnumerateDeviceExtensionProperties);
-    uint32_t count = 0;
-    check(enumerate(m_device, nullptr, &count, nullptr), "vkEnumerateDeviceExtensionProperties");
-    std::vector<VkExtensionProperties> extensions(count);
-    check(enumerate(m_device, nullptr, &count, extensions.data()), "vkEnumerateDeviceExtensionProperties");
-    for (const VkExtensionProperties& extension : std::span{extensions}.first(count)) {
+    for (const VkExtensionProperties& extension : list_of<VkExtensionProperties>(
+             "vkEnumerateDeviceExtensionProperties", LOAD(vkEnumerateDeviceExtensionProperties), m_device, nullptr)) {
         m_extensions.emplace(extension.extensionName);
     }
 }
@@ -174,12 +151,9 @@ Abilities Gpu::supported() const {
     return supported;
 }
 
-bool Gpu::links_fast() const {
-    // Vulkan 1.3 has the dynamic state and dynamic rendering that let one library serve many pipelines.
-    return m_minor_version >= 3 && m_extensions.contains("VK_EXT_graphics_pipeline_library") &&
-           query<VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT>(
-               VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT)
-                   .graphicsPipelineLibraryFastLinking != VK_FALSE;
+// Vulkan 1.3 has the dynamic state and dynamic rendering that let one library serve many pipelines.
+bool Gpu::can_share_libraries() const {
+    return m_minor_version >= 3 && can_split_any();
 }
 
 bool Gpu::can_split_any() const {
@@ -198,7 +172,7 @@ Abilities Gpu::advice(const Options& options) const {
     if (m_minor_version >= 2) {
         extensions.insert({"VK_EXT_mesh_shader", "VK_KHR_spirv_1_4"});
     }
-    if (options.libraries && links_fast()) {
+    if (options.libraries && can_share_libraries()) {
         extensions.insert({"VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library"});
     }
     Abilities wanted = supported();
@@ -323,14 +297,13 @@ DeviceProfile Gpu::profile(const VkDeviceCreateInfo& info, const Options& option
     profile.enabled.merge(properties());
     profile.limits = limits(profile.enabled);
     profile.libraries = options.libraries && profile.enabled.contains("graphicsPipelineLibrary") &&
-                        profile.enabled.contains("dynamicRendering") && links_fast();
+                        profile.enabled.contains("dynamicRendering") && can_share_libraries();
     return profile;
 }
 
 DeviceChoice Gpu::choice(const VkDeviceCreateInfo& info, const Options& options) const {
-    DeviceChoice choice = m_application;
-    choice.enabled = versions();
-    add_enabled(choice.enabled, info);
+    DeviceChoice choice = unmodified_choice(info);
+    choice.unmodified = false;
     choice.takes_advice = std::ranges::includes(choice.enabled, advice(options));
     return choice;
 }

@@ -1,12 +1,8 @@
 #pragma once
 #include "host/vulkan/profile.hpp"
-
-#include <vulkan/vulkan_core.h>
+#include "host/vulkan/results.hpp"
 
 namespace preheat::vulkan {
-
-// Throws an Error that names `call` and the result, unless that is VK_SUCCESS.
-void check(VkResult result, const char* call);
 
 // A physical device, as one instance sees it.
 class Gpu {
@@ -43,7 +39,7 @@ private:
     [[nodiscard]] Abilities properties() const;
     [[nodiscard]] Limits limits(const Abilities& enabled) const;
     [[nodiscard]] std::map<uint32_t, uint32_t> formats(const Abilities& enabled) const;
-    [[nodiscard]] bool links_fast() const;
+    [[nodiscard]] bool can_share_libraries() const;
 
     PFN_vkGetInstanceProcAddr m_get_proc_addr;
     VkInstance m_instance;

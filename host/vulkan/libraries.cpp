@@ -65,6 +65,15 @@ bool is_lifted(const VkGraphicsPipelineCreateInfo& whole, const KnownState& know
     return known.lifted && !is_dynamic(whole, known.state) && !has_dynamic_count;
 }
 
+// vkCmdSetDepthBias would put the usual units in their place.
+bool has_own_units_of_depth_bias([[maybe_unused]] const VkPipelineRasterizationStateCreateInfo& raster) {
+#ifdef VK_EXT_depth_bias_control
+    return find_chained<void>(raster.pNext, VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT) != nullptr;
+#else
+    return false;
+#endif
+}
+
 // The create info of one library, and the structs of its own that it points to.
 class Library {
 public:
@@ -192,7 +201,8 @@ bool can_split(const VkGraphicsPipelineCreateInfo& whole) {
     };
     return whole.flags == 0 && plain_chain && std::ranges::all_of(dynamic_states(whole), known) &&
            whole.pRasterizationState != nullptr && whole.pRasterizationState->rasterizerDiscardEnable == VK_FALSE &&
-           whole.pViewportState != nullptr && whole.pMultisampleState != nullptr;
+           !has_own_units_of_depth_bias(*whole.pRasterizationState) && whole.pViewportState != nullptr &&
+           whole.pMultisampleState != nullptr;
 }
 
 Part library_part(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsPipelineCreateInfo& whole,

@@ -111,11 +111,8 @@ public:
 
 private:
     [[nodiscard]] std::vector<const char*> offered_instance_extensions() const {
-        const auto enumerate = LOAD(vkEnumerateInstanceExtensionProperties);
-        uint32_t count = 0;
-        check(enumerate(nullptr, &count, nullptr), "vkEnumerateInstanceExtensionProperties");
-        std::vector<VkExtensionProperties> all(count);
-        check(enumerate(nullptr, &count, all.data()), "vkEnumerateInstanceExtensionProperties");
+        const auto all = list_of<VkExtensionProperties>("vkEnumerateInstanceExtensionProperties",
+                                                        LOAD(vkEnumerateInstanceExtensionProperties), nullptr);
         std::vector<const char*> offered;
         std::ranges::copy_if(instance_extensions, std::back_inserter(offered), [&](std::string_view name) {
             return std::ranges::any_of(all, [&](const auto& one) { return name == one.extensionName; });
@@ -124,12 +121,8 @@ private:
     }
 
     [[nodiscard]] VkPhysicalDevice choose(const DeviceRequest& request) const {
-        uint32_t count = 0;
-        check(LOAD(vkEnumeratePhysicalDevices)(m_instance.get(), &count, nullptr), "vkEnumeratePhysicalDevices");
-        std::vector<VkPhysicalDevice> devices(count);
-        check(LOAD(vkEnumeratePhysicalDevices)(m_instance.get(), &count, devices.data()), "vkEnumeratePhysicalDevices");
-        devices.resize(count);
-
+        const auto devices =
+            list_of<VkPhysicalDevice>("vkEnumeratePhysicalDevices", LOAD(vkEnumeratePhysicalDevices), m_instance.get());
         std::string names;
         std::vector<std::pair<bool, int>> ranks;
         for (VkPhysicalDevice device : devices) {
@@ -140,10 +133,10 @@ private:
                                    request.choice->device_id == properties.deviceID,
                                strength_of(properties.deviceType));
         }
-        if (request.index && *request.index >= count) {
+        if (request.index && *request.index >= devices.size()) {
             refuse("there is no device {}{}", *request.index, names);
         }
-        if (count == 0) {
+        if (devices.empty()) {
             fail("Vulkan lists no device");
         }
         return devices[request.index.value_or(std::ranges::max_element(ranks) - ranks.begin())];

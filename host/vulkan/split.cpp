@@ -31,22 +31,27 @@ bool is_library(ByteView description) {
     return (flags_of(graphics.pNext, graphics.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
 }
 
-std::optional<Plan> split_recorded(ByteView description) {
+std::optional<Split> split_recorded(ByteView description) {
     StandIns stand_ins;
     const CreateInfo read = stand_ins.read(description);
     if (read.type() != VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO) {
         return std::nullopt;
     }
     const auto& whole = read.as<VkGraphicsPipelineCreateInfo>();
-    if (whole.layout == VK_NULL_HANDLE || !can_split(whole) || ties_of(description) == Ties::others) {
+    if (whole.layout == VK_NULL_HANDLE || !can_split(whole)) {
+        return std::nullopt;
+    }
+    // It links nothing, so only its layout can tie it.
+    const Bytes& layout = StandIns::name_of(whole.layout);
+    const Ties ties = ties_of(layout);
+    if (ties == Ties::others) {
         return std::nullopt;
     }
     std::vector<Shader> shaders;
     for (const VkPipelineShaderStageCreateInfo& stage : span_of(whole.pStages, whole.stageCount)) {
         shaders.push_back({stage, unpack<Hash>(StandIns::name_of(stage.module)), nullptr, nullptr});
     }
-    const Bytes& layout = StandIns::name_of(whole.layout);
-    return Plan{layout, library_parts(whole, shaders, layout, StaticState::kept)};
+    return Split{{layout, library_parts(whole, shaders, layout, StaticState::kept)}, ties};
 }
 
 } // namespace preheat::vulkan

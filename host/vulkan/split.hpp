@@ -17,8 +17,12 @@ Ties ties_of(ByteView description);
 // The game links its libraries to others of its own, so no other can stand for one.
 bool is_library(ByteView description);
 
+struct Split : Plan {
+    Ties ties = Ties::none; // Never `others`.
+};
+
 // The libraries of a whole graphics pipeline, in the order of the pipeline's subsets. They keep its layout and all its
 // static state, since the game binds it. None if it cannot safely be split.
-std::optional<Plan> split_recorded(ByteView description);
+std::optional<Split> split_recorded(ByteView description);
 
 } // namespace preheat::vulkan

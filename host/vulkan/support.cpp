@@ -145,8 +145,10 @@ void require_room_for_resources(const EntryPoint& entry, const DeviceProfile& de
     }
     require_at_most(count({VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER}), limits.samplers,
                     "samplers");
-    require_at_most(count({VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER}), limits.uniform_buffers, "uniform buffers");
-    require_at_most(count({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}), limits.storage_buffers, "storage buffers");
+    require_at_most(count({VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC}),
+                    limits.uniform_buffers, "uniform buffers");
+    require_at_most(count({VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC}),
+                    limits.storage_buffers, "storage buffers");
     require_at_most(count({VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
                            VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER}),
                     limits.sampled_images, "sampled images");

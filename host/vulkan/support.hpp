@@ -14,7 +14,7 @@ void require_at_most(uint64_t used, uint64_t limit, std::string_view what);
 void require_support(const Interface& module, const DeviceProfile& device);
 void require_support(const Interface& module, const EntryPoint& entry, const DeviceProfile& device);
 
-// For a layout made from reflection. A game's own may use limits that are higher, and answers for them itself.
+// The limits of plain sets. Those that are updated after binding, or lie in buffers, have higher ones.
 void require_room_for_resources(const EntryPoint& entry, const DeviceProfile& device);
 
 } // namespace preheat::vulkan

@@ -1,5 +1,6 @@
 #include "host/vulkan/used_state.hpp"
 
+#include "host/vulkan/ignored_numbers.hpp"
 #include "host/vulkan/libraries.hpp"
 #include "host/vulkan/registry.hpp"
 
@@ -237,10 +238,11 @@ void UsedState::edit(VkBaseInStructure& copy) const {
             blend.attachmentCount = m_unused_blend.attachmentCount;
             blend.pAttachments = m_unused_blend.pAttachments;
         }
-        return;
+        break;
     default:
-        return edit_extension(copy);
+        edit_extension(copy);
     }
+    clear_ignored_numbers(copy, m_info);
 }
 
 void UsedState::edit_extension(VkBaseInStructure& copy) const {
@@ -255,15 +257,6 @@ void UsedState::edit_extension(VkBaseInStructure& copy) const {
             static constexpr std::array<VkBool32, max_colour_targets> zeros{};
             write.attachmentCount = m_targets.colour_count;
             write.pColorWriteEnables = zeros.data();
-        }
-        return;
-    case VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT:
-        // Zink leaves these two uninitialised. Other unused numbers stay, for a driver's key may have them.
-        if (auto& line = as<VkPipelineRasterizationLineStateCreateInfoEXT>(copy);
-            dynamic(VK_DYNAMIC_STATE_LINE_STIPPLE_EXT) ||
-            (line.stippledLineEnable == VK_FALSE && !dynamic(VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT))) {
-            line.lineStippleFactor = 0;
-            line.lineStipplePattern = 0;
         }
         return;
     case VK_STRUCTURE_TYPE_PIPELINE_SAMPLE_LOCATIONS_STATE_CREATE_INFO_EXT:

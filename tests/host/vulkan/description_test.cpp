@@ -1,6 +1,7 @@
 #include "host/base/error.hpp"
 #include "host/vulkan/features.hpp"
 #include "host/vulkan/game_objects.hpp"
+#include "host/vulkan/results.hpp"
 
 #include <boost/test/unit_test.hpp>
 
@@ -185,4 +186,16 @@ BOOST_AUTO_TEST_CASE(a_feature_is_added_where_the_games_chain_has_room_for_it_an
                                      "samplerAnisotropy", "shaderInt64", "shaderInt8"}));
     BOOST_TEST(own.dynamicRendering == VK_TRUE);
     BOOST_TEST(find_chained<void>(info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES) == nullptr);
+}
+
+BOOST_AUTO_TEST_CASE(a_list_that_grows_or_shrinks_between_the_two_calls_comes_whole) {
+    for (const uint32_t in_the_end : {1U, 3U}) {
+        const auto enumerate = [=, size = 2U](uint32_t* count, uint32_t* elements) mutable {
+            size = elements != nullptr ? in_the_end : size;
+            *count = elements != nullptr ? std::min(*count, size) : size;
+            std::fill_n(elements, elements != nullptr ? *count : 0, 7);
+            return *count == size ? VK_SUCCESS : VK_INCOMPLETE;
+        };
+        BOOST_TEST(list_of<uint32_t>("listing", enumerate) == std::vector<uint32_t>(in_the_end, 7));
+    }
 }

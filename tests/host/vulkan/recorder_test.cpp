@@ -261,7 +261,7 @@ BOOST_FIXTURE_TEST_CASE(state_that_is_dynamic_is_not_read, Game) {
                   VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT, VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT,
                   VK_DYNAMIC_STATE_DISCARD_RECTANGLE_EXT, VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT,
                   VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT, VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_NV,
-                  VK_DYNAMIC_STATE_EXCLUSIVE_SCISSOR_NV});
+                  VK_DYNAMIC_STATE_EXCLUSIVE_SCISSOR_NV, VK_DYNAMIC_STATE_LINE_WIDTH});
     const std::string clean = hash();
     info.pVertexInputState = poison;
     viewport.pViewports = poison;
@@ -274,8 +274,54 @@ BOOST_FIXTURE_TEST_CASE(state_that_is_dynamic_is_not_read, Game) {
     locations.sampleLocationsInfo = {.pNext = poison, .sampleLocationsCount = 4, .pSampleLocations = poison};
     scaling.pViewportWScalings = poison;
     exclusive.pExclusiveScissors = poison;
+    raster.lineWidth = 77;
     line.lineStippleFactor = line.lineStipplePattern = 77;
     BOOST_TEST(hash() == clean);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_number_counts_only_while_its_state_may_be_on_and_is_not_dynamic, Game) {
+    rendering.depthAttachmentFormat = VK_FORMAT_D32_SFLOAT_S8_UINT;
+    const auto check = [&](auto& number, auto& enable, auto on, VkDynamicState of_enable, VkDynamicState of_number) {
+        const auto counts = [&](bool is_on, std::vector<VkDynamicState> dynamic_states) {
+            make_dynamic(std::move(dynamic_states));
+            enable = is_on ? on : decltype(on){};
+            number = {};
+            const std::string before = hash();
+            number = static_cast<std::remove_reference_t<decltype(number)>>(7);
+            return hash() != before;
+        };
+        BOOST_TEST((counts(true, {}) && counts(false, {of_enable})), of_number);
+        BOOST_TEST((!counts(false, {}) && !counts(true, {of_number})), of_number);
+    };
+    check(raster.depthBiasClamp, raster.depthBiasEnable, VK_TRUE, VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE,
+          VK_DYNAMIC_STATE_DEPTH_BIAS);
+    check(depth.maxDepthBounds, depth.depthBoundsTestEnable, VK_TRUE, VK_DYNAMIC_STATE_DEPTH_BOUNDS_TEST_ENABLE,
+          VK_DYNAMIC_STATE_DEPTH_BOUNDS);
+    for (const auto& [number, state] : {std::pair{&depth.front.compareMask, VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK},
+                                        {&depth.back.writeMask, VK_DYNAMIC_STATE_STENCIL_WRITE_MASK},
+                                        {&depth.back.reference, VK_DYNAMIC_STATE_STENCIL_REFERENCE}}) {
+        check(*number, depth.stencilTestEnable, VK_TRUE, VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE, state);
+    }
+    check(blend.logicOp, blend.logicOpEnable, VK_TRUE, VK_DYNAMIC_STATE_LOGIC_OP_ENABLE_EXT,
+          VK_DYNAMIC_STATE_LOGIC_OP_EXT);
+    check(blend.blendConstants[3], target.dstAlphaBlendFactor, VK_BLEND_FACTOR_ONE_MINUS_CONSTANT_ALPHA,
+          VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT, VK_DYNAMIC_STATE_BLEND_CONSTANTS);
+}
+
+BOOST_AUTO_TEST_CASE(a_samplers_numbers_count_only_where_it_uses_them) {
+    const auto name_of = [](VkSamplerCreateInfo info) {
+        GameObjects objects;
+        info.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO;
+        objects.add(1, &info);
+        return objects.find(VK_OBJECT_TYPE_SAMPLER, 1)->name;
+    };
+    constexpr auto less = VK_COMPARE_OP_LESS;
+    constexpr auto white = VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE;
+    constexpr auto border = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
+    BOOST_TEST(name_of({.maxAnisotropy = 4, .compareOp = less, .borderColor = white}) == name_of({}));
+    BOOST_TEST(name_of({.anisotropyEnable = VK_TRUE, .maxAnisotropy = 4}) != name_of({.anisotropyEnable = VK_TRUE}));
+    BOOST_TEST(name_of({.compareEnable = VK_TRUE, .compareOp = less}) != name_of({.compareEnable = VK_TRUE}));
+    BOOST_TEST(name_of({.addressModeW = border, .borderColor = white}) != name_of({.addressModeW = border}));
 }
 
 BOOST_FIXTURE_TEST_CASE(state_that_the_stages_and_targets_leave_unused_is_not_read, Game) {
@@ -354,6 +400,14 @@ BOOST_AUTO_TEST_CASE(state_that_a_device_lacks_is_named) {
         {"VkFormat 37 as a colour attachment", [](Game& game) { game.format = VK_FORMAT_R8G8B8A8_UNORM; }},
         {"8 samples", [](Game& game) { game.samples.rasterizationSamples = VK_SAMPLE_COUNT_8_BIT; }},
         {"VK_KHR_swapchain", [](Game& game) { game.info.renderPass = game.create<VkRenderPass>(PlainPass{}.info); }},
+        {"3 uniform buffers",
+         [](Game& game) {
+             const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 3, 1};
+             auto* const set = game.create<VkDescriptorSetLayout>(VkDescriptorSetLayoutCreateInfo{
+                 VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1, &binding});
+             game.info.layout =
+                 game.create<VkPipelineLayout>(VkPipelineLayoutCreateInfo{game.layout.sType, nullptr, 0, 1, &set});
+         }},
         {"192 bytes of push constants", [&](Game& game) {
              game.layout.pushConstantRangeCount = 1;
              game.layout.pPushConstantRanges = &range;
