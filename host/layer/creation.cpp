@@ -10,18 +10,14 @@ namespace {
 
 // VkPipelineCreateFlags2CreateInfo, which older headers lack. It replaces `flags`, and has their bits.
 struct WideFlags {
-    static constexpr uint32_t type = 1000470005;
+    static constexpr auto type = static_cast<VkStructureType>(1000470005);
 
     VkBaseInStructure head;
     uint64_t flags;
 };
 
 template <class Info> const WideFlags* wide_flags_of(const Info& info) {
-    const auto* link = static_cast<const VkBaseInStructure*>(info.pNext);
-    while (link != nullptr && static_cast<uint32_t>(link->sType) != WideFlags::type) {
-        link = link->pNext;
-    }
-    return reinterpret_cast<const WideFlags*>(link);
+    return vulkan::find_chained<WideFlags>(info.pNext, WideFlags::type);
 }
 
 template <class Info> bool has_flag(const Info& info, VkPipelineCreateFlagBits flag) {

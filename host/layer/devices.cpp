@@ -169,10 +169,13 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, con
     const auto create =
         reinterpret_cast<PFN_vkCreateDevice>(link.pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));
     Invitation invitation{instance, gpu, *info, allocator != nullptr};
+    // The loader has left a pointer of its own there, which a failure may overwrite.
+    VkDevice loaders = *handle;
     VkResult result = create(gpu, &invitation.info(), allocator, handle);
     if (result != VK_SUCCESS && invitation.adds()) {
         invitation.add_nothing();
         links = link.pNext;
+        *handle = loaders;
         result = create(gpu, info, allocator, handle);
     }
     if (result == VK_SUCCESS) {

@@ -1,6 +1,9 @@
 // The layer's one export, and which functions it hands to the loader.
 #include "host/layer/generated.hpp"
 #include "host/layer/hooks.hpp"
+#include "host/platform/layer_files.hpp"
+#include "host/platform/paths.hpp"
+#include "host/platform/shared_library.hpp"
 
 #include <vulkan/vk_layer.h>
 
@@ -13,6 +16,7 @@ namespace {
 PFN_vkVoidFunction guests_hook(std::string_view wanted, const Device* device) {
     if (device == nullptr || device->own != nullptr) {
         PREHEAT_HOOK(vkCmdBindPipeline, bind_pipeline)
+        PREHEAT_HOOK(vkSetDebugUtilsObjectNameEXT, name_object)
     }
     if (device == nullptr || device->draws != nullptr) {
         const auto hook = std::ranges::find(generated::hooks, wanted, &generated::Hook::name);
@@ -49,10 +53,27 @@ PFN_vkVoidFunction get_instance_proc_addr(VkInstance instance, const char* name)
     return ours != nullptr ? ours : next;
 }
 
+// Null unless the game is meant to have another install's layer, and that can be loaded.
+PFN_vkNegotiateLoaderLayerInterfaceVersion other_installs_entry() noexcept try {
+    const auto file = platform::environment_variable(platform::layer_library_variable);
+    if (!file) {
+        return nullptr;
+    }
+    static const auto* const library = new platform::SharedLibrary{*file};
+    const auto entry = library->function("vkNegotiateLoaderLayerInterfaceVersion");
+    const bool is_ours = platform::module_holding(reinterpret_cast<void*>(entry)) == platform::module_holding(&library);
+    return is_ours ? nullptr : reinterpret_cast<PFN_vkNegotiateLoaderLayerInterfaceVersion>(entry);
+} catch (const std::exception&) {
+    return nullptr;
+}
+
 } // namespace
 } // namespace preheat::layer
 
 VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) { // NOLINT(*-naming)
+    if (const auto negotiate = preheat::layer::other_installs_entry()) {
+        return negotiate(pVersionStruct);
+    }
     constexpr uint32_t version = 2;
     if (pVersionStruct->loaderLayerInterfaceVersion < version) {
         return VK_ERROR_INITIALIZATION_FAILED;

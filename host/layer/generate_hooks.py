@@ -10,7 +10,13 @@ from xml.etree.ElementTree import Element
 
 from generate_registry import Registry, for_vulkan, members_of, name_of, table
 
-WRITTEN_BY_HAND = ["vkCreateGraphicsPipelines", "vkCreateComputePipelines", "vkDestroyPipeline", "vkCmdBindPipeline"]
+WRITTEN_BY_HAND = [
+    "vkCreateGraphicsPipelines",
+    "vkCreateComputePipelines",
+    "vkDestroyPipeline",
+    "vkCmdBindPipeline",
+    "vkSetDebugUtilsObjectNameEXT",
+]
 # Only a whole graphics pipeline gets a handle of ours, and these name libraries or pipelines of other kinds.
 NEVER_OURS = [
     "VkPipelineLibraryCreateInfoKHR",

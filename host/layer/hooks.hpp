@@ -16,6 +16,7 @@ PFN_vkVoidFunction object_hook(std::string_view wanted);
 PFN_vkVoidFunction command_hook(std::string_view wanted);
 
 void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline);
+VkResult name_object(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info);
 
 // Whatever goes wrong in `step`, the game goes on.
 template <class Step> void tell(const Device& device, Step step) noexcept {

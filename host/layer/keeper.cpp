@@ -22,7 +22,6 @@ constexpr unsigned ticks_between_notes = 20;
 // Another process may hold the cache for long, as it does to compact it.
 constexpr auto longest_wait_for_opening = 1s;
 constexpr auto longest_stall_at_closing = 5s;
-constexpr auto time_until_unused = 1s;
 constexpr uint64_t max_waiting_bytes = 512 << 20;
 
 } // namespace
@@ -45,7 +44,7 @@ Keeper::Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Pl
                Circumstances circumstances)
     : m_setup(setup), m_device(device), m_play(play), m_ready_made(ready_made),
       m_circumstances(std::move(circumstances)), m_opening_deadline(frame::Clock::now() + longest_wait_for_opening),
-      m_prospects_left(static_cast<uint64_t>(setup.config().number(config::host_settings().max_predictions))),
+      m_unused(static_cast<uint64_t>(setup.config().number(config::host_settings().max_predictions))),
       m_opening(game::cache_bytes(setup.cache_folder()) != 0) {
     // At low priority, a busy game would keep it from saving.
     m_thread.emplace([this] { work(); }, platform::WorkThread::Priority::as_creator);
@@ -80,26 +79,17 @@ Held Keeper::take(const vulkan::Part& part, bool takes_pipeline) {
 }
 
 void Keeper::add(Created created) {
-    uint64_t bytes = created.recording.part.description.size() + (created.new_data ? created.new_data->size() : 0);
-    for (const auto& module : created.recording.code) {
-        bytes += module->bytes.size();
-    }
     const std::lock_guard lock{m_mutex};
     m_has_news = true;
     if (m_waiting_bytes > max_waiting_bytes) {
         ++m_not_recorded["they came faster than they could be written"];
         return;
     }
-    m_waiting_bytes += bytes;
-    m_waiting.push_back(std::move(created));
-}
-
-void Keeper::add(std::shared_ptr<const vulkan::Spirv> module) {
-    const std::lock_guard lock{m_mutex};
-    if (m_waiting_bytes <= max_waiting_bytes) {
-        m_waiting_bytes += module->bytes.size();
-        m_new_modules.push_back(std::move(module));
+    m_waiting_bytes += created.recording.part.description.size() + (created.new_data ? created.new_data->size() : 0);
+    for (const auto& module : created.recording.code) {
+        m_waiting_bytes += m_waiting_code.insert(module.get()).second ? module->bytes.size() : 0;
     }
+    m_waiting.push_back(std::move(created));
 }
 
 void Keeper::count_not_recorded(const std::string& cause, uint64_t count) {
@@ -132,23 +122,19 @@ void Keeper::work() {
     for (unsigned ticks = 1, next_notes = 0;; ++ticks) {
         const bool last = m_changed.wait_for(lock, tick, [&] { return m_closing.load(); });
         std::vector<Created> batch = std::exchange(m_waiting, {});
-        auto modules = std::exchange(m_new_modules, {});
+        m_waiting_code.clear();
         m_waiting_bytes = 0;
         notes_are_old = std::exchange(m_has_news, false) || notes_are_old;
         lock.unlock();
         try {
-            m_play.tend();
+            m_unused.gather();
             if (notes_are_old) {
                 open();
             }
-            for (auto& module : modules) {
-                if (const Hash hash = module->hash; m_unused.size() < m_prospects_left) {
-                    m_unused.try_emplace(hash, Unused{std::move(module), frame::Clock::now() + time_until_unused});
-                }
-            }
             if (m_owned_cache) {
                 write(std::move(batch));
-                write_prospects(last ? platform::Deadline::max() : frame::Clock::now());
+                m_unused.keep_those_due(last ? platform::Deadline::max() : frame::Clock::now(),
+                                        [this](const vulkan::Spirv& module) { return write_prospect(module); });
             }
             if (last ? notes_are_old || next_notes != 0 : notes_are_old && ticks >= next_notes) {
                 write_notes();
@@ -185,10 +171,13 @@ void Keeper::write(std::vector<Created> batch) {
         cache.usage.note_version(m_device.model, m_device.key);
     }
     std::vector<Hash> names;
+    std::unordered_set<Hash> stored;
     for (auto& [recording, new_data, was_prepared, is_games] : batch) {
         ++m_written;
+        // Storing a module that is stored already takes as long as decoding it.
+        std::erase_if(recording.code, [&](const auto& module) { return !stored.insert(module->hash).second; });
         for (const auto& module : recording.code) {
-            m_unused.erase(module->hash);
+            m_unused.used(module->hash);
         }
         if (const auto name = is_games ? prepare::keep_recording(recording, cache.store, cache.stages) : std::nullopt) {
             names.push_back(*name);
@@ -211,22 +200,16 @@ void Keeper::write(std::vector<Created> batch) {
     }
 }
 
-void Keeper::write_prospects(platform::Deadline due_by) {
+bool Keeper::write_prospect(const vulkan::Spirv& module) {
     Cache& cache = *m_owned_cache;
-    std::erase_if(m_unused, [&](const auto& entry) {
-        const auto& [hash, unused] = entry;
-        if (unused.due > due_by) {
-            return false;
-        }
-        if (!cache.store.holds({store::tables::modules, hash})) {
-            cache.stages.put({hash}, {unused.module->bytes});
-            --m_prospects_left;
-        }
-        prepare::note_prospect(cache.store, hash, prepare::Prospect::created);
-        cache.usage.note(hash);
-        ++m_written;
-        return true;
-    });
+    const bool is_new = !cache.store.holds({store::tables::modules, module.hash});
+    if (is_new) {
+        cache.stages.put({module.hash}, {module.bytes});
+    }
+    prepare::note_prospect(cache.store, module.hash, prepare::Prospect::created);
+    cache.usage.note(module.hash);
+    ++m_written;
+    return is_new;
 }
 
 void Keeper::write_notes() {

@@ -3,7 +3,7 @@
 #include "host/game/setup.hpp"
 #include "host/layer/play.hpp"
 #include "host/layer/shelf.hpp"
-#include "host/vulkan/recording.hpp"
+#include "host/layer/unused_modules.hpp"
 
 namespace preheat::layer {
 
@@ -30,23 +30,18 @@ public:
         bool is_games = true;      // Or else a part of ours, of which only the data is kept.
     };
     void add(Created created);
-    // It becomes a prospect for prediction, unless a pipeline comes with it soon.
-    void add(std::shared_ptr<const vulkan::Spirv> module);
+    void add(std::shared_ptr<const vulkan::Spirv> module) { m_unused.created(std::move(module)); }
     void count_not_recorded(const std::string& cause, uint64_t count);
     // Writes all that waits. False if that has stalled, and then this object must never be destroyed. [once]
     [[nodiscard]] bool close();
 
 private:
     struct Cache;
-    struct Unused {
-        std::shared_ptr<const vulkan::Spirv> module;
-        platform::Deadline due;
-    };
 
     void work();
     void open();
     void write(std::vector<Created> batch);
-    void write_prospects(platform::Deadline due_by);
+    bool write_prospect(const vulkan::Spirv& module);
     void write_notes();
     void finish();
 
@@ -59,8 +54,7 @@ private:
 
     std::unique_ptr<Cache> m_owned_cache; // The thread's.
     std::atomic<Cache*> m_cache = nullptr;
-    std::unordered_map<Hash, Unused> m_unused; // So is this.
-    uint64_t m_prospects_left;
+    UnusedModules m_unused;
     bool m_tried_to_open = false;
     std::atomic<uint64_t> m_written = 0;
     // Set without the lock: a game may exit from a signal handler, or kill its threads first, while one holds that.
@@ -71,7 +65,7 @@ private:
     bool m_opening;
     bool m_has_news = false;
     std::vector<Created> m_waiting;
-    std::vector<std::shared_ptr<const vulkan::Spirv>> m_new_modules;
+    std::unordered_set<const vulkan::Spirv*> m_waiting_code; // Many pipelines may share a module.
     uint64_t m_waiting_bytes = 0;
     std::map<std::string, uint64_t> m_not_recorded;
     std::optional<platform::WorkThread> m_thread;

@@ -33,6 +33,7 @@ struct Next {
     PREHEAT_NEXT(vkCreateGraphicsPipelines);
     PREHEAT_NEXT(vkCreateComputePipelines);
     PREHEAT_NEXT(vkDestroyPipeline);
+    PREHEAT_NEXT(vkSetDebugUtilsObjectNameEXT);
     PREHEAT_NEXT(vkGetShaderModuleIdentifierEXT);
     PREHEAT_NEXT(vkGetShaderModuleCreateInfoIdentifierEXT);
     PREHEAT_NEXT(vkCreateRayTracingPipelinesKHR);

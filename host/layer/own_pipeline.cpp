@@ -46,6 +46,25 @@ std::optional<Cause> OwnPipeline::translate(Effort effort, Facts& facts) {
     return Cause::loaded;
 }
 
+void OwnPipeline::make_best(const vulkan::Driver::Object& pipeline) {
+    auto* const handle = static_cast<VkPipeline>(pipeline.get());
+    if (m_naming) {
+        m_naming(handle);
+    }
+    m_best = handle;
+}
+
+void OwnPipeline::name_with(std::function<void(VkPipeline)> naming) {
+    const std::lock_guard lock{m_mutex};
+    m_naming = std::move(naming);
+    if (m_first != VK_NULL_HANDLE) {
+        m_naming(m_first);
+    }
+    if (m_best != m_first) {
+        m_naming(m_best);
+    }
+}
+
 void OwnPipeline::keep(Made made) {
     const auto kept = std::make_shared<Made>(std::move(made));
     const std::lock_guard lock{m_mutex};
@@ -53,7 +72,7 @@ void OwnPipeline::keep(Made made) {
     if (!m_is_released) {
         m_made = kept;
         m_frame_of_build = m_means.play.frames().number();
-        m_best = static_cast<VkPipeline>(kept->pipeline.get());
+        make_best(kept->pipeline);
         m_first = m_best.load();
         m_can_be_improved = !kept->libraries.empty();
     }
@@ -145,8 +164,10 @@ std::shared_ptr<void> OwnPipeline::improve() {
     lock.unlock();
     if (made) {
         made->optimised = m_means.driver.link_optimised(made->library_handles(), made->layout, {}).pipeline;
-        m_best = static_cast<VkPipeline>(made->optimised.get());
         Guests::driver_has_compiled();
+        lock.lock();
+        make_best(made->optimised);
+        lock.unlock();
     }
     return nullptr;
 }

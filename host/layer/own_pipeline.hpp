@@ -43,6 +43,8 @@ public:
     void start(bool first);
     // Builds it, or waits for that. After a failure it is tried once more, whole. Gives first_handle().
     VkPipeline finish();
+    // `naming` gets each handle that the driver has or comes to have for it, on any thread.
+    void name_with(std::function<void(VkPipeline)> naming);
     // For the game's destroy call. It is built all the same, since games create pipelines just to fill caches.
     void release();
 
@@ -67,6 +69,7 @@ private:
     frame::Cause build_whole(const Order& order);
     [[nodiscard]] std::shared_ptr<const Order> order();
     void keep(Made made);
+    void make_best(const vulkan::Driver::Object& pipeline); // Under the lock.
 
     const Means m_means;
     const bool m_is_split;
@@ -81,6 +84,7 @@ private:
     std::mutex m_mutex;
     std::shared_ptr<const Order> m_order; // Null once it is built.
     std::shared_ptr<Made> m_made;
+    std::function<void(VkPipeline)> m_naming;
     bool m_is_released = false;
 };
 

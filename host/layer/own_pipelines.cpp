@@ -15,9 +15,10 @@ OwnPipelines::Taken OwnPipelines::take(const vulkan::Recording& recording, const
     const Bytes& description = recording.part.description;
     auto split = m_means.driver.profile().splits ? vulkan::split_recorded(description) : std::nullopt;
     const bool links = split.has_value();
-    const vulkan::Ties ties = links || (call.may_return_early && !vulkan::is_library(description))
-                                  ? vulkan::ties_of(description)
-                                  : vulkan::Ties::others;
+    if (!links && (!call.may_return_early || vulkan::is_library(description))) {
+        return {};
+    }
+    const vulkan::Ties ties = links ? split->ties : vulkan::ties_of(description);
     auto games_layout = ties == vulkan::Ties::samplers ? m_loans.borrow(call.layout) : nullptr;
     if (ties != vulkan::Ties::none && !games_layout) {
         return {};

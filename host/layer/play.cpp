@@ -8,6 +8,9 @@
 namespace preheat::layer {
 namespace {
 
+// Waking the tender would cost the game a system call. It also lets the scheduler look at the machine again.
+constexpr std::chrono::milliseconds tick{100};
+
 // Only optimised links are queued inside the game.
 preheat_work_item item_of(const prepare::Work& work, const prepare::Whereabouts&) {
     return {.struct_size = sizeof(preheat_work_item), .kind = work.kind, .seen_in_play = 1};
@@ -22,16 +25,18 @@ Play::Play(const game::Setup& setup)
               {item_of, [this] { return m_urgent.any() || is_creating(); }, prepare::machine_readings()}),
       m_frames(m_policies, m_urgent, m_no_areas, false) {
     follow_policies();
+    m_tender.emplace([this] { tend(); }, platform::WorkThread::Priority::as_creator);
 }
 
 Play::~Play() {
     close(platform::Deadline::max());
 }
 
+// It takes no lock, for a signal handler may call exit() on a thread that holds one. The tender does the closing.
 bool Play::close(platform::Deadline deadline) {
     m_closed = true;
-    const bool urgent_has_ended = m_urgent.close(deadline);
-    return m_queue.close(deadline) && urgent_has_ended;
+    m_close_came.notify_all();
+    return m_tender->ends_by(deadline);
 }
 
 // On NVIDIA's driver, a creation can wait 50 ms for an optimised link that is under way. And they come in bursts.
@@ -75,7 +80,22 @@ void Play::optimise_when_due(std::weak_ptr<frame::Pipeline> pipeline) {
 }
 
 void Play::tend() {
+    while (!m_closed) {
+        try {
+            queue_due_links();
+        } catch (const std::exception& error) {
+            m_observers.log.warn("{}", error.what());
+        }
+    }
+    m_urgent.close(platform::Deadline::max());
+    m_queue.close(platform::Deadline::max());
+}
+
+void Play::queue_due_links() {
     std::unique_lock lock{m_linking};
+    if (m_close_came.wait_for(lock, tick, [this] { return m_closed.load(); })) {
+        return;
+    }
     const auto arrived = std::exchange(m_new_links, {});
     lock.unlock();
     m_links.insert(m_links.end(), arrived.begin(), arrived.end());

@@ -32,14 +32,14 @@ public:
 
     // Once it claims that it can be improved, which it does only after the game has bound it.
     void optimise_when_due(std::weak_ptr<frame::Pipeline> pipeline);
-    // Queues those, and lets the scheduler look at the machine again. [one thread, a few times a second]
-    void tend();
 
     // From then on each draw waits, and builds for itself. False if a thread has not ended by `deadline`.
     bool close(platform::Deadline deadline);
 
 private:
     void follow_policies();
+    void tend();
+    void queue_due_links();
     [[nodiscard]] bool is_creating() const;
 
     plugins::Policies m_policies;
@@ -56,11 +56,14 @@ private:
     std::atomic<uint64_t> m_pipelines = 0;
 
     std::mutex m_linking;
+    std::condition_variable m_close_came;
     std::vector<std::weak_ptr<frame::Pipeline>> m_new_links;
-    std::vector<std::weak_ptr<frame::Pipeline>> m_links; // For tend() alone.
+    std::vector<std::weak_ptr<frame::Pipeline>> m_links; // The tender's alone.
 
     std::mutex m_ending_frame;
     std::shared_ptr<const plugins::Choice> m_followed;
+
+    std::optional<platform::WorkThread> m_tender;
 };
 
 } // namespace preheat::layer

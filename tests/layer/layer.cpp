@@ -1,7 +1,8 @@
 // VK_LAYER_PREHEAT_test shows what lavapipe cannot: a VkPipelineCache that works, another GPU, a driver that fails.
 // Cache data is Vulkan's 32-byte header, then keys of 8 bytes. A stage counts as compiled unless its key is in the
 // cache passed to that call. Loader 1.3.239 stacks layers in the order in which it finds them, so to be below the
-// validation layer, this one's folder must come after the system's in VK_LAYER_PATH.
+// validation layer, this one's folder must come after the system's in VK_LAYER_PATH. A module's identifier is its
+// handle, and serves a compute pipeline while the module lives.
 //
 // TEST_LAYER_LOG=FILE           Appends a line for each event, ending in a space and the process id:
 //                                 compile STAGE, hit STAGE   STAGE is vertex, fragment, compute and so on
@@ -10,11 +11,12 @@
 //                                 unlink                     a fast link is destroyed
 //                                 bind link, bind optimised  a link is bound, if TEST_LAYER_BINDS=1
 //                                 gate NAME NICE, load NAME  with compile or hit, for a module that has a gate
+//                                 name NAME                  a pipeline gets a debug name
 //                                 crash, hang, fail, grow    just before that fault
 // TEST_LAYER_GPU=NUMBER         Is another GPU, with its own deviceID, name and UUIDs. Others' cache data is ignored.
 // TEST_LAYER_DRIVER=TEXT        Is another driver, with this driverInfo and the same UUIDs. Others' keys miss.
-// TEST_LAYER_NO_FAST_LINKING=1  Says that linking is slow. With "interpolation", that stages must agree on that
-// instead. TEST_LAYER_NO_LIBRARIES=1     Offers pipeline libraries, and fails to create a device that has them.
+// TEST_LAYER_NO_FAST_LINKING=1  Says that linking is slow; with "interpolation", that stages must agree on that.
+// TEST_LAYER_NO_LIBRARIES=1     Offers pipeline libraries, and fails to create a device that has them.
 // TEST_LAYER_GATES=FOLDER       A module that holds test_layer_gate_NAME compiles for as long as FOLDER/NAME exists.
 //                               Off the main thread, it loads for as long as FOLDER/NAME.load does.
 // TEST_LAYER_FAULTS=1           Compiling a module that holds one of these strings, say as a variable's name:
@@ -177,6 +179,7 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, con
     if (variable("TEST_LAYER_NO_LIBRARIES") == "1" &&
         std::count(info->ppEnabledExtensionNames, info->ppEnabledExtensionNames + info->enabledExtensionCount,
                    std::string_view{VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME}) != 0) {
+        *handle = VK_NULL_HANDLE;
         return VK_ERROR_FEATURE_NOT_PRESENT;
     }
     const auto create = link.pfnNextGetInstanceProcAddr(instance_of(gpu).handle, "vkCreateDevice");
@@ -294,8 +297,24 @@ VkResult compile(const StageWork& stage) {
     }
 }
 
+void identify_module(VkDevice, VkShaderModule module, VkShaderModuleIdentifierEXT* identifier) {
+    identifier->identifierSize = sizeof(uint64_t);
+    std::memcpy(identifier->identifier, &module, sizeof(uint64_t));
+}
+
+void find_identified_module(VkPipelineShaderStageCreateInfo& stage) {
+    if (const auto* named = find_in_chain<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(
+            stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT)) {
+        std::memcpy(&stage.module, named->pIdentifier, sizeof(uint64_t));
+        stage.pNext = nullptr;
+    }
+}
+
 template <class Info, class Create>
 VkResult create_pipeline(Device& device, VkPipelineCache cache, Info info, const Create& create, VkPipeline& pipeline) {
+    if constexpr (requires { info.stage; }) {
+        find_identified_module(info.stage);
+    }
     std::unique_lock lock{mutex};
     const Work work = device.keys.work_of(info);
     const auto cached = [&](Key key) { return cache != VK_NULL_HANDLE && device.caches.at(cache).contains(key); };
@@ -386,6 +405,13 @@ void bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeli
     device.bind(commands, point, pipeline);
 }
 
+VkResult name_object(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info) {
+    if (info->objectType == VK_OBJECT_TYPE_PIPELINE && info->pObjectName != nullptr) {
+        log_event(std::string{"name "} + info->pObjectName);
+    }
+    return NEXT(handle, vkSetDebugUtilsObjectNameEXT)(handle, info);
+}
+
 PFN_vkVoidFunction get_instance_proc_addr(VkInstance instance, const char* name);
 PFN_vkVoidFunction get_device_proc_addr(VkDevice device, const char* name);
 
@@ -413,6 +439,8 @@ PFN_vkVoidFunction hook(std::string_view wanted) {
     HOOK(vkCreateGraphicsPipelines, create_pipelines<name>)
     HOOK(vkCreateComputePipelines, create_pipelines<name>)
     HOOK(vkDestroyPipeline, destroy_pipeline)
+    HOOK(vkGetShaderModuleIdentifierEXT, identify_module)
+    HOOK(vkSetDebugUtilsObjectNameEXT, name_object)
     if (variable("TEST_LAYER_BINDS") == "1") {
         HOOK(vkCmdBindPipeline, bind_pipeline)
     }
@@ -427,7 +455,8 @@ PFN_vkVoidFunction get_instance_proc_addr(VkInstance instance, const char* name)
 PFN_vkVoidFunction get_device_proc_addr(VkDevice device, const char* name) {
     const PFN_vkVoidFunction own = hook(name);
     const PFN_vkVoidFunction next = device_of(device).next(device, name);
-    return own != nullptr && next != nullptr ? own : next;
+    const bool is_offered = next != nullptr || name == std::string_view{"vkGetShaderModuleIdentifierEXT"};
+    return own != nullptr && is_offered ? own : next;
 }
 
 } // namespace

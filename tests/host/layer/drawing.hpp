@@ -12,9 +12,12 @@ struct Drawing : Layered {
         create_directories(folder / "gates");
     }
 
-    // "v1" is a vertex shader, and "c1" a compute shader. "f20" is a fragment shader that is 20 red, and may go on with
-    // "_fail" or "_flaky" for that fault, or with "_stores" or "_loads". The test layer knows each by that name. They
-    // are made once a run.
+    static inline const std::map<char, std::string> source_files{
+        {'v', "a.vert"}, {'f', "a.frag"}, {'c', "a.comp"}, {'t', "a.tesc"}, {'e', "a.tese"}};
+
+    // "v1" is a vertex shader, "c1" a compute shader, and "t1" and "e1" tessellate. "f20" is a fragment shader that is
+    // 20 red, and may go on with "_fail" or "_flaky" for that fault, or with "_stores" or "_loads". The test layer
+    // knows each by that name. They are made once a run.
     static std::string shader_file(const std::string& name) {
         static const TempFolder shaders;
         const std::filesystem::path file = shaders / (name + ".spv");
@@ -28,6 +31,13 @@ struct Drawing : Layered {
         } else if (name.starts_with('v')) {
             source +=
                 "void main() { gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0.5, 1); }";
+        } else if (name.starts_with('t')) {
+            source += R"(layout(vertices = 3) out; void main() {
+                gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
+                gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner = float[](1, 1); })";
+        } else if (name.starts_with('e')) {
+            source += R"(layout(triangles) in; void main() {
+                gl_Position = mat3x4(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[2].gl_Position) * gl_TessCoord; })";
         } else {
             source += "layout(location = 0) out vec4 pixel; layout(binding = 0) ";
             source += manner == "loads" ? "readonly " : "";
@@ -39,12 +49,14 @@ struct Drawing : Layered {
                                           : "}";
         }
         run({"glslangValidator", "-V", "-o", file.string(),
-             write_file(shaders / (name.starts_with('v')   ? "a.vert"
-                                   : name.starts_with('c') ? "a.comp"
-                                                           : "a.frag"),
-                        source)
-                 .string()});
+             write_file(shaders / source_files.at(name[0]), source).string()});
         return file.string();
+    }
+
+    static std::string shader_files(const std::string& names) {
+        const size_t comma = names.find(',');
+        return shader_file(names.substr(0, comma)) +
+               (comma == std::string::npos ? "" : ',' + shader_files(names.substr(comma + 1)));
     }
 
     // With shaders by their names: "device v1,f20 look end".
@@ -52,12 +64,8 @@ struct Drawing : Layered {
         Command script;
         std::istringstream words{text};
         for (std::string word; words >> word;) {
-            const size_t comma = word.find(',');
-            const bool is_shader = (word[0] == 'v' || word[0] == 'c' || word[0] == 'f') && std::isdigit(word[1]) != 0;
-            script.push_back(!is_shader ? word
-                             : comma == std::string::npos
-                                 ? shader_file(word)
-                                 : shader_file(word.substr(0, comma)) + ',' + shader_file(word.substr(comma + 1)));
+            const bool is_shader = source_files.contains(word[0]) && std::isdigit(word[1]) != 0;
+            script.push_back(is_shader ? shader_files(word) : word);
         }
         return script;
     }

@@ -42,8 +42,8 @@ BOOST_FIXTURE_TEST_SUITE(late_draws, LateDraws)
 BOOST_AUTO_TEST_CASE(a_draw_is_left_out_until_its_pipeline_is_built_and_is_there_in_the_next_frame) {
     for (const char* libraries : {"on", "off"}) {
         variables["PREHEAT_VULKAN_LIBRARIES"] = libraries;
-        // The game has destroyed the modules, the layout and the render pass by then. A name waits for the build.
-        BOOST_TEST(draw_anew("+pass" + steady + "shut=f20 v1,f20 frames=2 look open name look look end") ==
+        // The game has destroyed the modules, the layout and the render pass by then.
+        BOOST_TEST(draw_anew("+pass" + steady + "shut=f20 v1,f20 frames=2 look open built look look end") ==
                    "early 0 20 20 ");
         BOOST_TEST(ask({"report", "--output", (folder / "report.html").string()})
                        .counts({"draws_skipped", "pipelines_used"}) == "draws_skipped 3, pipelines_used 2");
@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(a_layout_with_immutable_samplers_is_the_games_own_and_outli
     // Validation would tell of one that is used after its end, and of one that is left over.
     for (const char* libraries : {"on", "off"}) {
         variables["PREHEAT_VULKAN_LIBRARIES"] = libraries;
-        BOOST_TEST(draw_anew("+sampler" + steady + "shut=f20 v1,f20 look open name look end") == "early 0 20 ");
+        BOOST_TEST(draw_anew("+sampler" + steady + "shut=f20 v1,f20 look open built look end") == "early 0 20 ");
     }
 }
 
@@ -136,6 +136,8 @@ BOOST_AUTO_TEST_CASE(a_draw_waits_unless_its_commands_are_for_one_submit) {
 BOOST_AUTO_TEST_CASE(a_draw_that_is_counted_or_captured_waits) {
     expect_waits(steady, "+query", "measured");
     expect_left_out(steady, "+ended_query");
+    expect_waits(steady, "+indexed +query", "measured");
+    expect_left_out(steady, "+indexed +ended_query");
     expect_waits(steady, "+capturing", "measured");
     // lavapipe lacks the feature for it, which only validation minds.
     variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_PREHEAT_test";
@@ -182,16 +184,28 @@ BOOST_AUTO_TEST_CASE(a_draw_waits_if_an_attachment_was_copied_to_the_host_in_the
     expect_waits("+linear" + steady, "", "read_back");
 }
 
+BOOST_AUTO_TEST_CASE(a_read_back_is_followed_through_a_blit_and_a_resolve) {
+    for (const std::string way : {"+blitted", "+resolved"}) {
+        BOOST_TEST(draw_anew(way + steady + "look frames=4 shut=f20 v1,f20 soon look end") == "10 early 20 ", way);
+        expect_left_out(way + " +copy" += steady);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_debug_name_does_not_wait_for_the_build_and_reaches_the_driver_after_it) {
+    variables["PREHEAT_VULKAN_OPTIMISED_LINK"] = "off";
+    BOOST_TEST(draw_anew(steady + "name shut=f20 v1,f20 name look open built look end") == "early 0 20 ");
+    BOOST_TEST(events("name mine") == 2);
+}
+
 BOOST_AUTO_TEST_CASE(a_delayed_bind_is_made_at_the_draw_and_not_after_another_bind) {
     const std::string left_out = steady + "shut=f20 v1,f20 begin bind draw ";
-    BOOST_TEST(draw_anew(left_out + "open name draw show end") == "early 20 ");
-    BOOST_TEST(draw_anew(left_out + "open name older bind draw show end") == "early 10 ");
+    BOOST_TEST(draw_anew(left_out + "open built draw show end") == "early 20 ");
+    BOOST_TEST(draw_anew(left_out + "open built older bind draw show end") == "early 10 ");
     BOOST_TEST(draw_anew(left_out + "older bind draw show open end") == "early 10 ");
 }
 
 BOOST_AUTO_TEST_CASE(no_handle_of_ours_reaches_a_lower_layer) {
     // Validation knows every handle that the driver has given.
-    BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 soon name look end") == "early 20 ");
     BOOST_TEST(draw_anew(steady + "shut=f20 v1,f20 soon private end") == "early 77 ");
     BOOST_TEST(contains(ask({"report", "--output", (folder / "report.html").string()}).text("worst"), "awaited"));
     // A base that was not created to be one is the game's fault, and is only that.

@@ -69,6 +69,15 @@ BOOST_AUTO_TEST_CASE(a_batch_that_is_taken_apart_keeps_its_rules) {
     BOOST_TEST(recorded() == 4);
 }
 
+BOOST_AUTO_TEST_CASE(code_that_is_given_by_its_identifier_finds_the_data_that_its_module_left) {
+    // Only the test layer has identifiers.
+    variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_PREHEAT_test";
+    const Command script{"identifiers", "device", "identified", "ready", spirv("a"), spirv("a"), "end"};
+    BOOST_TEST(play(script) == "1000297000:n 0:y ");
+    BOOST_TEST(play(script) == "0:y 0:y ");
+    BOOST_TEST((work() == "0 compiled, 2 hit" && recorded() == 1), work());
+}
+
 BOOST_AUTO_TEST_CASE(an_unknown_struct_passes_through_and_is_counted) {
     variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_PREHEAT_test";
     BOOST_TEST(play({"device", "unknown", spirv("a,b"), spirv("c"), "end"}) == "0:yy 0:y ");

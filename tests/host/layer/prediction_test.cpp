@@ -51,12 +51,24 @@ BOOST_AUTO_TEST_CASE(a_library_keeps_the_games_static_state) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(tessellation_stages_are_one_library_with_their_vertex_stage) {
+    BOOST_TEST(draw("device v1,f10,t1,e1 look v1,f20,t1,e1 look v1,f20 look end") == "10 20 20 ");
+    BOOST_TEST((built() == "2 vertex, 2 fragment, 3 linked" && events("compile tess") == 2), built());
+}
+
+BOOST_AUTO_TEST_CASE(where_stages_must_agree_on_interpolation_none_is_built_alone) {
+    ship("v1");
+    variables["TEST_LAYER_NO_FAST_LINKING"] = "interpolation";
+    BOOST_TEST(precompile().counts({"built", "needs_pipeline"}) == "built 0, needs_pipeline 1");
+}
+
 BOOST_AUTO_TEST_CASE(the_optimised_link_takes_over_from_the_background_and_the_fast_one_stays_until_the_game_is_done) {
     variables["TEST_LAYER_BINDS"] = "1";
-    const Command script = script_of("device v1,f20 v1,f10 await=" + (folder / "seen").string() + " look private end");
+    const Command script =
+        script_of("device v1,f20 v1,f10 name await=" + (folder / "seen").string() + " look private end");
     Process playing{game_with(script), layer_alone()};
     BOOST_TEST_REQUIRE(eventually([&] { return events("bind optimised") != 0; }));
-    BOOST_TEST(events("unlink") == 0);
+    BOOST_TEST((events("unlink") == 0 && events("name mine") == 2));
     write_file(folder / "seen", "");
     BOOST_TEST(playing.wait().out == "10 77 ");
     BOOST_TEST(events("unlink") == 2);

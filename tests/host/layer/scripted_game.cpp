@@ -7,6 +7,7 @@
 //                   the next call has EARLY_RETURN_ON_FAILURE; FAIL_ON_PIPELINE_COMPILE_REQUIRED; pipelines that
 //                   derive from its first; a struct that nobody knows
 //   feedback        the next call asks for creation feedback
+//   identifiers     the next device has module identifiers; with "identified", the next call gives its code by them
 //   sampler         from now on its layout has an immutable sampler, and is never destroyed
 //   stray           the next call's pipelines derive from one far outside it
 //   last            the words after this are done as it exits, by a handler that is older than any device
@@ -20,6 +21,7 @@
 
 #include <fstream>
 #include <iostream>
+#include <list>
 #include <set>
 #include <sstream>
 #include <vector>
@@ -33,7 +35,7 @@ struct Device {
     VkPipelineCache cache = VK_NULL_HANDLE;
 };
 
-Device create_device() {
+Device create_device(bool has_identifiers) {
     Device device;
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo instance{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application};
@@ -45,7 +47,16 @@ Device create_device() {
     const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
     const VkPhysicalDeviceVulkan13Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                                     .pipelineCreationCacheControl = VK_TRUE};
-    const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queue};
+    const char* extension = VK_EXT_SHADER_MODULE_IDENTIFIER_EXTENSION_NAME;
+    const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                  &features,
+                                  0,
+                                  1,
+                                  &queue,
+                                  0,
+                                  nullptr,
+                                  has_identifiers ? 1U : 0U,
+                                  &extension};
     vkCreateDevice(gpu, &info, nullptr, &device.handle);
     const VkPipelineLayoutCreateInfo layout{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
     vkCreatePipelineLayout(device.handle, &layout, nullptr, &device.layout);
@@ -74,12 +85,30 @@ VkPipelineLayout layout_with_immutable_sampler(VkDevice device) {
     return layout;
 }
 
+// A stage that has its module's identifier in place of the module.
+struct Identified {
+    Identified(VkDevice device, VkPipelineShaderStageCreateInfo& stage) {
+        reinterpret_cast<PFN_vkGetShaderModuleIdentifierEXT>(
+            vkGetDeviceProcAddr(device, "vkGetShaderModuleIdentifierEXT"))(device, stage.module, &identifier);
+        info.identifierSize = identifier.identifierSize;
+        info.pIdentifier = identifier.identifier;
+        stage.pNext = &info;
+        stage.module = VK_NULL_HANDLE;
+    }
+
+    VkShaderModuleIdentifierEXT identifier{VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT};
+    VkPipelineShaderStageModuleIdentifierCreateInfoEXT info{
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT};
+};
+
 void create_pipelines(const Device& device, const std::string& files, const std::set<std::string>& manner) {
     const VkBaseInStructure unknown{static_cast<VkStructureType>(1000999999)};
     VkPipelineCreationFeedback feedback{};
     const VkPipelineCreationFeedbackCreateInfo asking{VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, nullptr,
                                                       &feedback, 1, &feedback};
     std::vector<VkComputePipelineCreateInfo> infos;
+    std::vector<VkShaderModule> modules;
+    std::list<Identified> identified;
     std::istringstream names{files};
     for (std::string name; std::getline(names, name, ',');) {
         const std::string code{std::istreambuf_iterator<char>{std::ifstream{name}.rdbuf()}, {}};
@@ -104,6 +133,10 @@ void create_pipelines(const Device& device, const std::string& files, const std:
             info.basePipelineIndex = infos.empty() ? INT32_MIN : INT32_MAX;
         }
         vkCreateShaderModule(device.handle, &module, nullptr, &info.stage.module);
+        modules.push_back(info.stage.module);
+        if (manner.contains("identified")) {
+            identified.emplace_back(device.handle, info.stage);
+        }
         infos.push_back(info);
     }
     std::vector<VkPipeline> pipelines(infos.size());
@@ -113,7 +146,7 @@ void create_pipelines(const Device& device, const std::string& files, const std:
     for (size_t i = 0; i != infos.size(); ++i) {
         std::cout << (pipelines[i] != VK_NULL_HANDLE ? 'y' : 'n');
         vkDestroyPipeline(device.handle, pipelines[i], nullptr);
-        vkDestroyShaderModule(device.handle, infos[i].stage.module, nullptr);
+        vkDestroyShaderModule(device.handle, modules[i], nullptr);
     }
     std::cout << ' ' << std::flush;
 }
@@ -127,7 +160,7 @@ void follow_script() {
     while (next < words.size() && words[next++] != "last") {
         const std::string word = words[next - 1];
         if (word == "device") {
-            devices.push_back(create_device());
+            devices.push_back(create_device(manner.contains("identifiers")));
         } else if (word == "end") {
             destroy(devices.back());
             devices.pop_back();

@@ -11,7 +11,7 @@ constexpr VkPhysicalDeviceVulkan13Features features_1_3{.sType = VK_STRUCTURE_TY
                                                         .privateData = VK_TRUE,
                                                         .dynamicRendering = VK_TRUE,
                                                         .maintenance4 = VK_TRUE};
-constexpr VkPhysicalDeviceFeatures core{.fragmentStoresAndAtomics = VK_TRUE};
+constexpr VkPhysicalDeviceFeatures core{.tessellationShader = VK_TRUE, .fragmentStoresAndAtomics = VK_TRUE};
 
 VkAttachmentLoadOp colour_load() {
     return has("undefined") ? VK_ATTACHMENT_LOAD_OP_DONT_CARE : VK_ATTACHMENT_LOAD_OP_CLEAR;
@@ -93,7 +93,7 @@ VkDeviceMemory Canvas::allocate(const VkMemoryRequirements& needs) {
                 VkMemoryAllocateInfo{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size});
 }
 
-Canvas::Image Canvas::new_image(VkFormat format, VkImageTiling tiling) {
+Canvas::Image Canvas::new_image(VkFormat format, VkSampleCountFlagBits samples, VkImageTiling tiling) {
     VkImage image = make(vkCreateImage, vkDestroyImage,
                          VkImageCreateInfo{VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                            nullptr,
@@ -103,7 +103,7 @@ Canvas::Image Canvas::new_image(VkFormat format, VkImageTiling tiling) {
                                            {area.extent.width, area.extent.height, 1},
                                            1,
                                            1,
-                                           VK_SAMPLE_COUNT_1_BIT,
+                                           samples,
                                            tiling,
                                            usage_of(format)});
     VkMemoryRequirements needs{};
@@ -146,12 +146,13 @@ Canvas::Canvas() {
     void* pixels = nullptr;
     vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, &pixels);
     m_pixels = static_cast<const uint8_t*>(pixels);
-    for (const char* name : {"colour", "other_colour", "between"}) {
-        m_images[name] = new_image(colour_format);
+    for (const char* name : {"colour", "other_colour"}) {
+        m_images[name] = new_image(colour_format, sample_count());
     }
-    m_images["linear"] = new_image(colour_format, VK_IMAGE_TILING_LINEAR);
-    m_images["depth"] = new_image(depth_format);
-    m_images["other_depth"] = new_image(depth_format);
+    m_images["between"] = new_image(colour_format, VK_SAMPLE_COUNT_1_BIT);
+    m_images["linear"] = new_image(colour_format, VK_SAMPLE_COUNT_1_BIT, VK_IMAGE_TILING_LINEAR);
+    m_images["depth"] = new_image(depth_format, sample_count());
+    m_images["other_depth"] = new_image(depth_format, sample_count());
 }
 
 Canvas::~Canvas() {
@@ -277,6 +278,17 @@ void Canvas::begin_rendering() {
     vkCmdBeginRendering(m_primary, &info);
 }
 
+void Canvas::begin_query() const {
+    vkCmdResetQueryPool(m_primary, m_queries, 0, 1);
+    has("indexed") ? load<PFN_vkCmdBeginQueryIndexedEXT>("vkCmdBeginQueryIndexedEXT")(m_primary, m_queries, 0, 0, 0)
+                   : vkCmdBeginQuery(m_primary, m_queries, 0, 0);
+}
+
+void Canvas::end_query() const {
+    has("indexed") ? load<PFN_vkCmdEndQueryIndexedEXT>("vkCmdEndQueryIndexedEXT")(m_primary, m_queries, 0, 0)
+                   : vkCmdEndQuery(m_primary, m_queries, 0);
+}
+
 void Canvas::begin() {
     const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                         has("reusable") ? 0 : VkFlags{VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT}};
@@ -286,11 +298,10 @@ void Canvas::begin() {
                 name.ends_with("depth") ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT);
     }
     if (has("query") || has("ended_query")) {
-        vkCmdResetQueryPool(m_primary, m_queries, 0, 1);
-        vkCmdBeginQuery(m_primary, m_queries, 0, 0);
+        begin_query();
     }
     if (has("ended_query")) {
-        vkCmdEndQuery(m_primary, m_queries, 0);
+        end_query();
     }
     has("pass") ? begin_render_pass() : begin_rendering();
 }
@@ -313,6 +324,26 @@ void Canvas::draw() {
     }
 }
 
+void Canvas::copy_to_between() const {
+    constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
+    const VkImageSubresourceLayers all{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+    VkImage from = colour().handle;
+    VkImage to = m_images.at("between").handle;
+    barrier(colour(), general, VK_IMAGE_ASPECT_COLOR_BIT);
+    if (has("blitted")) {
+        const VkImageBlit pixel{all, {{}, {1, 1, 1}}, all, {{}, {1, 1, 1}}};
+        vkCmdBlitImage(m_primary, from, general, to, general, 1, &pixel, VK_FILTER_NEAREST);
+    } else if (has("resolved")) {
+        const VkImageResolve pixel{all, {}, all, {}, {1, 1, 1}};
+        vkCmdResolveImage(m_primary, from, general, to, general, 1, &pixel);
+    } else {
+        const VkImageCopy2 pixel{VK_STRUCTURE_TYPE_IMAGE_COPY_2, nullptr, all, {}, all, {}, {1, 1, 1}};
+        const VkCopyImageInfo2 copy{
+            VK_STRUCTURE_TYPE_COPY_IMAGE_INFO_2, nullptr, from, general, to, general, 1, &pixel};
+        vkCmdCopyImage2(m_primary, &copy);
+    }
+}
+
 void Canvas::copy_to_host(const Image& image) const {
     barrier(image, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_ASPECT_COLOR_BIT);
     const VkBufferImageCopy pixel{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = {1, 1, 1}};
@@ -326,27 +357,14 @@ VkResult Canvas::submit(bool reads_back) {
     }
     has("pass") ? vkCmdEndRenderPass(m_primary) : vkCmdEndRendering(m_primary);
     if (has("query")) {
-        vkCmdEndQuery(m_primary, m_queries, 0);
+        end_query();
     }
-    if (has("copy") || has("copy_to_host")) {
-        barrier(colour(), VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_ASPECT_COLOR_BIT);
-        const VkImageSubresourceLayers all{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-        const VkImageCopy2 pixel{VK_STRUCTURE_TYPE_IMAGE_COPY_2, nullptr, all, {}, all, {}, {1, 1, 1}};
-        const VkCopyImageInfo2 copy{VK_STRUCTURE_TYPE_COPY_IMAGE_INFO_2,
-                                    nullptr,
-                                    colour().handle,
-                                    VK_IMAGE_LAYOUT_GENERAL,
-                                    m_images.at("between").handle,
-                                    VK_IMAGE_LAYOUT_GENERAL,
-                                    1,
-                                    &pixel};
-        vkCmdCopyImage2(m_primary, &copy);
+    const bool reads_between = has("copy_to_host") || (reads_back && (has("blitted") || has("resolved")));
+    if (has("copy") || reads_between) {
+        copy_to_between();
     }
-    if (has("copy_to_host")) {
-        copy_to_host(m_images.at("between"));
-    }
-    if (reads_back) {
-        copy_to_host(colour());
+    if (reads_back || reads_between) {
+        copy_to_host(reads_between ? m_images.at("between") : colour());
     }
     if (const VkResult result = vkEndCommandBuffer(m_primary); result != VK_SUCCESS) {
         return result;

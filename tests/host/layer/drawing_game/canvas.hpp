@@ -22,6 +22,11 @@ inline constexpr VkFormat colour_format = VK_FORMAT_R8G8B8A8_UNORM;
 inline constexpr VkFormat depth_format = VK_FORMAT_D16_UNORM;
 inline constexpr VkRect2D area{{}, {4, 4}};
 
+// With "resolved", which needs dynamic rendering and must be given before the device.
+inline VkSampleCountFlagBits sample_count() {
+    return has("resolved") ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT;
+}
+
 // Null unless the game has that manner.
 const VkAllocationCallbacks* allocator_for(const char* manner);
 
@@ -59,11 +64,14 @@ private:
                 void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info);
     void create_device();
     VkDeviceMemory allocate(const VkMemoryRequirements& needs);
-    Image new_image(VkFormat format, VkImageTiling tiling = VK_IMAGE_TILING_OPTIMAL);
+    Image new_image(VkFormat format, VkSampleCountFlagBits samples, VkImageTiling tiling = VK_IMAGE_TILING_OPTIMAL);
     [[nodiscard]] const Image& colour() const;
     void barrier(const Image& image, VkImageLayout from, VkImageAspectFlags aspect) const;
     void begin_render_pass();
     void begin_rendering();
+    void begin_query() const;
+    void end_query() const;
+    void copy_to_between() const;
     void copy_to_host(const Image& image) const;
 
     std::vector<std::function<void()>> m_cleanup;

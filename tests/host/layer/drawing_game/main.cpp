@@ -3,7 +3,8 @@
 //   +MANNER, -MANNER   from now on, or no longer: each is tested for where it applies, in the other files
 //   device, end        creates the device, and destroys it with all that was made on it
 //   V.spv,F.spv        creates a pipeline, which becomes the current one. Prints a result that is not success, and
-//                      "early" if the call returns while a gate of the test layer is shut
+//                      "early" if the call returns while a gate of the test layer is shut. Two more files are its
+//                      tessellation stages
 //   A.spv              creates a module and destroys it; with +compute, a compute pipeline
 //   end_instance       destroys the instance and not the device
 //   older, destroy     makes the first pipeline the current one; destroys the latest
@@ -11,6 +12,7 @@
 //   look               such a frame, which is read back: prints how red it is
 //   begin, bind, draw, show   the steps of `look`
 //   name, private      names the current pipeline; keeps private data for it, and prints what is read back
+//   built              sets private data in silence, which waits for the build
 //   cache=FILE         from now on passes a VkPipelineCache, which is read from that file and saved at the end
 //   shut=NAME, open    shuts a gate; opens all
 //   soon               another thread opens all, once this one has been asleep for a while
@@ -129,7 +131,7 @@ private:
         m_canvas->load<PFN_vkSetDebugUtilsObjectNameEXT>("vkSetDebugUtilsObjectNameEXT")(m_canvas->device, &info);
     }
 
-    void keep_private_data() const {
+    uint64_t keep_private_data() const {
         VkDevice device = m_canvas->device;
         const VkPrivateDataSlotCreateInfo info{VK_STRUCTURE_TYPE_PRIVATE_DATA_SLOT_CREATE_INFO};
         VkPrivateDataSlot slot = VK_NULL_HANDLE;
@@ -138,7 +140,7 @@ private:
         vkSetPrivateData(device, VK_OBJECT_TYPE_PIPELINE, reinterpret_cast<uint64_t>(m_current), slot, 77);
         vkGetPrivateData(device, VK_OBJECT_TYPE_PIPELINE, reinterpret_cast<uint64_t>(m_current), slot, &data);
         vkDestroyPrivateDataSlot(device, slot, nullptr);
-        say(data);
+        return data;
     }
 
     void destroy() {
@@ -178,7 +180,8 @@ private:
         {"draw", [this] { m_canvas->draw(); }},
         {"show", [this] { submit(true); }},
         {"name", [this] { name(); }},
-        {"private", [this] { keep_private_data(); }},
+        {"private", [this] { say(keep_private_data()); }},
+        {"built", [this] { keep_private_data(); }},
         {"open", [this] { open_gates(); }},
         {"soon", [this] { std::thread{[this] { open_gates_once_held_up(); }}.detach(); }}};
 };

@@ -1,6 +1,7 @@
 #include "canvas.hpp"
 
 #include <array>
+#include <sstream>
 
 namespace drawing_game {
 namespace {
@@ -56,20 +57,22 @@ VkResult create_compute_pipeline(VkDevice device, const std::string& file, VkPip
 }
 
 VkResult create_pipeline(const Canvas& canvas, const std::string& files, const Helps& helps, VkPipeline& pipeline) {
-    const auto stage = [&](VkShaderStageFlagBits kind, const std::string& file) {
-        return VkPipelineShaderStageCreateInfo{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                               nullptr,
-                                               0,
-                                               kind,
-                                               create_module(canvas.device, file),
-                                               "main"};
-    };
-    const std::array stages{stage(VK_SHADER_STAGE_VERTEX_BIT, files.substr(0, files.find(','))),
-                            stage(VK_SHADER_STAGE_FRAGMENT_BIT, files.substr(files.find(',') + 1))};
+    constexpr std::array kinds{VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_FRAGMENT_BIT,
+                               VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT};
+    std::vector<VkPipelineShaderStageCreateInfo> stages;
+    std::istringstream names{files};
+    for (std::string file; std::getline(names, file, ',');) {
+        stages.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, kinds.at(stages.size()),
+                          create_module(canvas.device, file), "main"});
+    }
+    const VkPipelineTessellationStateCreateInfo patches{VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+                                                        nullptr, 0, 3};
     const VkPipelineVertexInputStateCreateInfo vertices{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
-    const VkPipelineInputAssemblyStateCreateInfo assembly{
-        VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, nullptr, 0,
-        has("strip") ? VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    const VkPipelineInputAssemblyStateCreateInfo assembly{VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+                                                          nullptr, 0,
+                                                          stages.size() > 2 ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                                                          : has("strip")    ? VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP
+                                                                            : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
     const VkViewport whole{0, 0, area.extent.width, area.extent.height, 0, 1};
     const VkPipelineViewportStateCreateInfo viewport{
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &whole, 1};
@@ -78,7 +81,7 @@ VkResult create_pipeline(const Canvas& canvas, const std::string& files, const H
         .cullMode = has("culled") ? VK_CULL_MODE_FRONT_AND_BACK : VK_CULL_MODE_NONE,
         .lineWidth = 1};
     const VkPipelineMultisampleStateCreateInfo samples{VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-                                                       nullptr, 0, VK_SAMPLE_COUNT_1_BIT};
+                                                       nullptr, 0, sample_count()};
     const VkPipelineDepthStencilStateCreateInfo depth{
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,         nullptr, 0, VK_TRUE, VK_TRUE,
         has("behind") ? VK_COMPARE_OP_GREATER : VK_COMPARE_OP_LESS_OR_EQUAL};
@@ -110,11 +113,11 @@ VkResult create_pipeline(const Canvas& canvas, const std::string& files, const H
     VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                       has("pass") ? nullptr : &formats,
                                       flags(),
-                                      2,
+                                      static_cast<uint32_t>(stages.size()),
                                       stages.data(),
                                       &vertices,
                                       &assembly,
-                                      nullptr,
+                                      &patches,
                                       &viewport,
                                       &raster,
                                       &samples,
