@@ -37,13 +37,6 @@ bool cache_says(const Call& call, const std::string& name, const std::function<b
     }
 }
 
-// By its files, for the folder changes whenever the cache is so much as looked into.
-bool was_written_since(const path& cache_folder, std::filesystem::file_time_type since) {
-    std::error_code gone;
-    return std::ranges::any_of(std::filesystem::directory_iterator{cache_folder, gone},
-                               [&](const auto& file) { return file.last_write_time(gone) >= since; });
-}
-
 bool lies_in(const path& inner, const path& outer) {
     return std::ranges::mismatch(outer, inner).in1 == outer.end();
 }
@@ -121,18 +114,31 @@ std::string launch_name(std::span<const std::string> command) {
     return hash_of(canonical(file, missing).string(), command.subspan(1), game::steam_app_id()).hex();
 }
 
-std::optional<std::string> game_started_by(const Call& call, const game::Setup& setup,
-                                           std::filesystem::file_time_type since) {
+// By its files, for the folder changes whenever the cache is so much as looked into.
+CacheTimes cache_times(const game::Setup& setup) {
+    CacheTimes times;
+    for (const std::string& name : known_games(setup)) {
+        std::error_code gone;
+        for (const auto& file : std::filesystem::directory_iterator{setup.cache_folder().parent_path() / name, gone}) {
+            times[name].insert(file.last_write_time(gone));
+        }
+    }
+    return times;
+}
+
+std::optional<std::string> game_started_by(const Call& call, const game::Setup& setup, const CacheTimes& before) {
     if (setup.config().game_was_named()) {
         return setup.config().game();
     }
     if (auto id = game::steam_app_id()) {
         return id;
     }
-    std::vector<std::string> games = known_games(setup);
-    std::erase_if(games, [&](const std::string& name) {
-        return !was_written_since(setup.cache_folder().parent_path() / name, since);
-    });
+    std::vector<std::string> games;
+    for (const auto& [name, times] : cache_times(setup)) {
+        if (const auto earlier = before.find(name); earlier == before.end() || earlier->second != times) {
+            games.push_back(name);
+        }
+    }
     // Those that the words name go first, so that few caches are opened.
     const auto is_named = [&](const std::string& name) {
         return std::ranges::count(call.command, name, game::name_of_executable) != 0;

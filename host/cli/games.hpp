@@ -2,6 +2,9 @@
 #pragma once
 #include "host/cli/commands.hpp"
 
+#include <map>
+#include <set>
+
 namespace preheat::cli {
 
 // A call as if it had named a game. Its log goes to standard error once that is started.
@@ -18,11 +21,13 @@ std::vector<std::string> known_games(const game::Setup& setup);
 
 // Equal for equal command lines that start the same file.
 std::string launch_name(std::span<const std::string> command);
-// The known game that `call.command` starts, by what it started before or else by its words. Only caches that were
-// written after `since` are looked into.
-std::optional<std::string>
-game_started_by(const Call& call, const game::Setup& setup,
-                std::filesystem::file_time_type since = std::filesystem::file_time_type::min());
+
+// When each game's cache was last written. A clock may be set back, so these are only ever compared for equality.
+using CacheTimes = std::map<std::string, std::set<std::filesystem::file_time_type>>;
+CacheTimes cache_times(const game::Setup& setup);
+// The known game that `call.command` starts, by what it started before or else by its words. A cache that is still as
+// in `before` is not looked into.
+std::optional<std::string> game_started_by(const Call& call, const game::Setup& setup, const CacheTimes& before);
 
 // The one whose files are at `call.paths`.
 std::optional<std::string> game_with_files(const Call& call, const game::Setup& setup);

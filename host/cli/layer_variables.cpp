@@ -76,7 +76,9 @@ bool can_enter_container(const path& folder) {
 }
 
 Variables layer_variables(const Call& call, const game::Setup& setup) {
-    Variables variables{{layer_on_variable, "1"}, {game::launch_variable, launch_name(call.command)}};
+    Variables variables{{layer_on_variable, "1"},
+                        {platform::layer_library_variable, layer_library().string()},
+                        {game::launch_variable, launch_name(call.command)}};
     variables.merge(platform::variables_to_find_layer());
     pass_on_flags(call, setup, variables);
     share_with_container("PRESSURE_VESSEL_FILESYSTEMS_RO", folders_of_layer(setup), variables);

@@ -87,7 +87,7 @@ public:
     Helper(const Call& call, const game::Setup& setup) : m_call(call), m_setup(setup) {}
 
     const std::optional<std::string>& name() {
-        attempt([&] { m_name = m_name ? m_name : game_started_by(m_call, m_setup, m_start); });
+        attempt([&] { m_name = m_name ? m_name : game_started_by(m_call, m_setup, m_at_start); });
         return m_name;
     }
     // The game's own, once that is known.
@@ -95,8 +95,10 @@ public:
 
     void before_play() {
         attempt([&] {
-            if (find_game(std::filesystem::file_time_type::min())) {
+            if (find_game()) {
                 m_backstage->start_before_play();
+            } else if (!m_name) {
+                m_at_start = cache_times(m_setup);
             }
         });
     }
@@ -108,7 +110,7 @@ public:
             }
             if (m_backstage) {
                 ticks % ticks_between_looks == 0 ? m_backstage->look() : m_backstage->wake();
-            } else if (ticks % ticks_between_looks == 0 && find_game(m_start)) {
+            } else if (ticks % ticks_between_looks == 0 && find_game()) {
                 m_backstage->start_behind_play();
             }
         });
@@ -127,8 +129,8 @@ private:
     }
 
     // The layer makes the cache, with the first pipeline.
-    bool find_game(std::filesystem::file_time_type since) {
-        m_name = m_name ? m_name : game_started_by(m_call, m_setup, since);
+    bool find_game() {
+        m_name = m_name ? m_name : game_started_by(m_call, m_setup, m_at_start);
         auto named = m_name ? std::make_unique<NamedCall>(m_call, *m_name) : nullptr;
         m_is_idle = named && !named->setup.enabled();
         if (!named || m_is_idle || game::cache_bytes(named->setup.cache_folder()) == 0) {
@@ -141,8 +143,7 @@ private:
 
     const Call& m_call;
     const game::Setup& m_setup;
-    // A file system may keep times coarsely.
-    const std::filesystem::file_time_type m_start = std::filesystem::file_time_type::clock::now() - 2s;
+    CacheTimes m_at_start;
     std::optional<std::string> m_name;
     std::optional<Backstage> m_backstage;
     bool m_is_idle = platform::environment_variable(layer_off_variable).has_value();
@@ -156,6 +157,12 @@ ExitStatus run_game(const Call& call, const game::Setup& setup) {
     }
     for (const std::string& problem : setup.problems()) {
         remark(problem);
+    }
+    for (const std::filesystem::path& file : {layer_manifest(), layer_library()}) {
+        if (std::error_code missing; !exists(file, missing)) {
+            remark(format("{} is missing, so the game cannot get this Preheat's layer. Install Preheat again.",
+                          file.string()));
+        }
     }
     platform::catch_heeded_interrupts();
     Helper helper{call, setup};

@@ -82,6 +82,44 @@ BOOST_AUTO_TEST_CASE(flags_reach_the_layer_and_steams_container_is_given_our_fol
     BOOST_TEST(contains(preheat({"doctor", "--config", other}).out, "cannot see /usr/share/doc"));
 }
 
+BOOST_AUTO_TEST_CASE(the_game_gets_this_installs_layer_wherever_another_one_is) {
+    const std::filesystem::path other = folder / "other";
+    create_directories(other / "lib");
+    copy_file(build_folder() / "lib/libVkLayer_preheat.so", other / "lib/libVkLayer_preheat.so");
+    const char* manifest = "share/vulkan/implicit_layer.d/preheat.json";
+    write_file(other / manifest, read_file(build_folder() / manifest));
+    // The other install has no plugins, so its layer records nothing.
+    const std::string ours = build_folder() / "share";
+    const std::string theirs = other / "share";
+    for (const std::string& folders : {ours + ':' + theirs, theirs + ':' + ours}) {
+        remove_all(cache);
+        variables["XDG_DATA_DIRS"] = folders;
+        start(game_with({"device", spirv("a"), "end"}));
+        BOOST_TEST(recorded() == 1, folders);
+    }
+    // As in Steam's container, which has a /usr of its own.
+    variables.erase("XDG_DATA_DIRS");
+    variables["PREHEAT_LAYER"] = folder / "not there.so";
+    play({"device", spirv("b"), "end"});
+    BOOST_TEST(recorded() == 2);
+}
+
+BOOST_AUTO_TEST_CASE(an_install_without_its_layer_says_so_and_starts_the_game) {
+    Command command = under_run({"echo", "played"});
+    create_directories(folder / "half/bin");
+    copy_file(command[0], folder / "half/bin/preheat");
+    command[0] = folder / "half/bin/preheat";
+    const Outcome outcome = run(command, variables);
+    BOOST_TEST((outcome.status == 0 && outcome.out == "played\n"));
+    BOOST_TEST(contains(outcome.err, "libVkLayer_preheat.so is missing"), outcome.err);
+}
+
+BOOST_AUTO_TEST_CASE(a_first_launch_is_found_though_the_clock_was_set_back) {
+    const std::string script = R"("$1" device "$2" end; touch -d 2001-01-01 "$3"/*/*)";
+    BOOST_TEST(start({"sh", "-c", script, "sh", copy_of_game("hill"), spirv("a"), cache}, {"--json"}).out ==
+               "0:y {\"game\":\"hill\",\"status\":0}\n");
+}
+
 BOOST_AUTO_TEST_CASE(after_a_driver_update_the_work_is_done_before_play_even_for_a_game_that_a_script_starts) {
     const Command script{"sh",
                          write_file(folder / "start.sh", program.string() + " device cache " + spirv("a,b") + " end")};
