@@ -30,6 +30,7 @@ foreach(
     plugins/policy
     plugins/translator
     host/base
+    host/platform
     host/config
     host/plugins
     host/store
@@ -45,6 +46,7 @@ foreach(
     host/ship
     host/report
     host/layer
+    host/cli
     conformance
     abi
     faults

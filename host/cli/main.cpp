@@ -27,9 +27,29 @@ prepare::Shard parse_shard(const std::string& text) {
     return shard;
 }
 
+// CLI11 takes "[a, b]" for a list of two, "{}" for an empty one and "++" for the end of a command, but a file may have
+// any name. So such a word is given to it with a zero at its end, which no argument can hold.
+std::string masked(const std::string& word) {
+    return word.ends_with(']') || word.ends_with('}') || word == "++" ? word + '\0' : word;
+}
+
+std::string unmasked(const std::string& word) {
+    return word.substr(0, word.find('\0'));
+}
+
+void unmask_values(CLI::App& command) {
+    for (CLI::Option* option : command.get_options()) {
+        option->transform(unmasked);
+    }
+    for (CLI::App* below : command.get_subcommands({})) {
+        unmask_values(*below);
+    }
+}
+
 class CommandLine {
 public:
     CommandLine() {
+        m_app.allow_windows_style_options(false);
         m_app.set_version_flag("--version", PREHEAT_VERSION);
         m_app.require_subcommand(1);
         add_shader_commands();
@@ -42,15 +62,18 @@ public:
         worker->add_option("CHANNEL", m_channels)->required();
         m_checker = m_app.add_subcommand(checker_command)->group("");
         m_checker->add_option("CHANNEL", m_channels)->required();
+        unmask_values(m_app);
     }
 
     int run(int argc, char** argv) {
-        // The parser would take a game's argument "[a, b]" for a list of two.
+        // A game's own arguments are none of the parser's business.
         char** const end = argv + argc;
         char** const ours_end =
             argc > 1 && argv[1] == std::string_view{"run"} ? std::find(argv, end, std::string_view{"--"}) : end;
+        std::vector<std::string> last_first(std::make_reverse_iterator(ours_end), std::make_reverse_iterator(argv + 1));
+        std::ranges::transform(last_first, last_first.begin(), masked);
         try {
-            m_app.parse(static_cast<int>(ours_end - argv), argv);
+            m_app.parse(last_first);
             if (ours_end != end) {
                 m_call.command.insert(m_call.command.end(), m_call.command.empty() ? ours_end + 1 : ours_end, end);
             }
@@ -59,9 +82,10 @@ public:
                 return m_app.exit(error);
             }
             const std::vector<std::string> unknown = m_app.remaining(true);
-            report_failure(format("{}. See preheat --help.",
-                                  unknown.empty() ? error.what() : format("\"{}\" is not understood", unknown.front())),
-                           std::find(argv, ours_end, std::string_view{"--json"}) != ours_end);
+            report_failure(
+                format("{}. See preheat --help.",
+                       unknown.empty() ? error.what() : format("\"{}\" is not understood", unmasked(unknown.front()))),
+                std::find(argv, ours_end, std::string_view{"--json"}) != ours_end);
             return wrong_call;
         }
         m_call.flags.file = m_config_file;

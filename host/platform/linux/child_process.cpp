@@ -1,6 +1,7 @@
 #include "host/platform/child_process.hpp"
 
 #include "host/base/format.hpp"
+#include "host/platform/linux/system_file.hpp"
 #include "host/platform/paths.hpp"
 
 #include <boost/process/args.hpp>
@@ -10,8 +11,6 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
-
-#include <fstream>
 
 namespace preheat::platform {
 
@@ -53,7 +52,7 @@ ChildProcess::~ChildProcess() {
 uint64_t ChildProcess::resident_bytes() const {
     uint64_t mapped_pages = 0;
     uint64_t resident_pages = 0;
-    std::ifstream{format("/proc/{}/statm", m_child->id())} >> mapped_pages >> resident_pages;
+    system_file(format("/proc/{}/statm", m_child->id())) >> mapped_pages >> resident_pages;
     return resident_pages * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
 }
 

@@ -15,6 +15,9 @@
 
 namespace preheat::platform {
 
+// A file that is cut or given a time by its name is reported as written, and never as closed.
+constexpr int longest_pause_of_a_writer_ms = 5000;
+
 struct FileWatch::State {
     // What counts in one watched folder.
     struct Interest {
@@ -111,8 +114,13 @@ void FileWatch::State::read_events() {
 bool FileWatch::wait() {
     for (m_state->read_events(); !m_state->changed || !m_state->being_written.empty(); m_state->read_events()) {
         std::array<pollfd, 2> awaited{{{m_state->stop, POLLIN}, {m_state->events, POLLIN}}};
-        if ((poll(awaited.data(), awaited.size(), -1) < 0 && errno != EINTR) || awaited[0].revents != 0) {
+        const int timeout_ms = m_state->being_written.empty() ? -1 : longest_pause_of_a_writer_ms;
+        const int ready = poll(awaited.data(), awaited.size(), timeout_ms);
+        if ((ready < 0 && errno != EINTR) || awaited[0].revents != 0) {
             return false;
+        }
+        if (ready == 0) {
+            m_state->being_written.clear();
         }
     }
     m_state->changed = false;

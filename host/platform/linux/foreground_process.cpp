@@ -38,7 +38,8 @@ void pass_on_signals() {
         if (const pid_t running = child; running == 0) {
             early_signal = signal;
             deliver_early_signal();
-        } else if (sender->si_code != SI_KERNEL) { // What the terminal sends reaches the child by itself.
+        } else if (sender->si_code != SI_KERNEL || (signal == SIGHUP && getsid(0) == getpid())) {
+            // What the terminal sends reaches the child by itself, but only the session's leader hears of a hang-up.
             kill(running, signal);
         }
         errno = error;

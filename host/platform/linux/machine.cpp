@@ -1,10 +1,10 @@
 #include "host/platform/machine.hpp"
 
+#include "host/platform/linux/system_file.hpp"
+
 #include <sched.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -16,7 +16,7 @@ namespace {
 std::vector<std::filesystem::path> control_groups() {
     const std::filesystem::path root = "/sys/fs/cgroup";
     std::vector groups{root};
-    std::ifstream membership{"/proc/self/cgroup"};
+    std::istringstream membership = system_file("/proc/self/cgroup");
     for (std::string line; std::getline(membership, line);) {
         if (line.starts_with("0::/")) {
             for (std::filesystem::path group = line.substr(4); group.has_relative_path(); group = group.parent_path()) {
@@ -28,7 +28,7 @@ std::vector<std::filesystem::path> control_groups() {
 }
 
 std::optional<uint64_t> figure_in(const std::filesystem::path& file, std::string_view name) {
-    std::ifstream figures{file};
+    std::istringstream figures = system_file(file);
     for (std::string word; figures >> word;) {
         if (uint64_t figure = 0; word == name && figures >> figure) {
             return figure;
@@ -45,7 +45,7 @@ unsigned usable_cores() {
     for (const auto& group : control_groups()) {
         uint64_t quota_us = 0;
         uint64_t period_us = 0;
-        if (std::ifstream{group / "cpu.max"} >> quota_us >> period_us && period_us != 0) {
+        if (system_file(group / "cpu.max") >> quota_us >> period_us && period_us != 0) {
             cores = std::min(cores, (quota_us + period_us - 1) / period_us);
         }
     }
@@ -56,7 +56,7 @@ uint64_t available_memory_bytes() {
     const auto kib = figure_in("/proc/meminfo", "MemAvailable:");
     uint64_t bytes = kib ? *kib << 10 : std::numeric_limits<uint64_t>::max();
     for (const auto& group : control_groups()) {
-        if (uint64_t limit = 0; std::ifstream{group / "memory.max"} >> limit) {
+        if (uint64_t limit = 0; system_file(group / "memory.max") >> limit) {
             // The rest of what a group is charged with is mostly cached files, which give way.
             const uint64_t taken = figure_in(group / "memory.stat", "anon").value_or(0) +
                                    figure_in(group / "memory.stat", "shmem").value_or(0);
@@ -74,8 +74,7 @@ unsigned memory_pressure_percent() {
     unsigned worst = 0;
     for (const auto& file : files) {
         // "some avg10=12.34 ..."
-        std::ifstream figures{file};
-        if (unsigned percent = 0; figures.ignore(32, '=') >> percent) {
+        if (unsigned percent = 0; system_file(file).ignore(32, '=') >> percent) {
             worst = std::max(worst, percent);
         }
     }

@@ -53,7 +53,7 @@ public:
     [[nodiscard]] std::filesystem::path path() const { return m_process / "fd" / std::to_string(m_descriptor); }
 
 private:
-    std::filesystem::path m_process = std::filesystem::canonical("/proc/self");
+    std::filesystem::path m_process = std::filesystem::weakly_canonical("/proc/self");
     int m_descriptor;
 };
 

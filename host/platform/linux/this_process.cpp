@@ -1,18 +1,19 @@
 #include "host/platform/this_process.hpp"
 
+#include "host/platform/linux/system_file.hpp"
+
 #include <dlfcn.h>
 #include <pthread.h>
 
 #include <csignal>
 #include <cstdlib>
-#include <fstream>
 #include <memory>
 
 namespace preheat::platform {
 
 std::vector<std::string> own_arguments() {
     std::vector<std::string> arguments;
-    std::ifstream list{"/proc/self/cmdline"};
+    std::istringstream list = system_file("/proc/self/cmdline");
     for (std::string argument; std::getline(list, argument, '\0');) {
         arguments.push_back(argument);
     }
