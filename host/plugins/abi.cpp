@@ -15,6 +15,8 @@ Answer answer_from(const preheat_answer& answer) {
     return answer.reply == PREHEAT_REPLY_NONE ? Answer{PREHEAT_REPLY_NONE} : Answer{};
 }
 
+static_assert(PREHEAT_ABI_MINOR == 0, "Once a struct has grown, its first size must still be accepted below.");
+
 } // namespace
 
 Answer ask(const preheat_answerer& answerer, const Question& question) {

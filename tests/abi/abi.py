@@ -112,13 +112,12 @@ def renew(include: Path, library: Path, baseline: Path = BASELINE) -> None:
 
 def main(verb: str, include: Path, library: Path, baseline: Path = BASELINE) -> int:
     report = breaks(include, library, baseline) if verb == "compare" or baseline.exists() else ""
-    print(report, end="")
+    if report:
+        print(f"{report}This breaks the ABI. docs/plugins.md says what may change.")
+        return 1
     if verb == "renew":
         renew(include, library, baseline)
-        print(f"{baseline} is renewed{', with the breaks above' if report else ''}.")
-    elif report:
-        print("This breaks the ABI. docs/plugins.md says what may change.")
-        return 1
+        print(f"{baseline} is renewed.")
     return 0
 
 

@@ -49,6 +49,11 @@ class Comparison(WithFolder):
     def test_the_sdk_and_libpreheat_keep_the_baseline(self) -> None:
         self.assertEqual(abi.main("compare", INCLUDE, LIBRARY), 0)
 
+    def test_the_sdk_keeps_the_headers_of_each_release(self) -> None:
+        for release in (HERE / "releases").iterdir():
+            abi.renew(release, LIBRARY, self.folder / "release.abi")
+            self.assertEqual(abi.breaks(INCLUDE, LIBRARY, self.folder / "release.abi"), "", release)
+
     def test_growth_passes(self) -> None:
         include = self.edited(
             ("base.h", "#define PREHEAT_ABI_MINOR ", "#define PREHEAT_ABI_MINOR 1 + "),
@@ -97,11 +102,10 @@ class Comparison(WithFolder):
         subprocess.run(command, check=True, capture_output=True)
         self.assertNotRegex(baseline.read_text(), r"='[^']*/")
         self.assertEqual(abi.breaks(include, LIBRARY, baseline), "")
-        result = subprocess.run(
-            [HERE / "abi.py", "compare", INCLUDE, LIBRARY, baseline], capture_output=True, text=True
-        )
-        self.assertEqual(result.returncode, 1)
-        self.assertIn("flush", result.stdout)
+        for verb in ("renew", "compare"):
+            result = subprocess.run([HERE / "abi.py", verb, INCLUDE, LIBRARY, baseline], capture_output=True, text=True)
+            self.assertEqual(result.returncode, 1)
+            self.assertIn("flush", result.stdout)
 
 
 class OtherBuilds(WithFolder):
