@@ -17,6 +17,7 @@ install(
 install(FILES config/preheat.ini DESTINATION share/preheat)
 install(FILES LICENSE README.md DESTINATION share/doc/preheat)
 install(DIRECTORY docs DESTINATION share/doc/preheat)
+install(SCRIPT packaging/installed_docs.cmake)
 
 set(made ${PROJECT_BINARY_DIR}/packaging)
 write_basic_package_version_file(${made}/PreheatConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -179,7 +179,25 @@ class Examples(NewUser):
         self.assertIn(b"game/water.spvno shader", pack.read_bytes())
 
 
+def broken_links(top: Path) -> list[str]:
+    broken = []
+    for page in (top / "README.md", *top.glob("docs/**/*.md")):
+        text = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+        for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", text):
+            target = page.parent / path if path else page
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor and target.exists() else []
+            anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            if not (anchor in anchors if anchor else target.exists()):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    return broken
+
+
 class Guides(NewUser):
+    def test_every_link_of_the_manual_leads_somewhere_in_the_source_and_in_an_install(self) -> None:
+        self.assertEqual(broken_links(SOURCE) + broken_links(MOVED / "share/doc/preheat"), [])
+        self.write("README.md", "# It's `so`\n[a](#its-so) [b](README.md#other) [c](gone.md)\n")
+        self.assertEqual(broken_links(self.home), ["README.md: README.md#other", "README.md: gone.md#"])
+
     def follow_from_the_archive(self, guide: str) -> None:
         self.variables["PATH"] = os.environ["PATH"]
         install = SOURCE / "docs/guides/install.md"
