@@ -127,9 +127,12 @@ std::optional<ArchiveReader::Entry> ArchiveReader::next() {
         fail("{}: {} this {} archive cannot be read: {}", m_path, m_ended ? "the rest of" : "a part of",
              m_container.name, reason);
     }
+    // GNU ar stores no type, and libarchive may then give none. Nor has a tar's hard link one.
+    const auto type = archive_entry_filetype(entry);
+    const bool is_file = type == AE_IFREG || (type == 0 && archive_entry_hardlink(entry) == nullptr);
     const bool has_size = archive_entry_size_is_set(entry) != 0 && archive_entry_size(entry) >= 0;
     return Entry{.name = name_of(entry),
-                 .is_file = archive_entry_filetype(entry) == AE_IFREG,
+                 .is_file = is_file,
                  .is_encrypted = archive_entry_is_data_encrypted(entry) != 0,
                  .size = has_size ? std::optional<uint64_t>{archive_entry_size(entry)} : std::nullopt};
 }

@@ -18,6 +18,19 @@ bool leads_upward(const fs::path& link) {
     return std::mismatch(target.begin(), target.end(), folder.begin(), folder.end()).first == target.end();
 }
 
+// Closing any descriptor of a file drops all the record locks that the process has on it, which a cache may rely on.
+void leave_out_caches(std::vector<fs::path>& files) {
+    std::vector<std::string> caches;
+    for (const fs::path& file : files) {
+        if (file.extension() == ".lock" && file.stem().stem() == "cache" && file.stem().has_extension()) {
+            caches.push_back(fs::path{file}.replace_extension().string());
+        }
+    }
+    for (const std::string& cache : caches) {
+        std::erase_if(files, [&](const fs::path& file) { return file.string().starts_with(cache); });
+    }
+}
+
 class Walker {
 public:
     void add_root(const fs::path& root) {
@@ -36,6 +49,7 @@ public:
     }
 
     Walk finish() {
+        leave_out_caches(m_walk.files);
         std::sort(m_walk.files.begin(), m_walk.files.end());
         m_walk.files.erase(std::unique(m_walk.files.begin(), m_walk.files.end()), m_walk.files.end());
         std::sort(m_walk.problems.begin(), m_walk.problems.end());

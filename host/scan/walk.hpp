@@ -12,6 +12,7 @@ struct Walk {
 };
 
 // Follows links, and enters each folder once. Throws an Error for a root that does not exist.
+// It leaves out the files of a cache: those whose name starts with "cache.NAME" beside a "cache.NAME.lock".
 Walk walk(std::span<const std::filesystem::path> roots);
 
 } // namespace preheat::scan

@@ -72,6 +72,12 @@ class Limits(Sandbox):
             content = packed.getvalue()
         self.not_precompiled(write(self.game / "deep.zip", content), "more than 8 deep")
 
+    def test_a_file_that_unpacks_to_far_more_than_4_gib(self) -> None:
+        # A zstd frame in which each block is one byte, repeated for 128 KiB.
+        block = (128 << 10 << 3 | 1 << 1).to_bytes(3, "little") + b"\0"
+        bomb = b"\x28\xb5\x2f\xfd\0\x38" + block * (HUGE >> 17) + b"\1\0\0"
+        self.not_precompiled(write(self.game / "bomb.zst", bomb), "more than the limit of 4608 MiB")
+
     def test_a_source_or_an_include_of_any_size(self) -> None:
         self.not_precompiled(padded(self.game / "huge.comp", "#version 450\n" + " " * 100_000, 300 << 20), "16 MiB")
         padded(self.home / "huge.glsl", "")

@@ -1,9 +1,11 @@
 #include "tests/host/scan/archives.hpp"
 
+#include "host/base/format.hpp"
 #include "host/platform/utf8_locale.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <boost/crc.hpp>
 
 #include <cstring>
 #include <memory>
@@ -45,10 +47,63 @@ Bytes write_archive(const char* format, const char* filter, const Entries& entri
     return bytes;
 }
 
+// Each in `width` bytes, the low byte first.
+Bytes numbers(size_t width, std::initializer_list<uint64_t> values) {
+    Bytes bytes;
+    for (const uint64_t value : values) {
+        for (size_t i = 0; i != width; ++i) {
+            bytes += static_cast<char>(value >> 8 * i);
+        }
+    }
+    return bytes;
+}
+
+uint32_t crc_of(const Bytes& bytes) {
+    boost::crc_32_type crc;
+    crc.process_bytes(bytes.data(), bytes.size());
+    return crc.checksum();
+}
+
 } // namespace
 
 Bytes archive_of(const char* format, const Entries& entries, const char* options) {
     return write_archive(format, nullptr, entries, options);
+}
+
+Bytes gnu_ar_of(const std::string& name, const Bytes& content) {
+    return format("!<arch>\n{:16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n{}{}", name + '/', 0, 0, 0, 644, content.size(), content,
+                  content.size() % 2 == 0 ? "" : "\n");
+}
+
+Bytes cab_of(const std::string& name, const Bytes& content) {
+    constexpr uint64_t file_at = 44;
+    const Bytes file = numbers(4, {content.size(), 0}) + numbers(2, {0, 0, 0, 0}) + name + '\0';
+    const Bytes data = numbers(4, {0}) + numbers(2, {content.size(), content.size()}) + content;
+    const Bytes folder = numbers(4, {file_at + file.size()}) + numbers(2, {1, 0});
+    return "MSCF" + numbers(4, {0, file_at + file.size() + data.size(), 0, file_at, 0}) +
+           numbers(2, {0x103, 1, 1, 0, 0, 0}) + folder + file + data;
+}
+
+Bytes rar4_of(const std::string& name, const Bytes& content) {
+    const auto block = [](uint64_t type, uint64_t flags, const Bytes& rest) {
+        const Bytes bytes = numbers(1, {type}) + numbers(2, {flags, 7 + rest.size()}) + rest;
+        return numbers(2, {crc_of(bytes)}) + bytes;
+    };
+    const Bytes file = numbers(4, {content.size(), content.size()}) + numbers(1, {2}) +
+                       numbers(4, {crc_of(content), 0}) + numbers(1, {20, 0x30}) + numbers(2, {name.size()}) +
+                       numbers(4, {0x20}) + name;
+    return Bytes{"Rar!\x1a\7"} + '\0' + block(0x73, 0, Bytes(6, '\0')) + block(0x74, 0x8000, file) + content +
+           block(0x7b, 0x4000, "");
+}
+
+Bytes rar5_of(const std::string& name, const Bytes& content) {
+    const auto block = [](const Bytes& rest) {
+        const Bytes bytes = numbers(1, {rest.size()}) + rest;
+        return numbers(4, {crc_of(bytes)}) + bytes;
+    };
+    const Bytes file = numbers(1, {2, 2, content.size(), 0, content.size(), 0x20, 0, 0, name.size()}) + name;
+    return Bytes{"Rar!\x1a\7\1"} + '\0' + block(numbers(1, {1, 0, 0})) + block(file) + content +
+           block(numbers(1, {5, 0, 0}));
 }
 
 Bytes compressed(const char* filter, const Bytes& bytes) {

@@ -41,6 +41,16 @@ BOOST_AUTO_TEST_CASE(a_walk_names_what_it_steps_over_and_goes_on) {
     BOOST_CHECK_THROW(scan::walk(std::vector{folder / "missing"}), std::runtime_error);
 }
 
+BOOST_AUTO_TEST_CASE(a_walk_leaves_out_a_cache_and_nothing_beside_it) {
+    const TempFolder folder;
+    for (const char* name : {"cache.sqlite", "cache.sqlite-shm", "cache.sqlite.lock"}) {
+        write_file(folder / "a" / name, "");
+    }
+    const std::vector games{write_file(folder / "a/cache.bin", ""), write_file(folder / "a/cache.lock", ""),
+                            write_file(folder / "b/cache.sqlite", "")};
+    BOOST_TEST(scan::walk(std::vector{folder.path()}).files == games, boost::test_tools::per_element());
+}
+
 BOOST_AUTO_TEST_CASE(a_path_may_lead_into_and_out_of_archives) {
     const TempFolder folder;
     const Bytes inner = archive_of("pax", {{"./lib/fog.h", "fog"}, {"empty.h", ""}});

@@ -118,6 +118,21 @@ BOOST_AUTO_TEST_CASE(archives_and_compressions_are_looked_into_whatever_their_na
     expect(scan_file("empty.gz", compressed("gzip", "")), {});
 }
 
+BOOST_AUTO_TEST_CASE(the_rarer_archives_are_looked_into_on_disk_and_inside_another) {
+    for (const auto& [format, archive] : Entries{{"GNU ar", gnu_ar_of("sky.frag", glsl)},
+                                                 {"BSD ar", archive_of("arbsd", {{"sky.frag", glsl}})},
+                                                 {"iso", archive_of("iso9660", {{"sky.frag", glsl}})},
+                                                 {"cab", cab_of("sky.frag", glsl)},
+                                                 {"rar 4", rar4_of("sky.frag", glsl)},
+                                                 {"rar 5", rar5_of("sky.frag", glsl)}}) {
+        BOOST_TEST_CONTEXT(format) {
+            expect(scan_file("data", archive), {"sky.frag@0"});
+            expect(scan_file("data", archive_of("zip", {{"in", archive}})), {"in/sky.frag@0"});
+            expect(scan_file("cut", archive.substr(0, archive.find(glsl) + 5)), {}, "cut");
+        }
+    }
+}
+
 BOOST_AUTO_TEST_CASE(programs_are_whole_across_pieces) {
     const Bytes module = compute_module(1);
     for (const size_t before_boundary : {1, 23, 24, 100, static_cast<int>(module.size())}) {
