@@ -2,6 +2,7 @@
 
 #include <vkd3d_shader.h>
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 #include <memory>
@@ -10,7 +11,12 @@
 namespace preheat::translator {
 namespace {
 
-// vkd3d-shader leaves out an instruction that it cannot translate, and says so only in its debug output.
+// vkd3d-shader leaves out an instruction, or a part of one, that it cannot translate, and says so only in its debug
+// output. Its other remarks there are about shaders that work.
+constexpr std::array<std::string_view, 6> omissions{
+    "Unhandled instruction %", "Unhandled src modifier",   "Extended multiplies not",
+    "Texel offset not",        "Multiple streams are not", "Relative addressing not",
+};
 thread_local std::array<char, 128> left_out;
 
 class Bindings {
@@ -124,7 +130,8 @@ Status compile_dxbc(std::string_view container, preheat_stage_kind stage, Words&
 extern "C" {
 
 void __wrap_vkd3d_dbg_printf(int, const char*, const char* format, ...) {
-    if (std::string_view{format}.starts_with("Unhandled instruction %")) {
+    if (std::ranges::any_of(preheat::translator::omissions,
+                            [&](std::string_view start) { return std::string_view{format}.starts_with(start); })) {
         va_list values;
         va_start(values, format);
         std::vsnprintf(preheat::translator::left_out.data(), preheat::translator::left_out.size(), format, values);

@@ -5,11 +5,14 @@
 #include "container.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace preheat::translator {
 namespace {
 
 constexpr std::string_view magic = "DXBC";
+constexpr size_t none = std::string_view::npos;
 constexpr size_t version_at = 20;
 constexpr size_t size_at = 24;
 constexpr size_t chunk_count_at = 28;
@@ -31,6 +34,34 @@ bool starts_with_header(std::string_view bytes) {
     return bytes.size() >= header_bytes && bytes.starts_with(magic) && word_at(bytes, version_at) == 1 &&
            word_at(bytes, chunk_count_at) <= max_chunks &&
            word_at(bytes, size_at) >= header_bytes + 4 * word_at(bytes, chunk_count_at);
+}
+
+constexpr size_t block_bytes = 512;
+
+// At any offset, the magic puts one of these into an aligned pair. With its fixed length and no branch, compilers turn
+// this loop into vector code, several times as fast as a search for the first letter.
+bool may_hold_magic(const char* block) {
+    constexpr auto dx = std::bit_cast<uint16_t>(std::array{'D', 'X'});
+    constexpr auto xb = std::bit_cast<uint16_t>(std::array{'X', 'B'});
+    uint16_t found = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i != block_bytes / sizeof found; ++i) {
+        uint16_t pair = 0;
+        std::memcpy(&pair, block + i * sizeof pair, sizeof pair);
+        found |= pair == dx || pair == xb ? UINT16_MAX : 0;
+    }
+    return found != 0;
+}
+
+size_t next_magic(std::string_view bytes, size_t from) {
+    for (; from + block_bytes + magic.size() <= bytes.size(); from += block_bytes) {
+        if (may_hold_magic(&bytes[from + 1])) {
+            if (const size_t at = bytes.substr(0, from + block_bytes + magic.size()).find(magic, from); at != none) {
+                return at;
+            }
+        }
+    }
+    return bytes.find(magic, from);
 }
 
 preheat_stage_kind stage_of(uint64_t version_word) {
@@ -87,7 +118,7 @@ Status read_container(std::string_view bytes, Container& container) {
 Status find_containers(const preheat_file_piece& piece, const Finds& finds, uint64_t& resume) {
     const std::string_view bytes = view(piece.bytes);
     // The search goes on inside a container: an effect holds others, and a cut one must not hide the next.
-    for (size_t at = bytes.find(magic); at != std::string_view::npos; at = bytes.find(magic, at + 1)) {
+    for (size_t at = next_magic(bytes, 0); at != none; at = next_magic(bytes, at + 1)) {
         if (!starts_with_header(bytes.substr(at))) {
             continue;
         }

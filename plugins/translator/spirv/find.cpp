@@ -50,6 +50,20 @@ bool starts_with_signature(std::string_view bytes) {
 }
 
 constexpr size_t block_bytes = 256;
+constexpr size_t reach_bytes = block_bytes + 16; // A magic number that starts in a block ends in the next vector.
+
+// At any offset and in either order, the magic number puts two of the bytes 0x02, 0x03 and 0x23 into one aligned
+// pair. That is the cheaper test, and one block of noise in 30 passes it.
+bool may_hold_pair(const char* block) {
+    uint16_t found = 0;
+#pragma GCC unroll 17
+    for (size_t i = 0; i != reach_bytes / sizeof found; ++i) {
+        uint16_t pair = 0;
+        std::memcpy(&pair, block + i * sizeof pair, sizeof pair);
+        found |= (pair | 0x2121) == 0x2323 ? UINT16_MAX : 0;
+    }
+    return found != 0;
+}
 
 // The magic number's outer bytes have one sum in both orders, and so have its inner ones. With its fixed length and
 // no branch, compilers turn this loop into vector code.
@@ -66,7 +80,8 @@ bool may_hold_magic(const char* block) {
 
 size_t next_signature(std::string_view bytes, size_t from) {
     for (; from + signature_bytes <= bytes.size(); from += block_bytes) {
-        if (from + block_bytes + word_bytes <= bytes.size() && !may_hold_magic(&bytes[from])) {
+        const bool is_whole = from + reach_bytes <= bytes.size();
+        if (is_whole && !(may_hold_pair(&bytes[from]) && may_hold_magic(&bytes[from]))) {
             continue;
         }
         for (size_t at = from; at != std::min(from + block_bytes, bytes.size()); ++at) {

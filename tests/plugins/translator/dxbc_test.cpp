@@ -53,7 +53,7 @@ Bytes container_of(const char* tag, const Bytes& content) {
     return with_checksum("DXBC" + words({0, 0, 0, 0, 1, 44 + size, 1, 36}) + tag + words({size}) + content);
 }
 
-// Shader model 5. `type` is 0 for a pixel shader, 1 for a vertex and 5 for a compute shader.
+// Shader model 5. `type` counts from 0: pixel, vertex, geometry, hull, domain, compute.
 Bytes shader_of(uint32_t type, const std::vector<uint32_t>& tokens) {
     constexpr uint32_t ret = 0x0100003e;
     return container_of("SHEX", words({type << 16 | 0x50, static_cast<uint32_t>(tokens.size() + 3)}) + words(tokens) +
@@ -125,6 +125,37 @@ BOOST_AUTO_TEST_CASE(containers_are_found_whole_at_any_offset_and_piece_boundary
     }
 }
 
+BOOST_AUTO_TEST_CASE(no_offset_in_a_block_of_the_search_hides_a_container) {
+    const Bytes shader = shader_of(1, {});
+    for (size_t offset = 0; offset != 1100; ++offset) {
+        const Bytes file = Bytes(offset, '\0') + shader + Bytes(600, '\0');
+        BOOST_TEST((programs_in(file) == Found{{offset, PREHEAT_STAGE_VERTEX, shader}}), offset);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(the_stages_between_vertex_and_pixel_are_translated_and_take_turns_in_one_set) {
+    const auto check = [](uint32_t type, std::vector<uint32_t> tokens, preheat_stage_kind kind, int binding,
+                          std::initializer_list<const char*> parts) {
+        tokens.insert(tokens.begin() + 1, {0x04000059, 0x00208e46, 3, 1}); // Constant buffer 3.
+        const Bytes shader = shader_of(type, tokens);
+        BOOST_TEST((programs_in(shader) == Found{{0, kind, shader}}));
+        const Stage stage = translated(shader);
+        BOOST_TEST(stage.own == "b3 space 0: set 1 binding " + std::to_string(binding) + '\n');
+        const std::string text = disassemble(stage.spirv);
+        for (const char* part : parts) {
+            BOOST_TEST(contains(text, part), part << " is not in " << text);
+        }
+    };
+    // Three control points in and out, triangles in equal parts and clockwise, and a fork phase with a register.
+    check(3, {0x01000071, 0x01001893, 0x01001894, 0x01001095, 0x01000896, 0x01001897, 0x01000073, 0x02000068, 1},
+          PREHEAT_STAGE_TESS_CONTROL, 1, {"OpEntryPoint TessellationControl", "OutputVertices 3", "SpacingEqual"});
+    check(4, {0x01001893, 0x01001095}, PREHEAT_STAGE_TESS_EVALUATION, 2,
+          {"OpEntryPoint TessellationEvaluation", "Triangles"});
+    // A point in, and at most one point out, which it emits.
+    check(2, {0x0100085d, 0x0100085c, 0x0200005e, 1, 0x01000013}, PREHEAT_STAGE_GEOMETRY, 3,
+          {"OpEntryPoint Geometry", "InputPoints", "OpEmitVertex"});
+}
+
 BOOST_AUTO_TEST_CASE(no_two_stages_share_a_binding) {
     // Constant buffer 3, sampler 0 and the 2D texture 5.
     const std::vector<uint32_t> registers{0x04000059, 0x00208e46, 3,          1, 0x0300005a, 0x00106000,
@@ -161,6 +192,13 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_translated_says_why) {
 BOOST_AUTO_TEST_CASE(an_instruction_is_never_left_out_and_the_library_never_aborts) {
     // A label, which only subroutines need.
     BOOST_TEST(contains(error_for(shader_of(0, {0x0300002c, 0x0010a000, 0})), "cannot translate all of it"));
+    // A product whose upper half is wanted.
+    BOOST_TEST(contains(
+        error_for(shader_of(0, {0x02000068, 2, 0x09000026, 0x00100012, 0, 0x00100012, 1, 0x4001, 3, 0x4001, 5})),
+        "cannot translate all of it: Extended multiplies"));
+    // A vertex for the second stream.
+    BOOST_TEST(contains(error_for(shader_of(2, {0x0100085d, 0x0100085c, 0x0200005e, 1, 0x03000075, 0x00110000, 1})),
+                        "cannot translate all of it: Multiple streams"));
     // A move between temporary registers, of which none is declared.
     BOOST_TEST(contains(error_for(shader_of(0, {0x05000036, 0x001000f2, 0, 0x00100e46, 1})), "gave up on it"));
 }

@@ -72,6 +72,19 @@ BOOST_AUTO_TEST_CASE(modules_are_found_whole_at_any_offset_and_piece_boundary) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(no_offset_in_a_block_of_the_search_hides_a_module) {
+    const Bytes module = compute_module(1);
+    // With its body cut off, nothing else in it can draw the search to that block.
+    const Bytes bare = module.substr(0, 28) + Bytes{"\x0e\0\3\0\0\0\0\0\1\0\0\0\x36\0\5\0", 16} + Bytes(16, '\0') +
+                       Bytes{"\x38\0\1\0", 4};
+    for (size_t offset = 0; offset != 600; ++offset) {
+        for (const Bytes& stored : {bare, byte_swapped(bare)}) {
+            const Bytes file = Bytes(offset, '\0') + stored + Bytes(600, '\0');
+            BOOST_TEST((modules_in("a", file) == Modules{{offset, bare}}), offset);
+        }
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_cut_file_is_a_program_that_fails) {
     const Bytes module = compute_module(1);
     const auto translator = shipped_translator("spirv");
