@@ -3,6 +3,7 @@
 #include "host/base/error.hpp"
 #include "host/config/words.hpp"
 #include "host/platform/paths.hpp"
+#include "host/recipe/logs.hpp"
 #include "host/recipe/manifest_json.hpp"
 #include "host/recipe/output_guards.hpp"
 #include "host/recipe/publication.hpp"
@@ -108,10 +109,12 @@ public:
         }
         // Opening and closing the cache mostly wait for the disk, so other work goes on meanwhile.
         auto opening = std::async(std::launch::async, [this] { m_cache.emplace(open_cache(), m_means.log); });
+        auto trimming = std::async(std::launch::async, trim_logs, m_built.logs.parent_path());
         if (!m_ingredients) {
             read_ingredients(m_ingredients, scratch_in(publication, "before"));
         }
         opening.get();
+        trimming.get();
         run_steps(publication, updating && !forced);
         const auto closing = std::async(std::launch::async, [this] { m_cache.reset(); });
         publish(publication);
@@ -152,11 +155,12 @@ private:
             return format("it was built with the preset {}, and not {}", old.preset, m_plan.stamp.preset);
         }
         try {
+            auto products = std::async(std::launch::async, [&] { return products_difference(m_output, old); });
             read_ingredients(m_ingredients, scratch);
             if (auto change = difference(old.made_from, m_ingredients->facts)) {
                 return change;
             }
-            return products_difference(m_output, old);
+            return products.get();
         } catch (const Error& error) {
             return error.what();
         }
@@ -200,7 +204,17 @@ private:
         });
     }
 
+    void require_same_ingredients(const Publication& publication) const {
+        m_ingredients->tools.verify_copies();
+        std::optional<Ingredients> after;
+        read_ingredients(after, scratch_in(publication, "after"));
+        if (const auto change = difference(m_ingredients->facts, after->facts)) {
+            fail("nothing is published, for during the build {}", *change);
+        }
+    }
+
     void publish(Publication& publication) {
+        auto checking = std::async(std::launch::async, [&] { require_same_ingredients(publication); });
         Stamp& stamp = m_built.stamp = m_plan.stamp;
         stamp.made_from = m_ingredients->facts;
         for (const Read& product : m_plan.products) {
@@ -221,14 +235,7 @@ private:
         platform::OutputFile file{publication.fresh_folder() / stamp_file_name};
         file.write(text);
         file.close();
-
-        m_ingredients->tools.verify_copies();
-        std::optional<Ingredients> after;
-        read_ingredients(after, scratch_in(publication, "after"));
-        if (const auto change = difference(stamp.made_from, after->facts)) {
-            fail("nothing is published, for during the build {}", *change);
-        }
-        publication.replace(expected);
+        publication.replace(expected, [&] { checking.get(); });
     }
 
     const Order& m_order;

@@ -6,6 +6,7 @@
 #include "host/recipe/relative_path.hpp"
 
 #include <algorithm>
+#include <future>
 
 namespace preheat::recipe {
 namespace {
@@ -126,7 +127,8 @@ InputPaths find_inputs(const Recipe& recipe, const std::vector<std::string>& ass
 
 Ingredients::Ingredients(const Recipe& recipe, const Plan& plan, const InputPaths& inputs, const Facts& translators,
                          std::function<fs::path()> scratch)
-    : tools(recipe, plan, std::move(scratch)) {
+    : tools(std::move(scratch)) {
+    auto facts_of_tools = std::async(std::launch::async, [&] { return tools.examine(recipe, plan); });
     if (entry_of_file(recipe.file).sha256 != recipe.sha256) {
         fail("{}: changed during the build, so nothing is published", recipe.file.string());
     }
@@ -144,13 +146,13 @@ Ingredients::Ingredients(const Recipe& recipe, const Plan& plan, const InputPath
     for (const auto& [format_name, identity] : translators) {
         facts["translator of " + format_name] = identity;
     }
-    tools.add_facts(facts);
     for (const std::string& source : recipe.sources) {
         Given{recipe.folder() / source}.add_to(*this, "source " + source, source);
     }
     for (const Input& input : recipe.inputs) {
         add_input(*this, input, inputs);
     }
+    facts.merge(facts_of_tools.get());
 }
 
 std::optional<std::string> difference(const Facts& before, const Facts& now) {

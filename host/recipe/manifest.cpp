@@ -6,6 +6,8 @@
 #include "host/recipe/relative_path.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <vector>
 
 namespace preheat::recipe {
@@ -14,6 +16,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t piece_bytes = 64 << 10;
+constexpr uint64_t bytes_worth_a_thread = 1 << 20;
+// More would mostly make a spinning disk seek.
+constexpr uint64_t max_hashing_threads = 4;
 
 void require_read(const fs::path& path, const std::error_code& error) {
     if (error) {
@@ -42,7 +47,20 @@ public:
         m_way.pop_back();
     }
 
-    Manifest take() { return std::move(m_manifest); }
+    Manifest hash_files() {
+        std::atomic<size_t> next = 0;
+        const auto hash = [&] {
+            for (size_t i = next++; i < m_files.size(); i = next++) {
+                *m_files[i].second = entry_of_file(m_files[i].first);
+            }
+        };
+        const auto threads = std::min<uint64_t>({m_bytes / bytes_worth_a_thread, m_files.size(), max_hashing_threads});
+        std::vector<std::future<void>> helpers(threads == 0 ? 0 : threads - 1);
+        std::ranges::generate(helpers, [&] { return std::async(std::launch::async, hash); });
+        hash();
+        std::ranges::for_each(helpers, &std::future<void>::get);
+        return std::move(m_manifest);
+    }
 
 private:
     void add(const fs::path& file, const std::string& path) {
@@ -60,7 +78,8 @@ private:
             m_manifest[path] = {};
             add_folder(file, path + '/');
         } else if (is_regular_file(status)) {
-            m_manifest[path] = entry_of_file(file);
+            m_files.emplace_back(file, &m_manifest[path]);
+            m_bytes += m_bytes < bytes_worth_a_thread * max_hashing_threads ? platform::file_state(file).size : 0;
         } else if (is_symlink(status)) {
             m_manifest[path] = entry_of_bytes(fs::read_symlink(file).string(), Kind::link);
         } else {
@@ -71,6 +90,8 @@ private:
     const Survey& m_survey;
     std::vector<Hash> m_way;
     Manifest m_manifest;
+    std::vector<std::pair<fs::path, Entry*>> m_files;
+    uint64_t m_bytes = 0; // Of those, counted as far as it matters.
 };
 
 bool is_as_expected(const Entry& expected, Entry found) {
@@ -149,7 +170,7 @@ bool copy_checked(const fs::path& from, const fs::path& to, const Entry& expecte
 Manifest manifest_of_folder(const fs::path& folder, const Survey& survey) {
     Surveyor surveyor{survey};
     surveyor.add_folder(folder, "");
-    return surveyor.take();
+    return surveyor.hash_files();
 }
 
 std::optional<std::string> difference(const Manifest& expected, const Manifest& found) {

@@ -73,12 +73,15 @@ fs::path Publication::scratch_folder() const {
     return made(m_work / "scratch");
 }
 
-void Publication::replace(const Manifest& expected) {
+void Publication::replace(const Manifest& expected, const std::function<void()>& last_check) {
     const fs::path fresh = fresh_folder();
     if (const auto found = difference(expected, manifest_of_folder(fresh))) {
         fail("{}: not published, for {}", m_target.string(), *found);
     }
     platform::sync_tree(fresh);
+    if (last_check) {
+        last_check();
+    }
     if (!is_there(m_target)) {
         platform::rename_path(fresh, m_target);
     } else if (!platform::exchange_paths(fresh, m_target)) {
@@ -88,15 +91,6 @@ void Publication::replace(const Manifest& expected) {
     platform::sync_path(m_target.parent_path());
     discard(fresh);
     discard(m_work / "replaced");
-}
-
-bool Publication::add(const Manifest& expected) {
-    if (is_there(m_target)) {
-        verify_folder(m_target, expected);
-        return false;
-    }
-    replace(expected);
-    return true;
 }
 
 void Publication::withdraw() {

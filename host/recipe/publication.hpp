@@ -29,9 +29,8 @@ public:
     [[nodiscard]] std::filesystem::path scratch_folder() const;
 
     // Publishes the fresh folder if it holds just what `expected` lists, in place of whatever is at the target.
-    void replace(const Manifest& expected);
-    // The same, but it never replaces. If there is a target already, it is verified instead, and the result is false.
-    bool add(const Manifest& expected);
+    // `last_check` is called just before the rename, and throws to prevent it.
+    void replace(const Manifest& expected, const std::function<void()>& last_check = {});
     // Removes the target in one step.
     void withdraw();
 

@@ -120,14 +120,7 @@ void check_step(const Section& section) {
 }
 
 void read_head(const Section& head, Recipe& recipe) {
-    // Before the keys, of which a newer format may have more.
-    if (!head.has("format")) {
-        head.refuse_key("format", format("it is missing. Add \"format = {}\".", recipe_format));
-    }
-    if (const int64_t version = head.whole_number("format", head.text("format"), INT32_MAX); version > recipe_format) {
-        head.refuse_key("format",
-                        format("it is {}, and this Preheat reads {}. Update Preheat.", version, recipe_format));
-    }
+    head.require_format(recipe_format);
     head.allow_only({"format", "name", "on_failure", "sources", "products", "optional_products", "run_time_files",
                      "variables", "time_limit_s", "game_ini"});
     recipe.head = head;

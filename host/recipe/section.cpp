@@ -63,6 +63,15 @@ std::vector<Section> Section::read_all(const std::filesystem::path& file) {
     return sections;
 }
 
+void Section::require_format(int64_t known) const {
+    if (!has("format")) {
+        refuse_key("format", format("it is missing. Add \"format = {}\".", known));
+    }
+    if (const int64_t version = whole_number("format", text("format"), INT32_MAX); version > known) {
+        refuse_key("format", format("it is {}, and this Preheat reads {}. Update Preheat.", version, known));
+    }
+}
+
 void Section::allow_only(const std::vector<std::string>& keys) const {
     for (const Line& line : m_lines) {
         if (std::ranges::find(keys, lower(line.key)) == keys.end()) {

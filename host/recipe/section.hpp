@@ -25,6 +25,8 @@ public:
     [[nodiscard]] const std::string& name() const { return m_name; } // In its own.
     [[nodiscard]] const std::vector<Line>& lines() const { return m_lines; }
 
+    // Refuses a missing or newer "format". Call it before allow_only(), for a newer format may have more keys.
+    void require_format(int64_t known) const;
     void allow_only(const std::vector<std::string>& keys) const;
     [[nodiscard]] bool has(std::string_view key) const { return !lines_of(key).empty(); }
 

@@ -4,6 +4,7 @@
 #include "host/base/packing.hpp"
 #include "host/platform/file_changes.hpp"
 #include "host/platform/files.hpp"
+#include "host/recipe/logs.hpp"
 #include "host/recipe/relative_path.hpp"
 
 #include <algorithm>
@@ -16,18 +17,6 @@ namespace fs = std::filesystem;
 // A new number parts the keys from all that were stored before.
 constexpr int key_format = 1;
 constexpr uint64_t max_program_bytes = 64 << 20;
-
-// "compile[blur]" has "compile=blur.log". Where letters had to go, a hash keeps the names apart.
-std::string log_name_of(const Step& step) {
-    std::string name = step.name;
-    if (const size_t bracket = name.find('['); bracket != std::string::npos) {
-        name[bracket] = '=';
-        name.pop_back();
-    }
-    std::string kept = name.substr(0, 100);
-    std::erase_if(kept, [](char letter) { return letter != '=' && !is_plain_name(std::string{'a', letter}); });
-    return kept == name ? name + ".log" : format("{}={}.log", kept, hash_bytes(name).hex().substr(0, 8));
-}
 
 // Whether it is one of the step's writes, lies in one, or is on the way to one.
 bool is_declared(const Step& step, const std::string& path) {
@@ -76,7 +65,7 @@ StepRunner::Outcome StepRunner::run(const Step& step, size_t number) {
         platform::make_folders(folder);
     }
 
-    const fs::path log = m_settings.logs / log_name_of(step);
+    const fs::path log = m_settings.logs / log_name_of(step.name);
     Manifest written;
     std::optional<std::string> failure = execute(step, reads, folder, log);
     if (!failure) {

@@ -2,10 +2,10 @@
 
 #include "host/base/error.hpp"
 #include "host/base/packing.hpp"
-#include "host/config/words.hpp"
 #include "host/platform/file_changes.hpp"
 #include "host/platform/files.hpp"
 #include "host/platform/paths.hpp"
+#include "host/recipe/logs.hpp"
 #include "host/recipe/unpack.hpp"
 
 #include <algorithm>
@@ -15,9 +15,6 @@ namespace preheat::recipe {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr size_t tail_bytes = 4096;
-constexpr size_t tail_lines = 20;
 
 // "NAME=VALUE", for those that are set.
 std::vector<std::string> assignments_of(const Variables& variables) {
@@ -48,25 +45,31 @@ Hash version_of(const fs::path& folder, const Manifest& content) {
 
 } // namespace
 
-Toolbox::Toolbox(const Recipe& recipe, const Plan& plan, std::function<fs::path()> scratch)
-    : m_scratch(std::move(scratch)) {
+Toolbox::Toolbox(std::function<fs::path()> scratch) : m_scratch(std::move(scratch)) {}
+
+Facts Toolbox::examine(const Recipe& recipe, const Plan& plan) {
     for (const Tool& tool : recipe.tools) {
         m_tools[tool.name].tool = &tool;
     }
     std::vector<std::future<void>> looks;
     looks.reserve(m_tools.size());
     for (auto& entry : m_tools) {
-        looks.push_back(std::async(std::launch::async, [&, &found = entry.second] {
-            find(found, recipe);
-            probe(found, plan);
-        }));
+        looks.push_back(std::async(std::launch::async, [&, &found = entry.second] { examine(found, recipe, plan); }));
     }
     for (std::future<void>& look : looks) {
         look.get();
     }
+    Facts facts;
+    for (const auto& [name, found] : m_tools) {
+        facts["tool " + name] = fact_of(found);
+        if (found.probe_output) {
+            facts["probe " + name] = found.probe_output->hex();
+        }
+    }
+    return facts;
 }
 
-void Toolbox::find(Found& found, const Recipe& recipe) {
+void Toolbox::examine(Found& found, const Recipe& recipe, const Plan& plan) {
     const Tool& tool = *found.tool;
     const auto file = tool.is_pinned() ? recipe.folder() / tool.file : platform::find_on_search_path(tool.program);
     if (!file) {
@@ -74,11 +77,16 @@ void Toolbox::find(Found& found, const Recipe& recipe) {
     }
     found.file = *file;
     found.file_version = platform::file_state(*file).version;
+    // A pinned tool must not run before its hash is known to be right.
+    const bool probes_meanwhile = !tool.is_pinned() && !tool.probe.empty();
+    auto probing =
+        std::async(probes_meanwhile ? std::launch::async : std::launch::deferred, [&] { probe(found, plan); });
     found.entry = entry_of_file(*file);
     if (tool.is_pinned() && found.entry.sha256 != tool.pin) {
         fail("{}: is not the tool {} that the recipe pins: its SHA-256 is {}, and should be {}", file->string(),
              tool.name, found.entry.sha256.hex(), tool.pin.hex());
     }
+    probing.get();
 }
 
 void Toolbox::probe(Found& found, const Plan& plan) {
@@ -145,15 +153,6 @@ std::string Toolbox::fact_of(const Found& found) {
     return format("{} {} {}", found.tool->is_pinned() ? "pinned" : "PATH", found.entry.size, found.entry.sha256.hex());
 }
 
-void Toolbox::add_facts(Facts& facts) const {
-    for (const auto& [name, found] : m_tools) {
-        facts["tool " + name] = fact_of(found);
-        if (found.probe_output) {
-            facts["probe " + name] = found.probe_output->hex();
-        }
-    }
-}
-
 Bytes Toolbox::identity(const Run& run) const {
     Packer identity;
     identity.raw(pack(run.tool, run.arguments, run.tools, assignments_of(run.variables), run.standard_input,
@@ -200,21 +199,6 @@ void Toolbox::verify_copies() const {
             }
         }
     }
-}
-
-std::string tail_of(const fs::path& log) {
-    if (!fs::is_regular_file(log)) {
-        return "";
-    }
-    const platform::InputFile file{log};
-    Bytes text(std::min<uint64_t>(file.size(), tail_bytes), '\0');
-    text.resize(file.read_at(file.size() - text.size(), text.data(), text.size()));
-    const std::vector<std::string> lines = config::split(config::trim(text), '\n');
-    std::string tail;
-    for (size_t i = lines.size() - std::min(lines.size(), tail_lines); i != lines.size(); ++i) {
-        tail.append("\n  | ").append(lines[i], 0, lines[i].find_last_not_of('\r') + 1);
-    }
-    return tail;
 }
 
 } // namespace preheat::recipe

@@ -11,11 +11,11 @@ namespace preheat::recipe {
 // first needed. Every failure is an Error that names the tool.
 class Toolbox {
 public:
-    // Finds and hashes them, checks the pins, and runs the probes. `scratch` is called, on any thread, if it needs a
-    // folder. That must be empty and outlive this object, as `recipe` must.
-    Toolbox(const Recipe& recipe, const Plan& plan, std::function<std::filesystem::path()> scratch);
+    // `scratch` is called, on any thread, if it needs a folder. That must be empty and outlive this object.
+    explicit Toolbox(std::function<std::filesystem::path()> scratch);
 
-    void add_facts(Facts& facts) const;
+    // Once, and first. Finds and hashes them, checks the pins, and runs the probes. `recipe` outlives this object.
+    Facts examine(const Recipe& recipe, const Plan& plan);
 
     // The rest is for any thread.
 
@@ -42,7 +42,7 @@ private:
         Hash folder_version;
     };
 
-    static void find(Found& found, const Recipe& recipe);
+    void examine(Found& found, const Recipe& recipe, const Plan& plan);
     void probe(Found& found, const Plan& plan);
     const std::filesystem::path& folder_of(Found& found);
     [[nodiscard]] static std::string fact_of(const Found& found);
@@ -50,8 +50,5 @@ private:
     std::function<std::filesystem::path()> m_scratch;
     std::map<std::string, Found> m_tools;
 };
-
-// The last lines of a log, for a message.
-std::string tail_of(const std::filesystem::path& log);
 
 } // namespace preheat::recipe

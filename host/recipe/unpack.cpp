@@ -131,17 +131,14 @@ private:
     void add_file(const std::string& path, archive_entry* entry) {
         const Kind kind = (archive_entry_perm(entry) & 0100) != 0 ? Kind::executable : Kind::file;
         enter(path, {kind});
-        require_room(path, static_cast<uint64_t>(archive_entry_size(entry)));
+        const auto stated_bytes = static_cast<uint64_t>(archive_entry_size(entry));
+        require_room(path, stated_bytes);
         std::optional<platform::OutputFile> file;
         if (!m_folder.empty()) {
             file.emplace(m_folder / path, kind == Kind::executable);
         }
         Sha256Stream stream;
-        while (const la_ssize_t got = archive_read_data(m_reader.get(), m_buffer.data(), m_buffer.size())) {
-            if (got < 0) {
-                fail_to_read(path + ": ");
-            }
-            const ByteView piece{m_buffer.data(), static_cast<size_t>(got)};
+        const auto take = [&](ByteView piece) {
             require_room(path, piece.size());
             m_bytes += piece.size();
             stream.add(piece);
@@ -150,6 +147,17 @@ private:
             } else if (m_visit) {
                 m_visit(path, piece);
             }
+        };
+        while (const la_ssize_t got = archive_read_data(m_reader.get(), m_buffer.data(), m_buffer.size())) {
+            if (got < 0) {
+                fail_to_read(path + ": ");
+            }
+            take({m_buffer.data(), static_cast<size_t>(got)});
+        }
+        // libarchive fills a sparse file's holes, but not always the one at its end.
+        const bool is_tar = (archive_format(m_reader.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+        while (is_tar && stream.size() < stated_bytes) {
+            take(Bytes(std::min<uint64_t>(stated_bytes - stream.size(), block_bytes), '\0'));
         }
         if (file) {
             file->close();

@@ -73,8 +73,7 @@ History read_history(const std::filesystem::path& file, const std::string& recip
             history.push_back(from_json(version, recipe_name));
         }
         // A rollback writes these values into the game's INI.
-        if (document.get_object().contains("checksum") &&
-            text_at(document, "checksum") != checksum_of(list_at(document, "versions"))) {
+        if (text_at(document, "checksum") != checksum_of(list_at(document, "versions"))) {
             fail("it does not match its checksum");
         }
     } catch (const Error& error) {

@@ -2,7 +2,7 @@
 //
 //   {"format": 1, "versions": [{"preset", "deployer", "path", "products": MANIFEST, "run_time_files": [PATTERN],
 //                               "keys": [{"section", "key", "value", "names_version", "before": TEXT or null}]}],
-//    "checksum": the SHA-256 of a document that has only "versions"; optional}
+//    "checksum": the SHA-256 of a document that has only "versions"}
 #pragma once
 #include "host/recipe/stamp.hpp"
 

@@ -82,13 +82,7 @@ void add_part(SetFile& set, const Section& section) {
 }
 
 void read_head(SetFile& set, const Section& head) {
-    // Before the keys, of which a newer format may have more.
-    if (!head.has("format")) {
-        head.refuse_key("format", format("it is missing. Add \"format = {}\".", set_format));
-    }
-    if (const int64_t version = head.whole_number("format", head.text("format"), INT32_MAX); version > set_format) {
-        head.refuse_key("format", format("it is {}, and this Preheat reads {}. Update Preheat.", version, set_format));
-    }
+    head.require_format(set_format);
     head.allow_only({"format", "name", "version", "ini", "licence", "preheat_plugins", "carry_preheat"});
     std::string name = head.text("name");
     try {

@@ -426,6 +426,20 @@ BOOST_AUTO_TEST_CASE(the_logs_are_removed_with_the_cache) {
     BOOST_TEST(fs::is_empty(cache));
 }
 
+BOOST_AUTO_TEST_CASE(a_build_removes_the_oldest_logs_that_are_past_their_limit) {
+    usual_recipe();
+    const fs::path logs = build().text("logs");
+    const fs::path old = write_file(logs / "../gone/old.log", "");
+    const fs::path recent = write_file(logs / "renamed.log", "");
+    resize_file(old, 70 << 20);
+    resize_file(recent, 70 << 20);
+    fs::last_write_time(old, fs::last_write_time(recent) - std::chrono::hours{1});
+    build();
+    BOOST_TEST(!exists(old));
+    BOOST_TEST(exists(recent));
+    BOOST_TEST(exists(logs / "join.log"));
+}
+
 BOOST_AUTO_TEST_CASE(the_cache_keeps_to_its_limit_by_dropping_the_steps_used_longest_ago) {
     recipe("products = made\n[parameters]\nn = 0\n[step.s]\nstdout = made\n"
            "run = sh, -c, head -c 1500000 /dev/urandom, ${n}");

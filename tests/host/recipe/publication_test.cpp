@@ -123,22 +123,31 @@ BOOST_AUTO_TEST_CASE(only_a_folder_that_matches_its_manifest_is_published) {
         check_fails([&] { publication.replace(expected); }, "a has changed");
         BOOST_TEST(read_file(target / "a") == "old");
         write_file(publication.fresh_folder() / "a", "new");
+        check_fails([&] { publication.replace(expected, [] { fail("not now"); }); }, "not now");
+        BOOST_TEST(read_file(target / "a") == "old");
         publication.replace(expected);
     }
     BOOST_TEST(read_file(target / "a") == "new");
     BOOST_TEST(manifest_of_folder(target.parent_path()).size() == 2);
 }
 
-BOOST_AUTO_TEST_CASE(adding_never_replaces) {
-    const auto add = [&](const char* content) {
-        Publication publication{target};
-        write_file(publication.fresh_folder() / "a", content);
-        return publication.add({{"a", entry_of_bytes(content)}});
-    };
-    BOOST_TEST(add("one"));
-    BOOST_TEST(!add("one"));
-    check_fails([&] { add("two"); }, "a has changed");
-    BOOST_TEST(read_file(target / "a") == "one");
+BOOST_AUTO_TEST_CASE(large_files_that_are_hashed_side_by_side_each_get_their_own_hash) {
+    Manifest expected;
+    for (const char letter : std::string{"abcdefg"}) {
+        const std::string content(1 << 20, letter);
+        write_file(target / std::string{letter}, content);
+        expected[{letter}] = entry_of_bytes(content);
+    }
+    BOOST_TEST((manifest_of_folder(target) == expected));
+}
+
+BOOST_AUTO_TEST_CASE(a_sparse_file_keeps_the_hole_at_its_end) {
+    resize_file(write_file(folder / "kit/hole", ""), 1 << 20);
+    resize_file(write_file(folder / "kit/tail", std::string(64 << 10, 'x')), 1 << 20);
+    BOOST_TEST_REQUIRE(test::run({"tar", "--sparse", "-C", folder / "kit", "-cf", folder / "a.tar", "."}).status == 0);
+    BOOST_TEST_REQUIRE(file_size(folder / "a.tar") < 1U << 20);
+    BOOST_TEST(difference(manifest_of_folder(folder / "kit"), unpack_archive(folder / "a.tar", target)).value_or("") ==
+               "");
 }
 
 BOOST_AUTO_TEST_CASE(an_archive_is_unpacked_as_it_is_listed) {

@@ -260,6 +260,14 @@ BOOST_AUTO_TEST_CASE(pinned_tools_run_with_an_empty_path_and_only_with_their_has
         write_file(home / file, good);
     }
 
+    const fs::path ran = folder / "ran";
+    write_program(home / "tools/other", "touch '" + ran.string() + "'");
+    recipe(
+        "products = made\n[step.s]\nrun = sh\nstdout = made\n[tool.other]\nfile = tools/other\nprobe = -v\nsha256 = " +
+        std::string(64, '0'));
+    CHECK_HAS(failure(), "that the recipe pins");
+    BOOST_TEST(!exists(ran));
+
     const std::string use = "products = made\n[step.use]\nrun = kit, package\nreads = first\nstdout = made\n" + tools;
     recipe(use + "\n[step.first]\nrun = sh, -c, echo spoiled > .tools/kit/lib/package\ntools = kit\nstdout = first");
     CHECK_HAS(failure(), "a step changed the tool kit, so nothing is published: lib/package has changed");

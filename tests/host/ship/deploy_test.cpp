@@ -253,6 +253,8 @@ BOOST_AUTO_TEST_CASE(a_newer_or_damaged_history_is_left_untouched) {
     CHECK_SAYS(refusal({"--enable"}, 2), "Update Preheat");
     write_file(backup("fx.json"), R"({"format": 1, "versions": [{}]})");
     CHECK_SAYS(refusal({"--rollback"}), "fx.json: the list of earlier versions cannot be used");
+    write_file(backup("fx.json"), R"({"format": 1, "versions": []})");
+    CHECK_SAYS(refusal({"--enable"}), "\"checksum\" is missing");
 }
 
 BOOST_AUTO_TEST_CASE(deployments_at_once_make_one_copy_and_one_backup) {

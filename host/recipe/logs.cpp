@@ -1,0 +1,66 @@
+#include "host/recipe/logs.hpp"
+
+#include "host/base/format.hpp"
+#include "host/config/words.hpp"
+#include "host/platform/files.hpp"
+#include "host/recipe/relative_path.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace preheat::recipe {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t tail_bytes = 4096;
+constexpr size_t tail_lines = 20;
+constexpr uint64_t max_kept_bytes = 128 << 20;
+constexpr uint64_t least_log_bytes = 4096; // Or empty ones would gather without end.
+
+} // namespace
+
+std::string log_name_of(std::string name) {
+    if (const size_t bracket = name.find('['); bracket != std::string::npos) {
+        name[bracket] = '=';
+        name.pop_back();
+    }
+    std::string kept = name.substr(0, 100);
+    std::erase_if(kept, [](char letter) { return letter != '=' && !is_plain_name(std::string{'a', letter}); });
+    return kept == name ? name + ".log" : format("{}={}.log", kept, hash_bytes(name).hex().substr(0, 8));
+}
+
+std::string tail_of(const fs::path& log) {
+    if (!fs::is_regular_file(log)) {
+        return "";
+    }
+    const platform::InputFile file{log};
+    Bytes text(std::min<uint64_t>(file.size(), tail_bytes), '\0');
+    text.resize(file.read_at(file.size() - text.size(), text.data(), text.size()));
+    const std::vector<std::string> lines = config::split(config::trim(text), '\n');
+    std::string tail;
+    for (size_t i = lines.size() - std::min(lines.size(), tail_lines); i != lines.size(); ++i) {
+        tail.append("\n  | ").append(lines[i], 0, lines[i].find_last_not_of('\r') + 1);
+    }
+    return tail;
+}
+
+void trim_logs(const fs::path& folder) {
+    std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
+    std::error_code error;
+    std::error_code ignored;
+    for (fs::recursive_directory_iterator next{folder, error}, end; !error && next != end; next.increment(error)) {
+        if (next->is_regular_file(ignored)) {
+            newest_first.emplace(next->last_write_time(ignored), next->path());
+        }
+    }
+    uint64_t bytes = 0;
+    for (const auto& [time, log] : newest_first) {
+        const uint64_t size = fs::file_size(log, error);
+        if (bytes += error ? 0 : std::max(size, least_log_bytes); bytes > max_kept_bytes) {
+            fs::remove(log, ignored);
+        }
+    }
+}
+
+} // namespace preheat::recipe
