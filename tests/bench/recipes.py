@@ -6,46 +6,15 @@ import configparser
 import json
 import os
 import re
-import resource
 import shlex
 import shutil
-import statistics
-import subprocess
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
+from measure import Words, expect, report
+from timings import Timings
+
 EXAMPLE = Path(__file__).resolve().parents[2] / "config/recipes/example"
-
-# Is given the measure, its value, the goal and a detail.
-Report = Callable[[str, float, str, str], None]
-
-
-class Timings:
-    def __init__(self) -> None:
-        self.wall_ms: list[float] = []
-        self.cpu_ms: list[float] = []
-
-    def run(self, *command: str | Path) -> str:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        start = time.perf_counter()
-        output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-        self.wall_ms.append((time.perf_counter() - start) * 1000)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        self.cpu_ms.append((after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) * 1000)
-        return output
-
-    def wall(self) -> float:
-        return statistics.median(self.wall_ms)
-
-    def __str__(self) -> str:
-        return f"{self.wall():.1f} ms ({statistics.median(self.cpu_ms):.1f} ms of CPU)"
-
-
-def expect(holds: bool, what: str) -> None:
-    if not holds:
-        raise SystemExit(f"The comparison is void: {what}")
 
 
 def items(text: str, values: dict[str, str]) -> list[str]:
@@ -88,7 +57,7 @@ def files_in(*folders: Path) -> list[Path]:
     return sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
 
 
-def measure_recipes(build: Path, folder: Path, rounds: int, report: Report) -> None:
+def measure_recipes(build: Path, folder: Path, rounds: int) -> None:
     """Works in a new folder inside `folder`. The two sides of a ratio take turns."""
     folder = Path(tempfile.mkdtemp(dir=folder))
     recipe = configparser.ConfigParser(interpolation=None)
@@ -100,7 +69,7 @@ def measure_recipes(build: Path, folder: Path, rounds: int, report: Report) -> N
     ours, theirs = Timings(), Timings()
     for number in range(rounds):
         output, made = folder / f"output-{number}", folder / f"make-{number}"
-        command: list[str | Path] = [build / "bin/preheat", "build", EXAMPLE / "recipe.ini", "--output", output]
+        command: Words = [build / "bin/preheat", "build", EXAMPLE / "recipe.ini", "--output", output]
         command += ["--cache-dir", folder / f"cache-{number}", "--jobs", str(jobs), "--json"]
         steps = write_makefile(recipe, programs, made)
         theirs.run("make", "--silent", "--no-builtin-rules", f"-j{jobs}", "-C", made)
@@ -112,11 +81,16 @@ def measure_recipes(build: Path, folder: Path, rounds: int, report: Report) -> N
     files = [*files_in(EXAMPLE, output), *map(Path, programs.values())]
     size = f"{len(files)} files of {sum(file.stat().st_size for file in files) / 2**20:.1f} MiB"
     for flag in ("--reuse", "--update"):
-        ours, theirs = Timings(), Timings()
+        ours, theirs, openssl = Timings(), Timings(), Timings()
         for _ in range(rounds * 10):
             theirs.run("sha256sum", *files)
+            if shutil.which("openssl"):
+                openssl.run("openssl", "sha256", *files)
             expect(json.loads(ours.run(*command, flag))["reused"], f"{flag} built something")
         report(f"{flag} over sha256sum", ours.wall() / theirs.wall(), "at most 1.2", f"{ours} against {theirs}, {size}")
+        # Some systems' sha256sum is several times slower than others'.
+        if openssl.wall_ms:
+            print(f"     over openssl sha256 it is {ours.wall() / openssl.wall():.2f}; that took {openssl}")
 
 
 def main() -> None:
@@ -125,12 +99,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="a figure is the median of this many, or ten times that")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="preheat-bench-") as folder:
-        measure_recipes(
-            options.build,
-            Path(folder),
-            options.rounds,
-            lambda measure, value, goal, detail: print(f"{measure}: {value:.4g} ({goal}); {detail}"),
-        )
+        measure_recipes(options.build, Path(folder), options.rounds)
 
 
 if __name__ == "__main__":
