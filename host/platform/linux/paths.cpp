@@ -57,7 +57,8 @@ std::filesystem::path add_needs(const char* name, std::map<std::string, std::fil
 } // namespace
 
 std::optional<std::string> exact_variable(const std::string& name) {
-    const char* value = std::getenv(name.c_str());
+    // A set-uid or capable program, such as a compositor, must not load what its caller names.
+    const char* value = secure_getenv(name.c_str());
     return value != nullptr ? std::optional<std::string>{value} : std::nullopt;
 }
 
