@@ -8,6 +8,7 @@
 #include "host/game/device_choice.hpp"
 #include "host/game/launches.hpp"
 #include "host/game/open_cache.hpp"
+#include "host/platform/layer_files.hpp"
 #include "host/platform/paths.hpp"
 #include "host/plugins/choice.hpp"
 
@@ -118,8 +119,8 @@ private:
             fail("{} is no Vulkan layer", layer_library().string());
         }
         add("layer", Weight::ok,
-            loader_finds_layer() ? "a game gets it from `preheat run`, or with PREHEAT=1"
-                                 : "a game gets it from `preheat run`");
+            platform::loader_finds_layer() ? "a game gets it from `preheat run`, or with PREHEAT=1"
+                                           : "a game gets it from `preheat run`");
         if (platform::environment_variable(layer_off_variable)) {
             add("layer", Weight::problem, format("{} switches it off.", layer_off_variable), "Unset that variable.");
         }

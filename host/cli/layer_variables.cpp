@@ -53,10 +53,6 @@ path layer_manifest() {
     return platform::install_folder() / platform::layer_manifest_path;
 }
 
-bool loader_finds_layer() {
-    return platform::loader_finds_layer();
-}
-
 std::vector<path> folders_of_layer(const game::Setup& setup) {
     const config::Config& config = setup.config();
     std::vector<path> folders{platform::install_folder(), config.file().parent_path(), config.set_folder()};

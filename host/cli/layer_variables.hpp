@@ -12,8 +12,6 @@ inline constexpr const char* layer_off_variable = "PREHEAT_DISABLE";
 
 std::filesystem::path layer_library();
 std::filesystem::path layer_manifest();
-// Whether the Vulkan loader finds that without `preheat run`.
-bool loader_finds_layer();
 
 // The folders that the layer reads, apart from the cache.
 std::vector<std::filesystem::path> folders_of_layer(const game::Setup& setup);
