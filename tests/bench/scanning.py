@@ -140,8 +140,8 @@ def measure_game(build: Path, samples: Path, gigabytes: float, rounds: int) -> t
         cat, ours, alone = Timings(), Timings(), Timings()
         for _ in range(rounds):
             cat.run("xargs", "--null", f"--arg-file={names}", "cat", output=subprocess.DEVNULL)
-            for timings, flags in (ours, []), (alone, ["--set", "precompile.jobs=1"]):
-                result = json.loads(timings.run(*scan, *flags))
+            for timings, command in (ours, scan), (alone, [*scan, "--set", "precompile.jobs=1"]):
+                result = json.loads(timings.run(*command))
                 found = {(program["format"], program["hash"]) for program in result["programs"]}
                 expect(Counter(name for name, _ in found) == game.planted, "the scan found other programs")
                 expect(not result["problems"], "the scan had problems")
@@ -163,6 +163,7 @@ def measure_scanning(build: Path, folder: Path, rounds: int, gigabytes: float = 
         large, large_mib = measure_game(build, samples, gigabytes * scale, rounds)
     goal = f"at most {scale}"
     compare(f"time to scan {scale} times as much", large.wall_ms, small.wall_ms, goal, "ms")
+    print(f"     {large} against {small}")
     compare(f"peak memory to scan {scale} times as much", large_mib, small_mib, goal, "MiB")
 
 

@@ -56,7 +56,8 @@ leave_out(deploy deploy/an_archive_is_reproducible_and_never_replaced)
 leave_out(dxbc dxbc/real_programs_are_precompiled_without_a_word_from_the_library_or_the_validation_layer)
 leave_out(precompile a_real_game_is_built_once_and_its_opengl_shaders_are_named
           a_program_inside_a_larger_file_is_named_with_its_place)
-leave_out(recipe_parts publishing/a_files_hash_is_that_of_sha256sum_at_the_edges_of_a_read)
+leave_out(recipe_parts publishing/a_files_hash_is_that_of_sha256sum_at_the_edges_of_a_read
+          publishing/a_sparse_file_keeps_the_hole_at_its_end)
 leave_out(sample_game sample_game/the_game_runs_in_a_window_and_without_a_usable_cache)
 leave_out(scan scanner/real_files_give_their_known_programs)
 leave_out(sdk each_shipped_plugin_exports_only_its_entry)
