@@ -3,6 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include <array>
 #include <csignal>
 
 using namespace preheat::test;
@@ -91,7 +92,8 @@ BOOST_AUTO_TEST_CASE(the_game_gets_this_installs_layer_wherever_another_one_is) 
     // The other install has no plugins, so its layer records nothing.
     const std::string ours = build_folder() / "share";
     const std::string theirs = other / "share";
-    for (const std::string& folders : {ours + ':' + theirs, theirs + ':' + ours}) {
+    const std::array orders{ours + ':' + theirs, theirs + ':' + ours};
+    for (const std::string& folders : orders) {
         remove_all(cache);
         variables["XDG_DATA_DIRS"] = folders;
         start(game_with({"device", spirv("a"), "end"}));
