@@ -3,6 +3,7 @@
 #include "host/base/error.hpp"
 #include "host/plugins/held_exception.hpp"
 
+#include <boost/container/small_vector.hpp>
 #include <preheat/plugin.hpp>
 
 #include <algorithm>
@@ -16,8 +17,8 @@ preheat_key abi_key(const Key& key) {
     return result;
 }
 
-std::vector<preheat_key> abi_keys(std::span<const Key> keys) {
-    std::vector<preheat_key> result(keys.size());
+auto abi_keys(std::span<const Key> keys) {
+    boost::container::small_vector<preheat_key, 1> result(keys.size());
     std::ranges::transform(keys, result.begin(), abi_key);
     return result;
 }

@@ -4,8 +4,8 @@
 
 #include <zstd.h>
 
-#include <memory>
-#include <mutex>
+#include <atomic>
+#include <optional>
 
 namespace preheat::store {
 namespace {
@@ -15,40 +15,68 @@ constexpr size_t version_at = checksum_bytes;
 constexpr size_t compressed_at = version_at + 1;
 constexpr size_t header_bytes = compressed_at + 1;
 
-// Every hit reads several small values. A negative level uses no Huffman table, whose making takes longer than all
-// the rest of reading one. Level 1 leaves out the shortest matches, which cost much time and save little.
-int compression_level(size_t value_bytes) {
-    return value_bytes <= 1024 ? -1 : value_bytes <= 16384 ? 1 : 3;
+// A negative level uses no Huffman code, which takes longer to read than all the rest of a frame.
+constexpr int quick_level = -1;
+constexpr int thorough_level = 3;
+constexpr size_t always_plain_bytes = 64;
+constexpr size_t always_quick_bytes = 1 << 10;
+constexpr size_t always_thorough_bytes = 64 << 10;
+
+// None unless it fits in `room` bytes.
+std::optional<Bytes> frame_of(ByteView value, int level, size_t room) {
+    Bytes frame(room, '\0');
+    const size_t size = ZSTD_compress(frame.data(), room, value.data(), value.size(), level);
+    if (ZSTD_isError(size) != 0) {
+        return std::nullopt;
+    }
+    frame.resize(size);
+    return frame;
+}
+
+// Hits read a value many times, so a slower frame has to save a fifth.
+std::optional<Bytes> best_frame_of(ByteView value) {
+    if (value.size() <= always_plain_bytes) {
+        return std::nullopt;
+    }
+    if (value.size() > always_thorough_bytes) {
+        return frame_of(value, thorough_level, value.size());
+    }
+    std::optional<Bytes> quick = frame_of(value, quick_level, value.size());
+    std::optional<Bytes> thorough =
+        value.size() > always_quick_bytes ? frame_of(value, thorough_level, value.size()) : std::nullopt;
+    const size_t quick_bytes = quick ? quick->size() : value.size();
+    return thorough && thorough->size() < quick_bytes * 4 / 5 ? std::move(thorough) : std::move(quick);
 }
 
 // Making a context costs as much as a small value does. A thread_local one would keep the library from unloading, so
-// a thread only remembers which one it had last.
-class Decompressors {
-public:
-    size_t decompress(Bytes& value, ByteView frame) {
-        thread_local size_t usual = 0;
-        std::unique_lock lock{m_slots[usual].mutex, std::try_to_lock};
-        if (!lock) {
-            usual = (usual + 1) % m_slots.size();
-            lock = std::unique_lock{m_slots[usual].mutex};
+// a thread only remembers where it left its last.
+struct alignas(64) IdleContext {
+    std::atomic<ZSTD_DCtx*> context = nullptr;
+};
+std::array<IdleContext, 64> idle_contexts;
+
+// A game may exit while our threads still read, so this frees no context that is in use.
+const struct ContextFreer {
+    ~ContextFreer() {
+        for (IdleContext& idle : idle_contexts) {
+            ZSTD_freeDCtx(idle.context.exchange(nullptr));
         }
-        Context& context = m_slots[usual].context;
-        if (!context) {
-            context.reset(ZSTD_createDCtx());
-        }
-        return context ? ZSTD_decompressDCtx(context.get(), value.data(), value.size(), frame.data(), frame.size())
-                       : throw std::bad_alloc{};
     }
+} context_freer;
 
-private:
-    using Context = std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)>;
-    struct alignas(64) Slot {
-        std::mutex mutex;
-        Context context{nullptr, ZSTD_freeDCtx};
-    };
-
-    std::array<Slot, 64> m_slots;
-} decompressors;
+size_t decompress(Bytes& value, ByteView frame) {
+    thread_local size_t usual = 0;
+    ZSTD_DCtx* context = idle_contexts[usual].context.exchange(nullptr);
+    if (context == nullptr && (context = ZSTD_createDCtx()) == nullptr) {
+        throw std::bad_alloc{};
+    }
+    const size_t size = ZSTD_decompressDCtx(context, value.data(), value.size(), frame.data(), frame.size());
+    if (ZSTD_DCtx* anothers = idle_contexts[usual].context.exchange(context)) {
+        ZSTD_freeDCtx(anothers);
+        usual = (usual + 1) % idle_contexts.size();
+    }
+    return size;
+}
 
 Hash checksum(const Hash& key, ByteView envelope) {
     return hash_after(key, envelope.substr(checksum_bytes));
@@ -57,18 +85,11 @@ Hash checksum(const Hash& key, ByteView envelope) {
 } // namespace
 
 Bytes seal(const Hash& key, ByteView value) {
-    // Room for a frame only if it is smaller than the value.
-    Bytes envelope(header_bytes + value.size(), '\0');
-    const size_t size = ZSTD_compress(envelope.data() + header_bytes, value.size(), value.data(), value.size(),
-                                      compression_level(value.size()));
-    const bool compressed = ZSTD_isError(size) == 0;
-    if (compressed) {
-        envelope.resize(header_bytes + size);
-    } else {
-        envelope.replace(header_bytes, value.size(), value);
-    }
+    const std::optional<Bytes> frame = best_frame_of(value);
+    Bytes envelope(header_bytes, '\0');
     envelope[version_at] = format_version;
-    envelope[compressed_at] = static_cast<char>(compressed);
+    envelope[compressed_at] = static_cast<char>(frame.has_value());
+    envelope.append(frame ? ByteView{*frame} : value);
     checksum(key, envelope).view().copy(envelope.data(), checksum_bytes);
     return envelope;
 }
@@ -92,7 +113,7 @@ Bytes unseal(ByteView envelope) {
     // zstd's two error values are larger than any limit.
     const uint64_t size = ZSTD_getFrameContentSize(body.data(), body.size());
     Bytes value(size <= max_value_bytes ? size : 0, '\0');
-    if (size > max_value_bytes || decompressors.decompress(value, body) != size) {
+    if (size > max_value_bytes || decompress(value, body) != size) {
         fail("a stored value does not decompress");
     }
     return value;

@@ -6,10 +6,30 @@
 namespace preheat::translate {
 namespace {
 
-std::optional<Bytes> decode_checked(const Hash& module, ByteView form, const std::optional<Bytes>& base) {
+std::optional<Bytes> decode_checked(const Hash& module, ByteView form, std::optional<ByteView> base) {
     std::optional<Bytes> spirv = base ? decode_module(form, *base) : std::nullopt;
     if (spirv && hash_bytes(*spirv) != module) {
         spirv.reset();
+    }
+    return spirv;
+}
+
+// A program's variants are mostly used together, so their base stays in memory too, in its stored form.
+std::optional<Bytes> decode_keeping_base(const Hash& module, ByteView form, store::Store& store, RecentStages& recent) {
+    const std::optional<Hash> base_module = base_of(form);
+    if (!base_module) {
+        return decode_checked(module, form, ByteView{});
+    }
+    const Hash key = hash_after(*base_module, "base");
+    if (const auto kept = recent.find(key)) {
+        if (std::optional<Bytes> spirv = decode_checked(module, form, kept->own)) {
+            return spirv;
+        }
+    }
+    std::optional<Bytes> base = store.get({store::tables::modules, *base_module});
+    std::optional<Bytes> spirv = decode_checked(module, form, base);
+    if (spirv && base) {
+        recent.keep(key, std::make_shared<const Stage>(Stage{{}, std::move(*base)}));
     }
     return spirv;
 }
@@ -33,7 +53,13 @@ std::shared_ptr<const Stage> Stages::get(const StageId& id) const {
     if (auto recent = m_recent.find(key)) {
         return recent;
     }
-    std::optional<Bytes> module = spirv_for_use(id.module);
+    const std::optional<Bytes> form = stored(id.module);
+    std::optional<Bytes> module = form ? decode_keeping_base(id.module, *form, m_store, m_recent) : std::nullopt;
+    if (module) {
+        offer(id.module, *form);
+    } else {
+        module = fetch(id.module);
+    }
     std::optional<Bytes> own = id.own ? m_store.get({store::tables::own_bytes, *id.own}) : Bytes{};
     if (!module || !own) {
         return nullptr;

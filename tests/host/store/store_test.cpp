@@ -40,6 +40,19 @@ BOOST_AUTO_TEST_CASE(a_put_is_seen_at_once_and_by_the_next_run) {
     BOOST_TEST(raw(key)->size() < 100U);
 }
 
+BOOST_AUTO_TEST_CASE(a_value_is_entropy_coded_only_if_that_saves_much) {
+    // No piece of these repeats, so nothing else makes them smaller.
+    const auto sealed_bytes = [](unsigned symbols) {
+        Bytes value = noise(8000);
+        std::ranges::transform(value, value.begin(), [&](uint8_t byte) { return static_cast<char>(byte % symbols); });
+        const Bytes envelope = seal(key.hash, value);
+        BOOST_TEST((unseal(envelope) == value));
+        return envelope.size();
+    };
+    BOOST_TEST(sealed_bytes(128) >= 8000U);
+    BOOST_TEST(sealed_bytes(32) < 5300U);
+}
+
 BOOST_AUTO_TEST_CASE(any_damage_is_a_miss_that_the_next_put_heals) {
     const Bytes value = Bytes(500, 'a') + noise(20);
     const Bytes whole = seal(key.hash, value);

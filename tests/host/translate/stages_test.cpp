@@ -197,6 +197,25 @@ BOOST_AUTO_TEST_CASE(the_least_recently_used_stage_leaves_memory_first) {
     BOOST_TEST((!kept[0].expired() && kept[1].expired() && !kept[2].expired()));
 }
 
+BOOST_AUTO_TEST_CASE(variants_share_their_base_in_memory_unless_it_was_wrong) {
+    store::Store store = open();
+    const Stages stages{store, 1 << 20};
+    put(stages, 0);
+    put(stages, 1, 0);
+    put(stages, 2, 0);
+    const store::Key base{modules, module_of(0)};
+    store.put(base, encode_alone(variants()[4].spirv));
+    BOOST_TEST(!stages.get(id_of(variants()[1])));
+    put(stages, 0);
+    BOOST_TEST(!!stages.get(id_of(variants()[1])));
+
+    store.flush();
+    store.erase(base);
+    const auto served = stages.get(id_of(variants()[2]));
+    BOOST_TEST((served && *served == variants()[2]));
+    BOOST_TEST(!stages.holds(id_of(variants()[2])));
+}
+
 BOOST_AUTO_TEST_CASE(stages_that_share_a_module_stay_apart_in_memory) {
     store::Store store = open();
     const Stages stages{store, 1 << 20};
