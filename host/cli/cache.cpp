@@ -62,16 +62,30 @@ ExitStatus import_into(const game::Setup& setup, std::span<const std::filesystem
     return done;
 }
 
+game::Verification verify_entries(const game::Setup& setup) {
+    game::Game game{setup, game::open_local_cache(setup)};
+    const game::Verification result = game::verify(game.store(), game.translations().stages());
+    if (result.damaged != 0) {
+        prepare::forget_prepared(game.store());
+    }
+    // This is where a backend looks at the whole of its own structure.
+    game.store().backend()->compact();
+    return result;
+}
+
+void print_no_cache(const game::Setup& setup) {
+    print(format("The game \"{}\" has no cache.", setup.config().game()));
+}
+
 } // namespace
 
 ExitStatus verify_cache(const Call& call, const game::Setup& setup) {
-    game::Game game{setup, game::open_local_cache(setup)};
-    const auto [entries, damaged] = game::verify(game.store(), game.translations().stages());
-    if (damaged != 0) {
-        prepare::forget_prepared(game.store());
-    }
+    const bool has_cache = game::cache_bytes(setup.cache_folder()) != 0;
+    const auto [entries, damaged] = has_cache ? verify_entries(setup) : game::Verification{};
     if (call.json) {
         print(boost::json::object{{"entries", entries}, {"damaged", damaged}});
+    } else if (!has_cache) {
+        print_no_cache(setup);
     } else if (damaged == 0) {
         print(format("All {} entries are whole.", entries));
     } else {
@@ -83,10 +97,12 @@ ExitStatus verify_cache(const Call& call, const game::Setup& setup) {
 
 ExitStatus prune_cache(const Call& call, const game::Setup& setup) {
     const uint64_t before = game::cache_bytes(setup.cache_folder());
-    const uint64_t erased = game::Game{setup, game::open_local_cache(setup)}.prune();
+    const uint64_t erased = before == 0 ? 0 : game::Game{setup, game::open_local_cache(setup)}.prune();
     const uint64_t after = game::cache_bytes(setup.cache_folder());
     if (call.json) {
         print(boost::json::object{{"erased", erased}, {"bytes_before", before}, {"bytes", after}});
+    } else if (before == 0) {
+        print_no_cache(setup);
     } else {
         print(format("Erased {} entries. The cache took {}, and now takes {}.", erased, size_text(before),
                      size_text(after)));
@@ -101,7 +117,7 @@ ExitStatus remove_cache(const Call& call, const game::Setup& setup) {
     if (call.json) {
         print(boost::json::object{{"game", setup.config().game()}, {"bytes_removed", bytes}});
     } else if (bytes == 0) {
-        print(format("The game \"{}\" has no cache.", setup.config().game()));
+        print_no_cache(setup);
     } else {
         print(format("Removed the cache of the game \"{}\": {}.", setup.config().game(), size_text(bytes)));
     }

@@ -19,6 +19,7 @@ namespace tables = store::tables;
 namespace {
 
 constexpr size_t page_bytes = 4096;
+constexpr char index_leaf = 10;
 
 using Entry = store::Backend::Entry;
 
@@ -75,13 +76,14 @@ struct Damage : ScratchCache {
         return hits(store, entries);
     }
 
-    // A run that lists and reads everything, and so meets whatever damage there is.
+    // A run that reads, lists and compacts everything, and so meets whatever damage there is.
     void use() const {
         store::Store store = open();
         hits(store, lasting);
         hits(store, local);
         try {
             BOOST_TEST(store.keys(tables::pipelines).size() <= lasting.size());
+            store.backend()->compact();
         } catch (const Error& error) {
             BOOST_TEST(contains(error.what(), file.string()));
         }
@@ -160,7 +162,6 @@ BOOST_AUTO_TEST_CASE(cut_anywhere_or_with_any_page_zeroed_it_keeps_what_can_be_r
 }
 
 BOOST_AUTO_TEST_CASE(a_flipped_bit_gives_no_wrong_value_and_costs_at_most_its_page) {
-    constexpr char index_leaf = 10; // One such page has the keys of nearly all.
     constexpr size_t most_on_a_page = 25;
     std::mt19937 random{9};
     const size_t schema = whole.find("tableentries");
@@ -177,8 +178,8 @@ BOOST_AUTO_TEST_CASE(a_flipped_bit_gives_no_wrong_value_and_costs_at_most_its_pa
         BOOST_TEST_INFO_SCOPE("bit " << bit << " at " << at);
         lay_down(flipped(at, bit));
         use();
-        const bool is_in_index = whole[at - at % page_bytes] == index_leaf;
-        BOOST_TEST((hits(lasting) >= lasting.size() - (at < page_bytes ? 0 : most_on_a_page) || is_in_index));
+        const bool has_no_rows = at < page_bytes || whole[at - at % page_bytes] == index_leaf;
+        BOOST_TEST(hits(lasting) >= lasting.size() - (has_no_rows ? 0 : most_on_a_page));
         BOOST_TEST(heals());
     }
 }
@@ -200,6 +201,21 @@ BOOST_AUTO_TEST_CASE(a_recording_whose_key_is_damaged_in_the_index_comes_back) {
     BOOST_TEST(hits(lasting) == lasting.size() - 1);
     use();
     BOOST_TEST(hits(lasting) == lasting.size());
+}
+
+BOOST_AUTO_TEST_CASE(keys_that_a_page_of_the_index_hides_come_back) {
+    size_t pages = 0;
+    for (size_t at = 0; at != whole.size(); at += page_bytes) {
+        if (whole[at] == index_leaf) {
+            Bytes damaged = whole;
+            damaged[at + 4] = 1; // How many keys it has.
+            lay_down(damaged);
+            pages += hits(lasting) < lasting.size() ? 1 : 0;
+            use();
+            BOOST_TEST(hits(lasting) == lasting.size());
+        }
+    }
+    BOOST_TEST(pages != 0U);
 }
 
 BOOST_AUTO_TEST_CASE(rows_that_a_wrong_count_or_a_wrong_root_hides_come_back) {

@@ -172,6 +172,7 @@ std::unique_ptr<Connection> open_writer(const fs::path& file, int wait_ms) {
     for (int number = 1; exists(aside(file, number)); ++number) {
         if (const fs::path marker = beside(aside(file, number), ".unread"); exists(marker)) {
             salvage(aside(file, number), *connection);
+            connection->empty_log(); // Only that makes the copy survive a power cut.
             remove(marker);
         }
     }

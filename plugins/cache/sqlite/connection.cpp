@@ -3,27 +3,24 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
+#include <thread>
 
 namespace preheat::sqlite {
-namespace {
-
-// SQLite's own handler sleeps longer and longer, so that whoever has waited most is least likely to get the lock.
-int wait_a_millisecond(void* limit_ms, int waited_ms) {
-    if (waited_ms >= *static_cast<const int*>(limit_ms)) {
-        return 0;
-    }
-    sqlite3_sleep(1);
-    return 1;
-}
-
-} // namespace
 
 Connection::Connection(const std::filesystem::path& file, int wait_ms)
     : m_file(file), m_wait_ms(wait_ms), m_handle(nullptr, sqlite3_close) {
     // Counting memory takes one lock for all threads at every allocation. This copy of SQLite is ours alone.
     static std::once_flag configured;
     std::call_once(configured, [] { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); });
+
+    // SQLite keeps room for a suffix, and its only word on a longer path is that it cannot open it.
+    const size_t max_path_bytes = static_cast<size_t>(sqlite3_vfs_find(nullptr)->mxPathname) - std::strlen("-journal");
+    if (file.string().size() > max_path_bytes) {
+        throw std::runtime_error{file.string() + ": has more than the " + std::to_string(max_path_bytes) +
+                                 " bytes that SQLite takes in a path. Choose another cache.dir."};
+    }
 
     sqlite3* handle = nullptr;
     const int result = sqlite3_open_v2(file.string().c_str(), &handle,
@@ -34,7 +31,22 @@ Connection::Connection(const std::filesystem::path& file, int wait_ms)
         throw std::runtime_error{file.string() + ": cannot be opened or created. Is its folder read-only or full?"};
     }
     check(result);
-    sqlite3_busy_handler(handle, wait_a_millisecond, &m_wait_ms);
+    sqlite3_busy_handler(handle, wait_a_millisecond, this);
+}
+
+// SQLite's own handler sleeps longer and longer, so that whoever has waited most is least likely to get the lock. A
+// sleep may last many times what was asked, so counting them would not do.
+int Connection::wait_a_millisecond(void* self, int earlier_calls) {
+    auto& connection = *static_cast<Connection*>(self);
+    const auto now = std::chrono::steady_clock::now();
+    if (earlier_calls == 0) {
+        connection.m_wait_began = now;
+    }
+    if (now - connection.m_wait_began >= std::chrono::milliseconds{connection.m_wait_ms}) {
+        return 0;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+    return 1;
 }
 
 Connection::~Connection() {

@@ -1,6 +1,7 @@
 // SQLite's C interface with destructors and exceptions.
 #pragma once
 #include <array>
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -50,12 +51,14 @@ private:
     friend class Query;
     friend class Transaction;
 
+    static int wait_a_millisecond(void* self, int earlier_calls);
     void check(int result) const;
     [[nodiscard]] sqlite3_file& file() const;
     void checkpoint(int mode, int wait_ms);
 
     std::filesystem::path m_file;
     int m_wait_ms;
+    std::chrono::steady_clock::time_point m_wait_began;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_handle;
     std::map<const char*, sqlite3_stmt*> m_prepared;
     volatile void* m_log_index = nullptr;

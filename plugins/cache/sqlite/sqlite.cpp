@@ -3,16 +3,17 @@
 
 #include <preheat/cache.hpp>
 
-#include <cstring>
+#include <algorithm>
 #include <optional>
 #include <thread>
 #include <tuple>
+#include <vector>
 
 namespace preheat::sqlite {
 namespace {
 
 // SQLite trusts its index. One wrong bit there gives the next row, which may have the same hash in another table and so
-// pass the host's checksum. Both selects therefore say whether the index and the row agree.
+// pass the host's checksum. Selects therefore say whether the index and the row agree.
 constexpr const char* select_value = "SELECT stored.name = ?1 AND stored.hash = ?2, stored.value FROM entries AS listed"
                                      " LEFT JOIN entries AS stored USING (id)"
                                      " WHERE listed.name = ?1 AND listed.hash = ?2";
@@ -20,15 +21,24 @@ constexpr const char* insert_value =
     "INSERT INTO entries (name, hash, value, local) VALUES (?, ?, ?, ?) ON CONFLICT (name, hash)"
     " DO UPDATE SET value = excluded.value WHERE NOT ? AND value != excluded.value";
 constexpr const char* delete_value = "DELETE FROM entries WHERE name = ? AND hash = ?";
-// The inner SELECT makes the walk follow the file, not the random order of the keys.
-constexpr const char* select_all =
-    "SELECT stored.hash, length(stored.value), CASE WHEN ?1 THEN stored.value END,"
-    " stored.name = ?2 AND stored.hash = listed.hash"
-    " FROM (SELECT id, hash FROM entries WHERE name = ?2 ORDER BY +id LIMIT -1) AS listed"
-    " LEFT JOIN entries AS stored USING (id)";
+constexpr const char* select_listed = "SELECT id, hash FROM entries WHERE name = ?";
+constexpr const char* select_row =
+    "SELECT name = ? AND hash = ?, length(value), CASE WHEN ? THEN value END FROM entries WHERE id = ?";
+constexpr const char* select_index_keys = "SELECT id, name, hash FROM entries ORDER BY name, hash";
+constexpr const char* select_row_keys = "SELECT id, name, hash FROM entries NOT INDEXED";
 
 Query& bind_key(Query& query, const preheat_key& key) {
     return query.bind(key.table.name).bind({reinterpret_cast<const char*>(key.hash), sizeof key.hash});
+}
+
+// The same for the same keys, in any order.
+uint64_t digest_of_keys(Connection& connection, const char* select) {
+    const std::hash<std::string_view> hash;
+    uint64_t digest = 0;
+    for (Query query{connection, select}; query.next_row();) {
+        digest += (2 * static_cast<uint64_t>(query.number(0)) + 1) * (hash(query.bytes(1)) ^ hash(query.bytes(2)));
+    }
+    return digest;
 }
 
 // One connection writes, and never holds up the others, which read.
@@ -98,13 +108,12 @@ public:
 
     Status iterate(const preheat_table& table, const preheat_cache_visitor& visitor) {
         return reading([&](Connection& connection) {
-            Query query{connection, select_all};
-            query.bind(int64_t{visitor.wants_values}).bind(table.name);
             preheat_key key{.table = table};
-            while (query.next_row()) {
-                const std::string_view hash = query.bytes(0);
-                require_whole_key(hash.size() == sizeof key.hash && query.number(3) == 1);
-                std::memcpy(key.hash, hash.data(), sizeof key.hash);
+            for (const auto& [id, hash] : rows_of(connection, table)) {
+                std::ranges::copy(hash, key.hash);
+                Query query{connection, select_row};
+                bind_key(query, key).bind(int64_t{visitor.wants_values}).bind(id);
+                require_whole_key(query.next_row() && query.number(0) == 1);
                 const preheat_bytes only_size{nullptr, static_cast<uint64_t>(query.number(1))};
                 if (visitor.visit(visitor.context, &key, visitor.wants_values ? bytes_of(query.bytes(2)) : only_size) ==
                     0) {
@@ -116,6 +125,14 @@ public:
 
     // VACUUM would need room for a second copy, and keep all writers out until it is done.
     Status compact() {
+        // Nothing else notices keys that the index has lost, and the caller may go on to erase what only they need.
+        if (Status status = reading([&](Connection& connection) {
+                require_whole_key(digest_of_keys(connection, select_index_keys) ==
+                                  digest_of_keys(connection, select_row_keys));
+            });
+            !status.ok()) {
+            return status;
+        }
         for (bool shrinking = true; shrinking;) {
             Status status = writing([&](Connection& connection) {
                 const int64_t pages = connection.number("PRAGMA page_count");
@@ -134,6 +151,24 @@ public:
     }
 
 private:
+    struct Listed {
+        int64_t id;
+        std::array<uint8_t, PREHEAT_KEY_SIZE> hash;
+    };
+
+    // In the file's order, not the random one of the keys. SQLite would sort them in a temporary file.
+    std::vector<Listed> rows_of(Connection& connection, const preheat_table& table) const {
+        std::vector<Listed> rows;
+        Query query{connection, select_listed};
+        for (query.bind(table.name); query.next_row();) {
+            const std::string_view hash = query.bytes(1);
+            require_whole_key(hash.size() == PREHEAT_KEY_SIZE);
+            std::ranges::copy(hash, rows.emplace_back(Listed{query.number(0), {}}).hash.begin());
+        }
+        std::ranges::sort(rows, {}, &Listed::id);
+        return rows;
+    }
+
     void require_whole_key(bool is_whole) const {
         if (!is_whole) {
             throw Damaged{m_file.string() + ": a key is damaged"};

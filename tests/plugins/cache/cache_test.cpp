@@ -299,6 +299,17 @@ BOOST_AUTO_TEST_CASE(a_full_disk_fails_one_whole_put_and_names_the_file) {
     BOOST_TEST(Cache{"sqlite"}.open(folder).count() == outcome.err.size() * batch(0, 0).size());
 }
 
+BOOST_AUTO_TEST_CASE(a_path_that_is_too_long_for_sqlite_is_named_as_that) {
+    const auto folder_of = [&](size_t bytes) {
+        const fs::path parent = temp.path() / std::string(200, 'a') / std::string(200, 'b');
+        return parent / std::string(bytes - parent.string().size() - 1, 'c');
+    };
+    const size_t longest = 504 - std::strlen("/cache.sqlite.lock");
+    Cache{"sqlite"}.open(folder_of(longest)).put(batch(0, 0));
+    BOOST_TEST(holds(Cache{"sqlite"}.open(folder_of(longest)), batch(0, 0)));
+    BOOST_TEST(contains(failure_of([&] { Cache{"sqlite"}.open(folder_of(longest + 1)); }), "more than the 504 bytes"));
+}
+
 BOOST_AUTO_TEST_CASE(a_folder_that_cannot_be_written_is_named) {
     constexpr auto read_only = fs::perms{0555};
     permissions(temp.path(), read_only);
