@@ -20,7 +20,7 @@ find_package(SPIRV-Tools-opt CONFIG REQUIRED)
 find_package(SPIRV-Tools-link CONFIG REQUIRED)
 find_package(glslang CONFIG REQUIRED)
 preheat_find_static(zstd libzstd)
-add_executable(bench_cache cache.cpp)
+add_executable(bench_cache cache.cpp derived_stages.cpp)
 target_link_libraries(
     bench_cache
     PRIVATE preheat material_variants static::zstd glslang::SPIRV glslang::glslang
