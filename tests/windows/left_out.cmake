@@ -77,3 +77,6 @@ leave_out(plugins old_code_never_takes_the_identity_of_the_file_that_replaced_it
 leave_out(swapping swapping/a_new_plugin_file_takes_over_and_a_broken_one_does_not)
 # Under Wine it takes too long, and has not been seen to end.
 leave_out(swapping swapping/a_thousand_swaps_during_play_lose_nothing_and_leave_no_old_library_mapped)
+
+# SQLite takes paths of another length there.
+leave_out(cache_plugins the_sqlite_cache/a_path_that_is_too_long_for_sqlite_is_named_as_that)
