@@ -5,6 +5,8 @@ preheat_find_static(xxhash libxxhash)
 get_target_property(spdlog_headers spdlog::spdlog INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(host_base SYSTEM PUBLIC ${spdlog_headers})
 set_source_files_properties(format.cpp log.cpp PROPERTIES COMPILE_DEFINITIONS "FMT_HEADER_ONLY;SPDLOG_FMT_EXTERNAL")
+# Or each program that a game starts would hold the log open.
+set_property(SOURCE log.cpp APPEND PROPERTY COMPILE_DEFINITIONS SPDLOG_PREVENT_CHILD_FD)
 if(WIN32)
     set_property(SOURCE log.cpp APPEND PROPERTY COMPILE_DEFINITIONS SPDLOG_WCHAR_FILENAMES)
 endif()

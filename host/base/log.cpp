@@ -3,6 +3,8 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/rotating_file_sink.h>
 
+#include <optional>
+
 namespace preheat {
 namespace {
 
@@ -26,12 +28,32 @@ private:
     Log::Listener m_listener;
 };
 
+// It ends at its first failure: if spdlog cannot open the next file, it goes on writing to a null one.
+class FileSink : public spdlog::sinks::base_sink<std::mutex> {
+public:
+    explicit FileSink(const std::filesystem::path& file) : m_file(std::in_place, file.native(), max_file_bytes, 1) {}
+
+private:
+    void sink_it_(const spdlog::details::log_msg& line) override {
+        try {
+            if (m_file) {
+                m_file->log(line);
+                m_file->flush();
+            }
+        } catch (const spdlog::spdlog_ex&) {
+            m_file.reset();
+        }
+    }
+    void flush_() override {}
+
+    std::optional<spdlog::sinks::rotating_file_sink_st> m_file;
+};
+
 } // namespace
 
 Log::Log() : m_logger(std::make_shared<spdlog::logger>("preheat")) {
-    // By default spdlog reports a full disk on standard error, which belongs to the game.
+    // By default spdlog reports a failure on standard error, which belongs to the game.
     m_logger->set_error_handler([](const std::string&) {});
-    m_logger->flush_on(spdlog::level::debug);
 }
 
 void Log::set_level(Level level) {
@@ -43,8 +65,7 @@ void Log::add_listener(Listener listener) {
 }
 
 void Log::add_file(const std::filesystem::path& file) {
-    m_logger->sinks().push_back(
-        std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file.native(), max_file_bytes, 1));
+    m_logger->sinks().push_back(std::make_shared<FileSink>(file));
 }
 
 bool Log::wants(Level level) const {

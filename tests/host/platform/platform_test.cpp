@@ -1,4 +1,5 @@
 // What Linux and the libraries do that a guest in a game has to allow for.
+#include "host/base/log.hpp"
 #include "host/platform/file_watch.hpp"
 #include "host/platform/linux/system_file.hpp"
 #include "tests/support/process.hpp"
@@ -40,4 +41,30 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_only_given_a_time_does_not_end_the_watch_ove
     told.wait_for(std::chrono::minutes{1});
     watch.stop();
     BOOST_TEST(told.get());
+}
+
+BOOST_AUTO_TEST_CASE(a_program_that_the_game_starts_does_not_inherit_the_log) {
+    const TempFolder folder;
+    Log log;
+    log.add_file(folder / "game.log");
+    const std::string own = "/proc/" + std::filesystem::read_symlink("/proc/self").string() + "/fd/";
+    BOOST_TEST(contains(run({"ls", "-l", own}).out, "game.log"));
+    BOOST_TEST(!contains(run({"ls", "-l", "/proc/self/fd/"}).out, "game.log"));
+}
+
+BOOST_AUTO_TEST_CASE(a_full_log_that_cannot_begin_anew_ends_and_the_listener_hears_on) {
+    const TempFolder folder;
+    const auto file = write_file(folder / "logs/game.log", std::string((4 << 20) - 200, '\n'));
+    int heard = 0;
+    Log log;
+    log.add_file(file);
+    log.add_listener([&](Log::Level, const std::string&) { ++heard; });
+    log.warn("first");
+    BOOST_TEST(read_file(file).ends_with("first\n"));
+
+    remove_all(file.parent_path());
+    write_file(file.parent_path(), "no folder");
+    log.warn("{}", std::string(300, 'x'));
+    log.warn("short");
+    BOOST_TEST(heard == 3);
 }
