@@ -112,8 +112,12 @@ Bytes unseal(ByteView envelope) {
     }
     // zstd's two error values are larger than any limit.
     const uint64_t size = ZSTD_getFrameContentSize(body.data(), body.size());
-    Bytes value(size <= max_value_bytes ? size : 0, '\0');
-    if (size > max_value_bytes || decompress(value, body) != size) {
+    // Each block of a frame takes 4 bytes at least.
+    if (size > max_value_bytes || size > body.size() * uint64_t{ZSTD_BLOCKSIZE_MAX / 4}) {
+        fail("a stored value has no size that its frame could hold");
+    }
+    Bytes value(size, '\0');
+    if (decompress(value, body) != size) {
         fail("a stored value does not decompress");
     }
     return value;

@@ -53,6 +53,15 @@ BOOST_AUTO_TEST_CASE(a_value_is_entropy_coded_only_if_that_saves_much) {
     BOOST_TEST(sealed_bytes(32) < 5300U);
 }
 
+BOOST_AUTO_TEST_CASE(a_few_bytes_that_claim_a_large_value_are_refused_before_room_is_made_for_it) {
+    // A frame's header with a size of 256 MiB, then an empty block.
+    const Bytes claim = Bytes(8, '\0') + Bytes{"\1\1\x28\xB5\x2F\xFD\xA0\0\0\0\x10\1\0\0", 14};
+    BOOST_CHECK_EXCEPTION(unseal(claim), Error,
+                          [](const Error& error) { return contains(error.what(), "could hold"); });
+    const Bytes zeros(8 << 20, '\0');
+    BOOST_TEST((unseal(seal(key.hash, zeros)) == zeros));
+}
+
 BOOST_AUTO_TEST_CASE(any_damage_is_a_miss_that_the_next_put_heals) {
     const Bytes value = Bytes(500, 'a') + noise(20);
     const Bytes whole = seal(key.hash, value);
