@@ -13,14 +13,16 @@ namespace {
 
 constexpr size_t max_plain_answer_bytes = 32;
 
-Bytes digest_of(const Answer& answer) {
+// Into a string that a lookup uses for all its answers.
+void set_digest(Bytes& digest, const Answer& answer) {
     if (answer.reply != PREHEAT_REPLY_GIVEN) {
-        return {};
+        digest.clear();
+    } else if (answer.bytes.size() <= max_plain_answer_bytes) {
+        digest = answer.bytes;
+    } else {
+        // The padding makes a hash longer than any plain answer, so that the two cannot be confused.
+        digest.assign(hash_bytes(answer.bytes).view()).resize(max_plain_answer_bytes + 1);
     }
-    // The padding makes a hash longer than any plain answer, so that the two cannot be confused.
-    return answer.bytes.size() <= max_plain_answer_bytes
-               ? answer.bytes
-               : Bytes{hash_bytes(answer.bytes).view()}.append(max_plain_answer_bytes + 1 - sizeof(Hash), '\0');
 }
 
 // The keys of a tree share their first half, so that an ordered index finds a whole path on one page.
@@ -58,8 +60,8 @@ class RunReader {
 public:
     explicit RunReader(ByteView run) : m_unpacker(run) {}
 
-    // Null after the last. It lasts until the next call.
-    Step* next() {
+    // False after the last.
+    bool read(Step& step) {
         try {
             if (m_read == 0) {
                 m_steps = m_unpacker.count();
@@ -67,25 +69,25 @@ public:
             }
             if (m_read++ == m_steps) {
                 m_result = unpack<Bytes>(m_unpacker.rest());
-                return nullptr;
+                return false;
             }
             m_earlier_bytes = m_from_first.size() - m_unpacker.rest().size();
-            m_step.question.indices.clear();
-            m_unpacker.read(m_step);
-            return &m_step;
+            step.question.indices.clear();
+            m_unpacker.read(step);
+            return true;
         } catch (const Error&) {
-            return nullptr;
+            return false;
         }
     }
 
     std::optional<Bytes> result() { return std::move(m_result); }
 
-    // What pack() gives for the steps so far, with `live` in place of the last.
-    [[nodiscard]] Bytes packed_up_to(const Step& live) const {
+    // What pack() gives for the steps so far, with `last` in place of the last.
+    [[nodiscard]] Bytes packed_up_to(const Step& last) const {
         Packer packer;
         packer.number(m_read);
         packer.raw(m_from_first.substr(0, m_earlier_bytes));
-        packer.add(live);
+        packer.add(last);
         return packer.take();
     }
 
@@ -95,7 +97,6 @@ private:
     size_t m_steps = 0;
     size_t m_read = 0;
     size_t m_earlier_bytes = 0;
-    Step m_step;
     std::optional<Bytes> m_result;
 };
 
@@ -154,33 +155,33 @@ bool offer(store::Shared& shared, const store::Key& root, const Record& record) 
 
 template <class Cache> Lookup walk(Cache& cache, const store::Table& table, const Hash& root, const Answerer& game) {
     Hash key = root;
+    Step stored; // After a run has been left, the step at which it was.
     Step live;
-    Step left; // The stored step at which the lookup last left a run.
     while (const std::optional<Bytes> value = cache.get({table, key})) {
         RunReader run{*value};
-        Step* step = run.next();
-        for (; step != nullptr; step = run.next()) {
-            const Answer answer = game(step->question);
-            live.reply = answer.reply;
-            live.digest = digest_of(answer);
-            if (live.reply != step->reply || live.digest != step->digest) {
-                break;
+        do {
+            if (!run.read(stored)) {
+                return {run.result()};
             }
-        }
-        if (step == nullptr) {
-            return {run.result()};
-        }
-        left = std::move(*step);
-        live.question = left.question;
+            const Answer answer = game(stored.question);
+            live.reply = answer.reply;
+            set_digest(live.digest, answer);
+        } while (live.reply == stored.reply && live.digest == stored.digest);
+        live.question = stored.question;
         key = key_below(key, run.packed_up_to(live));
     }
-    return key == root ? Lookup{} : Lookup{std::nullopt, Mismatch{left.question.text(), text_of(left), text_of(live)}};
+    if (key == root) {
+        return {};
+    }
+    return {std::nullopt, Mismatch{stored.question.text(), text_of(stored), text_of(live)}};
 }
 
 } // namespace
 
 Step step_of(Question question, const Answer& answer) {
-    return {std::move(question), answer.reply, digest_of(answer)};
+    Step step{std::move(question), answer.reply};
+    set_digest(step.digest, answer);
+    return step;
 }
 
 const Question* first_unanswered(std::span<const Step> steps) {

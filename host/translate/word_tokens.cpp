@@ -30,8 +30,18 @@ enum Token : uint8_t {
 };
 constexpr size_t max_dictionary_words = 256 - dictionary_word;
 
-constexpr Tokens::Rules fixed_rules = [] {
-    Tokens::Rules rules;
+// What each token does, as masks: branches would be mispredicted too often.
+struct Rules {
+    std::array<uint32_t, 256> value{};
+    std::array<uint32_t, 256> relative_mask{};
+    std::array<uint32_t, 256> subject_mask{};
+    std::array<uint32_t, 256> taken_mask{};
+    std::array<size_t, 256> taken_bytes{};
+    std::array<bool, 256> is_id{};
+};
+
+constexpr Rules fixed_rules = [] {
+    Rules rules;
     const auto define = [&](uint32_t token, Role role, std::optional<uint32_t> step, uint32_t taken_bytes) {
         rules.value[token] = step.value_or(0);
         rules.relative_mask[token] = step ? ~0U : 0;
@@ -136,13 +146,13 @@ void write_tokens(Packer& packer, std::span<const uint32_t> words, std::span<con
     packer.add(taken.append(padding_bytes, '\0'));
 }
 
-Tokens::Tokens(Unpacker& unpacker) : m_rules(fixed_rules) {
+Tokens::Tokens(Unpacker& unpacker) : m_values(fixed_rules.value), m_is_id(fixed_rules.is_id) {
     const size_t entries = unpacker.count();
     unpacker.expect(entries <= max_dictionary_words);
     for (size_t token = dictionary_word; token != dictionary_word + entries; ++token) {
         const uint64_t entry = unpacker.number();
-        m_rules.value[token] = static_cast<uint32_t>(entry >> 1);
-        m_rules.is_id[token] = (entry & 1) != 0;
+        m_values[token] = static_cast<uint32_t>(entry >> 1);
+        m_is_id[token] = (entry & 1) != 0;
     }
     unpacker.read(m_tokens);
     unpacker.read(m_taken);
@@ -154,8 +164,8 @@ std::vector<Tokens::Place> Tokens::places() const {
     std::vector<Place> places(size() + 1);
     for (uint32_t at = 0; at != size(); ++at) {
         const auto token = static_cast<uint8_t>(m_tokens[at]);
-        places[at + 1] = {at + 1, static_cast<uint32_t>(places[at].taken_bytes + m_rules.taken_bytes[token]),
-                          m_rules.subject_mask[token] != 0 ? all[at] : places[at].latest};
+        places[at + 1] = {at + 1, static_cast<uint32_t>(places[at].taken_bytes + fixed_rules.taken_bytes[token]),
+                          fixed_rules.subject_mask[token] != 0 ? all[at] : places[at].latest};
     }
     return places;
 }
@@ -164,7 +174,7 @@ void Tokens::move_ids(Words moves) {
     m_moves = std::move(moves);
     m_moves.resize(std::bit_ceil(m_moves.size()), uint32_t{m_moves.back()});
     const auto mask = static_cast<uint32_t>(m_moves.size() - 1);
-    std::ranges::transform(m_rules.is_id, m_move_masks.begin(), [&](bool is_id) { return is_id ? mask : 0; });
+    std::ranges::transform(m_is_id, m_move_masks.begin(), [&](bool is_id) { return is_id ? mask : 0; });
 }
 
 Tokens::Place Tokens::expand(Place from, size_t count, void* words) const {
@@ -182,11 +192,11 @@ Tokens::Place Tokens::expand(Place from, size_t count, void* words) const {
     for (const char byte : m_tokens.substr(from.token, count)) {
         const auto token = static_cast<uint8_t>(byte);
         const uint32_t value =
-            m_rules.value[token] + (boost::endian::load_little_u32(bytes + taken) & m_rules.taken_mask[token]);
-        uint32_t word = value + (latest & m_rules.relative_mask[token]);
+            m_values[token] + (boost::endian::load_little_u32(bytes + taken) & fixed_rules.taken_mask[token]);
+        uint32_t word = value + (latest & fixed_rules.relative_mask[token]);
         word += moves[word & m_move_masks[token]];
-        latest += value & m_rules.subject_mask[token];
-        taken += m_rules.taken_bytes[token];
+        latest += value & fixed_rules.subject_mask[token];
+        taken += fixed_rules.taken_bytes[token];
         if (taken > last) {
             fail("a stored module is damaged");
         }

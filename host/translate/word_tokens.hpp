@@ -42,20 +42,12 @@ public:
     Place expand(Place from, size_t count, void* words) const;
     [[nodiscard]] Words words() const;
 
-    // What each token does, as masks: branches would be mispredicted too often.
-    struct Rules {
-        std::array<uint32_t, 256> value{};
-        std::array<uint32_t, 256> relative_mask{};
-        std::array<uint32_t, 256> subject_mask{};
-        std::array<uint32_t, 256> taken_mask{};
-        std::array<size_t, 256> taken_bytes{};
-        std::array<bool, 256> is_id{};
-    };
-
 private:
-    Rules m_rules;
+    // These three are for each token.
+    std::array<uint32_t, 256> m_values;
+    std::array<bool, 256> m_is_id;
+    std::array<uint32_t, 256> m_move_masks{}; // A literal takes the first move.
     Words m_moves{0};
-    std::array<uint32_t, 256> m_move_masks{}; // For each token. A literal takes the first move.
     ByteView m_tokens;
     ByteView m_taken;
 };

@@ -179,10 +179,10 @@ std::unique_ptr<Connection> open_writer(const fs::path& file, int wait_ms) {
     return connection;
 }
 
-std::unique_ptr<Connection> open_reader(const fs::path& file, int wait_ms) {
+std::unique_ptr<Connection> open_reader(const fs::path& file, int wait_ms, int cache_kib) {
     auto connection = std::make_unique<Connection>(file, wait_ms);
-    // Enough for the upper levels of the trees. The system caches the rest, once for all readers.
-    connection->run("PRAGMA cache_size = -512; PRAGMA mmap_size = 0; PRAGMA user_version");
+    connection->run("PRAGMA cache_size = -" + std::to_string(cache_kib));
+    connection->run("PRAGMA mmap_size = 0; PRAGMA user_version");
     return connection;
 }
 

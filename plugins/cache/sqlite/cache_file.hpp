@@ -19,7 +19,7 @@ namespace preheat::sqlite {
 // the entries that can still be read and are not local.
 std::unique_ptr<Connection> open_writer(const std::filesystem::path& file, int wait_ms);
 // For a file that has a writer.
-std::unique_ptr<Connection> open_reader(const std::filesystem::path& file, int wait_ms);
+std::unique_ptr<Connection> open_reader(const std::filesystem::path& file, int wait_ms, int cache_kib);
 
 // Others may have the file open, so it stays where it is for now.
 void mark_as_damaged(const std::filesystem::path& file);

@@ -8,6 +8,10 @@ namespace preheat::sqlite {
 
 // Well under the time that a checkpoint waits.
 constexpr std::chrono::milliseconds transaction_time{4};
+// The first reader serves all threads until two meet, so it has room for every inner page of a big game's trees. The
+// others keep the top levels. The system caches the rest, once for all.
+constexpr int first_cache_kib = 4096;
+constexpr int cache_kib = 512;
 
 Readers::Readers(std::filesystem::path file, int wait_ms)
     : m_file(std::move(file)), m_wait_ms(wait_ms), m_ender([this] { end_transactions(); }) {}
@@ -47,7 +51,7 @@ void Readers::read(const std::function<void(Connection&)>& work) {
         if (!exists(m_file)) {
             return;
         }
-        reader.connection = open_reader(m_file, m_wait_ms);
+        reader.connection = open_reader(m_file, m_wait_ms, &reader == m_readers.data() ? first_cache_kib : cache_kib);
         reader.file = file;
     }
     try {

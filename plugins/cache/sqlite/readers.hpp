@@ -40,7 +40,7 @@ private:
     void note_open_transaction();
     void end_transactions();
 
-    std::array<Reader, 32> m_readers; // Each that is in use takes about 0.6 MB.
+    std::array<Reader, 32> m_readers;
     std::filesystem::path m_file;
     int m_wait_ms;
     std::atomic<unsigned> m_files = 1;

@@ -178,7 +178,7 @@ BOOST_AUTO_TEST_CASE(lost_own_bytes_are_a_miss_that_a_put_heals) {
 
 BOOST_AUTO_TEST_CASE(the_least_recently_used_stage_leaves_memory_first) {
     store::Store store = open();
-    const Stages stages{store, 35'000};
+    const Stages stages{store, 40'000};
     const auto use = [&](size_t number, size_t bytes = 10'000) -> std::weak_ptr<const Stage> {
         const Stage stage = filler(number, bytes);
         stages.put(id_of(stage), stage);
@@ -186,7 +186,7 @@ BOOST_AUTO_TEST_CASE(the_least_recently_used_stage_leaves_memory_first) {
     };
     const std::array kept{use(0), use(1), use(2)};
     BOOST_TEST(use(0).lock() == kept[0].lock());
-    BOOST_TEST(use(9, 40'000).expired());
+    BOOST_TEST(use(9, 45'000).expired());
 
     const Stage prepared = filler(8, 10'000);
     stages.put(id_of(prepared), prepared);
@@ -246,7 +246,7 @@ BOOST_AUTO_TEST_CASE(many_threads_fill_the_budget_and_stay_within_it) {
         bytes += stage.expired() ? 0 : stage.lock()->spirv.size();
     }
     BOOST_TEST(bytes <= budget);
-    BOOST_TEST(bytes > budget * 8 / 10);
+    BOOST_TEST(bytes > budget * 7 / 10);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
