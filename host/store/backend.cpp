@@ -75,15 +75,24 @@ void Backend::erase(std::span<const Key> keys) const {
     call(&preheat_cache::erase, abi_keys(keys).data(), static_cast<uint32_t>(keys.size()));
 }
 
-void Backend::list(const Table& table, const std::function<void(const Hash&, uint64_t)>& visit) const {
-    using Visit = Callback<std::function<void(const Hash&, uint64_t)>>;
+void Backend::iterate(const Table& table, bool wants_values,
+                      const std::function<void(const Hash&, preheat_bytes)>& visit) const {
+    using Visit = Callback<std::function<void(const Hash&, preheat_bytes)>>;
     Visit callback{{}, visit};
-    const preheat_cache_visitor visitor{&callback, 0,
+    const preheat_cache_visitor visitor{&callback, wants_values,
                                         [](void* context, const preheat_key* key, preheat_bytes value) -> uint32_t {
-                                            return Visit::run(context, Hash{std::to_array(key->hash)}, value.size);
+                                            return Visit::run(context, Hash{std::to_array(key->hash)}, value);
                                         }};
     call(&preheat_cache::iterate, &table, &visitor);
     callback.rethrow();
+}
+
+void Backend::list(const Table& table, const std::function<void(const Hash&, uint64_t)>& visit) const {
+    iterate(table, false, [&](const Hash& key, preheat_bytes value) { visit(key, value.size); });
+}
+
+void Backend::read_all(const Table& table, const std::function<void(const Hash&, ByteView)>& visit) const {
+    iterate(table, true, [&](const Hash& key, preheat_bytes value) { visit(key, view(value)); });
 }
 
 void Backend::compact() const {

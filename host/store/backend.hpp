@@ -23,8 +23,9 @@ public:
     void get(std::span<const Key> keys, const std::function<void(size_t index, ByteView value)>& found) const;
     void put(std::span<const Entry> entries) const;
     void erase(std::span<const Key> keys) const;
-    // `visit` must not call the backend.
+    // Neither `visit` may call the backend.
     void list(const Table& table, const std::function<void(const Hash& key, uint64_t size)>& visit) const;
+    void read_all(const Table& table, const std::function<void(const Hash& key, ByteView value)>& visit) const;
     void compact() const;
     // False if the plugin keeps no table of that class.
     [[nodiscard]] bool serves(const Table& table) const;
@@ -34,6 +35,8 @@ public:
     [[nodiscard]] const Backend* shared() const { return m_shared.get(); }
 
 private:
+    void iterate(const Table& table, bool wants_values,
+                 const std::function<void(const Hash&, preheat_bytes)>& visit) const;
     template <class Function, class... Argument> void call(Function function, Argument... arguments) const;
 
     plugins::Instance m_instance;

@@ -84,8 +84,8 @@ Hash checksum(const Hash& key, ByteView envelope) {
 
 } // namespace
 
-Bytes seal(const Hash& key, ByteView value) {
-    const std::optional<Bytes> frame = best_frame_of(value);
+Bytes seal(const Hash& key, ByteView value, bool compress) {
+    const std::optional<Bytes> frame = compress ? best_frame_of(value) : std::nullopt;
     Bytes envelope(header_bytes, '\0');
     envelope[version_at] = format_version;
     envelope[compressed_at] = static_cast<char>(frame.has_value());

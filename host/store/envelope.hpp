@@ -15,7 +15,7 @@ inline constexpr size_t max_value_bytes = size_t{512} << 20;
 
 enum class Condition { whole, damaged, newer };
 
-Bytes seal(const Hash& key, ByteView value);
+Bytes seal(const Hash& key, ByteView value, bool compress = true);
 Condition inspect(const Hash& key, ByteView envelope);
 // Takes an envelope that is whole.
 Bytes unseal(ByteView envelope);

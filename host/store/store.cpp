@@ -4,6 +4,7 @@
 #include "host/store/envelope.hpp"
 #include "host/store/shared.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace preheat::store {
@@ -14,9 +15,24 @@ constexpr std::chrono::milliseconds gather_time{100};
 constexpr size_t full_batch_bytes = 4 << 20;
 // Past this a put waits for the disk.
 constexpr size_t max_unwritten_bytes = 32 << 20;
+// A waiting write takes half a KiB besides its value, so small ones are also counted.
+constexpr size_t max_unwritten_entries = 16384;
+// Compressing so little takes longer than writing it, and driver data dwarfs it.
+constexpr size_t max_plain_local_bytes = 512;
 
 bool is_either(const Table& table, const Table& one, const Table& other) {
     return table.name == std::string_view{one.name} || table.name == std::string_view{other.name};
+}
+
+bool is_local(const Key& key) {
+    return key.table.table_class == PREHEAT_TABLE_LOCAL;
+}
+
+// In the order of their keys, a backend's index has each page written once. The others stay beside what is read with
+// them.
+void sort_local(std::vector<Backend::Entry>& entries) {
+    const auto local = std::ranges::stable_partition(entries, std::not_fn(is_local), &Backend::Entry::key);
+    std::ranges::stable_sort(local, {}, [](const Backend::Entry& entry) { return entry.key.hash.bytes.front(); });
 }
 
 } // namespace
@@ -124,6 +140,16 @@ std::vector<Hash> Store::keys(const Table& table) const {
     return keys;
 }
 
+void Store::for_each(const Table& table, const std::function<void(const Hash&, ByteView)>& visit) const {
+    if (m_backend) {
+        m_backend->read_all(table, [&](const Hash& key, ByteView envelope) {
+            if (inspect(key, envelope) == Condition::whole) {
+                visit(key, unseal(envelope));
+            }
+        });
+    }
+}
+
 void Store::put(const Key& key, Bytes value) {
     if (shares(key.table)) {
         m_shared->put({key, value});
@@ -157,7 +183,9 @@ void Store::enqueue(Write write) {
     auto entry = std::make_shared<Write>(std::move(write));
     std::unique_lock lock{m_mutex};
     if (std::this_thread::get_id() != m_writer.get_id()) {
-        m_batch_ended.wait(lock, [&] { return m_unwritten_bytes < max_unwritten_bytes; });
+        m_batch_ended.wait(lock, [&] {
+            return m_unwritten_bytes < max_unwritten_bytes && m_unwritten.size() < max_unwritten_entries;
+        });
     }
     auto& visible = m_unwritten[{entry->key.hash, entry->key.table.name}];
     if (!visible || !entry->keep_existing) {
@@ -166,9 +194,13 @@ void Store::enqueue(Write write) {
     m_any_unwritten = true;
     m_unwritten_bytes += entry->value.size();
     m_queue.push_back(std::move(entry));
-    if (m_queue.size() == 1 || m_unwritten_bytes >= full_batch_bytes) {
+    if (m_queue.size() == 1 || has_full_batch()) {
         m_work_came.notify_one();
     }
+}
+
+bool Store::has_full_batch() const {
+    return m_unwritten_bytes >= full_batch_bytes || m_queue.size() >= max_unwritten_entries / 2;
 }
 
 void Store::flush() {
@@ -198,8 +230,7 @@ void Store::write_behind() {
         if (m_queue.empty()) {
             return;
         }
-        m_work_came.wait_for(lock, gather_time,
-                             [&] { return m_closing || m_hurry || m_unwritten_bytes >= full_batch_bytes; });
+        m_work_came.wait_for(lock, gather_time, [&] { return m_closing || m_hurry || has_full_batch(); });
         m_hurry = false;
         m_writing = true;
         const auto batch = std::exchange(m_queue, {});
@@ -227,8 +258,10 @@ void Store::write(std::span<const std::shared_ptr<Write>> batch) {
         m_backend && attempt([&] {
             std::vector<Backend::Entry> entries;
             for (const auto& entry : batch) {
-                entries.push_back({entry->key, seal(entry->key.hash, entry->value), entry->keep_existing});
+                const bool compress = !is_local(entry->key) || entry->value.size() > max_plain_local_bytes;
+                entries.push_back({entry->key, seal(entry->key.hash, entry->value, compress), entry->keep_existing});
             }
+            sort_local(entries);
             m_backend->put(entries);
         });
     {

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <thread>
+#include <unordered_map>
 
 namespace preheat::store {
 
@@ -32,6 +33,8 @@ public:
     [[nodiscard]] bool holds(const Key& key);
     // Of what is written. Throws if the backend fails.
     [[nodiscard]] std::vector<Hash> keys(const Table& table) const;
+    // The same with their values, but for damaged ones. `visit` must not call the store.
+    void for_each(const Table& table, const std::function<void(const Hash& key, ByteView value)>& visit) const;
     // For upkeep, which must flush() first. Null if there is none.
     [[nodiscard]] const Backend* backend() const { return m_backend.get(); }
     // Null if there is none.
@@ -55,6 +58,9 @@ private:
         std::function<void()> after_write;
     };
     using Name = std::pair<Hash, std::string_view>;
+    struct NameHash {
+        size_t operator()(const Name& name) const noexcept { return std::hash<ByteView>{}(name.first.view()); }
+    };
 
     std::shared_ptr<Write> unwritten(const Key& key);
     // True if the key has no entry, not even a damaged one.
@@ -62,6 +68,7 @@ private:
     [[nodiscard]] bool shares(const Table& table) const;
     std::optional<Bytes> fetch(const Key& key);
     void enqueue(Write write);
+    [[nodiscard]] bool has_full_batch() const;
     void write_behind();
     void write(std::span<const std::shared_ptr<Write>> batch);
     void report(const std::exception& error);
@@ -76,7 +83,7 @@ private:
     std::condition_variable m_work_came;
     std::condition_variable m_batch_ended;
     std::vector<std::shared_ptr<Write>> m_queue;
-    std::map<Name, std::shared_ptr<Write>> m_unwritten; // The queue and the batch being written.
+    std::unordered_map<Name, std::shared_ptr<Write>, NameHash> m_unwritten; // The queue and the batch being written.
     size_t m_unwritten_bytes = 0;
     bool m_writing = false;
     bool m_hurry = false;

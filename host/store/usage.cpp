@@ -10,6 +10,11 @@ namespace {
 
 constexpr Key history_key{tables::usage, {}};
 
+void make_set_of(std::vector<uint64_t>& keys) {
+    std::ranges::sort(keys);
+    keys.erase(std::ranges::unique(keys).begin(), keys.end());
+}
+
 } // namespace
 
 Usage::Usage(Store& store) : m_store(store) {}
@@ -17,7 +22,11 @@ Usage::Usage(Store& store) : m_store(store) {}
 void Usage::note(uint64_t short_form) {
     Shard& shard = m_shards[short_form % m_shards.size()];
     const std::lock_guard lock{shard.mutex};
-    shard.keys.insert(short_form);
+    if (shard.keys.size() == shard.keys.capacity()) {
+        make_set_of(shard.keys);
+        shard.keys.reserve(2 * shard.keys.size() + 64);
+    }
+    shard.keys.push_back(short_form);
 }
 
 void Usage::note_version(const Hash& maker, const Hash& version) {
@@ -45,9 +54,9 @@ UsageHistory Usage::save() {
     for (Shard& shard : m_shards) {
         const std::lock_guard lock{shard.mutex};
         noted.insert(noted.end(), shard.keys.begin(), shard.keys.end());
-        shard.keys.clear();
+        shard.keys = std::vector<uint64_t>{};
     }
-    std::ranges::sort(noted);
+    make_set_of(noted);
 
     UsageHistory saved;
     edit([&](UsageHistory& history) {

@@ -31,7 +31,7 @@ public:
 private:
     struct alignas(64) Shard {
         std::mutex mutex;
-        std::unordered_set<uint64_t> keys;
+        std::vector<uint64_t> keys; // With repeats, until it is full.
     };
 
     void edit(const std::function<void(UsageHistory&)>& change);
