@@ -13,14 +13,9 @@ vulkan::Driver::Built Parts::make(const vulkan::Part& part, const Stuff& stuff, 
             modules.push_back({spirv->hash, spirv->bytes});
         }
     }
-    if (!stuff.games_layout) {
-        return m_driver.build(part.description, modules, data);
-    }
-    vulkan::Driver::Built built = m_driver.build(part.description, modules, data, {}, stuff.games_layout->handle);
-    // A library may outlast the pipeline that it was made for, and keeps the loan. A pair ends from its back.
-    using Borrower = std::pair<std::shared_ptr<const void>, vulkan::Driver::Object>;
-    built.pipeline = {std::make_shared<Borrower>(stuff.games_layout, built.pipeline), built.pipeline.get()};
-    return built;
+    // A library may outlast the pipeline that it was made for, and keeps the loan.
+    const auto loan = std::const_pointer_cast<Loans::Layout>(stuff.games_layout);
+    return m_driver.build(part.description, modules, data, {}, {loan, loan ? loan->handle : VK_NULL_HANDLE});
 }
 
 Parts::Got Parts::build(const vulkan::Part& part, const Stuff& stuff, bool may_compile) {

@@ -8,8 +8,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Of what no item will change.
-Verdict settled_verdict(const Outcome& outcome) {
-    return outcome.verdict == Verdict::left ? Verdict::ready : outcome.verdict;
+Verdict settled(Verdict verdict) {
+    return verdict == Verdict::left ? Verdict::ready : verdict;
 }
 
 } // namespace
@@ -119,7 +119,7 @@ void Ahead::count(const Subject& subject) {
 }
 
 void Ahead::add_program(Unit& unit, Items& items) {
-    Subject& subject = m_subjects.emplace_back(Subject{.verdict = settled_verdict(unit.outcome)});
+    Subject& subject = m_subjects.emplace_back(Subject{.verdict = settled(unit.outcome.verdict)});
     if (unit.outcome.needs_source) {
         const Work work{PREHEAT_WORK_TRANSLATION, unit.program.stage, 0, unit.program.hash()};
         const uint64_t place = uint64_t{m_means.history.item_of(work, {}).first_use} << 32 | m_subjects.size();
@@ -148,14 +148,14 @@ void Ahead::add_stages(const Unit& unit, const Outcome& outcome, Subject& subjec
 }
 
 void Ahead::add_pipeline(StoredPipeline& pipeline, Items& items) {
-    if (pipeline.outcome.verdict == Verdict::needs_pipeline) {
+    if (pipeline.verdict == Verdict::needs_pipeline) {
         for (const Hash& module : m_survey->builds->modules_of(pipeline.description)) {
             m_awaiting_code.emplace(module, &pipeline);
         }
         return;
     }
-    Subject& subject = m_subjects.emplace_back(Subject{.verdict = settled_verdict(pipeline.outcome)});
-    if (pipeline.outcome.has_work) {
+    Subject& subject = m_subjects.emplace_back(Subject{.verdict = settled(pipeline.verdict)});
+    if (pipeline.has_work) {
         items.push_back(
             item({.kind = PREHEAT_WORK_PIPELINE, .subject = pipeline.description}, subject, [this, &pipeline] {
                 Outcome built = m_survey->builds->pipeline(pipeline.description, Effort::make);
@@ -203,15 +203,15 @@ Outcome Ahead::translate(const Unit& unit, uint64_t place, Subject& subject) {
     add_stages(unit, outcome, subject, items);
     for (const VariantStage& stage : outcome.stages) {
         while (const auto waiting = m_awaiting_code.extract(stage.module)) {
-            if (StoredPipeline& pipeline = *waiting.mapped(); pipeline.outcome.verdict == Verdict::needs_pipeline &&
-                                                              m_survey->builds->has_code_of(pipeline.description)) {
-                pipeline.outcome = {.verdict = Verdict::left, .has_work = true};
+            if (StoredPipeline& pipeline = *waiting.mapped();
+                pipeline.verdict == Verdict::needs_pipeline && m_survey->builds->has_code_of(pipeline.description)) {
+                pipeline = {pipeline.description};
                 add_pipeline(pipeline, items);
             }
         }
     }
     queue(std::move(items));
-    outcome.verdict = settled_verdict(outcome);
+    outcome.verdict = settled(outcome.verdict);
     return outcome;
 }
 
@@ -228,10 +228,11 @@ void Ahead::catch_up() {
         }
         for (const Hash& description : m_means.store.keys(store::tables::pipelines)) {
             if (!known.contains(description)) {
-                Outcome outcome = survey.builds->pipeline(description, Effort::look);
+                StoredPipeline pipeline{description};
+                survey.note(pipeline, survey.builds->pipeline(description, Effort::look));
                 const std::lock_guard lock{m_mutex};
                 Items items;
-                add_pipeline(survey.pipelines.emplace_back(StoredPipeline{description, std::move(outcome)}), items);
+                add_pipeline(survey.pipelines.emplace_back(pipeline), items);
                 m_percent = percent_of(m_tally.ready, m_tally.not_done());
                 queue(std::move(items));
             }

@@ -1,15 +1,68 @@
 #include "host/prepare/builds.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/prepare/part_code.hpp"
 #include "host/vulkan/support.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <utility>
 
 namespace preheat::prepare {
 
 namespace tables = store::tables;
+
+// Far more than can end between a job's look into the store and its claim.
+constexpr size_t remembered_builds = 1024;
+
+// The sole right to build one part.
+class Builds::Claim {
+public:
+    Claim(Builds& builds, const Hash& key) : m_builds(builds), m_key(key) {
+        const std::lock_guard lock{builds.m_mutex};
+        granted = builds.m_begun.try_emplace(key).second;
+    }
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+    ~Claim() { end(Verdict::left); }
+
+    // Keeps the driver's data that `compile` gives. False if that has failed.
+    bool fulfil(const vulkan::Part& part, bool alone, const std::function<Bytes()>& compile) {
+        bool built = true;
+        try {
+            m_builds.remember_failure_of(
+                m_key, [&] { keep_driver_data(m_builds.m_store, m_builds.m_device, part, alone, compile()); });
+            m_builds.m_usage.note(m_key);
+            end(Verdict::ready);
+        } catch (const Error& error) {
+            end(Verdict::given_up, error.what());
+            built = false;
+        }
+        ++m_builds.m_handed_to_driver;
+        return built;
+    }
+
+    bool granted = false;
+
+private:
+    void end(Verdict verdict, const char* reason = "") {
+        if (!std::exchange(granted, false)) {
+            return;
+        }
+        const std::lock_guard lock{m_builds.m_mutex};
+        m_builds.m_begun[m_key] = {verdict, reason};
+        if (verdict == Verdict::ready) {
+            m_builds.m_last_built.push_back(m_key);
+        }
+        if (m_builds.m_last_built.size() > remembered_builds) {
+            m_builds.m_begun.erase(m_builds.m_last_built.front());
+            m_builds.m_last_built.pop_front();
+        }
+        m_builds.m_build_ended.notify_all();
+    }
+
+    Builds& m_builds;
+    Hash m_key;
+};
 
 Builds::Builds(const Means& means, vulkan::DeviceProfile device, bool retry_failed)
     : m_workshop(means.workshop), m_store(means.store), m_usage(means.usage), m_stages(means.translations.stages()),
@@ -26,14 +79,6 @@ void Builds::judge(std::string_view path, Outcome& outcome, const std::function<
         outcome.worsen(error.code() == PREHEAT_UNSUPPORTED ? Verdict::unsupported : Verdict::given_up, path,
                        error.what());
     }
-}
-
-Bytes Builds::spirv_of(const Hash& module) const {
-    auto spirv = m_stages.spirv(module);
-    if (!spirv) {
-        throw vulkan::NeedsPipeline{"its SPIR-V is no longer in the cache, until the game asks for it again"};
-    }
-    return std::move(*spirv);
 }
 
 void Builds::require_worth_trying(const Hash& key, Effort effort) {
@@ -63,7 +108,7 @@ vulkan::Interface Builds::interface_of(const Hash& module, Effort effort) {
     const store::Key key{tables::interfaces, vulkan::interface_key(module)};
     auto stored = m_store.get(key);
     if (!stored) {
-        const Bytes spirv = spirv_of(module);
+        const Bytes spirv = PartCode::spirv_of(m_stages, module);
         require_worth_trying(key.hash, effort);
         remember_failure_of(key.hash, [&] { stored = pack(m_workshop.reflect(spirv)); });
         m_store.put(key, *stored);
@@ -77,12 +122,7 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
     if (part.modules.empty() || m_store.holds(key)) {
         return;
     }
-    std::deque<Bytes> spirv;
-    std::vector<vulkan::Module> modules;
-    modules.reserve(part.modules.size());
-    for (const Hash& module : part.modules) {
-        modules.push_back({module, spirv.emplace_back(spirv_of(module))});
-    }
+    const PartCode code{m_stages, part};
     require_worth_trying(key.hash, effort);
     std::deque<Bytes> data;
     std::vector<vulkan::LibraryData> saved;
@@ -91,38 +131,17 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
             saved.push_back({hash_bytes(library.part.description), data.emplace_back(std::move(*stored))});
         }
     }
-
+    Claim claim{*this, key.hash};
+    const auto compile = [&] { return m_workshop.build(part.description, code.modules(), saved); };
     // Waiting for an equal part that another job is building would idle a core.
-    outcome.awaiting.push_back(key.hash);
-    if (const std::lock_guard lock{m_mutex}; !m_begun.try_emplace(key.hash).second) {
-        return;
+    if (!claim.granted || !claim.fulfil(part, alone, compile)) {
+        outcome.awaiting.push_back(key.hash);
     }
-    const auto end = [&](Verdict verdict, const char* reason) {
-        const std::lock_guard lock{m_mutex};
-        m_begun[key.hash] = {verdict, reason};
-        m_build_ended.notify_all();
-    };
-    try {
-        remember_failure_of(key.hash, [&] {
-            keep_driver_data(m_store, m_device, part, alone, m_workshop.build(part.description, modules, saved));
-        });
-        m_usage.note(key.hash);
-        end(Verdict::ready, "");
-    } catch (const Error& error) {
-        end(Verdict::given_up, error.what());
-    } catch (...) {
-        end(Verdict::left, "");
-        throw;
-    }
-    ++m_handed_to_driver;
 }
 
 // Reflection costs a good part of what a driver takes, so only stages with work groups get it, for their limits.
 void Builds::require_code_support(const Hash& module, Effort effort) {
-    if (const std::lock_guard lock{m_mutex}; m_supported_modules.contains(module)) {
-        return;
-    }
-    vulkan::Interface interface = vulkan::read_preamble(spirv_of(module));
+    vulkan::Interface interface = vulkan::read_preamble(PartCode::spirv_of(m_stages, module));
     require_support(interface, m_device);
     const auto has_groups = [](const vulkan::EntryPoint& entry) { return entry.stage >= PREHEAT_STAGE_COMPUTE; };
     if (interface.entry_points.size() == 1 && has_groups(interface.entry_points.front())) {
@@ -135,22 +154,35 @@ void Builds::require_code_support(const Hash& module, Effort effort) {
             require_support(interface, entry, m_device);
         }
     }
-    const std::lock_guard lock{m_mutex};
-    m_supported_modules.insert(module);
+}
+
+void Builds::require_support_once(const Hash& object, const std::function<void()>& require) {
+    std::unique_lock lock{m_mutex};
+    if (!m_supported.contains(object)) {
+        lock.unlock();
+        require();
+        lock.lock();
+        m_supported.insert(object);
+    }
+}
+
+void Builds::require_buildable(const vulkan::Part& recorded, Effort effort) {
+    require_state_support(recorded.description, m_device, [this](uint32_t type, ByteView object, const auto& look) {
+        require_support_once(hash_of(type, object), look);
+    });
+    for (const Hash& module : recorded.modules) {
+        require_support_once(module, [&] { require_code_support(module, effort); });
+    }
+    require_worth_trying(driver_data_key(m_device, recorded).hash, effort);
 }
 
 void Builds::replay(ByteView description, Effort effort, std::string_view path, Outcome& outcome) {
     const std::vector<vulkan::ReplayStep> steps = vulkan::plan_replay(description);
     for (auto step = steps.begin(); step != steps.end(); ++step) {
-        const store::Key key = driver_data_key(m_device, step->part);
-        if (m_store.holds(key)) {
+        if (m_store.holds(driver_data_key(m_device, step->part))) {
             continue;
         }
-        require_state_support(step->part.description, m_device);
-        for (const Hash& module : step->part.modules) {
-            require_code_support(module, effort);
-        }
-        require_worth_trying(key.hash, effort);
+        require_buildable(step->part, effort);
         const std::span libraries{steps.begin() + static_cast<ptrdiff_t>(step->first_library), step};
         if (!libraries.empty()) {
             // Without their data it would compile them again.
@@ -201,6 +233,62 @@ Outcome Builds::pipeline(const Hash& description, Effort effort) {
     return outcome;
 }
 
+bool Builds::has_built(const Hash& description) const {
+    return m_store.holds(driver_data_key_of_hash(m_device, description));
+}
+
+std::optional<vulkan::Part> Builds::only_part_of(const Hash& description) {
+    const auto stored = m_store.get({tables::pipelines, description});
+    try {
+        auto steps =
+            stored && vulkan::is_recorded(*stored) ? vulkan::plan_replay(*stored) : std::vector<vulkan::ReplayStep>{};
+        if (steps.size() != 1 || steps.front().part.description != *stored) {
+            return std::nullopt;
+        }
+        require_buildable(steps.front().part, Effort::make);
+        return std::move(steps.front().part);
+    } catch (const Error&) {
+        return std::nullopt; // pipeline() will tell why.
+    }
+}
+
+std::vector<bool> Builds::build_together(std::span<const Hash> descriptions) {
+    std::vector<vulkan::Part> parts;
+    std::vector<std::pair<size_t, std::unique_ptr<Claim>>> claims;
+    for (size_t place = 0; place != descriptions.size(); ++place) {
+        if (auto part = only_part_of(descriptions[place])) {
+            auto claim = std::make_unique<Claim>(*this, driver_data_key_of_hash(m_device, descriptions[place]).hash);
+            if (claim->granted) {
+                parts.push_back(std::move(*part));
+                claims.emplace_back(place, std::move(claim));
+            }
+        }
+    }
+    auto data = parts.empty()
+                    ? std::nullopt
+                    : m_workshop.build_together(parts, std::bind_front(PartCode::spirv_of, std::cref(m_stages)));
+    std::vector<bool> built(descriptions.size());
+    for (size_t i = 0; i != parts.size(); ++i) {
+        const vulkan::Part& part = parts[i];
+        built[claims[i].first] = claims[i].second->fulfil(part, false, [&] {
+            return data ? std::move(data->at(i))
+                        : m_workshop.build(part.description, PartCode{m_stages, part}.modules(), {});
+        });
+    }
+    return built;
+}
+
+std::vector<Outcome> Builds::pipelines(std::span<const Hash> descriptions) {
+    const std::vector<bool> built = descriptions.size() > 1 ? build_together(descriptions) : std::vector{false};
+    std::vector<Outcome> outcomes(descriptions.size());
+    for (size_t i = 0; i != descriptions.size(); ++i) {
+        if (!built[i]) {
+            outcomes[i] = pipeline(descriptions[i], Effort::make);
+        }
+    }
+    return outcomes;
+}
+
 Outcome Builds::part(const vulkan::Part& part) {
     Outcome outcome;
     judge({}, outcome, [&] { replay(part.description, Effort::make, {}, outcome); });
@@ -224,9 +312,10 @@ bool Builds::has_code_of(const Hash& description) const {
 void Builds::settle(Outcome& outcome, std::string_view path) {
     std::unique_lock lock{m_mutex};
     for (const Hash& key : std::exchange(outcome.awaiting, {})) {
-        const auto& result = m_begun.at(key);
-        m_build_ended.wait(lock, [&] { return result.has_value(); });
-        outcome.worsen(result->first, path, result->second);
+        m_build_ended.wait(lock, [&] { return !m_begun.contains(key) || m_begun.at(key); });
+        if (const auto ended = m_begun.find(key); ended != m_begun.end()) {
+            outcome.worsen(ended->second->first, path, ended->second->second);
+        }
     }
 }
 

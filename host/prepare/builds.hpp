@@ -4,6 +4,7 @@
 #include "host/vulkan/driver_data.hpp"
 #include "host/vulkan/replay.hpp"
 
+#include <deque>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -20,6 +21,11 @@ public:
     // A variant other than the base may be one that this device cannot build alone.
     void stage_alone(VariantStage stage, Effort effort, std::string_view path, Outcome& outcome);
     [[nodiscard]] Outcome pipeline(const Hash& description, Effort effort);
+    // Whether the driver's data is there for it as it stands. That reads no description, and false may be wrong.
+    [[nodiscard]] bool has_built(const Hash& description) const;
+    // As pipeline() with Effort::make for each, in one step of the workshop as far as they can be. has_built() has said
+    // false of them.
+    [[nodiscard]] std::vector<Outcome> pipelines(std::span<const Hash> descriptions);
     // Builds one part as it stands, and waits for the result.
     [[nodiscard]] Outcome part(const vulkan::Part& part);
     // Throws an Error if the module cannot be reflected.
@@ -37,13 +43,18 @@ public:
 private:
     // Not done, and not to be done with this effort.
     struct Left {};
+    class Claim;
 
     void judge(std::string_view path, Outcome& outcome, const std::function<void()>& steps);
-    [[nodiscard]] Bytes spirv_of(const Hash& module) const;
     [[nodiscard]] vulkan::Interface interface_of(const Hash& module, Effort effort);
     void build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome,
                std::span<const vulkan::ReplayStep> libraries = {});
+    [[nodiscard]] std::vector<bool> build_together(std::span<const Hash> descriptions);
+    // None unless it is recorded and can be built in one step.
+    [[nodiscard]] std::optional<vulkan::Part> only_part_of(const Hash& description);
+    void require_buildable(const vulkan::Part& recorded, Effort effort);
     void replay(ByteView description, Effort effort, std::string_view path, Outcome& outcome);
+    void require_support_once(const Hash& object, const std::function<void()>& require);
     void require_code_support(const Hash& module, Effort effort);
     void require_worth_trying(const Hash& key, Effort effort);
     void remember_failure_of(const Hash& key, const std::function<void()>& step);
@@ -58,8 +69,10 @@ private:
 
     std::mutex m_mutex;
     std::condition_variable m_build_ended;
+    // Builds under way, those that failed, and the last that did not. The store knows of the others.
     std::unordered_map<Hash, std::optional<std::pair<Verdict, std::string>>> m_begun;
-    std::unordered_set<Hash> m_supported_modules; // Of recorded pipelines.
+    std::deque<Hash> m_last_built;
+    std::unordered_set<Hash> m_supported; // The modules, layouts and passes of recorded pipelines.
 };
 
 } // namespace preheat::prepare

@@ -38,11 +38,9 @@ History::History(store::Store& store) : m_store(store) {}
 std::unique_lock<std::mutex> History::loaded() {
     std::unique_lock lock{m_mutex};
     if (!m_loaded) {
-        for (const Hash& subject : m_store.keys(store::tables::history)) {
-            if (const auto stored = m_store.get({store::tables::history, subject})) {
-                m_next_use = std::max(m_next_use, (m_uses[subject] = unpack<Uses>(*stored)).first_use + 1);
-            }
-        }
+        m_store.for_each(store::tables::history, [&](const Hash& subject, ByteView stored) {
+            m_next_use = std::max(m_next_use, (m_uses[subject] = unpack<Uses>(stored)).first_use + 1);
+        });
         m_loaded = true;
     }
     return lock;
@@ -75,6 +73,11 @@ std::vector<std::pair<Hash, Uses>> History::all() {
     std::vector<std::pair<Hash, Uses>> all(m_uses.begin(), m_uses.end());
     std::ranges::sort(all, {}, [](const auto& one) { return std::pair{one.second.first_use, one.first}; });
     return all;
+}
+
+void History::for_each_first_use(const std::function<void(const Hash&, uint32_t)>& visit) const {
+    m_store.for_each(store::tables::history,
+                     [&](const Hash& subject, ByteView stored) { visit(subject, unpack<Uses>(stored).first_use); });
 }
 
 std::vector<Hash> History::pipelines_near(const Whereabouts& player) {

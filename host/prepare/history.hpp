@@ -49,6 +49,8 @@ public:
     [[nodiscard]] std::vector<Hash> subjects();
     // In the order of first use.
     [[nodiscard]] std::vector<std::pair<Hash, Uses>> all();
+    // In any order, as it is written, and without keeping it in memory. `visit` must not call the store.
+    void for_each_first_use(const std::function<void(const Hash& subject, uint32_t first_use)>& visit) const;
     // Those of the player's area, then those of its neighbours.
     [[nodiscard]] std::vector<Hash> pipelines_near(const Whereabouts& player);
     // Counts the changes that this object has made.

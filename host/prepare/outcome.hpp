@@ -7,7 +7,7 @@ namespace preheat::prepare {
 
 // From best to worst. A program that does not translate has failed. What crashed or hung, and what the driver would
 // not build, is given up: it is not done, and the game may still need it.
-enum class Verdict { ready, needs_pipeline, unsupported, left, failed, given_up };
+enum class Verdict : uint8_t { ready, needs_pipeline, unsupported, left, failed, given_up };
 
 struct VariantStage {
     Hash module;

@@ -2,6 +2,7 @@
 
 #include "host/prepare/crew.hpp"
 #include "host/prepare/listings.hpp"
+#include "host/prepare/make_pipelines.hpp"
 #include "host/prepare/predictions.hpp"
 #include "host/prepare/prepared.hpp"
 #include "host/prepare/survey.hpp"
@@ -31,11 +32,17 @@ public:
             m_survey.emplace(m_means, m_order.roots, m_order.shard, m_order.retry_failed, m_stop);
             begin(Progress::Phase::scanning, m_survey->files.size());
             m_survey->list_files(
-                m_order.jobs, [this] { one_done(); }, [this] { m_survey->open_device(); });
-            m_survey->look(m_order.jobs);
+                m_order.jobs, [this] { add_done(); }, [this] { m_survey->open_device(); });
+            m_survey->look(m_order.jobs, !m_order.look_only);
             if (!m_order.look_only) {
                 make_programs();
-                make_pipelines();
+            }
+            if (!m_order.look_only && m_survey->builds) {
+                const auto is_wanted = [this](const Hash& one) {
+                    return wanted({.kind = PREHEAT_WORK_PIPELINE, .subject = one});
+                };
+                make_pipelines(*m_survey, m_means.history,
+                               {m_order.jobs, m_stop, is_wanted, [this](uint64_t count) { add_done(count); }});
                 make_predictions();
             }
         } catch (const Breakdown&) {
@@ -68,7 +75,10 @@ public:
             }
         }
         for (StoredPipeline& pipeline : survey.pipelines) {
-            count(pipeline.outcome, Builds::name_of(pipeline.description), "", summary.pipelines, summary.remarks);
+            Outcome outcome = survey.outcome_of(pipeline);
+            const bool is_named = !outcome.reason.empty() || !outcome.awaiting.empty();
+            count(outcome, is_named ? Builds::name_of(pipeline.description) : "", "", summary.pipelines,
+                  summary.remarks);
         }
         summary.built = survey.builds ? survey.builds->handed_to_driver() : 0;
         summary.predicted = m_predicted;
@@ -88,9 +98,9 @@ private:
         m_progress = {phase, 0, total};
     }
 
-    void one_done() {
+    void add_done(uint64_t count = 1) {
         const std::lock_guard lock{m_mutex};
-        ++m_progress.done;
+        m_progress.done += count;
     }
 
     [[nodiscard]] Extent extent_of(const Summary& summary) const {
@@ -115,15 +125,11 @@ private:
                    return stage.left && wanted(unit, PREHEAT_WORK_STAGE, stage.variant);
                });
     }
-    // One whose SPIR-V is missing may get it from the programs.
-    [[nodiscard]] bool can_make(const StoredPipeline& pipeline) const {
-        return m_survey->builds && (pipeline.outcome.has_work || pipeline.outcome.verdict == Verdict::needs_pipeline);
-    }
 
     void make_programs() {
-        const auto has_work = [&](const auto& item) { return can_make(item); };
-        const auto programs = std::ranges::count_if(m_survey->units, has_work);
-        const auto pipelines = std::ranges::count_if(m_survey->pipelines, has_work);
+        const auto programs = std::ranges::count_if(m_survey->units, [&](const Unit& unit) { return can_make(unit); });
+        const auto pipelines =
+            m_survey->builds ? std::ranges::count_if(m_survey->pipelines, &StoredPipeline::has_work) : 0;
         begin(Progress::Phase::making, static_cast<uint64_t>(programs + pipelines));
 
         Crew crew{m_order.jobs, m_stop};
@@ -131,7 +137,7 @@ private:
             return crew.add([this, &unit, source = std::move(source)] {
                 unit.outcome = m_survey->programs->advance(
                     unit, source, [&](uint32_t variant) { return wanted(unit, PREHEAT_WORK_STAGE, variant); });
-                one_done();
+                add_done();
             });
         };
         std::map<size_t, std::map<ProgramId, Unit*>> to_read;
@@ -173,28 +179,8 @@ private:
         return going;
     }
 
-    void make_pipelines() {
-        std::vector<std::pair<uint32_t, StoredPipeline*>> by_first_use;
-        for (StoredPipeline& pipeline : m_survey->pipelines) {
-            if (can_make(pipeline)) {
-                by_first_use.emplace_back(m_means.history.item_of({.subject = pipeline.description}, {}).first_use,
-                                          &pipeline);
-            }
-        }
-        std::ranges::stable_sort(by_first_use, {}, [](const auto& one) { return one.first; });
-        Crew crew{m_order.jobs, m_stop};
-        for (const auto& next : by_first_use) {
-            crew.add([this, &pipeline = *next.second] {
-                const bool now = wanted({.kind = PREHEAT_WORK_PIPELINE, .subject = pipeline.description});
-                pipeline.outcome = m_survey->builds->pipeline(pipeline.description, now ? Effort::make : Effort::look);
-                one_done();
-            });
-        }
-        crew.finish();
-    }
-
     void make_predictions() {
-        if (!m_survey->builds || m_means.reach.max_predictions == 0 || m_order.shard.count != 1 || m_stop) {
+        if (m_means.reach.max_predictions == 0 || m_order.shard.count != 1 || m_stop) {
             return;
         }
         // Only what is written is listed.
@@ -210,7 +196,7 @@ private:
         for (const Predictions::Prediction& prediction : all) {
             crew.add([&] {
                 m_predicted += predictions.make(prediction) ? 1 : 0;
-                one_done();
+                add_done();
             });
         }
         crew.finish();

@@ -1,6 +1,7 @@
 #include "host/prepare/preloader.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/prepare/part_code.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -131,17 +132,9 @@ bool Preloader::load(const vulkan::Part& part, uint64_t worth, CrashGuard::Serie
     if (!data || data->size() <= vulkan::driver_data_header_bytes) {
         return true;
     }
-    std::deque<Bytes> code;
-    std::vector<vulkan::Module> modules;
-    for (const Hash& module : part.modules) {
-        auto spirv = m_means.translations.stages().spirv(module);
-        if (!spirv) {
-            return true;
-        }
-        modules.push_back({module, code.emplace_back(std::move(*spirv))});
-    }
+    const PartCode code{m_means.translations.stages(), part};
     bool has_room = false;
-    series.run(key.hash, [&] { has_room = m_device.preload(part.description, modules, *data, worth); });
+    series.run(key.hash, [&] { has_room = m_device.preload(part.description, code.modules(), *data, worth); });
     return has_room;
 }
 

@@ -11,6 +11,9 @@
 namespace preheat::prepare {
 namespace {
 
+// One is looked at sooner than a thread is woken.
+constexpr size_t pipelines_in_a_look = 64;
+
 // However the paths are spelled.
 Hash version_of(std::span<const std::filesystem::path> files) {
     std::set<Hash> versions;
@@ -97,17 +100,40 @@ void Survey::gather_units(std::vector<scan::Listing> listings) {
     }
 }
 
-void Survey::look(unsigned jobs) {
+void Survey::look(unsigned jobs, bool glance) {
     Crew crew{jobs, m_stop};
     for (Unit& unit : units) {
         crew.add([&] { unit.outcome = programs->advance(unit, std::nullopt); });
     }
-    for (StoredPipeline& pipeline : pipelines) {
-        if (builds) {
-            crew.add([&] { pipeline.outcome = builds->pipeline(pipeline.description, Effort::look); });
-        }
+    for (size_t first = 0; builds && first < pipelines.size(); first += pipelines_in_a_look) {
+        crew.add([=, this] {
+            for (size_t i = first; i != std::min(first + pipelines_in_a_look, pipelines.size()) && !m_stop; ++i) {
+                if (StoredPipeline& pipeline = pipelines[i]; builds->has_built(pipeline.description)) {
+                    note(pipeline, {});
+                } else if (!glance) {
+                    note(pipeline, builds->pipeline(pipeline.description, Effort::look));
+                }
+            }
+        });
     }
     crew.finish();
+}
+
+void Survey::note(StoredPipeline& pipeline, Outcome outcome) {
+    pipeline.verdict = outcome.verdict;
+    pipeline.has_work = outcome.has_work;
+    const std::lock_guard lock{m_mutex};
+    if (outcome.awaiting.empty() && outcome.reason.empty()) {
+        m_outcomes.erase(pipeline.description);
+    } else {
+        m_outcomes[pipeline.description] = std::move(outcome);
+    }
+}
+
+Outcome Survey::outcome_of(const StoredPipeline& pipeline) {
+    const std::lock_guard lock{m_mutex};
+    const auto noted = m_outcomes.find(pipeline.description);
+    return noted != m_outcomes.end() ? noted->second : Outcome{.verdict = pipeline.verdict};
 }
 
 Hash Survey::work_list() const {
@@ -115,9 +141,12 @@ Hash Survey::work_list() const {
     for (const auto& translator : m_means.translators.all()) {
         makers.insert(translator->identity());
     }
-    std::vector<Hash> descriptions(pipelines.size());
-    std::ranges::transform(pipelines, descriptions.begin(), &StoredPipeline::description);
-    std::ranges::sort(descriptions);
+    // In any order.
+    Hash descriptions;
+    for (const StoredPipeline& pipeline : pipelines) {
+        std::ranges::transform(descriptions.bytes, pipeline.description.bytes, descriptions.bytes.begin(),
+                               std::bit_xor{});
+    }
     return hash_of(m_files_version, makers, m_means.reach, m_means.defaults.identity(), descriptions, device->key,
                    device->enabled_hash, device->libraries, device->shared_sets);
 }

@@ -6,9 +6,12 @@
 
 namespace preheat::prepare {
 
+// A game may have very many, so only those with more to tell have an Outcome.
 struct StoredPipeline {
     Hash description;
-    Outcome outcome{.verdict = Verdict::left, .has_work = true};
+    uint32_t first_use = UINT32_MAX; // For whoever orders them.
+    Verdict verdict = Verdict::left;
+    bool has_work = true;
 };
 
 // What there is to make: the programs in a game's files and the stored pipelines, each with how far it has come.
@@ -23,7 +26,12 @@ public:
     void open_device();
     // Runs `beside` as one more job.
     void list_files(unsigned jobs, const std::function<void()>& one_listed, std::function<void()> beside = {});
-    void look(unsigned jobs);
+    // If pipelines are about to be made anyway, `glance` spares reading them: one that is not plainly built is left.
+    void look(unsigned jobs, bool glance = false);
+    // [any thread, for different pipelines]
+    void note(StoredPipeline& pipeline, Outcome outcome);
+    // What was last noted of it.
+    [[nodiscard]] Outcome outcome_of(const StoredPipeline& pipeline);
 
     // Changes with the files, the translators, the settings, the driver and the pipelines. [after open_device()]
     [[nodiscard]] Hash work_list() const;
@@ -47,6 +55,8 @@ private:
     const bool m_retry_failed;
     const std::atomic<bool>& m_stop;
     Hash m_files_version;
+    std::mutex m_mutex;
+    std::unordered_map<Hash, Outcome> m_outcomes;
 };
 
 } // namespace preheat::prepare

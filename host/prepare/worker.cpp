@@ -3,6 +3,7 @@
 #include "host/base/error.hpp"
 #include "host/platform/channel.hpp"
 #include "host/platform/work_thread.hpp"
+#include "host/prepare/kept_code.hpp"
 #include "host/prepare/worker_protocol.hpp"
 #include "host/prepare/workshop.hpp"
 
@@ -38,7 +39,7 @@ private:
             return pack(m_workshop.open_device());
         }
         case Request::list:
-            return pack(m_workshop.list(request.get<std::string>()));
+            return pack(list_some(request.get<std::vector<std::string>>()));
         case Request::translate:
             return pack(m_workshop.translate(request.get<Program>(), [&](const Question& question) {
                 channel.send(pack(Response::question, question));
@@ -51,13 +52,44 @@ private:
             const auto modules = request.get<std::vector<vulkan::Module>>();
             return pack(m_workshop.build(description, modules, request.get<std::vector<vulkan::LibraryData>>()));
         }
+        case Request::build_together:
+            return pack(build_each(request.get<std::vector<vulkan::Part>>(), channel));
         }
         fail("an unknown request");
+    }
+
+    std::vector<Bytes> build_each(std::span<const vulkan::Part> parts, const platform::Channel& channel) {
+        const KeptCode::Code code = m_kept.of(parts, [&](const std::vector<Hash>& modules) {
+            channel.send(pack(Response::question, modules));
+            return unpack<std::vector<Bytes>>(channel.receive());
+        });
+        std::vector<Bytes> data;
+        data.reserve(parts.size());
+        for (const vulkan::Part& part : parts) {
+            std::vector<vulkan::Module> modules;
+            modules.reserve(part.modules.size());
+            for (const Hash& module : part.modules) {
+                modules.push_back({module, *code.at(module)});
+            }
+            data.push_back(m_workshop.build(part.description, modules, {}));
+        }
+        return data;
+    }
+
+    // It stops early, so that the time limit is still one file's.
+    std::vector<scan::Listing> list_some(const std::vector<std::string>& files) {
+        const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds{20};
+        std::vector<scan::Listing> listings;
+        do {
+            listings.push_back(m_workshop.list(files.at(listings.size())));
+        } while (listings.size() != files.size() && std::chrono::steady_clock::now() < until);
+        return listings;
     }
 
     const plugins::Translators& m_translators;
     std::unique_ptr<vulkan::Builder> m_device;
     LocalWorkshop m_workshop;
+    KeptCode m_kept;
 };
 
 } // namespace

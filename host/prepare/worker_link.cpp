@@ -13,7 +13,17 @@ void WorkerLink::end() {
     m_process.end();
 }
 
-Bytes WorkerLink::converse(size_t channel, ByteView request, const Answerer& answerer) {
+// A worker that is left waiting would take the next request for its reply.
+Bytes WorkerLink::reply_or_end(const Reply& reply, ByteView question) {
+    try {
+        return reply(question);
+    } catch (...) {
+        end();
+        throw;
+    }
+}
+
+Bytes WorkerLink::converse(size_t channel, ByteView request, const Reply& reply) {
     const platform::Channel& line = m_process.channel(channel);
     const auto deadline = std::chrono::steady_clock::now() + m_setup.time_limit;
     try {
@@ -29,7 +39,7 @@ Bytes WorkerLink::converse(size_t channel, ByteView request, const Answerer& ans
                 const auto code = response.get<preheat_status>();
                 throw Error{response.get<std::string>(), code};
             }
-            line.send(pack(answerer(response.get<Question>())), deadline);
+            line.send(reply_or_end(reply, response.rest()), deadline);
         }
     } catch (const platform::ChannelBroke& broke) {
         if (broke.timed_out) {
@@ -42,7 +52,7 @@ Bytes WorkerLink::converse(size_t channel, ByteView request, const Answerer& ans
     }
 }
 
-Bytes WorkerLink::call(size_t channel, ByteView request, const Answerer& answerer) {
+Bytes WorkerLink::call(size_t channel, ByteView request, const Reply& reply) {
     {
         const std::lock_guard lock{m_greeting};
         try {
@@ -57,7 +67,11 @@ Bytes WorkerLink::call(size_t channel, ByteView request, const Answerer& answere
         }
         m_greeted = true;
     }
-    return converse(channel, request, answerer);
+    return converse(channel, request, reply);
+}
+
+Bytes WorkerLink::call(size_t channel, ByteView request, const Answerer& answerer) {
+    return call(channel, request, [&](ByteView question) { return pack(answerer(unpack<Question>(question))); });
 }
 
 const vulkan::DeviceProfile& WorkerLink::device(size_t channel) {

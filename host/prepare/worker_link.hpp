@@ -22,10 +22,14 @@ public:
         std::string text;
     };
 
+    // To a question of the worker's.
+    using Reply = std::function<Bytes(ByteView question)>;
+
     WorkerLink(const Setup& setup, size_t channel_count); // `setup` outlives this object.
 
-    // Both throw the worker's Error, or Lost. A worker that cannot even greet is a Breakdown.
-    Bytes call(size_t channel, ByteView request, const Answerer& answerer = {});
+    // These throw the worker's Error, or Lost. A worker that cannot even greet is a Breakdown.
+    Bytes call(size_t channel, ByteView request, const Reply& reply = {});
+    Bytes call(size_t channel, ByteView request, const Answerer& answerer);
     // Opens it the first time.
     const vulkan::DeviceProfile& device(size_t channel);
 
@@ -35,7 +39,8 @@ public:
     std::atomic<uint64_t> driver_data_bytes = 0; // Of all its builds.
 
 private:
-    Bytes converse(size_t channel, ByteView request, const Answerer& answerer);
+    Bytes reply_or_end(const Reply& reply, ByteView question);
+    Bytes converse(size_t channel, ByteView request, const Reply& reply);
 
     const Setup& m_setup;
     platform::ChildProcess m_process;

@@ -48,8 +48,8 @@ public:
     [[nodiscard]] WorkerLink& worker() const { return *m_worker; }
     [[nodiscard]] bool alone() const { return m_alone; }
     [[nodiscard]] const vulkan::DeviceProfile& device() const { return m_worker->device(channel()); }
-    [[nodiscard]] Bytes call(ByteView request, const Answerer& answerer = {}) const {
-        return m_worker->call(channel(), request, answerer);
+    template <class... Reply> [[nodiscard]] Bytes call(ByteView request, const Reply&... reply) const {
+        return m_worker->call(channel(), request, reply...);
     }
 
 private:
@@ -142,8 +142,12 @@ vulkan::DeviceProfile WorkerPool::open_device() {
 }
 
 scan::Listing WorkerPool::list(const std::filesystem::path& file) {
-    const Bytes request = pack(Request::list, file.string());
-    return unpack<scan::Listing>(run("the scan", [&](const Seat& seat) { return seat.call(request); }));
+    return std::move(list_some({file.string()}).at(0));
+}
+
+std::vector<scan::Listing> WorkerPool::list_some(const std::vector<std::string>& files) {
+    const Bytes request = pack(Request::list, files);
+    return unpack<std::vector<scan::Listing>>(run("the scan", [&](const Seat& seat) { return seat.call(request); }));
 }
 
 Stage WorkerPool::translate(const Program& program, const Answerer& answerer) {
@@ -156,28 +160,50 @@ vulkan::Interface WorkerPool::reflect(ByteView spirv) {
     return unpack<vulkan::Interface>(run("reflection", [&](const Seat& seat) { return seat.call(request); }));
 }
 
+Bytes WorkerPool::call_driver(const Seat& seat, ByteView request, const WorkerLink::Reply& reply) const {
+    try {
+        if (seat.device().key != m_device_key) {
+            throw Breakdown{"the device or its driver changed during the run. Run the command again."};
+        }
+    } catch (const Error& error) {
+        throw Breakdown{format("the device cannot be opened again: {}", error.what())};
+    } catch (const Lost& lost) {
+        // Only in the shared worker can it be another item's doing.
+        if (!seat.alone() || lost.cause == Lost::ended_by_us) {
+            throw;
+        }
+        throw Breakdown{format("opening the device again {}", lost.text)};
+    }
+    Bytes data = seat.call(request, reply);
+    seat.worker().driver_data_bytes += data.size();
+    return data;
+}
+
 Bytes WorkerPool::build(ByteView description, std::span<const vulkan::Module> modules, vulkan::Libraries libraries) {
     const Bytes request = pack(Request::build, description, modules, libraries);
-    const auto step = [&](const Seat& seat) {
-        try {
-            if (seat.device().key != m_device_key) {
-                throw Breakdown{"the device or its driver changed during the run. Run the command again."};
-            }
-        } catch (const Error& error) {
-            throw Breakdown{format("the device cannot be opened again: {}", error.what())};
-        } catch (const Lost& lost) {
-            // Only in the shared worker can it be another item's doing.
-            if (!seat.alone() || lost.cause == Lost::ended_by_us) {
-                throw;
-            }
-            throw Breakdown{format("opening the device again {}", lost.text)};
-        }
-        Bytes data = seat.call(request);
-        seat.worker().driver_data_bytes += data.size();
-        return data;
-    };
+    const auto step = [&](const Seat& seat) { return call_driver(seat, request); };
     // A lost device or a want of memory fails whatever comes next.
     return unpack<Bytes>(run("the driver", step, true));
+}
+
+std::optional<std::vector<Bytes>> WorkerPool::build_together(std::span<const vulkan::Part> parts,
+                                                             const FindCode& find_code) {
+    const auto reply = [&](ByteView question) {
+        const auto modules = unpack<std::vector<Hash>>(question);
+        std::vector<Bytes> code(modules.size());
+        std::ranges::transform(modules, code.begin(), find_code);
+        return pack(code);
+    };
+    const Seat seat{*this, false};
+    try {
+        return unpack<std::vector<Bytes>>(call_driver(seat, pack(Request::build_together, parts), reply));
+    } catch (const Lost& lost) {
+        retire(seat.worker(), lost.cause == Lost::killed);
+    } catch (const Error&) {
+        retire(seat.worker(), false);
+    }
+    m_log.debug("{} builds failed together; trying each by itself", parts.size());
+    return std::nullopt;
 }
 
 } // namespace preheat::prepare

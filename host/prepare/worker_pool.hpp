@@ -28,7 +28,11 @@ public:
     Stage translate(const Program& program, const Answerer& answerer) override;
     vulkan::Interface reflect(ByteView spirv) override;
     Bytes build(ByteView description, std::span<const vulkan::Module> modules, vulkan::Libraries libraries) override;
+    std::optional<std::vector<Bytes>> build_together(std::span<const vulkan::Part> parts,
+                                                     const FindCode& find_code) override;
     void stop() override;
+    // Of the first files, one at least. A request costs more than the scan of a small file.
+    std::vector<scan::Listing> list_some(const std::vector<std::string>& files);
     // Ends the worker, and so frees its device, unless it has had a step since the last call.
     void rest();
 
@@ -38,6 +42,7 @@ private:
 
     // `who` is blamed for a crash. With `distrust_failure`, an Error too must come again in a fresh process.
     Bytes run(const char* who, const Step& step, bool distrust_failure = false);
+    Bytes call_driver(const Seat& seat, ByteView request, const WorkerLink::Reply& reply = {}) const;
     void retire(const WorkerLink& worker, bool short_of_memory);
     void check_memory();
 

@@ -1,6 +1,6 @@
 // What the command and a worker process say to each other on a channel. Both are the same program, so this has no
 // version. The command sends a Request and its arguments. The worker sends any number of questions, each of which
-// gets an Answer, and then a result or a failure.
+// gets a reply, and then a result or a failure.
 #pragma once
 #include "host/base/packing.hpp"
 #include "host/plugins/translator.hpp"
@@ -8,12 +8,13 @@
 namespace preheat::prepare {
 
 enum class Request {
-    greet,       // -> identity_of
-    open_device, // DeviceRequest, Options -> DeviceProfile
-    list,        // path -> Listing
-    translate,   // Program -> Stage
-    reflect,     // SPIR-V -> Interface
-    build,       // description, modules, libraries -> the driver's data
+    greet,          // -> identity_of
+    open_device,    // DeviceRequest, Options -> DeviceProfile
+    list,           // paths -> a Listing of the first, and of as many more as a moment allows
+    translate,      // Program -> Stage; it asks a Question for an Answer
+    reflect,        // SPIR-V -> Interface
+    build,          // description, modules, libraries -> the driver's data
+    build_together, // Parts -> the driver's data of each; it asks modules' hashes for their SPIR-V
 };
 
 enum class Response { result, question, failure };

@@ -2,7 +2,7 @@
 #include "host/base/error.hpp"
 #include "host/scan/scanner.hpp"
 #include "host/vulkan/builder.hpp"
-#include "host/vulkan/interface.hpp"
+#include "host/vulkan/plan.hpp"
 
 namespace preheat::prepare {
 
@@ -32,6 +32,13 @@ public:
     // Only after open_device().
     [[nodiscard]] virtual Bytes build(ByteView description, std::span<const vulkan::Module> modules,
                                       vulkan::Libraries libraries) = 0;
+    // As build() for each, where that would cost more than the driver does. None if it does not, or if any has failed:
+    // build() then tells which.
+    using FindCode = std::function<Bytes(const Hash& module)>;
+    [[nodiscard]] virtual std::optional<std::vector<Bytes>> build_together(std::span<const vulkan::Part> /*parts*/,
+                                                                           const FindCode& /*find_code*/) {
+        return std::nullopt;
+    }
     // Ends the steps under way with a Breakdown, if it can.
     virtual void stop() {}
 };

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace preheat::vulkan {
 namespace {
@@ -17,6 +18,7 @@ static_assert(std::endian::native == std::endian::little, "a number's low bytes 
 
 // Real chains nest four deep.
 constexpr int max_depth = 16;
+constexpr size_t words_in_a_block = 125;
 
 const Schema& schema_of(uint64_t type) {
     const Schema* schema = registry::find_schema(type);
@@ -133,7 +135,14 @@ public:
     }
 
 private:
-    char* allocate(size_t bytes) { return reinterpret_cast<char*>(m_memory.emplace_back(bytes / 8 + 1).data()); }
+    // Zeroed. One block holds most descriptions.
+    char* allocate(size_t bytes) {
+        const size_t words = bytes / sizeof(uint64_t) + 1;
+        if (words > m_unused.size()) {
+            m_unused = m_memory.emplace_back(std::max(words, words_in_a_block));
+        }
+        return reinterpret_cast<char*>(std::exchange(m_unused, m_unused.subspan(words)).data());
+    }
     static void point(char* place, const char* target) { std::memcpy(place, &target, sizeof target); }
 
     char* tagged(bool chained) {
@@ -193,6 +202,7 @@ private:
     Unpacker m_in;
     const FindHandle& m_find_handle;
     std::vector<std::vector<uint64_t>>& m_memory;
+    std::span<uint64_t> m_unused;
     int m_depth = 0;
 };
 

@@ -101,18 +101,20 @@ Driver::Object Driver::create_module(const Hash& hash, std::span<const Module> m
         fail("a pipeline's SPIR-V is missing");
     }
     // A view may start at any byte.
-    std::vector<uint32_t> words(module->spirv.size() / sizeof(uint32_t));
+    const ByteView spirv = module->spirv;
+    const bool is_aligned = reinterpret_cast<uintptr_t>(spirv.data()) % alignof(uint32_t) == 0;
+    const Bytes copy{is_aligned ? ByteView{} : spirv};
     const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                        .codeSize = words.size() * sizeof(uint32_t),
-                                        .pCode = words.data()};
-    std::memcpy(words.data(), module->spirv.data(), code.codeSize);
+                                        .codeSize = spirv.size() - spirv.size() % sizeof(uint32_t),
+                                        .pCode =
+                                            reinterpret_cast<const uint32_t*>(is_aligned ? spirv.data() : copy.data())};
     return CREATE(ShaderModule, code);
 }
 
 Driver::Built Driver::build(ByteView description, std::span<const Module> modules, ByteView data, Libraries libraries,
-                            VkPipelineLayout layout) {
+                            const Object& layout) {
     std::vector<Object> shader_modules;
-    std::vector<Object> linked;
+    std::vector<Object> outliving(layout ? 1 : 0, layout);
     const auto find_handle = [&](VkObjectType type, ByteView name) {
         if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
             return to_number(shader_modules.emplace_back(create_module(unpack<Hash>(name), modules)).get());
@@ -120,10 +122,9 @@ Driver::Built Driver::build(ByteView description, std::span<const Module> module
         if (type == VK_OBJECT_TYPE_PIPELINE) {
             const auto saved = std::ranges::find(libraries, hash_bytes(name), &LibraryData::library);
             const ByteView own_data = saved != libraries.end() ? saved->data : ByteView{};
-            return to_number(linked.emplace_back(build(name, modules, own_data, libraries).pipeline).get());
+            return to_number(outliving.emplace_back(build(name, modules, own_data, libraries).pipeline).get());
         }
-        return type == VK_OBJECT_TYPE_PIPELINE_LAYOUT && layout != VK_NULL_HANDLE ? to_number(layout)
-                                                                                  : shared_object(name);
+        return type == VK_OBJECT_TYPE_PIPELINE_LAYOUT && layout ? to_number(layout.get()) : shared_object(name);
     };
     const CreateInfo info{description, find_handle};
     const auto create_with = [&](VkPipelineCache cache) {
@@ -133,10 +134,10 @@ Driver::Built Driver::build(ByteView description, std::span<const Module> module
     };
     Built built =
         modules.empty() ? Built{create_with(VK_NULL_HANDLE), std::nullopt} : with_own_cache(data, create_with);
-    if (!linked.empty()) {
+    if (!outliving.empty()) {
         // Libraries must outlive what is linked from them, and a pair ends from its back.
         using Link = std::pair<std::vector<Object>, Object>;
-        built.pipeline = {std::make_shared<Link>(std::move(linked), built.pipeline), built.pipeline.get()};
+        built.pipeline = {std::make_shared<Link>(std::move(outliving), built.pipeline), built.pipeline.get()};
     }
     return built;
 }

@@ -30,9 +30,10 @@ public:
     void destroy_shared_objects();
 
     // Each build has a pipeline cache of its own, so none is ever read out while something builds into it.
-    // `data` is empty, or exactly what an earlier build gave. A `layout` takes the place of the described one.
+    // `data` is empty, or exactly what an earlier build gave. A `layout` takes the place of the described one, and
+    // is held as long as the pipeline.
     [[nodiscard]] Built build(ByteView description, std::span<const Module> modules, ByteView data,
-                              Libraries libraries = {}, VkPipelineLayout layout = VK_NULL_HANDLE);
+                              Libraries libraries = {}, const Object& layout = {});
     [[nodiscard]] Bytes build_ahead(ByteView description, std::span<const Module> modules,
                                     Libraries libraries) override;
     [[nodiscard]] Object link(std::span<const VkPipeline> libraries, VkPipelineLayout layout);

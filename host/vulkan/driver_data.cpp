@@ -5,7 +5,11 @@
 namespace preheat::vulkan {
 
 store::Key driver_data_key(const DeviceProfile& device, const Part& part) {
-    return {store::tables::driver_data, hash_after(device.key, part.description)};
+    return driver_data_key_of_hash(device, hash_bytes(part.description));
+}
+
+store::Key driver_data_key_of_hash(const DeviceProfile& device, const Hash& description) {
+    return {store::tables::driver_data, hash_of(device.key, description)};
 }
 
 void keep_driver_data(store::Store& store, const DeviceProfile& device, const Part& part, bool alone, Bytes data) {

@@ -17,6 +17,8 @@ struct StoredPart {
 
 // Also the key of a failure to build the part.
 store::Key driver_data_key(const DeviceProfile& device, const Part& part);
+// The same, from the hash of its description.
+store::Key driver_data_key_of_hash(const DeviceProfile& device, const Hash& description);
 void keep_driver_data(store::Store& store, const DeviceProfile& device, const Part& part, bool alone, Bytes data);
 
 // About how much memory the part takes on a device.

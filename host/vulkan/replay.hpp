@@ -15,6 +15,8 @@ std::vector<ReplayStep> plan_replay(ByteView description);
 
 // A driver need not refuse what its device lacks; it may crash. So this throws an Error with the code
 // PREHEAT_UNSUPPORTED that names a missing extension, feature, format or limit. It does not look at code.
-void require_state_support(ByteView description, const DeviceProfile& device);
+// `look_at` is given each layout, render pass or sampler that it names, and may leave out the look at a known one.
+using LookAtObject = std::function<void(uint32_t type, ByteView description, const std::function<void()>& look)>;
+void require_state_support(ByteView description, const DeviceProfile& device, const LookAtObject& look_at = {});
 
 } // namespace preheat::vulkan

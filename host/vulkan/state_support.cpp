@@ -19,19 +19,24 @@ constexpr uint64_t last_extension_value = first_extension_value + 1'000'000;
 // Goes through a description, and through those within it.
 class Inspector {
 public:
-    Inspector(const DeviceProfile& device, int depth) : m_device(device), m_limits(device.limits), m_depth(depth) {}
+    Inspector(const DeviceProfile& device, const LookAtObject& look_at, int depth)
+        : m_device(device), m_limits(device.limits), m_look_at(look_at), m_depth(depth) {}
 
     void object(VkObjectType type, ByteView description) {
-        const CreateInfo info{
-            description, [&](VkObjectType inner, ByteView name) {
-                if (inner == VK_OBJECT_TYPE_PIPELINE && m_depth == max_library_depth) {
-                    fail("its libraries nest more than {} deep", max_library_depth);
-                }
-                if (inner != VK_OBJECT_TYPE_SHADER_MODULE) {
-                    Inspector{m_device, m_depth + (inner == VK_OBJECT_TYPE_PIPELINE ? 1 : 0)}.object(inner, name);
-                }
-                return 1;
-            }};
+        const CreateInfo info{description, [&](VkObjectType inner, ByteView name) {
+                                  if (inner == VK_OBJECT_TYPE_PIPELINE && m_depth == max_library_depth) {
+                                      fail("its libraries nest more than {} deep", max_library_depth);
+                                  }
+                                  if (inner == VK_OBJECT_TYPE_PIPELINE) {
+                                      Inspector{m_device, m_look_at, m_depth + 1}.object(inner, name);
+                                  } else if (inner != VK_OBJECT_TYPE_SHADER_MODULE) {
+                                      const auto look = [&] {
+                                          Inspector{m_device, m_look_at, m_depth}.object(inner, name);
+                                      };
+                                      m_look_at ? m_look_at(inner, name, std::ref(look)) : look();
+                                  }
+                                  return 1;
+                              }};
         if (object_type_of(&info.as<char>()) != type) {
             fail("its description has one kind of object in the place of another");
         }
@@ -266,14 +271,15 @@ private:
 
     const DeviceProfile& m_device;
     const Limits& m_limits;
+    const LookAtObject& m_look_at;
     int m_depth;
     VkGraphicsPipelineCreateInfo m_graphics{};
 };
 
 } // namespace
 
-void require_state_support(ByteView description, const DeviceProfile& device) {
-    Inspector{device, 0}.object(VK_OBJECT_TYPE_PIPELINE, description);
+void require_state_support(ByteView description, const DeviceProfile& device, const LookAtObject& look_at) {
+    Inspector{device, look_at, 0}.object(VK_OBJECT_TYPE_PIPELINE, description);
 }
 
 } // namespace preheat::vulkan

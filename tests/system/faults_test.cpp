@@ -90,6 +90,13 @@ BOOST_AUTO_TEST_CASE(a_crash_in_a_translator_costs_that_program_or_file) {
     BOOST_TEST(tries_again({"--retry-failed"}));
 }
 
+BOOST_AUTO_TEST_CASE(a_translator_that_asks_too_much_costs_no_other_program) {
+    write_file(game / "m.faulty", "ask for ever");
+    const Result result = precompile({"--jobs", "1"});
+    BOOST_TEST(result.counts({"translated", "failed", "built"}) == "translated 6, failed 1, built 6");
+    BOOST_TEST(contains(result.err, "the translator asked more than 65536 questions"), result.err);
+}
+
 BOOST_AUTO_TEST_CASE(ctrl_c_keeps_what_is_done_and_the_next_run_goes_on) {
     const auto process = stuck_command();
     kill(process->id(), SIGINT);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <tuple>
 
 namespace {
 
@@ -30,11 +31,14 @@ struct Faulty {
         return {};
     }
 
-    preheat::Status translate(const preheat_program& program, const preheat::Questions&,
+    preheat::Status translate(const preheat_program& program, const preheat::Questions& host,
                               const preheat_stage_sinks&) const {
         const std::string_view text = preheat::view(program.bytes);
         if (text == "crash") {
             std::abort();
+        }
+        for (uint64_t number = 0; text == "ask for ever"; ++number) {
+            std::ignore = host.ask({.topic = "number", .indices = {number}, .fallback = {PREHEAT_REPLY_NONE}});
         }
         while (text == "hang") {
             pause();

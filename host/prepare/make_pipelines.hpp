@@ -1,0 +1,17 @@
+#pragma once
+#include "host/prepare/survey.hpp"
+
+namespace preheat::prepare {
+
+struct PipelineOrder {
+    unsigned jobs = 1;
+    const std::atomic<bool>& stop;
+    std::function<bool(const Hash& description)> wanted; // The others are only looked at.
+    std::function<void(uint64_t count)> done;
+};
+
+// Builds the survey's pipelines that have work, in the order of first use, and notes their outcomes there. The survey
+// has a device. The order's functions are called on any thread.
+void make_pipelines(Survey& survey, const History& history, const PipelineOrder& order);
+
+} // namespace preheat::prepare
