@@ -72,7 +72,10 @@ VkResult begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo* info) {
 // A build that has failed late has no other call to return from.
 VkResult end(VkCommandBuffer handle) {
     const Device& device = device_of(handle);
-    const Commands* commands = watched(device, handle);
+    Commands* commands = watched(device, handle);
+    if (commands != nullptr) {
+        device.draws->end(*commands);
+    }
     const VkResult result = device.next.vkEndCommandBuffer(handle);
     return result == VK_SUCCESS && commands != nullptr ? commands->failure : result;
 }
@@ -86,25 +89,24 @@ void begin_pass(VkCommandBuffer handle, const Info* info, Argument... arguments)
     (device.next.*next)(handle, info, arguments...);
 }
 
-template <auto next, void (*note)(Commands&), class... Argument>
+template <auto next, void (*note)(Draws&, Commands&), class... Argument>
 void noted(VkCommandBuffer handle, Argument... arguments) {
     const Device& device = device_of(handle);
     if (Commands* commands = watched(device, handle)) {
-        note(*commands);
+        note(*device.draws, *commands);
     }
     (device.next.*next)(handle, arguments...);
 }
 
-void next_subpass(Commands& commands) {
-    ++commands.pass.current;
-    commands.has_drawn_in_subpass = false;
+void next_subpass(Draws& draws, Commands& commands) {
+    draws.next_subpass(commands);
 }
 
-void begin_query(Commands& commands) {
+void begin_query(Draws& /*draws*/, Commands& commands) {
     ++commands.queries;
 }
 
-void end_query(Commands& commands) {
+void end_query(Draws& /*draws*/, Commands& commands) {
     --commands.queries;
 }
 
@@ -157,11 +159,11 @@ void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline
     if (point == VK_PIPELINE_BIND_POINT_GRAPHICS && device.own != nullptr) {
         Commands* commands = watched(device, handle);
         if (commands != nullptr) {
-            commands->delayed.reset();
+            device.draws->delay_bind(*commands, nullptr);
         }
         if (OwnPipeline* own = device.own->find(pipeline)) {
             if (own->to_bind() == VK_NULL_HANDLE && commands != nullptr) {
-                commands->delayed = device.own->share(pipeline);
+                device.draws->delay_bind(*commands, device.own->share(pipeline));
                 return;
             }
             if (own->to_bind() == VK_NULL_HANDLE && own->finish() != VK_NULL_HANDLE) {

@@ -30,8 +30,30 @@ void Draws::allocated(const VkCommandBufferAllocateInfo& info, const VkCommandBu
     }
 }
 
+void Draws::freed(VkCommandBuffer handle) {
+    if (const auto commands = m_buffers.remove(handle)) {
+        end(*commands);
+    }
+}
+
 void Draws::pool_destroyed(VkCommandPool pool) {
-    m_buffers.remove_if([&](const Commands& commands) { return commands.pool == pool; });
+    for (const auto& commands : m_buffers.remove_if([&](const Commands& one) { return one.pool == pool; })) {
+        end(*commands);
+    }
+}
+
+void Draws::mind(Commands& commands, bool owes_first_draw, std::shared_ptr<OwnPipeline> delayed) noexcept {
+    commands.owes_first_draw = owes_first_draw;
+    commands.delayed = std::move(delayed);
+    if (const bool is_minded = owes_first_draw || commands.delayed; commands.is_minded != is_minded) {
+        commands.is_minded = is_minded;
+        is_minded ? ++m_minded : --m_minded;
+    }
+}
+
+void Draws::next_subpass(Commands& commands) noexcept {
+    ++commands.pass.current;
+    mind(commands, true, std::move(commands.delayed));
 }
 
 void Draws::begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo& info) noexcept {
@@ -41,10 +63,9 @@ void Draws::begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo& info) 
     }
     commands->is_for_one_submit = (info.flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0;
     commands->is_watched = m_play.watches_draws();
-    commands->has_drawn_in_subpass = false;
     commands->queries = 0;
     commands->pass.clear();
-    commands->delayed.reset();
+    end(*commands);
     commands->failure = VK_SUCCESS;
     // A primary buffer's may be garbage.
     if (const auto* inherited = commands->is_secondary && commands->is_watched ? info.pInheritanceInfo : nullptr) {
@@ -71,12 +92,16 @@ Rule Draws::rule_of(const Commands& commands) const {
 }
 
 bool Draws::lets_draw(VkCommandBuffer handle) noexcept {
-    Commands& commands = *find(handle);
-    if (!std::exchange(commands.has_drawn_in_subpass, true)) {
-        last_draw = {this, m_play.frames().number()};
-        commands.pass.note_drawn(last_draw.frame);
+    Commands* commands = find(handle);
+    if (commands == nullptr || !commands->is_minded) {
+        return true;
     }
-    return !commands.delayed || bind_now(handle, commands, rule_of(commands));
+    if (commands->owes_first_draw) {
+        mind(*commands, false, std::move(commands->delayed));
+        last_draw = {this, m_play.frames().number()};
+        commands->pass.note_drawn(last_draw.frame);
+    }
+    return !commands->delayed || bind_now(handle, *commands, rule_of(*commands));
 }
 
 Binding Draws::ask(const std::shared_ptr<OwnPipeline>& pipeline, Rule rule) {
@@ -112,7 +137,7 @@ bool Draws::bind_now(VkCommandBuffer handle, Commands& commands, Rule why) noexc
                   pipeline.declaration().hex(), pipeline.frame_of_build(), m_play.frames().number());
     }
     m_bind(handle, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline.to_bind());
-    commands.delayed.reset();
+    delay_bind(commands, nullptr);
     return true;
 }
 

@@ -113,7 +113,7 @@ class Places:
         if not command.startswith("vkCmdDraw"):
             return function(f"hook_{command}", self.steps(command))
         # Apart, so that the usual draw calls nothing and saves no register.
-        is_minded = f"ours.draws != nullptr && ours.draws->minds_draw({names[0]})"
+        is_minded = "ours.draws != nullptr && ours.draws->minds_draws()"
         minded = f"if ({is_minded}) {{ return minded_{command}({arguments}); }}"
         slow = function(f"minded_{command}", self.steps(command))
         return f"[[gnu::noinline]] {slow}\n{function(f'hook_{command}', [minded])}"

@@ -18,6 +18,22 @@ VkResult create_object(VkDevice handle, const Info* info, const VkAllocationCall
     return result;
 }
 
+VkResult create_module(VkDevice handle, const VkShaderModuleCreateInfo* info, const VkAllocationCallbacks* allocator,
+                       VkShaderModule* module) {
+    ReadyMade::Module ready;
+    tell(device_of(handle), [&](Guest& guest) {
+        if (allocator == nullptr && guest.ready_made() != nullptr) {
+            ready = guest.ready_made()->take_module(*info);
+        }
+        if (ready.handle != VK_NULL_HANDLE) {
+            guest.recorder().created(ready.handle, std::move(ready.code));
+        }
+    });
+    *module = ready.handle;
+    return ready.handle != VK_NULL_HANDLE ? VK_SUCCESS
+                                          : create_object<&Next::vkCreateShaderModule>(handle, info, allocator, module);
+}
+
 template <auto next, VkObjectType type, class Handle>
 void destroy_object(VkDevice handle, Handle object, const VkAllocationCallbacks* allocator) {
     const Device& device = device_of(handle);
@@ -101,11 +117,13 @@ template <auto next, class Info> VkResult submit(VkQueue queue, uint32_t count, 
 } // namespace
 
 #define HOOK_CREATION(Name) PREHEAT_HOOK(vkCreate##Name, create_object<&Next::vkCreate##Name>)
-#define HOOK_OBJECT(Name, TYPE)                                                                                        \
-    HOOK_CREATION(Name) PREHEAT_HOOK(vkDestroy##Name, destroy_object<&Next::vkDestroy##Name, VK_OBJECT_TYPE_##TYPE>)
+#define HOOK_DESTRUCTION(Name, TYPE)                                                                                   \
+    PREHEAT_HOOK(vkDestroy##Name, destroy_object<&Next::vkDestroy##Name, VK_OBJECT_TYPE_##TYPE>)
+#define HOOK_OBJECT(Name, TYPE) HOOK_CREATION(Name) HOOK_DESTRUCTION(Name, TYPE)
 
 PFN_vkVoidFunction object_hook(std::string_view wanted) {
-    HOOK_OBJECT(ShaderModule, SHADER_MODULE)
+    PREHEAT_HOOK(vkCreateShaderModule, create_module)
+    HOOK_DESTRUCTION(ShaderModule, SHADER_MODULE)
     HOOK_OBJECT(Sampler, SAMPLER)
     HOOK_OBJECT(SamplerYcbcrConversion, SAMPLER_YCBCR_CONVERSION)
     HOOK_OBJECT(SamplerYcbcrConversionKHR, SAMPLER_YCBCR_CONVERSION)

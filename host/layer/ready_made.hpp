@@ -1,6 +1,6 @@
 #pragma once
 #include "host/vulkan/driver.hpp"
-#include "host/vulkan/plan.hpp"
+#include "host/vulkan/recording.hpp"
 
 namespace preheat::layer {
 
@@ -8,9 +8,22 @@ namespace preheat::layer {
 // with a layout and a render pass of ours that equal the game's, and given to the game as its own. [any thread]
 class ReadyMade {
 public:
-    explicit ReadyMade(vulkan::Driver& driver) : m_driver(&driver) {} // `driver` outlives this object.
+    // `driver` outlives this object.
+    explicit ReadyMade(vulkan::Driver& driver) : m_vk(driver.functions()), m_driver(&driver) {}
 
     [[nodiscard]] VkPipeline make(const vulkan::Part& part, std::span<const vulkan::Module> modules, ByteView data);
+
+    // A driver takes long over a module too, and many games create a pipeline's modules just before it. Tells how much
+    // more memory is taken.
+    uint64_t make_module(const vulkan::Module& module);
+    struct Module {
+        VkShaderModule handle = VK_NULL_HANDLE;
+        std::shared_ptr<const vulkan::Spirv> code;
+    };
+    // It is the game's from then on. Its handle is null if there is none.
+    [[nodiscard]] Module take_module(const VkShaderModuleCreateInfo& info);
+    // Those that the game has not taken.
+    void destroy_modules(std::span<const Hash> modules);
 
     // False if it was not made here.
     bool destroy(VkPipeline pipeline);
@@ -18,10 +31,12 @@ public:
     void destroy_all();
 
 private:
+    const vulkan::Functions& m_vk;
     std::mutex m_making;
     vulkan::Driver* m_driver; // Null once the device has ended.
     std::mutex m_mutex;
     std::unordered_multimap<VkPipeline, vulkan::Driver::Object> m_made;
+    std::unordered_map<Hash, Module> m_modules;
 };
 
 } // namespace preheat::layer

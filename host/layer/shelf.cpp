@@ -1,10 +1,9 @@
 #include "host/layer/shelf.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/prepare/part_code.hpp"
 #include "host/vulkan/driver_data.hpp"
 #include "host/vulkan/split.hpp"
-
-#include <deque>
 
 namespace preheat::layer {
 
@@ -36,9 +35,10 @@ void Shelf::stop() {
     m_thread.reset();
 }
 
-void Shelf::drop(const Held& held) const {
-    if (held.pipeline != VK_NULL_HANDLE) {
-        m_means.ready_made->destroy(held.pipeline);
+void Shelf::drop(const Item& item) const {
+    if (item.held.pipeline != VK_NULL_HANDLE) {
+        m_means.ready_made->destroy(item.held.pipeline);
+        m_means.ready_made->destroy_modules(item.modules);
     }
 }
 
@@ -55,10 +55,14 @@ Held Shelf::take(const store::Key& key, bool takes_pipeline) {
     m_bytes -= item ? item.mapped().bytes : 0;
     lock.unlock();
     if (item && (item.mapped().held.data || takes_pipeline)) {
+        // By now the game has the modules that it wants.
+        if (!item.mapped().modules.empty()) {
+            m_means.ready_made->destroy_modules(item.mapped().modules);
+        }
         return std::move(item.mapped().held);
     }
     if (item) {
-        drop(item.mapped().held);
+        drop(item.mapped());
     }
     return {read(key)};
 }
@@ -80,15 +84,15 @@ Shelf::Item Shelf::fetch(const store::Key& key, bool is_guess, prepare::CrashGua
             (!is_guess && vulkan::is_library(stored.part.description))) {
             return item;
         }
-        std::deque<Bytes> code;
-        std::vector<vulkan::Module> modules;
-        for (const Hash& module : stored.part.modules) {
-            if (auto spirv = m_means.stages.spirv(module)) {
-                modules.push_back({module, code.emplace_back(std::move(*spirv))});
+        const prepare::PartCode code{m_means.stages, stored.part};
+        Item made{.bytes = vulkan::live_bytes(data, code.modules())};
+        series.run(key.hash, [&] {
+            made.held.pipeline = m_means.ready_made->make(stored.part, code.modules(), data);
+            for (const vulkan::Module& module : is_guess ? std::span<const vulkan::Module>{} : code.modules()) {
+                made.bytes += m_means.ready_made->make_module(module);
+                made.modules.push_back(module.hash);
             }
-        }
-        Item made{.bytes = vulkan::live_bytes(data, modules)};
-        series.run(key.hash, [&] { made.held.pipeline = m_means.ready_made->make(stored.part, modules, data); });
+        });
         return made;
     } catch (const Error& error) {
         m_means.log.debug("{} is not created ahead: {}", key.hash.hex(), error.what());
@@ -117,7 +121,7 @@ bool Shelf::read_ahead(const store::Key& key, bool is_guess, prepare::CrashGuard
         m_items.emplace(key.hash, std::move(item));
     } else {
         lock.unlock();
-        drop(item.held);
+        drop(item);
     }
     return true;
 }

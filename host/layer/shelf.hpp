@@ -42,13 +42,14 @@ private:
     struct Item {
         Held held;
         uint64_t bytes = 0;
+        std::vector<Hash> modules; // That ReadyMade was asked to make.
     };
 
     void read_ahead();
     // False once it is stopped.
     bool read_ahead(const store::Key& key, bool is_guess, prepare::CrashGuard& guard,
                     std::optional<prepare::CrashGuard::Series>& series);
-    void drop(const Held& held) const;
+    void drop(const Item& item) const;
     [[nodiscard]] Item fetch(const store::Key& key, bool is_guess, prepare::CrashGuard::Series& series) const;
     [[nodiscard]] std::optional<Bytes> read(const store::Key& key) const;
 

@@ -12,6 +12,10 @@ using vulkan::span_of;
 // Newer than the oldest headers that we build with.
 constexpr VkImageUsageFlags host_transfer_usage = 0x400000;
 
+bool leaves_undefined(VkAttachmentLoadOp load) {
+    return load == VK_ATTACHMENT_LOAD_OP_DONT_CARE || load == VK_ATTACHMENT_LOAD_OP_NONE_EXT;
+}
+
 template <class Info> std::shared_ptr<std::vector<Subpass>> subpasses_of(const Info& info) {
     const auto attachments = span_of(info.pAttachments, info.attachmentCount);
     auto subpasses = std::make_shared<std::vector<Subpass>>();
@@ -23,7 +27,7 @@ template <class Info> std::shared_ptr<std::vector<Subpass>> subpasses_of(const I
                 if (reference.attachment < attachments.size()) {
                     subpass.attachments.push_back(reference.attachment);
                     subpass.starts_undefined |=
-                        is_drawn_to && attachments[reference.attachment].loadOp == VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+                        is_drawn_to && leaves_undefined(attachments[reference.attachment].loadOp);
                 }
             }
             return subpass.attachments.size() != before;
@@ -198,7 +202,7 @@ void Targets::begin(Pass& pass, const VkRenderingInfo& info) const {
         if (attachment->resolveMode != VK_RESOLVE_MODE_NONE) {
             add_view(attachment->resolveImageView);
         }
-        subpass.starts_undefined |= attachment->loadOp == VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+        subpass.starts_undefined |= leaves_undefined(attachment->loadOp);
         return true;
     };
     for (const VkRenderingAttachmentInfo& colour : span_of(info.pColorAttachments, info.colorAttachmentCount)) {

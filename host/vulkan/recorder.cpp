@@ -80,8 +80,7 @@ void Recorder::created(uint64_t handle, const void* info) {
     const VkObjectType type = object_type_of(info);
     const auto result = or_why_not([&] {
         if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
-            const GameObject module{.code = module_of(*static_cast<const VkShaderModuleCreateInfo*>(info))};
-            m_objects.add(type, handle, std::make_shared<const GameObject>(module));
+            created(to_handle<VkShaderModule>(handle), module_of(*static_cast<const VkShaderModuleCreateInfo*>(info)));
         } else {
             m_objects.add(handle, info);
         }
@@ -90,6 +89,11 @@ void Recorder::created(uint64_t handle, const void* info) {
     if (const auto* failure = std::get_if<Unrecorded>(&result)) {
         m_objects.add(type, handle, std::make_shared<const GameObject>(GameObject{.failure = *failure}));
     }
+}
+
+void Recorder::created(VkShaderModule module, std::shared_ptr<const Spirv> code) {
+    m_objects.add(VK_OBJECT_TYPE_SHADER_MODULE, to_number(module),
+                  std::make_shared<const GameObject>(GameObject{.code = std::move(code)}));
 }
 
 void Recorder::created(VkPipeline pipeline, const Described& described) {

@@ -19,6 +19,7 @@ public:
     // After the driver has created it. `info` is the create info of a shader module, sampler, YCbCr conversion,
     // descriptor set layout, pipeline layout or render pass (1 or 2), and `handle` comes from to_number.
     void created(uint64_t handle, const void* info);
+    void created(VkShaderModule module, std::shared_ptr<const Spirv> code);
     // After the driver has created it. Does nothing unless it is a library.
     void created(VkPipeline pipeline, const Described& described);
     // Before the driver destroys it. Any pipeline may be passed.

@@ -47,6 +47,7 @@ public:
     void add(VkRenderPass handle, const VkRenderPassCreateInfo2& info);
     void add(VkPipeline handle, const Work& work) { m_content[handle] = work.key; }
 
+    const std::string& gate_of(VkShaderModule module) { return m_modules[module].gate; }
     Work work_of(const VkGraphicsPipelineCreateInfo& info);
     Work work_of(const VkComputePipelineCreateInfo& info);
 

@@ -11,6 +11,7 @@
 //                                 unlink                     a fast link is destroyed
 //                                 bind link, bind optimised  a link is bound, if TEST_LAYER_BINDS=1
 //                                 gate NAME NICE, load NAME  with compile or hit, for a module that has a gate
+//                                 module NAME                such a module is created
 //                                 name NAME                  a pipeline gets a debug name
 //                                 crash, hang, fail, grow    just before that fault
 // TEST_LAYER_GPU=NUMBER         Is another GPU, with its own deviceID, name and UUIDs. Others' cache data is ignored.
@@ -208,6 +209,11 @@ VkResult create_object(VkDevice handle, const Info* info, const VkAllocationCall
     if (result == VK_SUCCESS) {
         const std::lock_guard lock{mutex};
         device.keys.add(*object, *info);
+        if constexpr (std::is_same_v<Handle, VkShaderModule>) {
+            if (const std::string& gate = device.keys.gate_of(*object); !gate.empty()) {
+                log_event("module " + gate);
+            }
+        }
     }
     return result;
 }

@@ -51,10 +51,32 @@ BOOST_AUTO_TEST_CASE(a_pipeline_is_created_before_the_game_asks_unless_it_could_
     play({"device", "cache", spirv("a,b"), "end"});
     ask({"precompile"});
     BOOST_TEST(hits_once_two_are_made({spirv("a")}) == 1);
+    // One module went into that pipeline, and one was made for the game, which then created none.
+    BOOST_TEST(events("module a") == 2);
     BOOST_TEST(hits_once_two_are_made({spirv("a"), spirv("a")}) == 2);
+    BOOST_TEST(events("module a") == 3);
     BOOST_TEST(hits_once_two_are_made({"derived", spirv("a,b")}) == 2);
     BOOST_TEST(hits_once_two_are_made({"feedback", spirv("a")}) == 2);
     BOOST_TEST((events("compile") == 0 && events("load first") == 0));
+}
+
+BOOST_AUTO_TEST_CASE(among_pipelines_that_are_replayed_together_a_crash_or_an_error_costs_only_its_own) {
+    std::string files;
+    for (char number = 0; number != 100; ++number) {
+        std::string code = read_file(spirv(number == 40 ? "test_layer_crash" : number == 90 ? "test_layer_fail" : "a"));
+        code[8] = number; // In the generator's word.
+        files += (files.empty() ? "" : ",") + write_file(folder / (std::to_string(number) + ".spv"), code).string();
+    }
+    play({"device", "cache", files, "end"});
+    variables["TEST_LAYER_FAULTS"] = "1";
+    const Result first = ask({"precompile", "--jobs", "1"});
+    BOOST_TEST(first.counts({"pipelines", "pipelines_failed", "built"}) ==
+               "pipelines 100, pipelines_failed 2, built 100");
+    BOOST_TEST((contains(first.err, "the driver crashed") && contains(first.err, "VkResult -13")), first.err);
+    BOOST_TEST(ask({"precompile"}).counts({"pipelines_failed", "built"}) == "pipelines_failed 2, built 0");
+    variables.erase("TEST_LAYER_FAULTS");
+    play({"device", files, "end"});
+    BOOST_TEST(work() == "2 compiled, 98 hit");
 }
 
 BOOST_AUTO_TEST_CASE(a_batch_that_is_taken_apart_keeps_its_rules) {
