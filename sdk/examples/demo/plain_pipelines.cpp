@@ -15,24 +15,25 @@ void PlainPipelines::detach() {
 }
 
 Pipeline PlainPipelines::from_files(const FixedPipeline& fixed, const std::filesystem::path& folder) {
-    std::vector<PackedShader> shaders;
-    for (const char* file : fixed.files) {
-        if (file != nullptr) {
-            shaders.push_back({.path = file, .spirv = read_file(folder / file += ".spv")});
-        }
-    }
-    return build(fixed.look, shaders);
+    const auto read = [&](const char* file) {
+        return file != nullptr ? PackedShader{.path = file, .spirv = read_file(folder / file += ".spv")}
+                               : PackedShader{};
+    };
+    return build(fixed.look, read(fixed.files[0]), read(fixed.files[1]));
 }
 
 Pipeline PlainPipelines::from_memory(const Look& look, const MaterialShaders& shaders, const Files&) {
-    return build(look, {shaders.vertex, shaders.fragment});
+    return build(look, shaders.vertex, shaders.fragment);
 }
 
-Pipeline PlainPipelines::build(const Look& look, const std::vector<PackedShader>& shaders) {
+Pipeline PlainPipelines::build(const Look& look, const PackedShader& first, const PackedShader& second) {
     const bool compute = look.pass == Pass::bake;
     Cleanup modules;
     std::vector<VkPipelineShaderStageCreateInfo> stages;
-    for (const PackedShader& shader : shaders) {
+    for (const PackedShader& shader : {std::cref(first), std::cref(second)}) {
+        if (shader.path.empty()) {
+            continue;
+        }
         if (!shader.spirv.starts_with("\x03\x02\x23\x07") || shader.spirv.size() % 4 != 0) {
             throw std::runtime_error(shader.path + ".spv: is not SPIR-V. Write the game again.");
         }

@@ -15,7 +15,8 @@ public:
     Pipeline from_memory(const Look& look, const MaterialShaders& shaders, const Files& includes) override;
 
 private:
-    Pipeline build(const Look& look, const std::vector<PackedShader>& shaders);
+    // `second` has no path if there is none.
+    Pipeline build(const Look& look, const PackedShader& first, const PackedShader& second);
 
     VkDevice m_device = VK_NULL_HANDLE;
     std::optional<OwnLayouts> m_layouts;
