@@ -6,6 +6,16 @@ add_executable(bench_ready ready.cpp)
 target_link_libraries(bench_ready PRIVATE preheat Vulkan::Vulkan)
 
 set(demo ${PROJECT_SOURCE_DIR}/sdk/examples/demo)
+add_library(bench_null_driver MODULE null_driver.cpp)
+target_link_libraries(bench_null_driver PRIVATE Vulkan::Headers)
+add_executable(
+    bench_many_pipelines
+    many_pipelines.cpp
+    "$<FILTER:$<TARGET_OBJECTS:preheat-demo>,INCLUDE,/(archive|files|gpu|layouts|pipeline_state|plain_pipelines)[.]>"
+)
+target_include_directories(bench_many_pipelines PRIVATE ${demo})
+target_link_libraries(bench_many_pipelines PRIVATE Vulkan::Vulkan Boost::json PkgConfig::libarchive)
+
 add_library(
     material_variants STATIC
     material_variants.cpp

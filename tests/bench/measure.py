@@ -2,10 +2,13 @@
 
 import json
 import os
+import resource
+import sqlite3
 import statistics
 import subprocess
 import threading
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +20,7 @@ Words = list[str | Path]
 class Finished:
     result: dict[str, Any]
     seconds: float
+    cpu_seconds: float  # With that of any other command that ended meanwhile.
     peak_mib: float
 
 
@@ -32,7 +36,12 @@ def resident_mib(pid: int) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(resident_mib, children))
 
 
-def run(*command: str | int | Path, drivers_cache: Path | None = None) -> Finished:
+def children_cpu_seconds() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
+def run(*command: str | int | Path, drivers_cache: Path | None = None, watch_period_s: float = 0.1) -> Finished:
     # Unless the driver's own cache is asked for, only Preheat's may help, on either side.
     environment = os.environ | {
         "__GL_SHADER_DISK_CACHE": "1" if drivers_cache else "0",
@@ -42,11 +51,11 @@ def run(*command: str | int | Path, drivers_cache: Path | None = None) -> Finish
     }
     samples = [0.0]
     ended = threading.Event()
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), children_cpu_seconds()
     with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, env=environment) as process:
 
         def watch() -> None:
-            while not ended.wait(0.1):
+            while not ended.wait(watch_period_s):
                 samples.append(resident_mib(process.pid))
 
         watcher = threading.Thread(target=watch)
@@ -57,7 +66,15 @@ def run(*command: str | int | Path, drivers_cache: Path | None = None) -> Finish
         watcher.join()
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Finished(json.loads(output), seconds, max(samples))
+    return Finished(json.loads(output), seconds, children_cpu_seconds() - cpu_start, max(samples))
+
+
+def delete_driver_data(cache_dir: Path) -> int:
+    """Of the one game there. Returns how many entries that were."""
+    (file,) = cache_dir.glob("*/cache.sqlite")
+    with closing(sqlite3.connect(file)) as database, database:
+        tables = "'driver_data', 'parts', 'prepared', 'usage'"
+        return database.execute(f"DELETE FROM entries WHERE CAST(name AS TEXT) IN ({tables})").rowcount
 
 
 def report(measure: str, value: float, goal: str, detail: str) -> None:

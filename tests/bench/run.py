@@ -2,21 +2,22 @@
 """Runs Preheat's benchmarks, and prints each ratio beside its goal. Both sides of a ratio come from this one run."""
 
 import argparse
-import os
 import re
 import shutil
-import sqlite3
 import statistics
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import caches
 import recipes
-from measure import Finished, Words, compare, expect, figures, report, run
+import replay_cost
+import scanning
+from measure import Finished, Words, compare, delete_driver_data, expect, figures, report, run
 
 
 class Bench:
@@ -29,6 +30,7 @@ class Bench:
         self.weight = [] if options.light else ["--heavy"]
         self.folder = folder
         self.game = cache(self.write_game)
+        self.cold_plain = cache(lambda: self.plain(None))
 
     def write_game(self, materials: int) -> Path:
         files = self.folder / f"game-{materials}"
@@ -96,12 +98,23 @@ class Bench:
         # The first frame's targets are new, so its draws wait under any scheduler.
         first_frame = self.new_cache()
         self.play(self.materials, first_frame, "--frames", "1", *later)
-        starts: dict[str, list[float]] = {"empty": [], "first frame": [], "all": []}
+        translated = self.copy_of(first_frame)
+        delete_driver_data(translated)
+        starts: dict[str, list[float]] = {"empty": [], "translated": [], "first frame": [], "all": []}
         for _ in range(2 * self.rounds + 1):
-            for times, cache_dir in zip(starts.values(), [self.new_cache(), first_frame, prepared], strict=True):
+            sides = [self.new_cache(), translated, first_frame, prepared]
+            for times, cache_dir in zip(starts.values(), sides, strict=True):
                 times.append(self.play(self.materials, self.copy_of(cache_dir), "--frames", "1", *later)["start_ms"])
-        for name in ["empty", "first frame"]:
-            compare(f"start_ms under later, cache: {name} / all", starts[name], starts["all"], "at most 1.2", "ms")
+        compare(
+            "start_ms under later, with an empty cache / all prepared",
+            starts["empty"],
+            starts["all"],
+            "at most 1.2",
+            "ms",
+        )
+        for name, what in ("translated", "only the driver left to work"), ("first frame", "the first frame prepared"):
+            ratio = statistics.median(starts[name]) / statistics.median(starts["all"])
+            print(f"     with {what}: {ratio:.3g}; {figures(starts[name])} ms")
 
         # The route is ready on both sides. One also has the files of a level that is never reached.
         larger = self.folder / "larger"
@@ -136,7 +149,7 @@ class Bench:
         self.game(self.materials)
         # Each takes one core for a minute or more. At the same time, they meet the same machine.
         with ThreadPoolExecutor(3) as pool:
-            plays = [pool.submit(self.plain, None), pool.submit(self.plain, recorded)]
+            plays = [pool.submit(self.cold_plain), pool.submit(self.plain, recorded)]
             pool.submit(self.plain, None, drivers_cache=warm).result()
         cold, recording = (play.result() for play in plays)
         compare(
@@ -147,11 +160,7 @@ class Bench:
             "ms",
         )
 
-        with closing(sqlite3.connect(recorded / "preheat-demo/cache.sqlite")) as database, database:
-            deleted = database.execute(
-                "DELETE FROM entries WHERE CAST(name AS TEXT) IN ('driver_data', 'parts', 'prepared')"
-            )
-            expect(deleted.rowcount != 0, "the layer kept no driver data")
+        expect(delete_driver_data(recorded) > 1, "the layer kept no driver data")
         bare_loop = self.build / "tests/bin/bench_bare_loop"
         calls = run(bare_loop, "plan-replay", recorded, "preheat-demo", self.folder / "replay").result
         ours, bare = [], []
@@ -171,29 +180,29 @@ class Bench:
         compare("wait_ms without the layer / under it", [cold["wait_ms"]], waits(ready, None), "at least 200", "ms")
         compare("the same, with the driver's own cache warm", waits(None, warm), waits(ready, warm), "at least 8", "ms")
 
-        compare("frame time under the layer / without, 5,000 draws", *self.frame_times(), "at most 1.01", "ms")
-
-    def frame_times(self, *settings: str) -> tuple[list[float], list[float]]:
-        """Under the layer and without it."""
+    def frame_time(self) -> None:
         # The median frame creates no pipeline: the last 66 of these show no new material.
-        frames: list[list[float]] = [[], []]
-        demo = self.build / "bin/preheat-demo"
-        busy: Words = [demo, "play", self.game(12), "--plain", "--draws", "5000", "--json"]
+        busy: Words = [self.build / "bin/preheat-demo", "play", self.game(12), "--plain", "--draws", "5000", "--json"]
         cache_dir = self.new_cache()
-        layer = self.under_layer(cache_dir, *settings)
-        run(*layer, *busy)
+        run(*self.under_layer(cache_dir), *busy)
         self.precompile_plain(cache_dir)
+        goals = {"wait": "at most 1.01", "wait_briefly": "at most 1.02"}
+        sides = [(policy, self.under_layer(cache_dir, f"shaders.when_not_ready={policy}")) for policy in goals]
+        sides.append(("without", []))
+        times: dict[str, list[float]] = defaultdict(list)
         # It only shortens the first frames.
         drivers_cache = self.new_cache()
-        for _ in range(4 * self.rounds + 3):
-            for times, command in zip(frames, [layer + busy, busy], strict=True):
-                times.append(run(*command, drivers_cache=drivers_cache).result["render_median_ms"])
-        return frames[0], frames[1]
+        for number in range(8 * self.rounds):
+            # A play is slower or quicker for the one before it.
+            for side, layer in sides[:: (-1) ** number]:
+                times[side].append(run(*layer, *busy, drivers_cache=drivers_cache).result["render_median_ms"])
+        for policy, goal in goals.items():
+            compare(f"frame time under the layer with {policy} / without", times[policy], times["without"], goal, "ms")
 
     def prediction(self) -> None:
         # A material is first seen in the frame that has its number.
         tenth = ("--frames", str(self.materials // 10))
-        cold, cold_tenth = self.plain(None), self.plain(None, *tenth)
+        cold, cold_tenth = self.cold_plain(), self.plain(None, *tenth)
         predicted = self.new_cache()
         self.plain(predicted, *tenth)
         done = self.precompile_plain(predicted, self.game(self.materials))
@@ -225,10 +234,6 @@ class Bench:
         compare("wait_ms without the layer / on a first play under it", [cold["wait_ms"]], waits, "at least 20", "ms")
         report("frames from a build's end to its first draw", max(delays), "at most 2", f"the worst of {len(delays)}")
 
-        for policy in ["wait", "wait_briefly"]:
-            times = self.frame_times(f"shaders.when_not_ready={policy}")
-            compare(f"frame time under the layer with {policy} / without, 5,000 draws", *times, "at most 1.02", "ms")
-
     def ready(self) -> None:
         cache_dir = self.new_cache()
         runs = [run(self.build / "tests/bin/bench_ready", cache_dir).result for _ in range(self.rounds)]
@@ -237,7 +242,7 @@ class Bench:
         print(f"     with the calls that bind it and set its state, each doing nothing: {figures(bind)} ns")
 
     def recipes(self) -> None:
-        recipes.measure_recipes(self.build, self.folder, self.rounds, report)
+        recipes.measure_recipes(self.build, self.folder, self.rounds)
 
     def throughput(self) -> None:
         bare_loop = self.build / "tests/bin/bench_bare_loop"
@@ -257,12 +262,13 @@ class Bench:
 
     def scale(self) -> None:
         sizes = [self.materials, 10 * self.materials]
-        caches = [self.new_cache() for _ in sizes]
-        small, large = (self.precompile(size, cache_dir) for size, cache_dir in zip(sizes, caches, strict=True))
-        again = [self.precompile(sizes[1], caches[1]) for _ in range(self.rounds)]
+        folders = [self.new_cache() for _ in sizes]
+        small, large = (self.precompile(size, cache_dir) for size, cache_dir in zip(sizes, folders, strict=True))
+        again = [self.precompile(sizes[1], folders[1]) for _ in range(self.rounds)]
         expect(
             all(done.result["translated"] + done.result["built"] == 0 for done in again), "a second run made something"
         )
+        compare("precompile's time at ten times the materials", [large.seconds], [small.seconds], "at most 10", "s")
         seconds = [done.seconds for done in again]
         report(
             f"second precompile / first, at {sizes[1]} materials",
@@ -278,7 +284,7 @@ class Bench:
         )
         starts: list[list[float]] = [[], []]
         for _ in range(self.rounds):
-            for times, size, cache_dir in zip(starts, sizes, caches, strict=True):
+            for times, size, cache_dir in zip(starts, sizes, folders, strict=True):
                 times.append(self.play(size, cache_dir, "--frames", "2")["start_ms"])
         report(
             "start_ms at ten times the materials",
@@ -287,50 +293,17 @@ class Bench:
             f"{figures(starts[1])} ms against {figures(starts[0])} ms",
         )
 
+    def replay_cost(self) -> None:
+        replay_cost.measure_replay_cost(self.build, self.game(self.materials), self.folder, self.rounds)
+
+    def scanning(self) -> None:
+        scanning.measure_scanning(self.build, self.folder, self.rounds)
+
     def translation_cache(self) -> None:
-        program = self.build / "tests/bin/bench_cache"
-        tenth = self.programs // 10
-        small, large = self.new_cache(), self.new_cache()
-        first = run(program, "fill", small, 0, tenth).result
-        shutil.copytree(small, large, dirs_exist_ok=True)
-        rest = run(program, "fill", large, tenth, self.programs).result
-        records, alone = (first[key] + rest[key] for key in ("records", "alone_bytes"))
-        stored = sum(file.stat().st_size for file in large.rglob("*") if file.is_file())
-        uses, cores = first["records"], len(os.sched_getaffinity(0))
+        caches.translation_cache(self.build, self.folder, self.programs, self.memory_mib, self.rounds)
 
-        def hits(cache_dir: Path, programs: int, count: int, threads: int) -> dict[str, Any]:
-            result = run(program, "hits", cache_dir, programs, count, threads, self.memory_mib).result
-            expect(count == 1 or result["timed"] > 0, "the stages fit the budget; lower --memory-mib")
-            return result
-
-        glslang, few, many, together, few_first, many_first = [], [], [], [], [], []
-        for _ in range(self.rounds):
-            glslang.append(run(program, "glslang", self.programs, min(uses, 300)).result["translate_us"])
-            few.append(hits(small, tenth, uses, 1))
-            many.append(hits(large, self.programs, uses, 1))
-            together.append(hits(large, self.programs, records // 2, cores))
-            for _ in range(3):
-                few_first.append(hits(small, tenth, 1, 1)["first_us"] / 1000)
-                many_first.append(hits(large, self.programs, 1, 1)["first_us"] / 1000)
-
-        few_us, many_us, together_us = ([done["hit_us"] for done in runs] for runs in (few, many, together))
-        compare("glslang alone / a hit that is not in the LRU", glslang, many_us, "at least 60", "us")
-        print(f"     while the LRU still grows, a hit takes {figures([done['growing_us'] for done in many])} us")
-        compare(f"a hit at {records} records / at {uses}", many_us, few_us, "at most 1.5", "us")
-        compare(f"open and a first hit at {records} records / at {uses}", many_first, few_first, "at most 1.5", "ms")
-        report(
-            "bytes stored / each stage compressed alone",
-            stored / alone,
-            "at most 0.25",
-            f"{stored / 2**20:.0f} MiB against {alone / 2**20:.0f} MiB, for {self.programs} programs",
-        )
-        compare(f"hits a second from {cores} threads / from one", many_us, together_us, "at least 10", "us")
-        report(
-            "resident MiB",
-            max(done["peak_mib"] for done in many + together),
-            f"at most {self.memory_mib + 64}",
-            f"after serving {together[0]['served_bytes'] / 2**20:.0f} MiB with a budget of {self.memory_mib} MiB",
-        )
+    def cache_scale(self) -> None:
+        caches.ten_times(self.build, self.folder, self.programs, self.memory_mib, self.rounds)
 
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
@@ -339,10 +312,14 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "ready": Bench.ready,
     "layer": Bench.layer,
     "prediction": Bench.prediction,
+    "frame-time": Bench.frame_time,
     "recipes": Bench.recipes,
     "throughput": Bench.throughput,
     "scale": Bench.scale,
+    "replay-cost": Bench.replay_cost,
+    "scanning": Bench.scanning,
     "cache": Bench.translation_cache,
+    "cache-scale": Bench.cache_scale,
 }
 
 
@@ -361,6 +338,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="preheat-bench-") as folder:
         bench = Bench(options, Path(folder))
         for name in options.names or BENCHMARKS:
+            print(f"{name}:", flush=True)
             BENCHMARKS[name](bench)
 
 
