@@ -228,6 +228,8 @@ Status find_modules(const preheat_file_piece& piece, const Finds& finds, uint64_
     const std::string_view bytes = view(piece.bytes);
     const bool claims_to_be_module =
         piece.offset == 0 && starts_with_magic(bytes) && lower_case(piece.name).ends_with(".spv");
+    // A signature may lie across the end of the piece.
+    const size_t settled_bytes = bytes.size() - std::min(bytes.size(), signature_bytes - 1);
     size_t start = claims_to_be_module ? 0 : next_signature(bytes, 0);
     while (start != none) {
         // No module holds a signature. So a cut one cannot swallow the next, and no byte is walked twice.
@@ -239,7 +241,8 @@ Status find_modules(const preheat_file_piece& piece, const Finds& finds, uint64_
         if ((takes_all ? room.size() : extent.walked_bytes) > max_module_bytes) {
             return failure("at byte " + std::to_string(piece.offset + start) + ": " + module_too_large);
         }
-        if ((extent.ran_out || takes_all) && next == none && piece.ends_file == 0) {
+        const bool may_change = extent.ran_out || takes_all || start + extent.walked_bytes > settled_bytes;
+        if (may_change && next == none && piece.ends_file == 0) {
             resume = piece.offset + start;
             return {};
         }
@@ -251,8 +254,6 @@ Status find_modules(const preheat_file_piece& piece, const Finds& finds, uint64_
         }
         start = next;
     }
-    // A signature may lie across the end of the piece.
-    const size_t settled_bytes = bytes.size() - std::min(bytes.size(), signature_bytes - 1);
     resume = piece.ends_file != 0 ? PREHEAT_FIND_DONE : piece.offset + settled_bytes;
     return {};
 }

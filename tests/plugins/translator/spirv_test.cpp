@@ -85,6 +85,17 @@ BOOST_AUTO_TEST_CASE(no_offset_in_a_block_of_the_search_hides_a_module) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_cut_module_does_not_reach_into_a_signature_that_the_pieces_end_cuts) {
+    const Bytes module = compute_module(1);
+    // OpSource instructions up to the first piece's end. The last lacks four words, which the next header supplies.
+    std::vector<uint32_t> words{0x07230203, 0x10000, 0, 9, 0, 0x20011, 1, 0x3000E, 0, 1};
+    words.resize((64 << 10) / 4 - 6, 0x10003);
+    words.push_back(0x50003);
+    const Bytes cut{reinterpret_cast<const char*>(words.data()), words.size() * 4};
+    const Modules expected{{0, cut.substr(0, cut.size() - 4)}, {cut.size(), module}};
+    BOOST_TEST((modules_in("a.bin", cut + module) == expected));
+}
+
 BOOST_AUTO_TEST_CASE(a_cut_file_is_a_program_that_fails) {
     const Bytes module = compute_module(1);
     const auto translator = shipped_translator("spirv");
