@@ -137,9 +137,11 @@ def measure_game(build: Path, samples: Path, gigabytes: float, rounds: int) -> t
         names.write_text("\0".join(str(folder / name) for name in game.files))
         # `scan` keeps no listing, so each is a first one.
         scan: Words = [build / "bin/preheat", "scan", folder, "--json"]
+        read_all: Words = ["xargs", "--null", f"--arg-file={names}", "cat"]
+        subprocess.run(read_all, stdout=subprocess.DEVNULL, check=True)
         cat, ours, alone = Timings(), Timings(), Timings()
         for _ in range(rounds):
-            cat.run("xargs", "--null", f"--arg-file={names}", "cat", output=subprocess.DEVNULL)
+            cat.run(*read_all, output=subprocess.DEVNULL)
             for timings, command in (ours, scan), (alone, [*scan, "--set", "precompile.jobs=1"]):
                 result = json.loads(timings.run(*command))
                 found = {(program["format"], program["hash"]) for program in result["programs"]}
