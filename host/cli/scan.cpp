@@ -9,14 +9,44 @@
 namespace preheat::cli {
 namespace {
 
+constexpr size_t files_in_a_share = 32;
+
+std::vector<scan::Listing> list_share(prepare::WorkerPool& workers, const std::vector<std::string>& files) {
+    std::vector<scan::Listing> listings;
+    listings.reserve(files.size());
+    try {
+        while (listings.size() + 1 < files.size()) {
+            std::ranges::move(workers.list_some({files.begin() + std::ssize(listings), files.end()}),
+                              std::back_inserter(listings));
+        }
+    } catch (const Error&) {
+        // One by one, the file that is to blame will show.
+    }
+    while (listings.size() < files.size()) {
+        listings.push_back(prepare::list_in(workers, files[listings.size()]));
+    }
+    return listings;
+}
+
 std::vector<scan::Listing> list_all(const std::vector<std::filesystem::path>& files, const Call& call,
                                     const game::Setup& setup) {
     prepare::WorkerPool workers = workers_for(call, setup, nullptr);
     std::vector<scan::Listing> listings(files.size());
     const std::atomic<bool> never = false;
     prepare::Crew crew{setup.jobs(), never};
-    for (size_t i = 0; i != files.size(); ++i) {
-        crew.add([&, i] { listings[i] = prepare::list_in(workers, files[i]); });
+    // The files are dealt out like cards, since the large ones tend to be neighbours.
+    const size_t shares = std::min(files.size(), std::max<size_t>(files.size() / files_in_a_share, setup.jobs() * 4));
+    for (size_t first = 0; first != shares; ++first) {
+        crew.add([&, first] {
+            std::vector<std::string> share;
+            for (size_t i = first; i < files.size(); i += shares) {
+                share.push_back(files[i].string());
+            }
+            std::vector<scan::Listing> found = list_share(workers, share);
+            for (size_t i = 0; i != found.size(); ++i) {
+                listings[first + i * shares] = std::move(found[i]);
+            }
+        });
     }
     crew.finish();
     return listings;

@@ -80,7 +80,11 @@ BOOST_AUTO_TEST_CASE(a_crash_in_a_translator_costs_that_program_or_file) {
     BOOST_TEST(contains(first.err, "m.faulty: failed: the translator crashed with " + aborted));
     BOOST_TEST(contains(first.err, "n.bin: the scan crashed with " + aborted));
     BOOST_TEST(contains(first.err, "o.faulty: failed: used 32 MiB of stack at niceness 1"));
-    BOOST_TEST(preheat({"scan", game}).number("programs") == 8);
+    // With one job, the file that crashes is asked for together with others.
+    const Result scanned = preheat({"scan", game, "--set", "precompile.jobs=1"});
+    BOOST_TEST(scanned.number("programs") == 8);
+    BOOST_TEST(scanned.number("problems") == 1);
+    BOOST_TEST(contains(scanned.err, "n.bin: the scan crashed with " + aborted));
 
     const auto tries_again = [&](Command flags) {
         flags.insert(flags.end(), {"--set", "log.level=debug"});
