@@ -7,6 +7,7 @@
 #include <ini.h>
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 
 namespace preheat::config {
@@ -14,6 +15,7 @@ namespace {
 
 constexpr size_t max_heading_bytes = 255;
 constexpr size_t nowhere = std::string_view::npos;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 bool is_blank(char letter) {
     return letter == ' ' || letter == '\t';
@@ -54,9 +56,9 @@ private:
         m_rest.remove_prefix(line.size());
         m_rest.remove_prefix(m_rest.starts_with("\r\n") ? 2 : std::min<size_t>(m_rest.size(), 1));
         ++m_number;
-        // Files that were joined have a byte order mark in the middle.
-        if (constexpr std::string_view mark = "\xEF\xBB\xBF"; line.starts_with(mark)) {
-            line.remove_prefix(mark.size());
+        // Files that were joined have one in the middle, and some editors add one at each saving.
+        while (line.starts_with(byte_order_mark)) {
+            line.remove_prefix(byte_order_mark.size());
         }
         m_line = trim(line);
         return m_line;
@@ -96,7 +98,11 @@ private:
             } else if (!is_empty_or_comment(line) && !self.m_heading_unreadable) {
                 // inih tells only of its first error, so a line is unreadable until it comes back as an entry.
                 self.add_unreadable(format("\"{}\" is not \"key = value\", [section] or a comment.", excerpt(line)));
-                buffer[line.copy(buffer, static_cast<size_t>(size) - 1)] = '\0';
+                const size_t length = line.copy(buffer, static_cast<size_t>(size) - 1);
+                buffer[length] = '\0';
+                // inih finds blanks by the game's locale, where a byte of a UTF-8 letter may be one.
+                std::replace_if(
+                    buffer, buffer + length, [](unsigned char byte) { return byte > 0x7F; }, 'x');
                 return buffer;
             }
         }
@@ -107,7 +113,9 @@ private:
         auto& self = *static_cast<Lines*>(context);
         if (*key != '\0') {
             self.m_lines.pop_back();
-            self.add({.kind = IniLine::Kind::entry, .name = key, .value = value});
+            self.add({.kind = IniLine::Kind::entry,
+                      .name = std::string{self.m_line.substr(0, std::strlen(key))},
+                      .value = std::string{self.m_line.substr(self.m_line.size() - std::strlen(value))}});
         }
         return 1;
     }

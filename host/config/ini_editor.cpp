@@ -9,6 +9,7 @@
 namespace preheat::config {
 namespace {
 
+constexpr size_t max_places = 100;
 constexpr size_t nowhere = std::string_view::npos;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
@@ -24,11 +25,13 @@ bool shows_key(std::string_view line, std::string_view key) {
            lower(trim(line.substr(1, equals - 1))) == lower(key);
 }
 
-void require_plain_key(std::string_view key) {
-    if (key.empty() || trim(key) != key || has_control_character(key) || key.find_first_of("=:") != nowhere ||
-        key.find_first_of("[;#") == 0) {
-        refuse("\"{}\" cannot be a key in an INI.", excerpt(key));
+// Whether `line` would be read back as just this key or heading.
+bool reads_as(std::string_view line, IniLine::Kind kind, std::string_view name) {
+    if (has_control_character(line)) {
+        return false;
     }
+    const std::vector<IniLine> lines = parse_ini(line, {});
+    return !lines.empty() && lines.front().kind == kind && lines.front().name == name;
 }
 
 } // namespace
@@ -105,7 +108,9 @@ void IniEditor::add_line_below(size_t offset, std::string_view line) {
 
 // With or without blanks, as the nearest entry above `offset` has it. Some games' readers allow none.
 std::string IniEditor::entry_line(std::string_view key, std::string_view value, size_t offset) const {
-    require_plain_key(key);
+    if (!reads_as(format("{} =", key), IniLine::Kind::entry, key)) {
+        refuse("\"{}\" cannot be a key in an INI.", excerpt(key));
+    }
     const IniLine* model = nullptr;
     for (const IniLine& line : m_lines) {
         if (line.kind == IniLine::Kind::entry && (model == nullptr || line.start <= offset)) {
@@ -133,7 +138,7 @@ void IniEditor::add_entry(size_t heading, std::string_view key, std::string_view
 
 size_t IniEditor::add_section(std::string_view name) {
     const std::string heading = format("[{}]", name);
-    if (has_control_character(name) || parse_ini(heading, m_file).front().name != name) {
+    if (!reads_as(heading, IniLine::Kind::section, name)) {
         refuse("\"{}\" cannot be a section's name in an INI.", excerpt(name));
     }
     const std::string_view end = line_end();
@@ -145,6 +150,13 @@ size_t IniEditor::add_section(std::string_view name) {
         add_line_below(m_text.size(), format("{}{}", end, heading));
     }
     return m_lines.size() - 1;
+}
+
+void IniEditor::require_few(size_t places, std::string_view name) const {
+    if (places > max_places) {
+        refuse("{}: \"{}\" is there {} times, and the limit for an edit is {}.", m_file.string(), excerpt(name), places,
+               max_places);
+    }
 }
 
 // Whether the lines from `first` to the next heading have the key.
@@ -164,6 +176,11 @@ bool IniEditor::set_in_section(size_t first, std::string_view key, std::string_v
 
 void IniEditor::set_everywhere(std::string_view section, std::string_view key, std::string_view text) {
     const std::string value = write_path(text);
+    const auto is_its_heading = [&](const IniLine& line) {
+        return line.kind == IniLine::Kind::section && lower(line.name) == lower(section);
+    };
+    require_few(static_cast<size_t>(std::ranges::count_if(m_lines, is_its_heading)), section);
+    require_few(entries_of(section, key).size(), key);
     for (const IniLine& line : m_lines) {
         // The game may take it for a heading, and the entries below it are hidden from us.
         if (line.kind == IniLine::Kind::unreadable && m_text[line.start] == '[') {
@@ -179,7 +196,7 @@ void IniEditor::set_everywhere(std::string_view section, std::string_view key, s
     }
     bool found = false;
     for (size_t at = 0; at != m_lines.size(); ++at) {
-        if (m_lines[at].kind == IniLine::Kind::section && lower(m_lines[at].name) == lower(section)) {
+        if (is_its_heading(m_lines[at])) {
             found = true;
             if (!set_in_section(at + 1, key, text)) {
                 add_entry(at, key, value);
@@ -205,7 +222,8 @@ std::vector<size_t> IniEditor::entries_of(std::string_view section, std::string_
 }
 
 void IniEditor::remove_everywhere(std::string_view section, std::string_view key) {
-    for (std::vector<size_t> entries = entries_of(section, key); !entries.empty(); entries.pop_back()) {
+    std::vector<size_t> entries = entries_of(section, key);
+    for (require_few(entries.size(), key); !entries.empty(); entries.pop_back()) {
         remove(entries.back(), Form::path);
     }
 }

@@ -26,6 +26,10 @@ public:
     // At the end. Returns its place.
     size_t add_section(std::string_view name);
 
+    // Each change reads the whole text again. So this throws an Error if `name` would have to be changed in more
+    // `places` than any real INI has.
+    void require_few(size_t places, std::string_view name) const;
+
     // For another program's INI, whose reader may take the first of two sections or keys, or the last: each section of
     // that name, in any letter case, gets the key, and each such key gets `text`. No name means above all sections.
     void set_everywhere(std::string_view section, std::string_view key, std::string_view text);

@@ -40,6 +40,7 @@ Places places_of(const IniEditor& ini, const std::string& game, const Setting& s
             }
         }
     }
+    ini.require_few(places.entries.size(), setting.name);
     return places;
 }
 

@@ -49,7 +49,8 @@ std::string excerpt(std::string_view text) {
         shown.begin(), shown.end(), [](unsigned char byte) { return byte < ' '; }, '?');
     // Text that is copied from a web page brings these, and nobody would see what is wrong.
     for (const auto& [unseen, name] : {std::pair<std::string_view, const char*>{"\xC2\xA0", "<no-break space>"},
-                                       {"\xE2\x80\x8B", "<zero-width space>"}}) {
+                                       {"\xE2\x80\x8B", "<zero-width space>"},
+                                       {"\xEF\xBB\xBF", "<byte order mark>"}}) {
         for (size_t at = shown.find(unseen); at != std::string::npos; at = shown.find(unseen, at)) {
             shown.replace(at, unseen.size(), name);
         }

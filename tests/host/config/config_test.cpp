@@ -88,6 +88,13 @@ BOOST_AUTO_TEST_CASE(a_file_as_people_save_it_reads_like_a_clean_one) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(byte_order_marks_are_dropped_at_a_lines_start_and_named_elsewhere) {
+    const std::string mark = "\xEF\xBB\xBF";
+    BOOST_TEST(clean(mark + mark + "[precompile]\njobs = 3").number(jobs) == 3);
+    // inih would drop this one in the first entry, and in no other.
+    BOOST_TEST(contains(problems(read(' ' + mark + "precompile.jobs = 3")), "<byte order mark>precompile.jobs"));
+}
+
 BOOST_AUTO_TEST_CASE(nothing_long_is_cut) {
     for (size_t size = 190; size != 210; ++size) {
         BOOST_TEST(clean("[precompile]\n;" + std::string(size, ' ') + "jobs = 5\n").number(jobs) == 0);

@@ -269,6 +269,29 @@ BOOST_AUTO_TEST_CASE(in_a_games_ini_every_reader_gets_the_new_value) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_key_that_would_be_read_as_another_is_refused) {
+    for (const char* key : {"", " b", "b ", "b:c", "[b]", "[b", ";b", "#b", "\xEF\xBB\xBFk"}) {
+        BOOST_CHECK_THROW(everywhere("[a]\n", "a", key, "1"), Error);
+    }
+    BOOST_TEST(everywhere("[a]\n", "a", "b[0] \xC3\xA0", "1") == "[a]\nb[0] \xC3\xA0 = 1\n");
+}
+
+BOOST_AUTO_TEST_CASE(an_edit_in_more_than_100_places_is_refused) {
+    std::string headings;
+    std::string keys;
+    for (int place = 0; place != 100; ++place) {
+        headings += "[a]\n";
+        keys += "shaders.compile = bad\n";
+    }
+    BOOST_TEST(std::ranges::count(everywhere(headings, "a", "b", "1"), '1') == 100);
+    BOOST_CHECK_THROW(everywhere(headings + "[A]", "a", "b", "1"), Error);
+    BOOST_TEST(!contains(after(keys, compile, "all"), "bad"));
+    keys += "shaders.compile = bad\n";
+    BOOST_CHECK_THROW(everywhere(keys, "", "shaders.compile", "1"), Error);
+    BOOST_CHECK_THROW(IniEditor(keys, file).remove_everywhere("", "shaders.compile"), Error);
+    BOOST_TEST(contains(refusal(keys, compile, "all"), "\"shaders.compile\" is there 101 times"));
+}
+
 BOOST_AUTO_TEST_CASE(a_sets_ini_ranks_below_the_players_and_both_are_named_for_watching) {
     const fs::path sets_ini = folder / "sets/fast/preheat.ini";
     write_file(file, "[plugins]\nset = Fast\nsets_dir = sets\n[shaders]\ncompile = later\n");
