@@ -17,6 +17,7 @@ constexpr ByteView signature{"\x81"
 constexpr size_t first_entry = signature.size() + 1;
 constexpr size_t max_open_files = 64;
 constexpr size_t search_bytes = 16 << 10;
+constexpr uint64_t max_deflate_ratio = 1032;
 
 struct Header {
     static constexpr uint32_t plain = 1;
@@ -163,10 +164,10 @@ Bytes Archives::body(const Entry& entry) {
     if (header->form == Header::plain) {
         return stored;
     }
-    Bytes unpacked(header->unpacked_bytes, '\0');
+    Bytes unpacked(std::min<uint64_t>(header->unpacked_bytes, stored.size() * max_deflate_ratio), '\0');
     uLongf size = unpacked.size();
     if (uncompress(reinterpret_cast<Bytef*>(unpacked.data()), &size, first, stored.size()) != Z_OK ||
-        size != unpacked.size()) {
+        size != header->unpacked_bytes) {
         fail("it cannot be unpacked");
     }
     return unpacked;

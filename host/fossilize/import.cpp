@@ -3,6 +3,7 @@
 #include "host/fossilize/create_infos.hpp"
 #include "host/prepare/recordings.hpp"
 #include "host/vulkan/recorder.hpp"
+#include "host/vulkan/well_formed.hpp"
 
 #include <boost/json/parse.hpp>
 
@@ -58,8 +59,10 @@ std::optional<Body> parse(const Bytes& bytes) {
     if (text.size() > max_json_bytes) {
         fail("its JSON has more than {} MiB", max_json_bytes >> 20);
     }
+    boost::json::parse_options options;
+    options.allow_invalid_utf8 = true; // Fossilize writes a game's name as the game gave it.
     boost::json::error_code error;
-    Body body{boost::json::parse(text, error), bytes.substr(std::min(text.size() + 1, bytes.size()))};
+    Body body{boost::json::parse(text, error, {}, options), bytes.substr(std::min(text.size() + 1, bytes.size()))};
     if (error) {
         fail("its JSON cannot be read: {}", error.message());
     }
@@ -194,8 +197,9 @@ private:
         if (const auto* failure = std::get_if<vulkan::Unrecorded>(&described)) {
             throw Error{failure->reason};
         }
-        m_recorder.created(vulkan::to_handle<VkPipeline>(name.key), described);
         auto& recording = std::get<vulkan::Recording>(described);
+        vulkan::require_well_formed(recording.part.description);
+        m_recorder.created(vulkan::to_handle<VkPipeline>(name.key), described);
         std::erase_if(recording.code, [&](const auto& code) { return !m_stored_modules.insert(code->hash).second; });
         const std::optional<Hash> pipeline = prepare::keep_recording(recording, m_store, m_stages);
         if (!pipeline) {

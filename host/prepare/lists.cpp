@@ -4,6 +4,7 @@
 #include "host/base/packing.hpp"
 #include "host/platform/files.hpp"
 #include "host/store/envelope.hpp"
+#include "host/vulkan/well_formed.hpp"
 
 #include <algorithm>
 
@@ -21,6 +22,17 @@ struct Entry {
 };
 using Entries = std::vector<Entry>;
 
+void require_pipeline(const Entry& entry) {
+    if (hash_bytes(entry.description) != entry.subject) {
+        fail("the pipeline {} is not what its hash says", entry.subject.hex());
+    }
+    try {
+        vulkan::require_well_formed(entry.description);
+    } catch (const Error& error) {
+        fail("the pipeline {} cannot be used: {}", entry.subject.hex(), error.what());
+    }
+}
+
 Entries parse(ByteView bytes) {
     if (!bytes.starts_with(signature)) {
         fail("it is not a list from `preheat cache export`");
@@ -35,8 +47,8 @@ Entries parse(ByteView bytes) {
         if (std::ranges::any_of(entry.areas, too_long)) {
             fail("an area's name has more than {} bytes", max_area_name_bytes);
         }
-        if (!entry.description.empty() && hash_bytes(entry.description) != entry.subject) {
-            fail("the pipeline {} is not what its hash says", entry.subject.hex());
+        if (!entry.description.empty()) {
+            require_pipeline(entry);
         }
     }
     return entries;

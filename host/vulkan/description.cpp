@@ -160,7 +160,9 @@ private:
         for (const Field& field : schema.fields) {
             char* place = owner + field.offset;
             if (field.kind == Field::chain) {
-                for (size_t left = chained ? 0 : m_in.count(); left != 0; --left) {
+                size_t left = chained ? 0 : m_in.count();
+                // Some who follow a chain recurse.
+                for (m_in.expect(left <= registry::schemas.size()); left != 0; --left) {
                     char* link = tagged(true);
                     point(place, link);
                     place = link + offsetof(VkBaseInStructure, pNext);

@@ -54,7 +54,7 @@ constexpr KnownState known_states[] = {
 
 std::span<const VkDynamicState> dynamic_states(const VkGraphicsPipelineCreateInfo& info) {
     const auto* dynamic = info.pDynamicState;
-    return dynamic != nullptr ? std::span{dynamic->pDynamicStates, dynamic->dynamicStateCount}
+    return dynamic != nullptr ? span_of(dynamic->pDynamicStates, dynamic->dynamicStateCount)
                               : std::span<const VkDynamicState>{};
 }
 

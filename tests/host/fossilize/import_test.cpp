@@ -1,5 +1,6 @@
 #include "host/base/packing.hpp"
 #include "host/game/game.hpp"
+#include "host/store/envelope.hpp"
 #include "host/vulkan/recorder.hpp"
 #include "tests/host/vulkan/plain_state.hpp"
 #include "tests/system/sandbox.hpp"
@@ -283,6 +284,39 @@ BOOST_FIXTURE_TEST_CASE(no_damage_to_an_unchecked_entry_crashes_the_import_or_lo
     const Result result = import(archive("a.foz", entries + compute_entry(1, 1)));
     BOOST_TEST((result.number("left_out") > 500 && result.number("pipelines") > 20));
     BOOST_TEST(result.number("problems") == 100);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_pipeline_that_no_game_could_have_given_is_left_out, Importing) {
+    const auto graphics = [](uint64_t key, const std::string& rest) {
+        return entry(6, key, body("graphicsPipelines", key, R"({"layout":"#3","renderPass":"#0","subpass":0,)" + rest));
+    };
+    Bytes entries = empty_layout + graphics(1, R"("flags":0,"dynamicState":{"flags":0,"dynamicStateCount":5}})") +
+                    graphics(10, R"("flags":2048})");
+    // Each library is there before the one that links it.
+    for (uint64_t key = 11; key != 20; ++key) {
+        entries +=
+            graphics(key, format(R"("flags":2048,"pNext":[{{"sType":1000290000,"libraries":["#{}"]}}]}})", key - 1));
+    }
+    const Result result = import(archive("a.foz", entries));
+    BOOST_TEST(result.counts({"pipelines", "left_out"}) == "pipelines 9, left_out 2");
+    BOOST_TEST(contains(result.text("problems"), "counts 5 dynamic states, and has none"));
+    BOOST_TEST(contains(result.text("problems"), "libraries nest more than 8 deep"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_list_with_a_pipeline_that_no_game_could_have_given_is_refused, Importing) {
+    const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, .stageCount = 2};
+    const Bytes description = StandIns::describe(&info);
+    const Bytes list = "preheat list\n" + store::seal({}, pack(1, hash_bytes(description), description, 0));
+    BOOST_TEST(contains(import(write_file(game / "a.list", list), 1).out, "counts 2 stages, and has none"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_games_name_need_not_be_utf8, Importing) {
+    const Bytes application = entry(0, 1,
+                                    R"({"version":6,"applicationInfo":{"apiVersion":4198400,"applicationVersion":0,
+        "engineVersion":0,"applicationName":")"
+                                    "caf\xE9\"}}");
+    import(archive("a.foz", application + empty_layout + module_entry(1, compute_code(1)) + compute_entry(1, 1)));
+    BOOST_TEST(in_cache([](game::Game& opened) { return opened.device_choice().value().application; }) == "caf\xE9");
 }
 
 BOOST_FIXTURE_TEST_CASE(a_file_that_is_no_archive_or_past_a_limit_is_refused_and_nothing_is_stored, Importing) {

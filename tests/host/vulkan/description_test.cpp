@@ -2,6 +2,7 @@
 #include "host/vulkan/features.hpp"
 #include "host/vulkan/game_objects.hpp"
 #include "host/vulkan/results.hpp"
+#include "host/vulkan/well_formed.hpp"
 
 #include <boost/test/unit_test.hpp>
 
@@ -111,6 +112,52 @@ BOOST_AUTO_TEST_CASE(a_description_has_the_bytes_that_its_format_says) {
     Bytes wrong_count = expected;
     wrong_count[3] = 9;
     BOOST_CHECK_THROW(stand_ins.read(wrong_count), Error);
+}
+
+BOOST_AUTO_TEST_CASE(a_description_from_a_file_must_have_the_shape_of_a_games) {
+    StandIns stand_ins;
+    const VkPipelineShaderStageCreateInfo no_code{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO};
+    const auto pipeline = [&](VkGraphicsPipelineCreateInfo info, ByteView layout = {}) {
+        info.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO;
+        info.layout = layout.empty() ? VK_NULL_HANDLE : stand_ins.add<VkPipelineLayout>(layout);
+        return StandIns::describe(&info);
+    };
+    const auto layout_with = [&](ByteView set_layout) {
+        auto* const set = stand_ins.add<VkDescriptorSetLayout>(set_layout);
+        const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1,
+                                              set_layout.empty() ? nullptr : &set};
+        return StandIns::describe(&info);
+    };
+    const auto set_layout = [](uint32_t bindings) {
+        const VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+                                                   bindings};
+        return StandIns::describe(&info);
+    };
+    std::vector links(registry::schemas.size() + 1,
+                      VkPipelineRenderingCreateInfo{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO});
+    for (size_t link = 1; link != links.size(); ++link) {
+        links[link - 1].pNext = &links[link];
+    }
+    Bytes nested = layout_with(set_layout(0));
+    BOOST_CHECK_NO_THROW(require_well_formed(pipeline({}, nested)));
+    BOOST_CHECK_NO_THROW(require_well_formed(pipeline({}, layout_with("\xFF\xFF\x7F of an unknown struct"))));
+    for (int level = 0; level != 20; ++level) {
+        nested = layout_with(nested);
+    }
+    for (const auto& [description, cause] :
+         std::vector<std::pair<Bytes, std::string>>{{pipeline({.stageCount = 1}), "1 stages"},
+                                                    {pipeline({.stageCount = 1, .pStages = &no_code}), "without code"},
+                                                    {pipeline({}, layout_with("")), "1 set layouts"},
+                                                    {pipeline({}, layout_with(set_layout(3))), "3 bindings"},
+                                                    {pipeline({}, set_layout(0)), "in the place of another"},
+                                                    {set_layout(0), "in the place of another"},
+                                                    {pipeline({}, nested), "objects more than 12"},
+                                                    {pipeline({.pNext = links.data()}), "damaged"}}) {
+        const auto has_cause = [&, &wanted = cause](const Error& error) {
+            return std::string_view{error.what()}.find(wanted) != std::string_view::npos;
+        };
+        BOOST_CHECK_EXCEPTION(require_well_formed(description), Error, has_cause);
+    }
 }
 
 BOOST_AUTO_TEST_CASE(the_order_of_a_chain_does_not_count_and_an_unknown_struct_is_never_dropped) {
