@@ -50,6 +50,7 @@ foreach(
     conformance
     abi
     faults
+    fuzz
     packages
     bench
 )

@@ -1,0 +1,20 @@
+if(NOT TARGET translator_dxbc)
+    return()
+endif()
+option(PREHEAT_FUZZ "Link the fuzz targets with libFuzzer, as tests/fuzz/run does" OFF)
+
+add_executable(fuzz_readers finders.cpp inis.cpp main.cpp pipelines.cpp shipping.cpp stored.cpp targets.cpp)
+target_link_libraries(fuzz_readers PRIVATE test_support host_fossilize host_ship PkgConfig::libarchive)
+add_dependencies(fuzz_readers cache_memory translator_dxbc translator_glslang translator_spirv)
+target_compile_options(fuzz_readers PRIVATE -O0)
+if(PREHEAT_FUZZ)
+    target_compile_definitions(fuzz_readers PRIVATE PREHEAT_FUZZ)
+    target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+    # The fuzzer is to look for new paths in the readers, and not in these.
+    target_compile_options(fuzz_readers PRIVATE -fno-sanitize=fuzzer-no-link)
+    target_compile_options(test_support PRIVATE -fno-sanitize=fuzzer-no-link)
+    # A field of a C enum holds whatever number a game or a file gave it.
+    target_compile_options(host_vulkan PRIVATE -fno-sanitize=enum)
+else()
+    add_test(NAME fuzz_seeds COMMAND fuzz_readers)
+endif()
