@@ -1,7 +1,1 @@
-preheat_test(config SOURCES config_test.cpp editing_test.cpp LIBRARIES host_config)
-preheat_test(
-    shipped_ini
-    SOURCES shipped_ini_test.cpp
-    LIBRARIES host_plugins
-    NEEDS cache_memory cache_sqlite translator_glslang translator_spirv
-)
+preheat_test(shipped_ini SOURCES shipped_ini_test.cpp LIBRARIES host_plugins NEEDS product)
