@@ -49,6 +49,7 @@ foreach(
     host/cli
     conformance
     abi
+    formats
     faults
     fuzz
     packages
