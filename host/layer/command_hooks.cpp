@@ -10,16 +10,6 @@ Commands* watched(const Device& device, VkCommandBuffer handle) {
     return device.draws != nullptr ? device.draws->watched(handle) : nullptr;
 }
 
-template <auto next, class Info, class Handle>
-VkResult create_target(VkDevice handle, const Info* info, const VkAllocationCallbacks* allocator, Handle* object) {
-    const Device& device = device_of(handle);
-    const VkResult result = (device.next.*next)(handle, info, allocator, object);
-    if (result == VK_SUCCESS) {
-        tell_targets(device, *object, *info);
-    }
-    return result;
-}
-
 template <auto next, class Handle>
 void destroy_target(VkDevice handle, Handle object, const VkAllocationCallbacks* allocator) {
     const Device& device = device_of(handle);

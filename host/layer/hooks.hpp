@@ -45,4 +45,15 @@ template <class Handle> void tell_targets_of_end(const Device& device, Handle ha
     }
 }
 
+// For any object, which may be no target.
+template <auto next, class Info, class Handle>
+VkResult create_target(VkDevice handle, const Info* info, const VkAllocationCallbacks* allocator, Handle* object) {
+    const Device& device = device_of(handle);
+    const VkResult result = (device.next.*next)(handle, info, allocator, object);
+    if (result == VK_SUCCESS) {
+        tell_targets(device, *object, *info);
+    }
+    return result;
+}
+
 } // namespace preheat::layer

@@ -9,11 +9,9 @@ using vulkan::to_number;
 
 template <auto next, class Info, class Handle>
 VkResult create_object(VkDevice handle, const Info* info, const VkAllocationCallbacks* allocator, Handle* object) {
-    const Device& device = device_of(handle);
-    const VkResult result = (device.next.*next)(handle, info, allocator, object);
+    const VkResult result = create_target<next>(handle, info, allocator, object);
     if (result == VK_SUCCESS) {
-        tell(device, [&](Guest& guest) { guest.created(to_number(*object), info, allocator != nullptr); });
-        tell_targets(device, *object, *info);
+        tell(device_of(handle), [&](Guest& guest) { guest.created(to_number(*object), info, allocator != nullptr); });
     }
     return result;
 }
