@@ -107,6 +107,15 @@ void DeviceInfoAdditions::add_core_features(VkDeviceCreateInfo& info) {
 }
 
 void DeviceInfoAdditions::add_chained_features(VkDeviceCreateInfo& info) {
+    // This extension's features have the names of Vulkan 1.2's, which must then stay off.
+    const Abilities all_wanted = m_wanted;
+    const FeatureStruct& namesakes =
+        *std::ranges::find(registry::feature_structs,
+                           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES_EXT, &FeatureStruct::type);
+    const bool has_namesakes = m_wanted.contains(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    for (const Feature& feature : namesakes.features.first(has_namesakes ? namesakes.features.size() : 0)) {
+        m_wanted.erase(std::string{feature.name});
+    }
     // A feature may stand in only one struct of a chain.
     std::set<std::string_view> placed;
     const auto fill = [&](const FeatureStruct& layout, const void* features) {
@@ -129,6 +138,9 @@ void DeviceInfoAdditions::add_chained_features(VkDeviceCreateInfo& info) {
                 fill(layout, m_structs.add(layout, info.pNext));
             }
         }
+    }
+    if (has_namesakes && find_chained<void>(info.pNext, namesakes.type) == nullptr) {
+        turn_on(all_wanted, namesakes, m_structs.add(namesakes, info.pNext));
     }
 }
 

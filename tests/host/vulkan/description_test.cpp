@@ -235,6 +235,18 @@ BOOST_AUTO_TEST_CASE(a_feature_is_added_where_the_games_chain_has_room_for_it_an
     BOOST_TEST(find_chained<void>(info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES) == nullptr);
 }
 
+BOOST_AUTO_TEST_CASE(the_older_extension_for_buffer_addresses_does_not_turn_on_its_namesake) {
+    VkDeviceCreateInfo info{};
+    const DeviceInfoAdditions additions{
+        info, {"VK_VERSION_1_2", "VK_EXT_buffer_device_address", "bufferDeviceAddress", "samplerFilterMinmax"}};
+    const auto* core = find_chained<VkPhysicalDeviceVulkan12Features>(
+        info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const auto* older = find_chained<VkPhysicalDeviceBufferDeviceAddressFeaturesEXT>(
+        info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES_EXT);
+    BOOST_TEST_REQUIRE((core != nullptr && older != nullptr));
+    BOOST_TEST((core->samplerFilterMinmax && !core->bufferDeviceAddress && older->bufferDeviceAddress));
+}
+
 BOOST_AUTO_TEST_CASE(a_list_that_grows_or_shrinks_between_the_two_calls_comes_whole) {
     for (const uint32_t in_the_end : {1U, 3U}) {
         const auto enumerate = [=, size = 2U](uint32_t* count, uint32_t* elements) mutable {
