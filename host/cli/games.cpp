@@ -3,6 +3,7 @@
 #include "host/base/error.hpp"
 #include "host/base/packing.hpp"
 #include "host/cli/output.hpp"
+#include "host/config/host_settings.hpp"
 #include "host/config/words.hpp"
 #include "host/game/cache_files.hpp"
 #include "host/game/launches.hpp"
@@ -104,6 +105,11 @@ std::vector<std::string> known_games(const game::Setup& setup) {
         names.push_back(name);
     }
     return names;
+}
+
+bool has_no_cache(const game::Setup& setup) {
+    const config::Setting& backend = config::host_settings().cache_backend;
+    return game::cache_bytes(setup.cache_folder()) == 0 && setup.config().text(backend) == backend.fallback;
 }
 
 std::string launch_name(std::span<const std::string> command) {

@@ -19,6 +19,9 @@ struct NamedCall {
 // Those that have a cache.
 std::vector<std::string> known_games(const game::Setup& setup);
 
+// Opening the default cache would then create it. Another backend may have one without any file.
+bool has_no_cache(const game::Setup& setup);
+
 // Equal for equal command lines that start the same file.
 std::string launch_name(std::span<const std::string> command);
 

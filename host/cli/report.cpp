@@ -1,8 +1,6 @@
 #include "host/base/error.hpp"
-#include "host/cli/commands.hpp"
+#include "host/cli/games.hpp"
 #include "host/cli/output.hpp"
-#include "host/config/host_settings.hpp"
-#include "host/game/cache_files.hpp"
 #include "host/game/open_cache.hpp"
 #include "host/platform/replace_file.hpp"
 #include "host/prepare/predictions.hpp"
@@ -16,9 +14,7 @@ namespace preheat::cli {
 namespace {
 
 report::Facts facts_of(const game::Setup& setup) {
-    // Opening the default cache would create it. Another backend may have one without any file.
-    const config::Setting& backend = config::host_settings().cache_backend;
-    if (game::cache_bytes(setup.cache_folder()) == 0 && setup.config().text(backend) == backend.fallback) {
+    if (has_no_cache(setup)) {
         return {setup.config().game()};
     }
     store::Store store{game::open_local_cache(setup), setup.log()};

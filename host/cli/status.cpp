@@ -1,3 +1,4 @@
+#include "host/cli/games.hpp"
 #include "host/cli/output.hpp"
 #include "host/cli/summary.hpp"
 #include "host/game/cache_files.hpp"
@@ -78,7 +79,7 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
     const auto games = game::cache_bytes_of_games(setup.cache_folder().parent_path());
     const uint64_t bytes = game::cache_bytes(setup.cache_folder());
 
-    game::Game game{setup, game::open_cache(setup)};
+    game::Game game{setup, has_no_cache(setup) ? nullptr : game::open_cache(setup)};
     const prepare::Summary summary = walk_through(game, call, setup, true);
     const size_t records = game.store().keys(store::tables::records).size();
     const translate::StoredFigures figures = translate::stored_figures(game.store());

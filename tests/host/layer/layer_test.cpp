@@ -112,6 +112,8 @@ BOOST_AUTO_TEST_CASE(an_unknown_struct_passes_through_and_is_counted) {
 
 BOOST_AUTO_TEST_CASE(a_game_may_fork_have_several_devices_and_exit_without_destroying_them) {
     BOOST_TEST(play({"device", "end"}) == "");
+    // Nor does asking about it make a cache.
+    BOOST_TEST(recorded() == 0);
     BOOST_TEST(!exists(cache));
     BOOST_TEST(play({"device", spirv("a"), "device", spirv("b"), "end", spirv("c"), "device", spirv("d")}) ==
                "0:y 0:y 0:y 0:y ");
