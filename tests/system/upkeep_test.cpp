@@ -85,6 +85,12 @@ BOOST_FIXTURE_TEST_CASE(verify_finds_damage_and_drops_it, Sandbox) {
     BOOST_TEST(preheat({"cache", "verify"}).number("damaged") == 0);
 }
 
+BOOST_FIXTURE_TEST_CASE(upkeep_makes_no_cache_for_a_game_that_has_none, Sandbox) {
+    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 0);
+    BOOST_TEST(preheat({"cache", "prune"}).number("erased") == 0);
+    BOOST_TEST(!exists(cache / "default"));
+}
+
 BOOST_FIXTURE_TEST_CASE(remove_takes_one_games_cache_and_no_other_file, Sandbox) {
     shader("a.frag", "a");
     for (const char* name : {"one", "two", "notes"}) {
