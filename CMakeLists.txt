@@ -29,6 +29,9 @@ if(WIN32)
     include(packaging/windows/build.cmake)
 endif()
 include(packaging/dependencies.cmake)
+if(PREHEAT_SANITIZER)
+    include(tests/sanitizers/build.cmake)
+endif()
 
 # Everything that is installed, without the tests.
 add_custom_target(product)

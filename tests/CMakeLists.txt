@@ -57,3 +57,6 @@ foreach(
 )
     add_subdirectory(${folder})
 endforeach()
+if(PREHEAT_SANITIZER)
+    add_subdirectory(sanitizers)
+endif()

@@ -23,18 +23,15 @@ foreach(version 1 2)
     preheat_add_plugin(swappable_${version} swappable_policies.c)
     target_compile_definitions(swappable_${version} PRIVATE VERSION=${version})
 endforeach()
-# Less than the whole product, for the sanitizers' presets build it again.
-set(parts_of_play preheat_command cache_sqlite translator_glslang translator_spirv scheduler_all scheduler_later
-                  scheduler_most draw_policy_skip draw_policy_wait draw_policy_wait_briefly)
 foreach(name embedding draws scheduling swapping ready_path)
     preheat_test(
         ${name}
         SOURCES ${name}_test.cpp
         LIBRARIES system_support embedded_support
-        NEEDS ${parts_of_play} test_layer swappable_1 swappable_2 sdk_draw_policy
+        NEEDS product test_layer swappable_1 swappable_2 sdk_draw_policy
     )
 endforeach()
-add_dependencies(test_embedding product preheat-minimal)
+add_dependencies(test_embedding preheat-minimal)
 set_target_properties(test_ready_path PROPERTIES ENABLE_EXPORTS ON)
 
 preheat_test(

@@ -1,7 +1,5 @@
 #include "tests/system/embedded.hpp"
 
-#include <dlfcn.h>
-
 #include <array>
 #include <sstream>
 
@@ -111,8 +109,6 @@ void Attached::attach() {
     const VkInstanceCreateInfo instance{
         VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application, 0, nullptr, 1, &extension};
     BOOST_TEST_REQUIRE(vkCreateInstance(&instance, nullptr, &gpu.instance) == VK_SUCCESS);
-    // lavapipe loses 128 bytes whenever it is unloaded, which LeakSanitizer would report.
-    dlopen("libvulkan_lvp.so", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     const VkDebugUtilsMessengerCreateInfoEXT listening{
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
         .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,

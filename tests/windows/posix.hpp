@@ -9,7 +9,6 @@
 // NOLINTBEGIN(readability-identifier-naming)
 enum { SIGHUP = 1, SIGKILL = 9, SIGCONT = 18, SIGSTOP = 19, SIGXFSZ = 25 };
 enum { O_CLOEXEC = 0x80, PRIO_PROCESS = 0, RLIMIT_FSIZE = 1 };
-enum { RTLD_LAZY = 1, RTLD_NOLOAD = 4, RTLD_NODELETE = 0x1000 };
 
 struct rlimit {
     unsigned long long rlim_cur;
@@ -28,10 +27,6 @@ int gettid();
 // 10 on a thread of low priority, else 0.
 int nice(int change);
 int getpriority(int kind, int who);
-// No library of Linux's is ever loaded.
-inline void* dlopen(const char* /*file*/, int /*mode*/) {
-    return nullptr;
-}
 
 int fork();
 int wait(int* status);

@@ -17,7 +17,7 @@ add_subdirectory(support)
 target_link_libraries(test_support PRIVATE host_platform)
 
 # Everything below gets posix.hpp, and empty files for the headers that it stands in for.
-foreach(header dlfcn.h sys/resource.h sys/wait.h)
+foreach(header sys/resource.h sys/wait.h)
     file(CONFIGURE OUTPUT posix/${header} CONTENT "")
 endforeach()
 add_library(test_posix STATIC ${here}/posix.cpp)
