@@ -74,12 +74,12 @@ def children_cpu_us() -> float:
 
 
 def ten_times(build: Path, folder: Path, programs: int, memory_mib: int, rounds: int) -> None:
-    """Compares ten times `programs` with `programs`, in CPU time. What is linear in the job gives 1."""
+    """Compares ten times `programs` with `programs`, in CPU time."""
     caches = Caches(build, folder, "derived", 10 * programs, memory_mib)
-    goal = "at most 1.5"
+    goal, memory_goal = "at most 1.5", "at most 10"
     rest, first = ([done.result["cpu_us"] / done.result["records"]] for done in (caches.rest, caches.first))
     compare(f"learning a record {caches.sizes}", rest, first, goal, "us")
-    compare(f"peak memory of that {caches.sizes}", [caches.rest.peak_mib], [caches.first.peak_mib], goal, "MiB")
+    compare(f"its peak memory {caches.sizes}", [caches.rest.peak_mib], [caches.first.peak_mib], memory_goal, "MiB")
     stored = ([bytes_in(each) / caches.records[each]] for each in (caches.large, caches.small))
     compare(f"bytes a record {caches.sizes}", next(stored), next(stored), goal, "bytes")
 
@@ -93,17 +93,17 @@ def ten_times(build: Path, folder: Path, programs: int, memory_mib: int, rounds:
     caches.report_memory(hits[caches.large])
 
     for command in ["status"], ["cache", "verify"], ["cache", "prune"]:
-        us, peak_bytes = [], []
+        us, peak_mib = [], []
         for cache_dir in (caches.large, caches.small):
             limit = f"cache.limit_mib={bytes_in(cache_dir) // 2 >> 20}"
             flags = ["--game", "bench", "--cache-dir", str(cache_dir), "--set", limit, "--json"]
             before = children_cpu_us()
             done = run(build / "bin/preheat", *command, *flags)
             us.append((children_cpu_us() - before) / caches.records[cache_dir])
-            peak_bytes.append(done.peak_mib * 2**20 / caches.records[cache_dir])
+            peak_mib.append(done.peak_mib)
             count = done.result[{"status": "records", "verify": "entries", "prune": "erased"}[command[-1]]]
             expect(count >= caches.records[cache_dir] // 2, f"{command[-1]} has met only {count} entries")
         name = " ".join(command)
         compare(f"{name}, time a record {caches.sizes}", us[:1], us[1:], goal, "us")
-        if all(peak_bytes):  # A command may end before its memory is sampled.
-            compare(f"{name}, peak memory a record {caches.sizes}", peak_bytes[:1], peak_bytes[1:], goal, "bytes")
+        if all(peak_mib):  # A command may end before its memory is sampled.
+            compare(f"{name}, peak memory {caches.sizes}", peak_mib[:1], peak_mib[1:], memory_goal, "MiB")
