@@ -7,6 +7,7 @@
 #include "host/prepare/worker_protocol.hpp"
 #include "host/prepare/workshop.hpp"
 
+#include <atomic>
 #include <deque>
 
 namespace preheat::prepare {
@@ -30,13 +31,19 @@ public:
 
 private:
     Bytes result_of(Unpacker request, const platform::Channel& channel) {
-        switch (request.get<Request>()) {
+        const auto kind = request.get<Request>();
+        if (!m_has_device && (kind == Request::build || kind == Request::build_together)) {
+            fail("no device is open");
+        }
+        switch (kind) {
         case Request::greet:
             return pack(identity_of(m_translators));
         case Request::open_device: {
             const auto which = request.get<vulkan::DeviceRequest>();
             m_device = vulkan::open_device(which, request.get<vulkan::Options>());
-            return pack(m_workshop.open_device());
+            const vulkan::DeviceProfile profile = m_workshop.open_device();
+            m_has_device = true;
+            return pack(profile);
         }
         case Request::list:
             return pack(list_some(request.get<std::vector<std::string>>()));
@@ -88,6 +95,7 @@ private:
 
     const plugins::Translators& m_translators;
     std::unique_ptr<vulkan::Builder> m_device;
+    std::atomic<bool> m_has_device = false; // One thread opens it, and this hands it to the others.
     LocalWorkshop m_workshop;
     KeptCode m_kept;
 };
