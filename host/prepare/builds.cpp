@@ -14,56 +14,6 @@ namespace tables = store::tables;
 // Far more than can end between a job's look into the store and its claim.
 constexpr size_t remembered_builds = 1024;
 
-// The sole right to build one part.
-class Builds::Claim {
-public:
-    Claim(Builds& builds, const Hash& key) : m_builds(builds), m_key(key) {
-        const std::lock_guard lock{builds.m_mutex};
-        granted = builds.m_begun.try_emplace(key).second;
-    }
-    Claim(const Claim&) = delete;
-    Claim& operator=(const Claim&) = delete;
-    ~Claim() { end(Verdict::left); }
-
-    // Keeps the driver's data that `compile` gives. False if that has failed.
-    bool fulfil(const vulkan::Part& part, bool alone, const std::function<Bytes()>& compile) {
-        bool built = true;
-        try {
-            m_builds.remember_failure_of(
-                m_key, [&] { keep_driver_data(m_builds.m_store, m_builds.m_device, part, alone, compile()); });
-            m_builds.m_usage.note(m_key);
-            end(Verdict::ready);
-        } catch (const Error& error) {
-            end(Verdict::given_up, error.what());
-            built = false;
-        }
-        ++m_builds.m_handed_to_driver;
-        return built;
-    }
-
-    bool granted = false;
-
-private:
-    void end(Verdict verdict, const char* reason = "") {
-        if (!std::exchange(granted, false)) {
-            return;
-        }
-        const std::lock_guard lock{m_builds.m_mutex};
-        m_builds.m_begun[m_key] = {verdict, reason};
-        if (verdict == Verdict::ready) {
-            m_builds.m_last_built.push_back(m_key);
-        }
-        if (m_builds.m_last_built.size() > remembered_builds) {
-            m_builds.m_begun.erase(m_builds.m_last_built.front());
-            m_builds.m_last_built.pop_front();
-        }
-        m_builds.m_build_ended.notify_all();
-    }
-
-    Builds& m_builds;
-    Hash m_key;
-};
-
 Builds::Builds(const Means& means, vulkan::DeviceProfile device, bool retry_failed)
     : m_workshop(means.workshop), m_store(means.store), m_usage(means.usage), m_stages(means.translations.stages()),
       m_device(std::move(device)), m_retry_failed(retry_failed) {}
@@ -131,12 +81,42 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
             saved.push_back({hash_bytes(library.part.description), data.emplace_back(std::move(*stored))});
         }
     }
-    Claim claim{*this, key.hash};
-    const auto compile = [&] { return m_workshop.build(part.description, code.modules(), saved); };
+
     // Waiting for an equal part that another job is building would idle a core.
-    if (!claim.granted || !claim.fulfil(part, alone, compile)) {
+    if (const std::lock_guard lock{m_mutex}; !m_begun.try_emplace(key.hash).second) {
         outcome.awaiting.push_back(key.hash);
+        return;
     }
+    try {
+        keep(part, alone, [&] { return m_workshop.build(part.description, code.modules(), saved); });
+        end_build(key.hash, Verdict::ready, "");
+    } catch (const Error& error) {
+        end_build(key.hash, Verdict::given_up, error.what());
+        outcome.awaiting.push_back(key.hash);
+    } catch (...) {
+        end_build(key.hash, Verdict::left, "");
+        throw;
+    }
+    ++m_handed_to_driver;
+}
+
+void Builds::keep(const vulkan::Part& part, bool alone, const std::function<Bytes()>& compile) {
+    const Hash key = driver_data_key(m_device, part).hash;
+    remember_failure_of(key, [&] { keep_driver_data(m_store, m_device, part, alone, compile()); });
+    m_usage.note(key);
+}
+
+void Builds::end_build(const Hash& key, Verdict verdict, const char* reason) {
+    const std::lock_guard lock{m_mutex};
+    m_begun[key] = {verdict, reason};
+    if (verdict == Verdict::ready) {
+        m_last_built.push_back(key);
+    }
+    if (m_last_built.size() > remembered_builds) {
+        m_begun.erase(m_last_built.front());
+        m_last_built.pop_front();
+    }
+    m_build_ended.notify_all();
 }
 
 // Reflection costs a good part of what a driver takes, so only stages with work groups get it, for their limits.
@@ -242,7 +222,7 @@ std::optional<vulkan::Part> Builds::only_part_of(const Hash& description) {
     try {
         auto steps =
             stored && vulkan::is_recorded(*stored) ? vulkan::plan_replay(*stored) : std::vector<vulkan::ReplayStep>{};
-        if (steps.size() != 1 || steps.front().part.description != *stored) {
+        if (steps.size() != 1 || steps.front().is_library || steps.front().part.description != *stored) {
             return std::nullopt;
         }
         require_buildable(steps.front().part, Effort::make);
@@ -252,41 +232,23 @@ std::optional<vulkan::Part> Builds::only_part_of(const Hash& description) {
     }
 }
 
-std::vector<bool> Builds::build_together(std::span<const Hash> descriptions) {
+std::vector<Hash> Builds::build_together(std::span<const Hash> descriptions) {
     std::vector<vulkan::Part> parts;
-    std::vector<std::pair<size_t, std::unique_ptr<Claim>>> claims;
-    for (size_t place = 0; place != descriptions.size(); ++place) {
-        if (auto part = only_part_of(descriptions[place])) {
-            auto claim = std::make_unique<Claim>(*this, driver_data_key_of_hash(m_device, descriptions[place]).hash);
-            if (claim->granted) {
-                parts.push_back(std::move(*part));
-                claims.emplace_back(place, std::move(claim));
-            }
+    std::vector<Hash> built;
+    for (const Hash& description : descriptions) {
+        if (auto part = only_part_of(description)) {
+            parts.push_back(std::move(*part));
+            built.push_back(description);
         }
     }
-    auto data = parts.empty()
-                    ? std::nullopt
-                    : m_workshop.build_together(parts, std::bind_front(PartCode::spirv_of, std::cref(m_stages)));
-    std::vector<bool> built(descriptions.size());
-    for (size_t i = 0; i != parts.size(); ++i) {
-        const vulkan::Part& part = parts[i];
-        built[claims[i].first] = claims[i].second->fulfil(part, false, [&] {
-            return data ? std::move(data->at(i))
-                        : m_workshop.build(part.description, PartCode{m_stages, part}.modules(), {});
-        });
+    const auto find_code = [this](const Hash& module) { return PartCode::spirv_of(m_stages, module); };
+    std::vector<Bytes> data = parts.empty() ? std::vector<Bytes>{} : m_workshop.build_together(parts, find_code);
+    for (size_t i = 0; i != data.size(); ++i) {
+        keep(parts.at(i), false, [&] { return std::move(data[i]); });
     }
+    m_handed_to_driver += data.size();
+    built.resize(data.size());
     return built;
-}
-
-std::vector<Outcome> Builds::pipelines(std::span<const Hash> descriptions) {
-    const std::vector<bool> built = descriptions.size() > 1 ? build_together(descriptions) : std::vector{false};
-    std::vector<Outcome> outcomes(descriptions.size());
-    for (size_t i = 0; i != descriptions.size(); ++i) {
-        if (!built[i]) {
-            outcomes[i] = pipeline(descriptions[i], Effort::make);
-        }
-    }
-    return outcomes;
 }
 
 Outcome Builds::part(const vulkan::Part& part) {

@@ -23,9 +23,9 @@ public:
     [[nodiscard]] Outcome pipeline(const Hash& description, Effort effort);
     // Whether the driver's data is there for it as it stands. That reads no description, and false may be wrong.
     [[nodiscard]] bool has_built(const Hash& description) const;
-    // As pipeline() with Effort::make for each, in one step of the workshop as far as they can be. has_built() has said
-    // false of them.
-    [[nodiscard]] std::vector<Outcome> pipelines(std::span<const Hash> descriptions);
+    // For pipelines that lack their data. Builds what it can of them in one quick step, and gives those, in order.
+    [[nodiscard]] std::vector<Hash> build_together(std::span<const Hash> descriptions);
+    [[nodiscard]] bool can_be_built_together(const Hash& description) { return only_part_of(description).has_value(); }
     // Builds one part as it stands, and waits for the result.
     [[nodiscard]] Outcome part(const vulkan::Part& part);
     // Throws an Error if the module cannot be reflected.
@@ -43,14 +43,14 @@ public:
 private:
     // Not done, and not to be done with this effort.
     struct Left {};
-    class Claim;
 
     void judge(std::string_view path, Outcome& outcome, const std::function<void()>& steps);
     [[nodiscard]] vulkan::Interface interface_of(const Hash& module, Effort effort);
     void build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome,
                std::span<const vulkan::ReplayStep> libraries = {});
-    [[nodiscard]] std::vector<bool> build_together(std::span<const Hash> descriptions);
-    // None unless it is recorded and can be built in one step.
+    void keep(const vulkan::Part& part, bool alone, const std::function<Bytes()>& compile);
+    void end_build(const Hash& key, Verdict verdict, const char* reason);
+    // None unless it is recorded, can be built in one step, and can be no step of another.
     [[nodiscard]] std::optional<vulkan::Part> only_part_of(const Hash& description);
     void require_buildable(const vulkan::Part& recorded, Effort effort);
     void replay(ByteView description, Effort effort, std::string_view path, Outcome& outcome);

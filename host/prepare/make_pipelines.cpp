@@ -10,9 +10,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Pipelines = std::ranges::subrange<std::deque<StoredPipeline>::iterator>;
 
-// Going to a worker and back costs more than a driver's hit in its own cache. So a job takes more pipelines at a time
-// while it is done with them this soon.
-constexpr std::chrono::milliseconds quick_turn{10};
 constexpr ptrdiff_t max_pipelines_in_a_turn = 64;
 
 void sort_by_first_use(Pipelines pipelines, const History& history) {
@@ -27,47 +24,92 @@ void sort_by_first_use(Pipelines pipelines, const History& history) {
     std::ranges::sort(pipelines, {}, &StoredPipeline::first_use);
 }
 
-void take_turn(Pipelines pipelines, Survey& survey, const PipelineOrder& order) {
-    std::vector<StoredPipeline*> wanted;
-    std::vector<Hash> descriptions;
-    for (StoredPipeline& pipeline : pipelines) {
-        if (order.wanted(pipeline.description)) {
-            wanted.push_back(&pipeline);
-            descriptions.push_back(pipeline.description);
-        } else {
-            survey.note(pipeline, survey.builds->pipeline(pipeline.description, Effort::look));
+// Going to a worker and back costs more than a driver's hit in its own cache. So a job takes more pipelines at a time
+// for as long as they are quick. What such a turn leaves undone is made at the end, one by one.
+class Turns {
+public:
+    Turns(Survey& survey, const PipelineOrder& order) : m_survey(survey), m_builds(*survey.builds), m_order(order) {}
+
+    void make(Pipelines pipelines) {
+        Crew crew{m_order.jobs, m_order.stop};
+        for (ptrdiff_t job = 0; job != std::min<ptrdiff_t>(m_order.jobs, std::ssize(pipelines)); ++job) {
+            crew.add([&] { take_turns(pipelines); });
         }
+        crew.finish();
+        std::ranges::sort(m_undone, {}, &StoredPipeline::first_use);
+        for (StoredPipeline* pipeline : m_undone) {
+            crew.add([this, pipeline] { make_one(*pipeline); });
+        }
+        crew.finish();
     }
-    std::vector<Outcome> outcomes = survey.builds->pipelines(descriptions);
-    for (size_t i = 0; i != wanted.size(); ++i) {
-        survey.note(*wanted[i], std::move(outcomes[i]));
+
+private:
+    void take_turns(Pipelines all) try {
+        ptrdiff_t count = 1;
+        for (ptrdiff_t first = m_next++; first < std::ssize(all) && !m_order.stop; first = m_next.fetch_add(count)) {
+            const Clock::time_point start = Clock::now();
+            const Pipelines turn{all.begin() + first, all.begin() + std::min(first + count, std::ssize(all))};
+            const bool is_whole = count == 1 ? make_one(turn.front()) : make_together(turn);
+            const bool goes_on = is_whole && Clock::now() - start < Workshop::quick_step &&
+                                 (count != 1 || m_builds.can_be_built_together(turn.front().description));
+            count = goes_on ? std::min(2 * count, max_pipelines_in_a_turn) : 1;
+        }
+    } catch (...) {
+        m_next = std::ssize(all);
+        throw;
     }
-    order.done(pipelines.size());
-}
+
+    // Both are true if all that they were given is built.
+    bool make_one(StoredPipeline& pipeline) {
+        const Effort effort = m_order.wanted(pipeline.description) ? Effort::make : Effort::look;
+        m_survey.note(pipeline, m_builds.pipeline(pipeline.description, effort));
+        m_order.done(1);
+        return pipeline.verdict == Verdict::ready;
+    }
+
+    bool make_together(Pipelines turn) {
+        std::vector<Hash> wanted;
+        for (const StoredPipeline& pipeline : turn) {
+            if (m_order.wanted(pipeline.description)) {
+                wanted.push_back(pipeline.description);
+            }
+        }
+        const std::vector<Hash> built = m_builds.build_together(wanted);
+        auto next_built = built.begin();
+        for (StoredPipeline& pipeline : turn) {
+            if (next_built != built.end() && *next_built == pipeline.description) {
+                m_survey.note(pipeline, {});
+                ++next_built;
+            } else {
+                const std::lock_guard lock{m_mutex};
+                m_undone.push_back(&pipeline);
+            }
+        }
+        m_order.done(built.size());
+        return built.size() == turn.size();
+    }
+
+    Survey& m_survey;
+    Builds& m_builds;
+    const PipelineOrder& m_order;
+    std::atomic<ptrdiff_t> m_next = 0;
+    std::mutex m_mutex;
+    std::vector<StoredPipeline*> m_undone;
+};
 
 } // namespace
 
+// One whose SPIR-V is missing may get it from the programs.
+bool may_have_work(const StoredPipeline& pipeline) {
+    return pipeline.has_work || pipeline.verdict == Verdict::needs_pipeline;
+}
+
 void make_pipelines(Survey& survey, const History& history, const PipelineOrder& order) {
-    const auto begin = survey.pipelines.begin();
-    const ptrdiff_t total = std::ranges::partition(survey.pipelines, &StoredPipeline::has_work).begin() - begin;
-    if (total == 0) {
-        return;
+    const Pipelines to_make{survey.pipelines.begin(), std::ranges::partition(survey.pipelines, may_have_work).begin()};
+    if (!to_make.empty()) {
+        sort_by_first_use(to_make, history);
+        Turns{survey, order}.make(to_make);
     }
-    sort_by_first_use({begin, begin + total}, history);
-    std::atomic<ptrdiff_t> next = 0;
-    const auto take_turns = [&] {
-        ptrdiff_t count = 1;
-        for (ptrdiff_t first = next++; first < total && !order.stop; first = next.fetch_add(count)) {
-            const Clock::time_point start = Clock::now();
-            take_turn({begin + first, begin + std::min(first + count, total)}, survey, order);
-            count = Clock::now() - start < quick_turn ? std::min(2 * count, max_pipelines_in_a_turn) : (count + 3) / 4;
-        }
-    };
-    Crew crew{order.jobs, order.stop};
-    for (ptrdiff_t job = 0; job != std::min<ptrdiff_t>(order.jobs, total); ++job) {
-        crew.add(take_turns);
-    }
-    crew.finish();
 }
 
 } // namespace preheat::prepare

@@ -10,8 +10,10 @@ struct PipelineOrder {
     std::function<void(uint64_t count)> done;
 };
 
-// Builds the survey's pipelines that have work, in the order of first use, and notes their outcomes there. The survey
-// has a device. The order's functions are called on any thread.
+bool may_have_work(const StoredPipeline& pipeline);
+
+// Builds the survey's pipelines that may have work, in the order of first use, and notes their outcomes there. The
+// survey has a device. The order's functions are called on any thread.
 void make_pipelines(Survey& survey, const History& history, const PipelineOrder& order);
 
 } // namespace preheat::prepare

@@ -128,8 +128,7 @@ private:
 
     void make_programs() {
         const auto programs = std::ranges::count_if(m_survey->units, [&](const Unit& unit) { return can_make(unit); });
-        const auto pipelines =
-            m_survey->builds ? std::ranges::count_if(m_survey->pipelines, &StoredPipeline::has_work) : 0;
+        const auto pipelines = m_survey->builds ? std::ranges::count_if(m_survey->pipelines, may_have_work) : 0;
         begin(Progress::Phase::making, static_cast<uint64_t>(programs + pipelines));
 
         Crew crew{m_order.jobs, m_stop};

@@ -12,7 +12,8 @@ namespace preheat::prepare {
 namespace {
 
 // One is looked at sooner than a thread is woken.
-constexpr size_t pipelines_in_a_look = 64;
+constexpr size_t pipelines_in_a_look = 128;
+constexpr size_t long_row = 8;
 
 // However the paths are spelled.
 Hash version_of(std::span<const std::filesystem::path> files) {
@@ -106,17 +107,23 @@ void Survey::look(unsigned jobs, bool glance) {
         crew.add([&] { unit.outcome = programs->advance(unit, std::nullopt); });
     }
     for (size_t first = 0; builds && first < pipelines.size(); first += pipelines_in_a_look) {
-        crew.add([=, this] {
-            for (size_t i = first; i != std::min(first + pipelines_in_a_look, pipelines.size()) && !m_stop; ++i) {
-                if (StoredPipeline& pipeline = pipelines[i]; builds->has_built(pipeline.description)) {
-                    note(pipeline, {});
-                } else if (!glance) {
-                    note(pipeline, builds->pipeline(pipeline.description, Effort::look));
-                }
-            }
-        });
+        const size_t end = std::min(first + pipelines_in_a_look, pipelines.size());
+        crew.add([=, this] { look_at_pipelines(first, end, glance); });
     }
     crew.finish();
+}
+
+void Survey::look_at_pipelines(size_t first, size_t end, bool glance) {
+    size_t left_in_a_row = 0;
+    for (size_t i = first; i != end && !m_stop; ++i) {
+        StoredPipeline& pipeline = pipelines[i];
+        if (builds->has_built(pipeline.description)) {
+            note(pipeline, {});
+        } else if (!glance || left_in_a_row < long_row) {
+            note(pipeline, builds->pipeline(pipeline.description, Effort::look));
+        }
+        left_in_a_row = pipeline.verdict == Verdict::left ? left_in_a_row + 1 : 0;
+    }
 }
 
 void Survey::note(StoredPipeline& pipeline, Outcome outcome) {

@@ -26,7 +26,8 @@ public:
     void open_device();
     // Runs `beside` as one more job.
     void list_files(unsigned jobs, const std::function<void()>& one_listed, std::function<void()> beside = {});
-    // If pipelines are about to be made anyway, `glance` spares reading them: one that is not plainly built is left.
+    // If pipelines are about to be made anyway, `glance` spares reading most of a long row that has no data. One of
+    // those may count as left until its turn, though it needs nothing or cannot be built.
     void look(unsigned jobs, bool glance = false);
     // [any thread, for different pipelines]
     void note(StoredPipeline& pipeline, Outcome outcome);
@@ -48,6 +49,7 @@ public:
     std::optional<Programs> programs;
 
 private:
+    void look_at_pipelines(size_t first, size_t end, bool glance);
     void gather_units(std::vector<scan::Listing> listings);
 
     const Means& m_means;

@@ -72,6 +72,7 @@ private:
         });
         std::vector<Bytes> data;
         data.reserve(parts.size());
+        const auto until = std::chrono::steady_clock::now() + Workshop::quick_step;
         for (const vulkan::Part& part : parts) {
             std::vector<vulkan::Module> modules;
             modules.reserve(part.modules.size());
@@ -79,13 +80,16 @@ private:
                 modules.push_back({module, *code.at(module)});
             }
             data.push_back(m_workshop.build(part.description, modules, {}));
+            if (std::chrono::steady_clock::now() >= until) {
+                break;
+            }
         }
         return data;
     }
 
     // It stops early, so that the time limit is still one file's.
     std::vector<scan::Listing> list_some(const std::vector<std::string>& files) {
-        const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds{20};
+        const auto until = std::chrono::steady_clock::now() + Workshop::quick_step;
         std::vector<scan::Listing> listings;
         do {
             listings.push_back(m_workshop.list(files.at(listings.size())));

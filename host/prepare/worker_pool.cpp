@@ -186,8 +186,7 @@ Bytes WorkerPool::build(ByteView description, std::span<const vulkan::Module> mo
     return unpack<Bytes>(run("the driver", step, true));
 }
 
-std::optional<std::vector<Bytes>> WorkerPool::build_together(std::span<const vulkan::Part> parts,
-                                                             const FindCode& find_code) {
+std::vector<Bytes> WorkerPool::build_together(std::span<const vulkan::Part> parts, const FindCode& find_code) {
     const auto reply = [&](ByteView question) {
         const auto modules = unpack<std::vector<Hash>>(question);
         std::vector<Bytes> code(modules.size());
@@ -203,7 +202,7 @@ std::optional<std::vector<Bytes>> WorkerPool::build_together(std::span<const vul
         retire(seat.worker(), false);
     }
     m_log.debug("{} builds failed together; trying each by itself", parts.size());
-    return std::nullopt;
+    return {};
 }
 
 } // namespace preheat::prepare

@@ -28,8 +28,7 @@ public:
     Stage translate(const Program& program, const Answerer& answerer) override;
     vulkan::Interface reflect(ByteView spirv) override;
     Bytes build(ByteView description, std::span<const vulkan::Module> modules, vulkan::Libraries libraries) override;
-    std::optional<std::vector<Bytes>> build_together(std::span<const vulkan::Part> parts,
-                                                     const FindCode& find_code) override;
+    std::vector<Bytes> build_together(std::span<const vulkan::Part> parts, const FindCode& find_code) override;
     void stop() override;
     // Of the first files, one at least. A request costs more than the scan of a small file.
     std::vector<scan::Listing> list_some(const std::vector<std::string>& files);

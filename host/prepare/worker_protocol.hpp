@@ -14,7 +14,7 @@ enum class Request {
     translate,      // Program -> Stage; it asks a Question for an Answer
     reflect,        // SPIR-V -> Interface
     build,          // description, modules, libraries -> the driver's data
-    build_together, // Parts -> the driver's data of each; it asks modules' hashes for their SPIR-V
+    build_together, // Parts -> the driver's data of the first ones; it asks modules' hashes for their SPIR-V
 };
 
 enum class Response { result, question, failure };

@@ -4,6 +4,8 @@
 #include "host/vulkan/builder.hpp"
 #include "host/vulkan/plan.hpp"
 
+#include <chrono>
+
 namespace preheat::prepare {
 
 // Ends the whole run, and is no item's fault.
@@ -32,12 +34,13 @@ public:
     // Only after open_device().
     [[nodiscard]] virtual Bytes build(ByteView description, std::span<const vulkan::Module> modules,
                                       vulkan::Libraries libraries) = 0;
-    // As build() for each, where that would cost more than the driver does. None if it does not, or if any has failed:
-    // build() then tells which.
+    // As build() for each, where that would cost more than the driver does. Gives the data of the first parts: of those
+    // that begin within a quick step, and of none if any has failed. build() then tells which.
+    static constexpr std::chrono::milliseconds quick_step{10};
     using FindCode = std::function<Bytes(const Hash& module)>;
-    [[nodiscard]] virtual std::optional<std::vector<Bytes>> build_together(std::span<const vulkan::Part> /*parts*/,
-                                                                           const FindCode& /*find_code*/) {
-        return std::nullopt;
+    [[nodiscard]] virtual std::vector<Bytes> build_together(std::span<const vulkan::Part> /*parts*/,
+                                                            const FindCode& /*find_code*/) {
+        return {};
     }
     // Ends the steps under way with a Breakdown, if it can.
     virtual void stop() {}

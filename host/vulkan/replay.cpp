@@ -22,9 +22,13 @@ std::vector<Hash> add_steps(ByteView description, std::vector<ReplayStep>& steps
                               }
                               return 0;
                           }};
-    if (!modules.empty() && (info.type() != VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO ||
-                             compiles(info.as<VkGraphicsPipelineCreateInfo>()))) {
+    const auto* graphics = info.type() == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO
+                               ? &info.as<VkGraphicsPipelineCreateInfo>()
+                               : nullptr;
+    if (!modules.empty() && (graphics == nullptr || compiles(*graphics))) {
         step.part.modules = modules;
+        step.is_library = graphics != nullptr &&
+                          (flags_of(graphics->pNext, graphics->flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
         steps.push_back(std::move(step));
     }
     return modules;

@@ -7,6 +7,7 @@ namespace preheat::vulkan {
 struct ReplayStep {
     Part part;
     size_t first_library = 0; // The steps from this one up to itself are the libraries that it links.
+    bool is_library = false;
 };
 
 bool is_recorded(ByteView description);

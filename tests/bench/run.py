@@ -30,7 +30,6 @@ class Bench:
         self.weight = [] if options.light else ["--heavy"]
         self.folder = folder
         self.game = cache(self.write_game)
-        self.cold_plain = cache(lambda: self.plain(None))
 
     def write_game(self, materials: int) -> Path:
         files = self.folder / f"game-{materials}"
@@ -149,7 +148,7 @@ class Bench:
         self.game(self.materials)
         # Each takes one core for a minute or more. At the same time, they meet the same machine.
         with ThreadPoolExecutor(3) as pool:
-            plays = [pool.submit(self.cold_plain), pool.submit(self.plain, recorded)]
+            plays = [pool.submit(self.plain, None), pool.submit(self.plain, recorded)]
             pool.submit(self.plain, None, drivers_cache=warm).result()
         cold, recording = (play.result() for play in plays)
         compare(
@@ -202,7 +201,7 @@ class Bench:
     def prediction(self) -> None:
         # A material is first seen in the frame that has its number.
         tenth = ("--frames", str(self.materials // 10))
-        cold, cold_tenth = self.cold_plain(), self.plain(None, *tenth)
+        cold, cold_tenth = self.plain(None), self.plain(None, *tenth)
         predicted = self.new_cache()
         self.plain(predicted, *tenth)
         done = self.precompile_plain(predicted, self.game(self.materials))
