@@ -8,7 +8,9 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstring>
 #include <map>
 #include <set>
@@ -16,7 +18,7 @@
 namespace preheat::platform {
 
 // A file that is cut or given a time by its name is reported as written, and never as closed.
-constexpr int longest_pause_of_a_writer_ms = 5000;
+constexpr std::chrono::seconds longest_pause_of_a_writer{5};
 
 struct FileWatch::State {
     // What counts in one watched folder.
@@ -35,6 +37,7 @@ struct FileWatch::State {
     int stop = -1;
     std::map<int, Interest> interests;
     std::set<std::pair<int, std::string>> being_written;
+    std::chrono::steady_clock::time_point last_write;
     bool changed = false;
 };
 
@@ -102,6 +105,7 @@ void FileWatch::State::read_events() {
                        (interest.libraries && SharedLibrary::has_library_suffix(name))) {
                 if ((event.mask & IN_MODIFY) != 0) {
                     being_written.emplace(event.wd, name);
+                    last_write = std::chrono::steady_clock::now();
                 } else {
                     being_written.erase({event.wd, name});
                 }
@@ -114,12 +118,14 @@ void FileWatch::State::read_events() {
 bool FileWatch::wait() {
     for (m_state->read_events(); !m_state->changed || !m_state->being_written.empty(); m_state->read_events()) {
         std::array<pollfd, 2> awaited{{{m_state->stop, POLLIN}, {m_state->events, POLLIN}}};
-        const int timeout_ms = m_state->being_written.empty() ? -1 : longest_pause_of_a_writer_ms;
+        const auto left = std::chrono::ceil<std::chrono::milliseconds>(m_state->last_write + longest_pause_of_a_writer -
+                                                                       std::chrono::steady_clock::now());
+        const int timeout_ms = m_state->being_written.empty() ? -1 : std::max(static_cast<int>(left.count()), 0);
         const int ready = poll(awaited.data(), awaited.size(), timeout_ms);
         if ((ready < 0 && errno != EINTR) || awaited[0].revents != 0) {
             return false;
         }
-        if (ready == 0) {
+        if (ready == 0 || timeout_ms == 0) {
             m_state->being_written.clear();
         }
     }

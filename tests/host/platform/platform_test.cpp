@@ -38,7 +38,11 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_only_given_a_time_does_not_end_the_watch_ove
     last_write_time(plugin, std::filesystem::file_time_type::clock::now());
     write_file(folder / "preheat.ini", "[shaders]\n");
     auto told = std::async(std::launch::async, [&] { return watch.wait(); });
-    told.wait_for(std::chrono::minutes{1});
+    // Nor does a file of no interest put it off.
+    for (int writes = 0; writes != 300 && told.wait_for(std::chrono::milliseconds{200}) != std::future_status::ready;
+         ++writes) {
+        write_file(folder / "game.log", "a line");
+    }
     watch.stop();
     BOOST_TEST(told.get());
 }
