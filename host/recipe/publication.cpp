@@ -75,12 +75,12 @@ fs::path Publication::scratch_folder() const {
 
 void Publication::replace(const Manifest& expected, const std::function<void()>& last_check) {
     const fs::path fresh = fresh_folder();
-    if (const auto found = difference(expected, manifest_of_folder(fresh))) {
-        fail("{}: not published, for {}", m_target.string(), *found);
-    }
     platform::sync_tree(fresh);
     if (last_check) {
         last_check();
+    }
+    if (const auto found = difference(expected, manifest_of_folder(fresh))) {
+        fail("{}: not published, for {}", m_target.string(), *found);
     }
     if (!is_there(m_target)) {
         platform::rename_path(fresh, m_target);

@@ -27,7 +27,11 @@ void leave_out_caches(std::vector<fs::path>& files) {
         }
     }
     for (const std::string& cache : caches) {
-        std::erase_if(files, [&](const fs::path& file) { return file.string().starts_with(cache); });
+        std::erase_if(files, [&](const fs::path& file) {
+            const std::string name = file.string();
+            return file.parent_path() == fs::path{cache}.parent_path() &&
+                   (name == cache || name.starts_with(cache + '-') || name.starts_with(cache + '.'));
+        });
     }
 }
 

@@ -47,6 +47,7 @@ BOOST_AUTO_TEST_CASE(a_walk_leaves_out_a_cache_and_nothing_beside_it) {
         write_file(folder / "a" / name, "");
     }
     const std::vector games{write_file(folder / "a/cache.bin", ""), write_file(folder / "a/cache.lock", ""),
+                            write_file(folder / "a/cache.sqlite.d/x", ""), write_file(folder / "a/cache.sqlite2", ""),
                             write_file(folder / "b/cache.sqlite", "")};
     BOOST_TEST(scan::walk(std::vector{folder.path()}).files == games, boost::test_tools::per_element());
 }
