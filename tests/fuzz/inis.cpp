@@ -112,7 +112,7 @@ bool settings(ByteView input) {
     if (!accepts([&] {
             before.emplace(config_of(input));
             changed = &find_setting(declared, name);
-            items = plain_items(*changed, {.value = value, .folder = "/work"});
+            items = plain_items(*changed, {.value = value, .folder = "/game"});
             write_setting(ini.emplace(Bytes{input}, before->file()), game.empty() ? "" : before->game(), *changed,
                           items);
         })) {

@@ -202,7 +202,7 @@ BOOST_AUTO_TEST_CASE(any_value_in_any_ini_reads_back_and_disturbs_no_other) {
         IniEditor ini{text, file};
         std::vector<std::string> items;
         try {
-            items = plain_items(setting, {.value = value, .folder = "/work"});
+            items = plain_items(setting, {.value = value, .folder = "/game"});
             write_setting(ini, game, setting, items);
         } catch (const Error&) {
             continue;
