@@ -1,5 +1,6 @@
 // The `cache` commands.
 #include "host/cli/commands.hpp"
+#include "host/cli/games.hpp"
 #include "host/cli/output.hpp"
 #include "host/fossilize/import.hpp"
 #include "host/fossilize/steam.hpp"
@@ -62,14 +63,19 @@ ExitStatus import_into(const game::Setup& setup, std::span<const std::filesystem
     return done;
 }
 
-game::Verification verify_entries(const game::Setup& setup) {
+game::Verification verify_entries(const game::Setup& setup, std::vector<std::string>& problems) {
     game::Game game{setup, game::open_local_cache(setup)};
     const game::Verification result = game::verify(game.store(), game.translations().stages());
     if (result.damaged != 0) {
         prepare::forget_prepared(game.store());
     }
-    // This is where a backend looks at the whole of its own structure.
-    game.store().backend()->compact();
+    try {
+        // This is where a backend looks at the whole of its own structure.
+        game.store().backend()->compact();
+    } catch (const Error& error) {
+        problems.push_back(
+            format("the entries were read, but checking and compacting the cache as a whole failed: {}", error.what()));
+    }
     return result;
 }
 
@@ -80,10 +86,16 @@ void print_no_cache(const game::Setup& setup) {
 } // namespace
 
 ExitStatus verify_cache(const Call& call, const game::Setup& setup) {
-    const bool has_cache = game::cache_bytes(setup.cache_folder()) != 0;
-    const auto [entries, damaged] = has_cache ? verify_entries(setup) : game::Verification{};
+    const bool has_cache = !has_no_cache(setup);
+    std::vector<std::string> problems;
+    const auto [entries, damaged] = has_cache ? verify_entries(setup, problems) : game::Verification{};
+    for (const std::string& problem : problems) {
+        remark(problem);
+    }
     if (call.json) {
-        print(boost::json::object{{"entries", entries}, {"damaged", damaged}});
+        print(boost::json::object{{"entries", entries},
+                                  {"damaged", damaged},
+                                  {"problems", boost::json::array(problems.begin(), problems.end())}});
     } else if (!has_cache) {
         print_no_cache(setup);
     } else if (damaged == 0) {
@@ -92,16 +104,17 @@ ExitStatus verify_cache(const Call& call, const game::Setup& setup) {
         print(format("{} of {} entries were damaged, and are dropped. `preheat precompile` or play makes them again.",
                      damaged, entries));
     }
-    return damaged == 0 ? done : work_failed;
+    return damaged == 0 && problems.empty() ? done : work_failed;
 }
 
 ExitStatus prune_cache(const Call& call, const game::Setup& setup) {
     const uint64_t before = game::cache_bytes(setup.cache_folder());
-    const uint64_t erased = before == 0 ? 0 : game::Game{setup, game::open_local_cache(setup)}.prune();
+    const bool has_cache = !has_no_cache(setup);
+    const uint64_t erased = has_cache ? game::Game{setup, game::open_local_cache(setup)}.prune() : 0;
     const uint64_t after = game::cache_bytes(setup.cache_folder());
     if (call.json) {
         print(boost::json::object{{"erased", erased}, {"bytes_before", before}, {"bytes", after}});
-    } else if (before == 0) {
+    } else if (!has_cache) {
         print_no_cache(setup);
     } else {
         print(format("Erased {} entries. The cache took {}, and now takes {}.", erased, size_text(before),

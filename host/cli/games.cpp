@@ -109,7 +109,11 @@ std::vector<std::string> known_games(const game::Setup& setup) {
 
 bool has_no_cache(const game::Setup& setup) {
     const config::Setting& backend = config::host_settings().cache_backend;
-    return game::cache_bytes(setup.cache_folder()) == 0 && setup.config().text(backend) == backend.fallback;
+    std::error_code error;
+    const std::filesystem::directory_iterator listing{setup.cache_folder(), error};
+    const bool is_unreadable = error && error != std::errc::no_such_file_or_directory;
+    return !is_unreadable && game::cache_bytes(setup.cache_folder()) == 0 &&
+           setup.config().text(backend) == backend.fallback;
 }
 
 std::string launch_name(std::span<const std::string> command) {

@@ -125,12 +125,7 @@ public:
 
     // VACUUM would need room for a second copy, and keep all writers out until it is done.
     Status compact() {
-        // Nothing else notices keys that the index has lost, and the caller may go on to erase what only they need.
-        if (Status status = reading([&](Connection& connection) {
-                require_whole_key(digest_of_keys(connection, select_index_keys) ==
-                                  digest_of_keys(connection, select_row_keys));
-            });
-            !status.ok()) {
+        if (Status status = check_index_once(); !status.ok()) {
             return status;
         }
         for (bool shrinking = true; shrinking;) {
@@ -167,6 +162,18 @@ private:
         }
         std::ranges::sort(rows, {}, &Listed::id);
         return rows;
+    }
+
+    // Nothing else notices keys that the index has lost, and the caller may go on to erase what only they need.
+    Status check_index_once() {
+        if (m_index_checked) {
+            return {};
+        }
+        return reading([&](Connection& connection) {
+            require_whole_key(digest_of_keys(connection, select_index_keys) ==
+                              digest_of_keys(connection, select_row_keys));
+            m_index_checked = true;
+        });
     }
 
     void require_whole_key(bool is_whole) const {
@@ -225,6 +232,7 @@ private:
 
     int m_wait_ms;
     std::filesystem::path m_file;
+    std::atomic<bool> m_index_checked = false;
     std::mutex m_writer_mutex;
     std::unique_ptr<Connection> m_writer; // Closed last, as that moves the log into the file.
     std::optional<Readers> m_readers;
