@@ -21,11 +21,9 @@ function(start_with program variables)
         FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
     )
 endfunction()
-set(preload "LD_PRELOAD='$<TARGET_FILE:sanitizer_preload> ${runtime} libstdc++.so.6'")
-set(known_leaks "print_suppressions=0 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/glmark2_leaks.txt'")
-start_with(vkcube ${preload})
-start_with(vkd3d-gears ${preload})
-start_with(glmark2 "${preload} LSAN_OPTIONS=\"${known_leaks}\"")
+foreach(game glmark2 vkcube vkd3d-gears)
+    start_with(${game} "LD_PRELOAD='$<TARGET_FILE:sanitizer_preload> ${runtime} libstdc++.so.6'")
+endforeach()
 # On Zink it would load the test layer too.
 start_with(Xvfb VK_INSTANCE_LAYERS=)
 

@@ -36,6 +36,10 @@ extern "C" const char* __asan_default_options() {
     return TO_FILES "verify_asan_link_order=0 detect_stack_use_after_return=1 check_initialization_order=1";
 }
 
+extern "C" const char* __lsan_default_options() {
+    return "suppressions='" SUPPRESSIONS "/leaks.txt' print_suppressions=0";
+}
+
 // Beside AddressSanitizer, only its summary reaches the file. The rest goes to standard error.
 extern "C" const char* __ubsan_default_options() {
     return TO_FILES "print_summary=1 report_error_type=1 print_stacktrace=1";
