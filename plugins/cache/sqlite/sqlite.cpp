@@ -12,6 +12,8 @@
 namespace preheat::sqlite {
 namespace {
 
+constexpr int64_t max_free_pages = 1000;
+
 // SQLite trusts its index. One wrong bit there gives the next row, which may have the same hash in another table and so
 // pass the host's checksum. Selects therefore say whether the index and the row agree.
 constexpr const char* select_value = "SELECT stored.name = ?1 AND stored.hash = ?2, stored.value FROM entries AS listed"
@@ -102,6 +104,10 @@ public:
             for (const preheat_key& key : keys) {
                 Query query{connection, delete_value};
                 bind_key(query, key).next_row();
+            }
+            // To give one page back SQLite may search all that are free, so many must not pile up.
+            if (connection.number("PRAGMA freelist_count") >= max_free_pages) {
+                connection.run("PRAGMA incremental_vacuum");
             }
         });
     }

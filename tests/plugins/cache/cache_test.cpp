@@ -291,6 +291,13 @@ BOOST_AUTO_TEST_CASE(equal_values_add_nothing_and_compact_gives_room_back) {
     BOOST_TEST(holds(cache, batch(0, 99)));
 }
 
+BOOST_AUTO_TEST_CASE(erasing_much_gives_room_back_as_it_goes) {
+    Cache{"sqlite"}.open(folder).put({{key(1), Bytes(5 << 20, 'a')}, {key(2), "stays"}});
+    Cache{"sqlite"}.open(folder).erase({key(1)});
+    BOOST_TEST(file_size(file) < 1U << 20);
+    BOOST_TEST(Cache{"sqlite"}.open(folder).get(key(2)) == "stays");
+}
+
 BOOST_AUTO_TEST_CASE(a_full_disk_fails_one_whole_put_and_names_the_file) {
     const Outcome outcome = run(user({"fill"}));
     BOOST_TEST(contains(outcome.out, file.string() + ": "), outcome.out);
