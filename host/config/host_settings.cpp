@@ -35,7 +35,8 @@ std::vector<Setting> HostSettings::all() const {
 }
 
 const HostSettings& host_settings() {
-    static const HostSettings settings{
+    // Never destroyed: a thread that was stuck as the game exited may still read them.
+    static const HostSettings& settings = *new HostSettings{
         .enabled = {.name = "preheat.enabled",
                     .type = Type::boolean,
                     .fallback = "true",

@@ -69,7 +69,8 @@ LoadedFile load_plugin_file(const std::filesystem::path& file) {
 
     // While a library is loaded, the system answers its path with that code, even if the file is a new one.
     static std::mutex mutex;
-    static std::map<std::filesystem::path, EarlierLoad> earlier_loads;
+    // Never destroyed: a thread may still load a plugin as the game exits.
+    static auto& earlier_loads = *new std::map<std::filesystem::path, EarlierLoad>;
     const std::lock_guard lock{mutex};
     EarlierLoad& earlier = earlier_loads[path];
     const bool still_loaded = earlier.address != nullptr && platform::module_holding(earlier.address) == path;
