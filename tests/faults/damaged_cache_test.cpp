@@ -186,9 +186,10 @@ BOOST_AUTO_TEST_CASE(a_flipped_bit_gives_no_wrong_value_and_costs_at_most_its_pa
 
 BOOST_AUTO_TEST_CASE(an_index_that_points_at_the_next_row_does_not_pass_that_off_as_driver_data) {
     // In the index a key is followed by its row's number, and the part with the same key has the one before.
-    const Entry& data = local[3];
+    // Local entries are written in the order of their keys' first bytes.
+    const Entry& data = std::ranges::min_element(local, {}, [](const Entry& one) { return one.key.hash.bytes[0]; })[1];
     const Bytes key = data.key.table.name + Bytes{data.key.hash.view()};
-    const auto number = static_cast<char>(lasting.size() + 4);
+    const auto number = static_cast<char>(lasting.size() + 2);
     lay_down(boost::replace_all_copy(whole, key + number, key + static_cast<char>(number - 1)));
     BOOST_TEST(!open().get(data.key));
     BOOST_TEST(hits(lasting) == lasting.size());
