@@ -72,6 +72,7 @@ class Limits(Sandbox):
             content = packed.getvalue()
         self.not_precompiled(write(self.game / "deep.zip", content), "more than 8 deep")
 
+    @unittest.skipIf(os.environ.get("SANITIZER") == "tsan", "watching 4 GiB go by takes it minutes")
     def test_a_file_that_unpacks_to_far_more_than_4_gib(self) -> None:
         # A zstd frame in which each block is one byte, repeated for 128 KiB.
         block = (128 << 10 << 3 | 1 << 1).to_bytes(3, "little") + b"\0"

@@ -45,9 +45,11 @@ extern "C" const char* __ubsan_default_options() {
     return TO_FILES "print_summary=1 report_error_type=1 print_stacktrace=1";
 }
 
+// Its look at a loaded library's thread-local memory guesses the size, and now and then asks for terabytes.
 extern "C" const char* __tsan_default_options() {
     start_again_at_fixed_addresses();
-    return TO_FILES "suppressions='" SUPPRESSIONS "/threads.txt' atexit_sleep_ms=0 second_deadlock_stack=1";
+    return TO_FILES "suppressions='" SUPPRESSIONS "/threads.txt' atexit_sleep_ms=0 second_deadlock_stack=1 "
+                    "intercept_tls_get_addr=0";
 }
 
 #ifdef _GLIBCXX_ASSERTIONS

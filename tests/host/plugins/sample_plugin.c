@@ -54,7 +54,8 @@ static const preheat_setting* const settings[] = {&setting.known};
 static const preheat_plugin* const plugins[] = {&plugin.known};
 static const preheat_plugin* const later_kind_first[] = {&of_later_kind, &plugin.known};
 
-const preheat_library* PREHEAT_ENTRY(void) {
+// Not in the entry, which threads may call at once.
+__attribute__((constructor)) static void fill_tables(void) {
     const uint32_t more = is("newer_minor") ? sizeof table.later : 0;
     setting.known = (preheat_setting){.struct_size = sizeof setting.known + more,
                                       .type = PREHEAT_SETTING_INT,
@@ -83,5 +84,8 @@ const preheat_library* PREHEAT_ENTRY(void) {
                                       .abi_minor = PREHEAT_ABI_MINOR + (is("newer_minor") || is("later_kind")),
                                       .plugin_count = is("later_kind") ? 2 : 1,
                                       .plugins = is("later_kind") ? later_kind_first : plugins};
+}
+
+const preheat_library* PREHEAT_ENTRY(void) {
     return &library.known;
 }
