@@ -12,7 +12,7 @@ using Pipelines = std::ranges::subrange<std::deque<StoredPipeline>::iterator>;
 
 constexpr ptrdiff_t max_pipelines_in_a_turn = 64;
 
-void sort_by_first_use(Pipelines pipelines, const History& history) {
+void sort_by_first_use(const Pipelines& pipelines, const History& history) {
     const auto name = [](const StoredPipeline& one) { return one.description.short_form(); };
     std::ranges::sort(pipelines, {}, name);
     history.for_each_first_use([&](const Hash& subject, uint32_t first_use) {
@@ -30,7 +30,7 @@ class Turns {
 public:
     Turns(Survey& survey, const PipelineOrder& order) : m_survey(survey), m_builds(*survey.builds), m_order(order) {}
 
-    void make(Pipelines pipelines) {
+    void make(const Pipelines& pipelines) {
         Crew crew{m_order.jobs, m_order.stop};
         for (ptrdiff_t job = 0; job != std::min<ptrdiff_t>(m_order.jobs, std::ssize(pipelines)); ++job) {
             crew.add([&] { take_turns(pipelines); });
@@ -44,7 +44,7 @@ public:
     }
 
 private:
-    void take_turns(Pipelines all) try {
+    void take_turns(const Pipelines& all) try {
         ptrdiff_t count = 1;
         for (ptrdiff_t first = m_next++; first < std::ssize(all) && !m_order.stop; first = m_next.fetch_add(count)) {
             const Clock::time_point start = Clock::now();
@@ -67,7 +67,7 @@ private:
         return pipeline.verdict == Verdict::ready;
     }
 
-    bool make_together(Pipelines turn) {
+    bool make_together(const Pipelines& turn) {
         std::vector<Hash> wanted;
         for (const StoredPipeline& pipeline : turn) {
             if (m_order.wanted(pipeline.description)) {
