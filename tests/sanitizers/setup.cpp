@@ -17,6 +17,8 @@ extern "C" int __clone(int (*start)(void*), void* stack, int flags, void* argume
 
 namespace {
 
+const pid_t first_process = getpid();
+
 // GCC's runtimes need fixed ranges of addresses, in which a kernel with more than 28 random bits puts the program.
 void start_again_at_fixed_addresses() {
     const int before = personality(0xffffffff);
@@ -28,28 +30,32 @@ void start_again_at_fixed_addresses() {
 
 } // namespace
 
-#define TO_FILES "log_path='" REPORTS "/report' log_exe_name=1 "
+// The runtimes guess the size of a loaded library's thread-local memory, and now and then die of a wrong guess.
+#define FOR_ALL "log_path='" REPORTS "/report' log_exe_name=1 intercept_tls_get_addr=0 "
 
 // Tests preload their shims in front of the runtime.
 extern "C" const char* __asan_default_options() {
     start_again_at_fixed_addresses();
-    return TO_FILES "verify_asan_link_order=0 detect_stack_use_after_return=1 check_initialization_order=1";
+    return FOR_ALL "verify_asan_link_order=0 detect_stack_use_after_return=1 check_initialization_order=1";
 }
 
 extern "C" const char* __lsan_default_options() {
     return "suppressions='" SUPPRESSIONS "/leaks.txt' print_suppressions=0";
 }
 
-// Beside AddressSanitizer, only its summary reaches the file. The rest goes to standard error.
-extern "C" const char* __ubsan_default_options() {
-    return TO_FILES "print_summary=1 report_error_type=1 print_stacktrace=1";
+// A forked copy has lost its parent's other threads, and with them what points to their memory.
+extern "C" int __lsan_is_turned_off() {
+    return getpid() != first_process ? 1 : 0;
 }
 
-// Its look at a loaded library's thread-local memory guesses the size, and now and then asks for terabytes.
+// Beside AddressSanitizer, only its summary reaches the file. The rest goes to standard error.
+extern "C" const char* __ubsan_default_options() {
+    return FOR_ALL "print_summary=1 report_error_type=1 print_stacktrace=1";
+}
+
 extern "C" const char* __tsan_default_options() {
     start_again_at_fixed_addresses();
-    return TO_FILES "suppressions='" SUPPRESSIONS "/threads.txt' atexit_sleep_ms=0 second_deadlock_stack=1 "
-                    "intercept_tls_get_addr=0";
+    return FOR_ALL "suppressions='" SUPPRESSIONS "/threads.txt' atexit_sleep_ms=0 second_deadlock_stack=1";
 }
 
 #ifdef _GLIBCXX_ASSERTIONS
