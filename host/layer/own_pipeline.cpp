@@ -16,6 +16,28 @@ Cause cause_of(bool compiled) {
     return compiled ? Cause::compiled : Cause::loaded;
 }
 
+// Lasts until link() has ended, and the task too if it has begun by then.
+struct Help {
+    std::shared_ptr<const OwnPipeline::Order> order;
+    vulkan::Driver::Object made_beside;
+    // A task that is held up until the game has destroyed the pipeline would otherwise compile its library again.
+    std::vector<vulkan::Driver::Object> linked;
+};
+
+// The stages before the rasteriser are compiled on another thread meanwhile, if one is free.
+void ask_for(const std::shared_ptr<Help>& help, const OwnPipeline::Means& means) {
+    const auto task = [&parts = means.parts, wanted = std::weak_ptr{help}] {
+        try {
+            if (const auto job = wanted.lock()) {
+                job->made_beside = parts.library(job->order->split->parts.end()[-3], job->order->stuff, true).object;
+            }
+        } catch (const std::exception&) {
+            // The thread that wants it meets the same failure.
+        }
+    };
+    means.play.urgent().add(task, true);
+}
+
 } // namespace
 
 OwnPipeline::OwnPipeline(const Means& means, Order order)
@@ -86,24 +108,9 @@ Cause OwnPipeline::build_whole(const Order& order) {
 
 std::optional<Cause> OwnPipeline::link(bool may_compile) {
     const auto order = this->order();
-    const std::vector<vulkan::Part>& parts = order->split->parts;
-    // The stages before the rasteriser are compiled on another thread meanwhile, if one is free.
-    // A task that has not begun by the end holds nothing.
-    const auto beside =
-        std::make_shared<std::pair<std::shared_ptr<const Order>, vulkan::Driver::Object>>(order, nullptr);
+    const auto help = std::make_shared<Help>(Help{order});
     if (may_compile) {
-        m_means.play.urgent().add(
-            [&builder = m_means.parts, wanted = std::weak_ptr{beside}] {
-                try {
-                    if (const auto job = wanted.lock()) {
-                        auto& [its_order, library] = *job;
-                        library = builder.library(its_order->split->parts.end()[-3], its_order->stuff, true).object;
-                    }
-                } catch (const std::exception&) {
-                    // The thread that wants it meets the same failure.
-                }
-            },
-            true);
+        ask_for(help, m_means);
     }
     Made made{order->stuff.games_layout};
     made.layout = made.games_layout
@@ -111,7 +118,7 @@ std::optional<Cause> OwnPipeline::link(bool may_compile) {
                       : vulkan::to_handle<VkPipelineLayout>(m_means.driver.shared_object(order->split->layout));
     bool compiled = may_compile;
     // From the back, since the fragment stage is the likelier to be missing, and takes longer.
-    for (const vulkan::Part& part : std::views::reverse(parts)) {
+    for (const vulkan::Part& part : std::views::reverse(order->split->parts)) {
         Parts::Got got = m_means.parts.library(part, order->stuff, may_compile);
         if (!got.object) {
             return std::nullopt;
@@ -119,6 +126,7 @@ std::optional<Cause> OwnPipeline::link(bool may_compile) {
         compiled = compiled || got.compiled;
         made.libraries.insert(made.libraries.begin(), std::move(got.object));
     }
+    help->linked = made.libraries;
     made.pipeline = m_means.driver.link(made.library_handles(), made.layout);
     keep(std::move(made));
     return cause_of(compiled);
