@@ -24,13 +24,17 @@ constexpr const char* insert_value =
     " DO UPDATE SET value = excluded.value WHERE NOT ? AND value != excluded.value";
 constexpr const char* delete_value = "DELETE FROM entries WHERE name = ? AND hash = ?";
 constexpr const char* select_listed = "SELECT id, hash FROM entries WHERE name = ?";
-constexpr const char* select_row =
-    "SELECT name = ? AND hash = ?, length(value), CASE WHEN ? THEN value END FROM entries WHERE id = ?";
+constexpr const char* select_rows_from = "SELECT id, name = ?, hash, length(value), CASE WHEN ? THEN value END"
+                                         " FROM entries WHERE id >= ? ORDER BY id";
 constexpr const char* select_index_keys = "SELECT id, name, hash FROM entries ORDER BY name, hash";
 constexpr const char* select_row_keys = "SELECT id, name, hash FROM entries NOT INDEXED";
 
+std::string_view hash_of(const preheat_key& key) {
+    return {reinterpret_cast<const char*>(key.hash), sizeof key.hash};
+}
+
 Query& bind_key(Query& query, const preheat_key& key) {
-    return query.bind(key.table.name).bind({reinterpret_cast<const char*>(key.hash), sizeof key.hash});
+    return query.bind(key.table.name).bind(hash_of(key));
 }
 
 // The same for the same keys, in any order.
@@ -115,14 +119,21 @@ public:
     Status iterate(const preheat_table& table, const preheat_cache_visitor& visitor) {
         return reading([&](Connection& connection) {
             preheat_key key{.table = table};
+            std::optional<Query> query;
+            int64_t last_id = 0;
             for (const auto& [id, hash] : rows_of(connection, table)) {
+                // Most rows follow one of their own table, and a step is quicker than a search.
+                if (!query || id - 1 != last_id) {
+                    query.emplace(connection, select_rows_from);
+                    query->bind(table.name).bind(int64_t{visitor.wants_values}).bind(id);
+                }
+                last_id = id;
                 std::ranges::copy(hash, key.hash);
-                Query query{connection, select_row};
-                bind_key(query, key).bind(int64_t{visitor.wants_values}).bind(id);
-                require_whole_key(query.next_row() && query.number(0) == 1);
-                const preheat_bytes only_size{nullptr, static_cast<uint64_t>(query.number(1))};
-                if (visitor.visit(visitor.context, &key, visitor.wants_values ? bytes_of(query.bytes(2)) : only_size) ==
-                    0) {
+                require_whole_key(query->next_row() && query->number(0) == id && query->number(1) == 1 &&
+                                  query->bytes(2) == hash_of(key));
+                const preheat_bytes only_size{nullptr, static_cast<uint64_t>(query->number(3))};
+                const preheat_bytes value = visitor.wants_values ? bytes_of(query->bytes(4)) : only_size;
+                if (visitor.visit(visitor.context, &key, value) == 0) {
                     break;
                 }
             }
