@@ -192,7 +192,8 @@ void Keeper::write(std::vector<Created> batch) {
             }
         }
         if (new_data && new_data->size() > vulkan::driver_data_header_bytes) {
-            vulkan::keep_driver_data(cache.store, m_device, recording.part, false, std::move(*new_data));
+            const auto basis = is_games ? vulkan::Basis::recording : vulkan::Basis::plan;
+            vulkan::keep_driver_data(cache.store, m_device, recording.part, basis, std::move(*new_data));
         }
     }
     for (const Hash& name : names) {

@@ -67,7 +67,7 @@ Held Shelf::take(const store::Key& key, bool takes_pipeline) {
     return {read(key)};
 }
 
-Shelf::Item Shelf::fetch(const store::Key& key, bool is_guess, prepare::CrashGuard::Series& series) const {
+Shelf::Item Shelf::fetch(const store::Key& key, ByteView pipeline, prepare::CrashGuard::Series& series) const {
     Item item{{read(key)}};
     if (!item.held) {
         return item;
@@ -77,17 +77,18 @@ Shelf::Item Shelf::fetch(const store::Key& key, bool is_guess, prepare::CrashGua
     const auto value =
         m_means.ready_made != nullptr ? m_means.store.get({store::tables::parts, key.hash}) : std::nullopt;
     try {
-        // Its state may need a feature that only an earlier run had enabled.
         const auto stored = value ? unpack<vulkan::StoredPart>(*value) : vulkan::StoredPart{};
-        if (stored.enabled != m_means.device.enabled_hash ||
-            vulkan::ties_of(stored.part.description) != vulkan::Ties::none ||
-            (!is_guess && vulkan::is_library(stored.part.description))) {
+        const bool is_guess = pipeline.empty();
+        const vulkan::Part part = is_guess ? stored.part : vulkan::Part{Bytes{pipeline}, vulkan::modules_of(pipeline)};
+        // Its state may need a feature that only an earlier run had enabled.
+        if (stored.enabled != m_means.device.enabled_hash || part.modules.empty() ||
+            vulkan::ties_of(part.description) != vulkan::Ties::none || (!is_guess && vulkan::is_library(pipeline))) {
             return item;
         }
-        const prepare::PartCode code{m_means.stages, stored.part};
+        const prepare::PartCode code{m_means.stages, part};
         Item made{.bytes = vulkan::live_bytes(data, code.modules())};
         series.run(key.hash, [&] {
-            made.held.pipeline = m_means.ready_made->make(stored.part, code.modules(), data);
+            made.held.pipeline = m_means.ready_made->make(part, code.modules(), data);
             for (const vulkan::Module& module : is_guess ? std::span<const vulkan::Module>{} : code.modules()) {
                 made.bytes += m_means.ready_made->make_module(module);
                 made.modules.push_back(module.hash);
@@ -100,7 +101,7 @@ Shelf::Item Shelf::fetch(const store::Key& key, bool is_guess, prepare::CrashGua
     }
 }
 
-bool Shelf::read_ahead(const store::Key& key, bool is_guess, prepare::CrashGuard& guard,
+bool Shelf::read_ahead(const store::Key& key, ByteView pipeline, prepare::CrashGuard& guard,
                        std::optional<prepare::CrashGuard::Series>& series) {
     std::unique_lock lock{m_mutex};
     while (!m_stopped && m_bytes >= m_budget_bytes) {
@@ -114,7 +115,7 @@ bool Shelf::read_ahead(const store::Key& key, bool is_guess, prepare::CrashGuard
         return !m_stopped;
     }
     lock.unlock();
-    Item item = fetch(key, is_guess, series ? *series : series.emplace(guard, "preloading"));
+    Item item = fetch(key, pipeline, series ? *series : series.emplace(guard, "preloading"));
     lock.lock();
     if (item.held && !m_taken.contains(key.hash)) {
         m_bytes += item.bytes;
@@ -130,14 +131,14 @@ void Shelf::read_ahead() {
     prepare::CrashGuard guard{m_means.store};
     std::optional<prepare::CrashGuard::Series> series;
     for (const auto& [subject, uses] : m_means.history.all()) {
-        auto description = uses.is_pipeline ? m_means.store.get({store::tables::pipelines, subject}) : std::nullopt;
-        if (description &&
-            !read_ahead(vulkan::driver_data_key(m_means.device, {std::move(*description)}), false, guard, series)) {
+        const auto pipeline = uses.is_pipeline ? m_means.store.get({store::tables::pipelines, subject}) : std::nullopt;
+        if (pipeline &&
+            !read_ahead(vulkan::driver_data_key_of_hash(m_means.device, subject), *pipeline, guard, series)) {
             return;
         }
     }
     for (const Hash& guess : m_means.store.keys(store::tables::predictions)) {
-        if (!read_ahead({store::tables::driver_data, guess}, true, guard, series)) {
+        if (!read_ahead({store::tables::driver_data, guess}, {}, guard, series)) {
             return;
         }
     }

@@ -46,11 +46,11 @@ private:
     };
 
     void read_ahead();
-    // False once it is stopped.
-    bool read_ahead(const store::Key& key, bool is_guess, prepare::CrashGuard& guard,
+    // `pipeline` is a stored one's description, or empty for a guess. False once it is stopped.
+    bool read_ahead(const store::Key& key, ByteView pipeline, prepare::CrashGuard& guard,
                     std::optional<prepare::CrashGuard::Series>& series);
     void drop(const Item& item) const;
-    [[nodiscard]] Item fetch(const store::Key& key, bool is_guess, prepare::CrashGuard::Series& series) const;
+    [[nodiscard]] Item fetch(const store::Key& key, ByteView pipeline, prepare::CrashGuard::Series& series) const;
     [[nodiscard]] std::optional<Bytes> read(const store::Key& key) const;
 
     const Means m_means;

@@ -10,6 +10,7 @@
 namespace preheat::prepare {
 
 namespace tables = store::tables;
+using vulkan::Basis;
 
 // Far more than can end between a job's look into the store and its claim.
 constexpr size_t remembered_builds = 1024;
@@ -31,8 +32,21 @@ void Builds::judge(std::string_view path, Outcome& outcome, const std::function<
     }
 }
 
+void Builds::list_failures() {
+    const std::vector<Hash> keys = m_store.keys(tables::failed_builds);
+    const std::lock_guard lock{m_mutex};
+    m_failed.insert(keys.begin(), keys.end());
+    m_has_listed_failures = true;
+}
+
+bool Builds::may_have_failed(const Hash& key) {
+    const std::lock_guard lock{m_mutex};
+    return !m_has_listed_failures || m_failed.contains(key);
+}
+
 void Builds::require_worth_trying(const Hash& key, Effort effort) {
-    if (const auto failure = m_retry_failed ? std::nullopt : m_store.get({tables::failed_builds, key})) {
+    const bool heeds_failure = !m_retry_failed && may_have_failed(key);
+    if (const auto failure = heeds_failure ? m_store.get({tables::failed_builds, key}) : std::nullopt) {
         throw Error{*failure};
     }
     if (effort == Effort::look) {
@@ -49,6 +63,8 @@ void Builds::remember_failure_of(const Hash& key, const std::function<void()>& s
     } catch (const Error& error) {
         if (error.code() != PREHEAT_EXHAUSTED) {
             m_store.put({tables::failed_builds, key}, error.what());
+            const std::lock_guard lock{m_mutex};
+            m_failed.insert(key);
         }
         throw Error{error.what()};
     }
@@ -66,7 +82,7 @@ vulkan::Interface Builds::interface_of(const Hash& module, Effort effort) {
     return unpack<vulkan::Interface>(*stored);
 }
 
-void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome,
+void Builds::build(const vulkan::Part& part, Basis basis, Effort effort, Outcome& outcome,
                    std::span<const vulkan::ReplayStep> libraries) {
     const store::Key key = driver_data_key(m_device, part);
     if (part.modules.empty() || m_store.holds(key)) {
@@ -88,7 +104,7 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
         return;
     }
     try {
-        keep(part, alone, [&] { return m_workshop.build(part.description, code.modules(), saved); });
+        keep(part, basis, [&] { return m_workshop.build(part.description, code.modules(), saved); });
         end_build(key.hash, Verdict::ready, "");
     } catch (const Error& error) {
         end_build(key.hash, Verdict::given_up, error.what());
@@ -100,9 +116,9 @@ void Builds::build(const vulkan::Part& part, bool alone, Effort effort, Outcome&
     ++m_handed_to_driver;
 }
 
-void Builds::keep(const vulkan::Part& part, bool alone, const std::function<Bytes()>& compile) {
+void Builds::keep(const vulkan::Part& part, Basis basis, const std::function<Bytes()>& compile) {
     const Hash key = driver_data_key(m_device, part).hash;
-    remember_failure_of(key, [&] { keep_driver_data(m_store, m_device, part, alone, compile()); });
+    remember_failure_of(key, [&] { keep_driver_data(m_store, m_device, part, basis, compile()); });
     m_usage.note(key);
 }
 
@@ -156,7 +172,7 @@ void Builds::require_buildable(const vulkan::Part& recorded, Effort effort) {
     require_worth_trying(driver_data_key(m_device, recorded).hash, effort);
 }
 
-void Builds::replay(ByteView description, Effort effort, std::string_view path, Outcome& outcome) {
+void Builds::replay(ByteView description, Basis basis, Effort effort, std::string_view path, Outcome& outcome) {
     const std::vector<vulkan::ReplayStep> steps = vulkan::plan_replay(description);
     for (auto step = steps.begin(); step != steps.end(); ++step) {
         if (m_store.holds(driver_data_key(m_device, step->part))) {
@@ -169,7 +185,7 @@ void Builds::replay(ByteView description, Effort effort, std::string_view path, 
             settle(outcome, path);
         }
         if (outcome.verdict == Verdict::ready) {
-            build(step->part, false, effort, outcome, libraries);
+            build(step->part, step->part.description == description ? basis : Basis::plan, effort, outcome, libraries);
         }
     }
 }
@@ -180,8 +196,10 @@ void Builds::stage_alone(VariantStage stage, Effort effort, std::string_view pat
     judge(path, outcome, [&] {
         const vulkan::Interface interface = interface_of(stage.module, effort);
         for (const vulkan::EntryPoint& entry : interface.entry_points) {
-            judge(path, outcome,
-                  [&] { build(vulkan::plan_alone(stage.module, interface, entry, m_device), true, effort, outcome); });
+            judge(path, outcome, [&] {
+                build(vulkan::plan_alone(stage.module, interface, entry, m_device), Basis::stage_alone, effort,
+                      outcome);
+            });
         }
     });
     if (stage.variant != 0 && outcome.verdict < Verdict::left) {
@@ -200,14 +218,14 @@ Outcome Builds::pipeline(const Hash& description, Effort effort) {
             throw vulkan::NeedsPipeline{"its description cannot be read, until the game declares it again"};
         }
         if (vulkan::is_recorded(*stored)) {
-            return replay(*stored, effort, name, outcome);
+            return replay(*stored, Basis::recording, effort, name, outcome);
         }
         std::deque<vulkan::Interface> interfaces;
         const auto find_interface = [&](const Hash& module) -> const vulkan::Interface& {
             return interfaces.emplace_back(interface_of(module, effort));
         };
         for (const vulkan::Part& part : vulkan::plan_pipeline(*stored, find_interface, m_device).parts) {
-            build(part, false, effort, outcome);
+            build(part, Basis::plan, effort, outcome);
         }
     });
     return outcome;
@@ -244,7 +262,7 @@ std::vector<Hash> Builds::build_together(std::span<const Hash> descriptions) {
     const auto find_code = [this](const Hash& module) { return PartCode::spirv_of(m_stages, module); };
     std::vector<Bytes> data = parts.empty() ? std::vector<Bytes>{} : m_workshop.build_together(parts, find_code);
     for (size_t i = 0; i != data.size(); ++i) {
-        keep(parts.at(i), false, [&] { return std::move(data[i]); });
+        keep(parts.at(i), Basis::recording, [&] { return std::move(data[i]); });
     }
     m_handed_to_driver += data.size();
     built.resize(data.size());
@@ -253,7 +271,7 @@ std::vector<Hash> Builds::build_together(std::span<const Hash> descriptions) {
 
 Outcome Builds::part(const vulkan::Part& part) {
     Outcome outcome;
-    judge({}, outcome, [&] { replay(part.description, Effort::make, {}, outcome); });
+    judge({}, outcome, [&] { replay(part.description, Basis::plan, Effort::make, {}, outcome); });
     settle(outcome, {});
     return outcome;
 }

@@ -23,6 +23,8 @@ public:
     [[nodiscard]] Outcome pipeline(const Hash& description, Effort effort);
     // Whether the driver's data is there for it as it stands. That reads no description, and false may be wrong.
     [[nodiscard]] bool has_built(const Hash& description) const;
+    // Spares each later build a look into the store. What other processes give up from now on may be tried again.
+    void list_failures();
     // For pipelines that lack their data. Builds what it can of them in one quick step, and gives those, in order.
     [[nodiscard]] std::vector<Hash> build_together(std::span<const Hash> descriptions);
     [[nodiscard]] bool can_be_built_together(const Hash& description) { return only_part_of(description).has_value(); }
@@ -46,16 +48,17 @@ private:
 
     void judge(std::string_view path, Outcome& outcome, const std::function<void()>& steps);
     [[nodiscard]] vulkan::Interface interface_of(const Hash& module, Effort effort);
-    void build(const vulkan::Part& part, bool alone, Effort effort, Outcome& outcome,
+    void build(const vulkan::Part& part, vulkan::Basis basis, Effort effort, Outcome& outcome,
                std::span<const vulkan::ReplayStep> libraries = {});
-    void keep(const vulkan::Part& part, bool alone, const std::function<Bytes()>& compile);
+    void keep(const vulkan::Part& part, vulkan::Basis basis, const std::function<Bytes()>& compile);
     void end_build(const Hash& key, Verdict verdict, const char* reason);
     // None unless it is recorded, can be built in one step, and can be no step of another.
     [[nodiscard]] std::optional<vulkan::Part> only_part_of(const Hash& description);
     void require_buildable(const vulkan::Part& recorded, Effort effort);
-    void replay(ByteView description, Effort effort, std::string_view path, Outcome& outcome);
+    void replay(ByteView description, vulkan::Basis basis, Effort effort, std::string_view path, Outcome& outcome);
     void require_support_once(const Hash& object, const std::function<void()>& require);
     void require_code_support(const Hash& module, Effort effort);
+    [[nodiscard]] bool may_have_failed(const Hash& key);
     void require_worth_trying(const Hash& key, Effort effort);
     void remember_failure_of(const Hash& key, const std::function<void()>& step);
 
@@ -72,6 +75,9 @@ private:
     // Builds under way, those that failed, and the last that did not. The store knows of the others.
     std::unordered_map<Hash, std::optional<std::pair<Verdict, std::string>>> m_begun;
     std::deque<Hash> m_last_built;
+    std::unordered_set<Hash>
+        m_failed; // The keys of `failed_builds`: those put from here, and all once they are listed.
+    bool m_has_listed_failures = false;
     std::unordered_set<Hash> m_supported; // The modules, layouts and passes of recorded pipelines.
 };
 

@@ -108,6 +108,7 @@ void make_pipelines(Survey& survey, const History& history, const PipelineOrder&
     const Pipelines to_make{survey.pipelines.begin(), std::ranges::partition(survey.pipelines, may_have_work).begin()};
     if (!to_make.empty()) {
         sort_by_first_use(to_make, history);
+        survey.builds->list_failures();
         Turns{survey, order}.make(to_make);
     }
 }

@@ -12,9 +12,11 @@ store::Key driver_data_key_of_hash(const DeviceProfile& device, const Hash& desc
     return {store::tables::driver_data, hash_of(device.key, description)};
 }
 
-void keep_driver_data(store::Store& store, const DeviceProfile& device, const Part& part, bool alone, Bytes data) {
+void keep_driver_data(store::Store& store, const DeviceProfile& device, const Part& part, Basis basis, Bytes data) {
     const store::Key key = driver_data_key(device, part);
-    store.put({store::tables::parts, key.hash}, pack(StoredPart{device.key, device.enabled_hash, part, alone}));
+    const StoredPart stored{device.key, device.enabled_hash, basis == Basis::recording ? Part{} : part,
+                            basis == Basis::stage_alone};
+    store.put({store::tables::parts, key.hash}, pack(stored));
     store.put(key, std::move(data));
 }
 

@@ -90,7 +90,7 @@ std::optional<Origin> LiveParts::make(Entry& entry, const Part& part, std::span<
     auto [object, new_data] = m_driver.build(part.description, modules, data ? *data : ByteView{});
     const bool compiled = new_data.has_value();
     if (keep_data && compiled) {
-        keep_driver_data(m_store, profile(), part, false, std::move(*new_data));
+        keep_driver_data(m_store, profile(), part, Basis::plan, std::move(*new_data));
     }
     keep(entry, std::move(object), 0, 0);
     return compiled ? Origin::compiled : origin;

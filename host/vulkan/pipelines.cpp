@@ -133,7 +133,7 @@ Driver::Object Pipeline::optimise() {
         m_owner.m_usage.note(key.hash);
     }
     if (m_is_stored && new_data) {
-        keep_driver_data(m_owner.m_store, device, part, false, std::move(*new_data));
+        keep_driver_data(m_owner.m_store, device, part, Basis::plan, std::move(*new_data));
     }
     m_ready = static_cast<VkPipeline>(link.get());
     return std::exchange(m_link, std::move(link));

@@ -45,4 +45,4 @@ def measure_replay_cost(build: Path, game: Path, folder: Path, rounds: int) -> N
     report(f"replay's own us a pipeline, at {PIPELINES}", statistics.median(many), "at most 20", detail)
     compare("a pipeline's time, at ten times the pipelines", many, few, "at most 1", "us")
     few, many = peak_mib.values()
-    compare("peak memory of replay with its worker, at ten times the pipelines", many, few, "at most 1.5", "MiB")
+    compare("peak memory of replay with its worker, at ten times the pipelines", many, few, "at most 1", "MiB")
