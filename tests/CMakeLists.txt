@@ -38,6 +38,7 @@ foreach(
     host/scan
     host/translate
     host/prepare
+    host/game
     layer
     system
     plugins/redis

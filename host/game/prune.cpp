@@ -96,6 +96,15 @@ private:
         return bytes ? std::optional{unpack<Value>(*bytes)} : std::nullopt;
     }
 
+    // Its shaders would seem unused, and only play can bring them back.
+    void require_gone(const store::Key& pipeline) const {
+        m_store.backend()->get({&pipeline, 1}, [&](size_t, ByteView) {
+            fail(
+                "nothing is pruned: pipeline {} cannot be read. If a newer Preheat has stored it, prune with that one.",
+                pipeline.hash.hex());
+        });
+    }
+
     Group& join(uint64_t name, const store::Key& key, uint64_t bytes) {
         Group& group = m_groups[name];
         group.keys.push_back(key);
@@ -139,6 +148,8 @@ private:
                 for (const Hash& module : modules_if_readable(*description)) {
                     ++m_contents[module].users;
                 }
+            } else {
+                require_gone(key);
             }
         });
         for_each(tables::families, [&](const store::Key& key, uint64_t bytes) {

@@ -35,6 +35,19 @@ void sort_local(std::vector<Backend::Entry>& entries) {
     std::ranges::stable_sort(local, {}, [](const Backend::Entry& entry) { return entry.key.hash.bytes.front(); });
 }
 
+// What a newer Preheat has kept of play cannot be made again, so it is not replaced.
+void spare_newer(std::vector<Backend::Entry>& entries, const Backend& backend) try {
+    for (Backend::Entry& entry : entries) {
+        if (entry.key.table.table_class == PREHEAT_TABLE_PRECIOUS && !entry.keep_existing) {
+            backend.get({&entry.key, 1}, [&](size_t, ByteView envelope) {
+                entry.keep_existing = inspect(entry.key.hash, envelope) == Condition::newer;
+            });
+        }
+    }
+} catch (const Error&) {
+    return; // The write may succeed all the same.
+}
+
 } // namespace
 
 Store::Store(std::unique_ptr<Backend> backend, const Log& log)
@@ -261,6 +274,7 @@ void Store::write(std::span<const std::shared_ptr<Write>> batch) {
                 const bool compress = !is_local(entry->key) || entry->value.size() > max_plain_local_bytes;
                 entries.push_back({entry->key, seal(entry->key.hash, entry->value, compress), entry->keep_existing});
             }
+            spare_newer(entries, *m_backend);
             sort_local(entries);
             m_backend->put(entries);
         });

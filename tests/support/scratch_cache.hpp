@@ -1,4 +1,5 @@
 #pragma once
+#include "host/store/envelope.hpp"
 #include "host/store/store.hpp"
 #include "tests/support/files.hpp"
 
@@ -24,6 +25,13 @@ struct ScratchCache {
     }
     void set_raw(const store::Key& key, Bytes value) const {
         backend()->put(std::array{store::Backend::Entry{key, std::move(value)}});
+    }
+    // Stores what the next format version might, and returns that.
+    Bytes set_newer(const store::Key& key) const {
+        const Bytes body = static_cast<char>(store::format_version + 1) + Bytes{"whatever comes then"};
+        Bytes envelope = Bytes{hash_after(key.hash, body).view().substr(0, 8)} + body;
+        set_raw(key, envelope);
+        return envelope;
     }
 };
 

@@ -46,8 +46,8 @@ endfunction()
 foreach(
     folder
     sdk plugins/cache plugins/policy plugins/translator host/base host/config host/plugins host/store host/vulkan
-    host/scan host/translate host/prepare layer system host/fossilize host/recipe host/ship host/report host/layer
-    conformance bench windows
+    host/scan host/translate host/prepare host/game layer system host/fossilize host/recipe host/ship host/report
+    host/layer conformance bench windows
 )
     add_subdirectory(${folder} EXCLUDE_FROM_ALL)
 endforeach()

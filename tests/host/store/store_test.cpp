@@ -82,11 +82,20 @@ BOOST_AUTO_TEST_CASE(any_damage_is_a_miss_that_the_next_put_heals) {
 }
 
 BOOST_AUTO_TEST_CASE(a_value_of_a_newer_format_is_a_miss_and_is_left_alone) {
-    const Bytes body = static_cast<char>(format_version + 1) + Bytes{"whatever comes then"};
-    const Bytes newer = Bytes{hash_after(key.hash, body).view().substr(0, 8)} + body;
-    set_raw(key, newer);
+    const Bytes newer = set_newer(key);
     BOOST_TEST(!open().get(key));
     BOOST_TEST((raw(key) == newer));
+}
+
+BOOST_AUTO_TEST_CASE(a_put_replaces_a_value_of_a_newer_format_only_if_that_can_be_made_again) {
+    const Key precious{tables::history, key.hash};
+    const Bytes newer = set_newer(precious);
+    set_newer(key);
+    for (const Key& each : {key, precious}) {
+        open().put(each, "ours");
+    }
+    BOOST_TEST((open().get(key) == "ours"));
+    BOOST_TEST((raw(precious) == newer));
 }
 
 BOOST_AUTO_TEST_CASE(put_if_absent_leaves_what_another_process_wrote) {
