@@ -64,7 +64,11 @@ ExitStatus import_into(const game::Setup& setup, std::span<const std::filesystem
 }
 
 game::Verification verify_entries(const game::Setup& setup, std::vector<std::string>& problems) {
+    const size_t set_aside = game::files_set_aside(setup.cache_folder()).size();
     game::Game game{setup, game::open_local_cache(setup)};
+    if (game::files_set_aside(setup.cache_folder()).size() > set_aside) {
+        problems.emplace_back("the cache was damaged as a whole, and only the entries that were saved are counted");
+    }
     const game::Verification result = game::verify(game.store(), game.translations().stages());
     if (result.damaged != 0) {
         prepare::forget_prepared(game.store());

@@ -100,6 +100,10 @@ private:
             game::remove_cache(folder);
         }
         add("cache", Weight::ok, format("{}: {}", folder.string(), bytes == 0 ? "empty" : size_text(bytes)));
+        if (const auto set_aside = game::files_set_aside(folder); !set_aside.empty()) {
+            add("cache", Weight::note, format("{} was damaged, and is set aside.", set_aside.begin()->string()),
+                "What could be read of it is in the cache, so you may delete it.");
+        }
     }
 
     void check_device() {

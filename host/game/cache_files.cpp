@@ -2,6 +2,7 @@
 
 #include "host/base/error.hpp"
 
+#include <functional>
 #include <vector>
 
 namespace preheat::game {
@@ -18,6 +19,10 @@ std::vector<fs::path> cache_files(const fs::path& game_folder) {
         }
     }
     return files;
+}
+
+bool is_set_aside(const fs::path& file) {
+    return file.filename().string().find(".damaged") != std::string::npos;
 }
 
 uint64_t bytes_of(const std::vector<fs::path>& files) {
@@ -38,9 +43,14 @@ uint64_t cache_bytes(const fs::path& game_folder) {
 
 uint64_t cache_bytes_in_use(const fs::path& game_folder) {
     std::vector<fs::path> files = cache_files(game_folder);
-    std::erase_if(files,
-                  [](const fs::path& file) { return file.filename().string().find(".damaged") != std::string::npos; });
+    std::erase_if(files, is_set_aside);
     return bytes_of(files);
+}
+
+std::set<fs::path> files_set_aside(const fs::path& game_folder) {
+    std::vector<fs::path> files = cache_files(game_folder);
+    std::erase_if(files, std::not_fn(is_set_aside));
+    return {files.begin(), files.end()};
 }
 
 std::map<std::string, uint64_t> cache_bytes_of_games(const fs::path& folder) {

@@ -59,6 +59,15 @@ class StoredFiles(Sandbox):
         self.expect(self.preheat("precompile", "--strict"), pipelines=recorded, remarks=[], percent=100)
         self.assertTrue((self.cache / "cache.sqlite.damaged-2").exists())
 
+    def test_a_cache_that_is_set_aside_is_named_once_and_does_not_pass_for_whole(self) -> None:
+        self.answer(*self.play(1))
+        file = self.cache / "cache.sqlite"
+        write(file, bytes(100) + file.read_bytes()[100:])
+        first, second = (self.attempt(PREHEAT, "cache", "verify") for _ in range(2))
+        self.assertEqual((first.returncode, second.returncode, second.stderr), (1, 0, ""))
+        self.assertIn("cache.sqlite.damaged-1: the cache was damaged", first.stderr)
+        self.assertIn("cache.sqlite.damaged-1", self.attempt(PREHEAT, "doctor").stdout)
+
     def test_a_damaged_list_is_refused(self) -> None:
         self.answer(*self.play(1))
         file = self.home / "played.list"
