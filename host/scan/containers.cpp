@@ -14,6 +14,7 @@ using enum Container::Kind;
 constexpr std::array containers{
     Container{"zip", indexed_archive, archive_read_support_format_zip, "PK\3\4"},
     Container{"zip", indexed_archive, archive_read_support_format_zip, "PK00PK\3\4"},
+    Container{"zip", indexed_archive, archive_read_support_format_zip, "PK\7\10PK\3\4"}, // The first of its volumes.
     Container{"7z", indexed_archive, archive_read_support_format_7zip, "7z\xbc\xaf\x27\x1c"},
     Container{"rar", streamed_archive, archive_read_support_format_rar, "Rar!\x1a\7\0"sv},
     Container{"rar", streamed_archive, archive_read_support_format_rar5, "Rar!\x1a\7\1\0"sv},
@@ -26,7 +27,10 @@ constexpr std::array containers{
     Container{"bzip2", compression, archive_read_support_filter_bzip2, "1AY&SY", 4, ".bz2"},
     Container{"xz", compression, archive_read_support_filter_xz, "\3757zXZ\0"sv, 0, ".xz"},
     Container{"zstd", compression, archive_read_support_filter_zstd, "\x28\xb5\x2f\xfd", 0, ".zst"},
+    // A skippable frame, which pzstd puts first.
+    Container{"zstd", compression, archive_read_support_filter_zstd, "\x50\x2a\x4d\x18", 0, ".zst"},
     Container{"lz4", compression, archive_read_support_filter_lz4, "\x04\x22\x4d\x18", 0, ".lz4"},
+    Container{"lz4", compression, archive_read_support_filter_lz4, "\x02\x21\x4c\x18", 0, ".lz4"}, // The legacy frame.
     Container{"lzip", compression, archive_read_support_filter_lzip, "LZIP", 0, ".lz"},
     Container{"tar", streamed_archive, archive_read_support_format_tar, "ustar", 257},
     Container{"iso", streamed_archive, archive_read_support_format_iso9660, "CD001", 32769},
@@ -36,13 +40,21 @@ constexpr std::array containers{
 constexpr Container appended_zip{"zip", indexed_archive, archive_read_support_format_zip_seekable, "PK\5\6"};
 constexpr size_t zip_tail_bytes = 16 << 10; // As far back as libarchive looks.
 
+constexpr Container unmarked_tar{"tar", streamed_archive, archive_read_support_format_tar};
+
+// The oldest format has no signature, nor has the label with which GNU tar may begin.
+bool has_tar_checksum(ByteView head) {
+    const ByteView field = head.substr(std::min<size_t>(148, head.size()), 8);
+    return field.find_first_not_of("01234567") == 6 && field.ends_with("\0 "sv);
+}
+
 } // namespace
 
 const Container* container_by_head(ByteView head) {
     const auto found = std::find_if(containers.begin(), containers.end(), [&](const Container& container) {
         return head.substr(std::min(container.signature_offset, head.size())).starts_with(container.signature);
     });
-    return found != containers.end() ? &*found : nullptr;
+    return found != containers.end() ? &*found : has_tar_checksum(head) ? &unmarked_tar : nullptr;
 }
 
 const Container* container_by_tail(Input& input) {

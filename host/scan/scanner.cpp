@@ -12,7 +12,7 @@ namespace preheat::scan {
 namespace {
 
 // Raise it when a change to this folder can change a listing.
-constexpr int listing_version = 2;
+constexpr int listing_version = 3;
 constexpr size_t max_piece_bytes = 256 << 20; // As <preheat/translator.h> promises.
 
 // One scan of one file on disk: feeds each plain file in it to the finders, piece by piece.

@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_SUITE(scanner)
 
 BOOST_AUTO_TEST_CASE(archives_and_compressions_are_looked_into_whatever_their_names) {
     const Entries entries{{"./a/sky.frag", glsl}, {"big", noise(600'001) + compute_module(1)}, {"empty", ""}};
-    for (const char* format : {"zip", "7zip", "pax", "gnutar", "newc", "cpio"}) {
+    for (const char* format : {"zip", "7zip", "pax", "gnutar", "v7tar", "newc", "cpio"}) {
         BOOST_TEST_CONTEXT(format) {
             const Bytes archive = archive_of(format, entries);
             expect(scan_file("data.bin", archive), {"a/sky.frag@0", "big@600001"});
@@ -115,6 +115,12 @@ BOOST_AUTO_TEST_CASE(archives_and_compressions_are_looked_into_whatever_their_na
             expect(scan_file("sky.frag." + extension, compressed(filter.c_str(), glsl)), {"@0"});
         }
     }
+    const Bytes skippable_frame{"\x50\x2a\x4d\x18\4\0\0\0skip", 12};
+    expect(scan_file("sky.frag.zst", skippable_frame + compressed("zstd", glsl)), {"@0"});
+    // One block of literals, whose count is 15 and a byte.
+    const Bytes block = Bytes{'\xf0', static_cast<char>(glsl.size() - 15)} + glsl;
+    expect(scan_file("sky.frag.lz4", "\x02\x21\x4c\x18" + Bytes{static_cast<char>(block.size()), 0, 0, 0} + block),
+           {"@0"});
     expect(scan_file("empty.gz", compressed("gzip", "")), {});
 }
 
@@ -166,6 +172,7 @@ BOOST_AUTO_TEST_CASE(a_damaged_or_encrypted_entry_is_named_and_the_rest_goes_on)
     deflated.replace(deflated.find("b.frag") + 38, 20, 20, '\xff');
     expect(scan_file("x.zip", deflated), {"a.frag@0", "c.frag@0"}, "x.zip/b.frag: cannot be unpacked");
     expect(scan_file("x.zip", archive_of("zip", entries).substr(0, 1000)), {"a.frag@0"}, "x.zip/b.frag");
+    expect(scan_file("x.z01", "PK\7\10" + archive_of("zip", entries).substr(0, 1000)), {"a.frag@0"}, "x.z01/b.frag");
 
     const Bytes locked = archive_of("zip", {{"a.frag", glsl}}, "encryption=zipcrypt");
     expect(scan_file("x.tar", archive_of("pax", {{"locked", locked}, {"c.frag", glsl}})), {"c.frag@0"},
