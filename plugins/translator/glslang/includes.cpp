@@ -14,14 +14,16 @@ std::string normalized(const std::filesystem::path& folder, std::string name) {
     return (folder / name).lexically_normal().generic_string();
 }
 
-// glslang 12 ignores this pragma.
+// glslang 12 ignores this pragma. So do we within a conditional, which is mostly there for another compiler.
 bool has_pragma_once(std::string_view text) {
     if (text.find("once") == std::string_view::npos) {
         return false;
     }
     Lexer lexer{text};
+    int conditionals = 0;
     for (Tokens line; lexer.next_line(line);) {
-        if (is_directive(line, "pragma") && line.size() == 3 && line[2] == "once") {
+        conditionals += change_of_nesting(line);
+        if (conditionals == 0 && is_directive(line, "pragma") && line.size() == 3 && line[2] == "once") {
             return true;
         }
     }

@@ -110,8 +110,7 @@ std::string_view block_named_like_a_function(std::string_view text) {
     int braces = 0;
     Lexer lexer{text};
     for (Tokens line; lexer.next_line(line);) {
-        conditionals += line.size() >= 2 && line[0] == "#" && line[1].starts_with("if") ? 1 : 0;
-        conditionals -= is_directive(line, "endif") ? 1 : 0;
+        conditionals += change_of_nesting(line);
         for (size_t i = 0; i != line.size() && conditionals == 0 && line[0] != "#"; ++i) {
             if (braces == 0) {
                 global.push_back(line[i]);

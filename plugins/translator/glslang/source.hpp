@@ -40,4 +40,9 @@ inline bool is_directive(const Tokens& line, std::string_view name) {
     return line.size() >= 2 && line[0] == "#" && line[1] == name;
 }
 
+// 1 where a conditional begins, and -1 where one ends.
+inline int change_of_nesting(const Tokens& line) {
+    return is_directive(line, "endif") ? -1 : line.size() >= 2 && line[0] == "#" && line[1].starts_with("if") ? 1 : 0;
+}
+
 } // namespace preheat::translator

@@ -172,6 +172,13 @@ BOOST_AUTO_TEST_CASE(includes_are_asked_for_once_each_by_their_path_from_the_pro
     BOOST_TEST(host.questions() == "include lib/a.h, include lib/b.h, include lib/top.h, include top.h");
 }
 
+BOOST_AUTO_TEST_CASE(a_pragma_once_that_is_switched_off_does_not_count) {
+    ScriptedHost host{{{"include a.h", "#if 0\n#pragma once\n#endif\nconst float NAME = 0.25;"}}};
+    const std::string twice = "#define NAME BLUE\n#include \"a.h\"\n#undef NAME\n#define NAME RED\n#include \"a.h\"\n";
+    BOOST_TEST(
+        contains(disassemble(translate(default_glslang(), fragment, version + twice + paints_red, &host)), "0.25"));
+}
+
 BOOST_AUTO_TEST_CASE(a_missing_or_endless_include_is_named) {
     const std::string source = version + "#include \"a.h\"\n" + empty_main;
     BOOST_TEST(reason(source) == "line 2: '#include' : cannot include \"a.h\": there is no such file");
