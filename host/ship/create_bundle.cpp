@@ -235,6 +235,9 @@ Bundle create_bundle(const fs::path& set_file, const fs::path& output) {
     if (is_directory(output) || lies_in(set_file, output) || std::ranges::any_of(contents.sources(), is_output)) {
         refuse("--output: {} is a folder, or a file that the bundle is made from.", output.string());
     }
+    if (const std::string kind = config::lower(output.extension().string()); kind != ".zst" && kind != ".zip") {
+        refuse("--output: {}: a bundle's name ends in .tar.zst or .zip.", output.string());
+    }
     const recipe::Publication publication{output};
     const fs::path draft = publication.scratch_folder() / output.filename();
     pack_archive(contents, draft);

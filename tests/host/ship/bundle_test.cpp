@@ -146,6 +146,7 @@ BOOST_AUTO_TEST_CASE(a_set_file_as_people_save_it_reads_like_a_clean_one) {
     CHECK_SAYS(not_created_with(set_file, "Plugin.SHARE", "plugin.../x", 2), "it needs a name");
     CHECK_SAYS(not_created_with(set_file, "ini =", "preheat_plugins = cache_sqlit\nini =", 2), "\"cache_sqlite\"?");
     CHECK_SAYS(preheat({"bundle", "create", set_file, "--output", work / "share.so"}, 2).err, "is made from");
+    CHECK_SAYS(preheat({"bundle", "create", set_file, "--output", work / "a.tar.gz"}, 2).err, "ends in .tar.zst or");
 }
 
 BOOST_AUTO_TEST_CASE(nothing_goes_into_a_bundle_without_its_licence) {
