@@ -286,7 +286,7 @@ DeviceProfile Gpu::profile(const VkDeviceCreateInfo& info, const Options& option
     }
     // A worker enables a little more or less than it is asked for, and must come to the same key.
     Abilities compiled_with = enabled_by(profile.enabled);
-    profile.enabled_hash = hash_of(compiled_with);
+    profile.enabled_hash = hash_of(compiled_with, m_minor_version);
     std::erase_if(compiled_with, [](const std::string& ability) {
         return !is_shader_feature(ability) && !has_any({ability}, code_changing_features);
     });

@@ -220,6 +220,7 @@ Part library_part(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsP
         library.take_pre_raster();
         return library.with_shaders(own, layout);
     case fragment:
+        // It may have no stage. Valid usage 06644 reads otherwise, but Khronos means that only for pre-rasterisation.
         library.take_fragment(own);
         return library.with_shaders(own, layout);
     default:

@@ -47,7 +47,7 @@ struct DeviceProfile {
     Hash key;
     Hash model; // The same without the driver.
     Abilities enabled;
-    Hash enabled_hash; // Of the extensions and features, without those for a window.
+    Hash enabled_hash; // Of the Vulkan version, the extensions and the features, without those for a window.
     Limits limits;
     bool libraries = false;               // Stages are built alone and linked fast.
     bool splits = false;                  // The layer does the same with an unmodified game's whole pipelines.

@@ -1,4 +1,5 @@
 // This process is the game. It records its own calls, and the built command replays them.
+#include "host/base/packing.hpp"
 #include "host/game/game.hpp"
 #include "host/prepare/recordings.hpp"
 #include "host/vulkan/driver_data.hpp"
@@ -168,7 +169,16 @@ BOOST_AUTO_TEST_CASE(a_game_on_any_version_that_draws_to_a_window_finds_what_rep
         game.play(game.info);
         BOOST_TEST(game.driver_work() == "0 compiled, 0 optimised, 2 hit");
         BOOST_TEST(game.replay().number("built") == 0);
+        // Without this, nothing would be created ahead.
+        const auto part = game.store().get({store::tables::parts, game.store().keys(store::tables::parts).at(0)});
+        BOOST_TEST((unpack<StoredPart>(part.value()).enabled == game.profile.enabled_hash));
     }
+}
+
+BOOST_AUTO_TEST_CASE(what_was_built_for_another_version_of_vulkan_is_not_taken_to_fit) {
+    const Hash older = Game{VK_API_VERSION_1_1, {}}.profile.enabled_hash;
+    BOOST_TEST((Game{VK_API_VERSION_1_1, {}}.profile.enabled_hash == older));
+    BOOST_TEST((Game{VK_API_VERSION_1_2, {}}.profile.enabled_hash != older));
 }
 
 BOOST_AUTO_TEST_CASE(a_whole_pipeline_stays_whole_and_a_link_is_built_from_its_libraries_data) {
