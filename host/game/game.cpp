@@ -148,14 +148,16 @@ std::vector<std::filesystem::path> Game::roots_for(std::vector<std::filesystem::
     return roots.empty() ? remembered_roots() : std::move(roots);
 }
 
-void Game::import_shipped_lists() {
+std::vector<std::string> Game::import_shipped_lists() {
+    std::vector<std::string> problems;
     for (const std::string& list : m_setup.config().list(config::host_settings().lists)) {
         try {
             prepare::import_list_once(list, m_history, m_store);
         } catch (const std::exception& error) {
-            m_setup.log().warn("shaders.lists: {}", error.what());
+            problems.push_back(format("shaders.lists: {}", error.what()));
         }
     }
+    return problems;
 }
 
 prepare::Means Game::means(prepare::Workshop& workshop) {
@@ -175,10 +177,9 @@ prepare::Summary Game::precompile(prepare::Order order, prepare::Workshop& works
     // Tables are listed as they are written.
     m_store.flush();
     order.roots = roots_for(std::move(order.roots));
-    if (!order.look_only) {
-        import_shipped_lists();
-    }
+    const auto problems = order.look_only ? std::vector<std::string>{} : import_shipped_lists();
     prepare::Summary summary = prepare::precompile(order, means(workshop));
+    summary.problems.insert(summary.problems.begin(), problems.begin(), problems.end());
     if (order.look_only) {
         // Looking with other settings or another driver replaces nothing.
         m_usage.drop_noted_versions();

@@ -34,8 +34,8 @@ public:
 
     // `roots` are remembered. For none, it gives those of earlier calls that still exist.
     std::vector<std::filesystem::path> roots_for(std::vector<std::filesystem::path> roots);
-    // Those of shaders.lists. One that cannot be read is logged.
-    void import_shipped_lists();
+    // Those of shaders.lists. Returns the problems.
+    [[nodiscard]] std::vector<std::string> import_shipped_lists();
     prepare::Summary precompile(prepare::Order order, prepare::Workshop& workshop);
 
     // To a little under cache.limit_mib. Returns how many entries were erased.

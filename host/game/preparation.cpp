@@ -66,7 +66,9 @@ void Preparation::survey(const std::vector<std::filesystem::path>& roots, const 
                 fail("the game is closing");
             }
         }
-        m_game.import_shipped_lists();
+        for (const std::string& problem : m_game.import_shipped_lists()) {
+            m_setup.log().warn("{}", problem);
+        }
         // Only what is written is listed, and the game may just have declared pipelines.
         m_game.store().flush();
         if (m_ahead.find_files(m_game.roots_for(roots), scheduler) != prepare::Extent::unknown) {

@@ -414,6 +414,7 @@ BOOST_AUTO_TEST_CASE(a_list_has_state_and_areas_but_no_code_and_importing_takes_
     add("unlisted", ".frag");
     precompile({"--before-play", "--set", "shaders.lists=" + (folder / "union.list").string()});
     BOOST_TEST(compiled() == (Names{"both", "north", "south"}));
+    BOOST_TEST(contains(precompile({"--strict", "--set", "shaders.lists=gone.list"}, 1).text("problems"), "gone.list"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
