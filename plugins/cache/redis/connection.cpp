@@ -31,7 +31,7 @@ Connection::Connection(const Server& server)
     if (!m_context) {
         throw std::bad_alloc{};
     }
-    if (m_context->err != 0 || !set_timeout(*m_context, server.timeout_ms)) {
+    if (m_context->err != 0) {
         fail(std::string{"cannot connect: "} + m_context->errstr);
     }
     if (!server.password.empty()) {
@@ -47,10 +47,16 @@ void Connection::log_in() {
         pipeline.add({"AUTH", m_server.user, m_server.password});
     }
     send(pipeline.bytes());
-    // The server's own words may repeat the password.
-    if (receive()->type == REDIS_REPLY_ERROR) {
-        fail("the server does not accept cache.redis.user and the password in cache.redis.password_file");
+    const Reply reply = receive();
+    if (reply->type != REDIS_REPLY_ERROR) {
+        return;
     }
+    // A server says these two before it reads anything. Its other words may repeat the password.
+    const std::string_view words = text_of(*reply);
+    if (words.starts_with("ERR max number of clients") || words.starts_with("DENIED")) {
+        fail_with(*reply);
+    }
+    fail("the server does not accept cache.redis.user and the password in cache.redis.password_file");
 }
 
 Reply Connection::run(const Pipeline& pipeline) {
@@ -59,31 +65,37 @@ Reply Connection::run(const Pipeline& pipeline) {
     for (size_t command = 0; command != pipeline.commands(); ++command) {
         reply = receive();
         if (reply->type == REDIS_REPLY_ERROR) {
-            fail("the server says: " + std::string{text_of(*reply).substr(0, 200)});
+            fail_with(*reply);
         }
     }
     return reply;
 }
 
 void Connection::send(std::string_view bytes) {
-    if (const int cause = send_all(*m_context, bytes)) {
+    if (const int cause = send_all(*m_context, bytes, m_server.timeout_ms)) {
         fail_with(cause);
     }
 }
 
 Reply Connection::receive() {
     void* reply = nullptr;
-    if (redisGetReply(m_context.get(), &reply) == REDIS_OK && reply != nullptr) {
-        return Reply{static_cast<redisReply*>(reply)};
+    while (redisGetReplyFromReader(m_context.get(), &reply) == REDIS_OK) {
+        if (reply != nullptr) {
+            return Reply{static_cast<redisReply*>(reply)};
+        }
+        if (const int cause = read_some(*m_context, m_server.timeout_ms)) {
+            fail_with(cause);
+        }
     }
-    if (m_context->err == REDIS_ERR_PROTOCOL || m_context->err == REDIS_ERR_OOM) {
-        fail(std::string{"the reply cannot be read: "} + m_context->errstr);
-    }
-    fail_with(read_error(*m_context));
+    fail(std::string{"the reply cannot be read: "} + m_context->errstr);
 }
 
 void Connection::fail(const std::string& cause) const {
     throw std::runtime_error{m_server.address() + ": " + cause};
+}
+
+void Connection::fail_with(const redisReply& error) const {
+    fail("the server says: " + std::string{text_of(error).substr(0, 200)});
 }
 
 void Connection::fail_with(int error_number) const {

@@ -64,6 +64,7 @@ private:
     void send(std::string_view bytes);
     Reply receive();
     [[noreturn]] void fail(const std::string& cause) const;
+    [[noreturn]] void fail_with(const redisReply& error) const;
     [[noreturn]] void fail_with(int error_number) const;
 
     const Server& m_server;

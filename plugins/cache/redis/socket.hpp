@@ -11,10 +11,9 @@ extern const size_t max_socket_bytes;
 
 // A program that the process starts does not inherit it, since it may have logged in. Null for want of memory.
 redisContext* connect_to(const char* socket, const char* host, int port, int timeout_ms);
-bool set_timeout(redisContext& context, int timeout_ms);
-// Returns 0 or an error number, which is EAGAIN after the timeout.
-int send_all(const redisContext& context, std::string_view bytes);
-// The same number for the read that has just failed.
-int read_error(const redisContext& context);
+// Both return 0 or an error number, which is EAGAIN once the server has been silent for the timeout.
+int send_all(redisContext& context, std::string_view bytes, int timeout_ms);
+// Gives the context's reader what has come.
+int read_some(redisContext& context, int timeout_ms);
 
 } // namespace preheat::redis

@@ -5,7 +5,9 @@
 #include <boost/test/unit_test.hpp>
 #include <netinet/in.h>
 
+#include <csignal>
 #include <future>
+#include <thread>
 
 using namespace preheat;
 using namespace preheat::test;
@@ -170,6 +172,28 @@ BOOST_FIXTURE_TEST_CASE(a_frozen_server_fails_a_call_and_its_late_reply_answers_
     Bytes value;
     BOOST_TEST(eventually([&] { return failure_of([&] { value = hasty.get(key(2)); }) == "(no failure)"; }));
     BOOST_TEST(value == "b");
+}
+
+BOOST_FIXTURE_TEST_CASE(signals_do_not_put_a_time_out_off, Connected) {
+    Cache hasty{"redis", {server.setting(), "cache.redis.timeout_ms=100"}};
+    hasty.open(folder.path());
+    server.freeze();
+    std::signal(SIGURG, [](int) {});
+    const std::jthread signaller{[caller = pthread_self()](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds{1})) {
+            pthread_kill(caller, SIGURG);
+        }
+    }};
+    BOOST_TEST(contains(failure_of([&] { hasty.put({{key(3), Bytes(8 << 20, 'a')}}); }), "no answer within 100 ms"));
+    BOOST_TEST(contains(failure_of([&] { std::ignore = hasty.get(key(1)); }), "no answer within 100 ms"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_server_with_too_many_clients_does_not_blame_the_password, Connected) {
+    server.ask({"config", "set", "maxclients", "1"});
+    const std::string message =
+        failure_with({server.setting(), "cache.redis.password_file=" + write_file(folder / "password", "a").string()});
+    // It may hang up before our first word.
+    BOOST_TEST((contains(message, "max number of clients") || contains(message, "has closed")), message);
 }
 
 BOOST_AUTO_TEST_CASE(a_started_program_inherits_no_connection) {

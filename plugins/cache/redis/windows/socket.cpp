@@ -33,12 +33,11 @@ redisContext* connect_to(const char* /*socket*/, const char* host, int port, int
     return context;
 }
 
-bool set_timeout(redisContext& context, int timeout_ms) {
-    return redisSetTimeout(&context, time_of(timeout_ms)) == REDIS_OK;
-}
-
 // The C library has no text for the numbers of network errors, so all others count as a closed connection.
-int send_all(const redisContext& context, std::string_view bytes) {
+int send_all(redisContext& context, std::string_view bytes, int timeout_ms) {
+    if (redisSetTimeout(&context, time_of(timeout_ms)) != REDIS_OK) {
+        return ECONNRESET;
+    }
     while (!bytes.empty()) {
         const int sent = ::send(context.fd, bytes.data(), static_cast<int>(std::min<size_t>(bytes.size(), 1 << 20)), 0);
         if (sent == SOCKET_ERROR) {
@@ -49,8 +48,9 @@ int send_all(const redisContext& context, std::string_view bytes) {
     return 0;
 }
 
-int read_error(const redisContext& context) {
-    return context.err == REDIS_ERR_TIMEOUT ? EAGAIN : ECONNRESET;
+// send_all() has set the timeout.
+int read_some(redisContext& context, int /*timeout_ms*/) {
+    return redisBufferRead(&context) == REDIS_OK ? 0 : context.err == REDIS_ERR_TIMEOUT ? EAGAIN : ECONNRESET;
 }
 
 } // namespace preheat::redis
