@@ -32,11 +32,13 @@ void Builds::judge(std::string_view path, Outcome& outcome, const std::function<
     }
 }
 
-void Builds::list_failures() {
+void Builds::list_failures() try {
     const std::vector<Hash> keys = m_store.keys(tables::failed_builds);
     const std::lock_guard lock{m_mutex};
     m_failed.insert(keys.begin(), keys.end());
     m_has_listed_failures = true;
+} catch (const Error&) {
+    return; // Each build goes on looking for its own, and what cannot be read is a miss.
 }
 
 bool Builds::may_have_failed(const Hash& key) {
