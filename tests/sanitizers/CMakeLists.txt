@@ -7,8 +7,6 @@ set(left_out
 if(PREHEAT_SANITIZER STREQUAL "tsan")
     # At a forked copy's exit lavapipe joins its parent's threads, for which this sanitizer waits for ever.
     set(layered_filter !layer/a_game_may_fork_have_several_devices_and_exit_without_destroying_them)
-    # It holds a signal back while its thread waits for a std::future, as that of `preheat run` does.
-    string(APPEND layered_filter :!running/the_games_arguments_output_status_and_signals_are_passed_on)
 endif()
 foreach(folder abi bench)
     set_property(DIRECTORY ../${folder} PROPERTY EXCLUDE_FROM_ALL ON)

@@ -55,6 +55,23 @@ void pass_on_signals() {
     }
 }
 
+// The thread that waits takes no signals: ThreadSanitizer would put their handlers off until the child has ended.
+std::future<int> status_of(pid_t process) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    std::future<int> result = std::async(std::launch::async, [process] {
+        int status = 0;
+        while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
+        }
+        child = 0;
+        return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    });
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    return result;
+}
+
 } // namespace
 
 ForegroundProcess::ForegroundProcess(const std::vector<std::string>& command,
@@ -79,13 +96,7 @@ ForegroundProcess::ForegroundProcess(const std::vector<std::string>& command,
     }
     child = started;
     deliver_early_signal();
-    m_status = std::async(std::launch::async, [started] {
-        int status = 0;
-        while (waitpid(started, &status, 0) < 0 && errno == EINTR) {
-        }
-        child = 0;
-        return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    });
+    m_status = status_of(started);
 }
 
 } // namespace preheat::platform
