@@ -89,10 +89,9 @@ private:
         std::vector<const VkBaseInStructure*> links;
         for (; link != nullptr; link = link->pNext) {
             if (!is_dropped(link->sType) && (m_tidy == nullptr || m_tidy->keeps(link->sType))) {
-                links.push_back(link);
+                links.insert(std::ranges::upper_bound(links, link->sType, {}, &VkBaseInStructure::sType), link);
             }
         }
-        std::ranges::sort(links, {}, &VkBaseInStructure::sType);
         m_out.number(links.size());
         for (const VkBaseInStructure* info : links) {
             tagged(*info, true);

@@ -182,6 +182,21 @@ BOOST_AUTO_TEST_CASE(the_order_of_a_chain_does_not_count_and_an_unknown_struct_i
                           [](const Error& error) { return error.code() == PREHEAT_UNSUPPORTED; });
 }
 
+BOOST_AUTO_TEST_CASE(structs_of_one_type_keep_their_order_in_a_long_chain) {
+    std::array<VkPipelineTessellationStateCreateInfo, 40> structs{};
+    for (uint32_t place = 0; place != structs.size(); ++place) {
+        structs[place] = {VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+                          place != 0 ? &structs[place - 1] : nullptr, 0, place};
+    }
+    StandIns stand_ins;
+    const CreateInfo read = stand_ins.read(StandIns::describe(&structs.back()));
+    const auto* link = &read.as<VkPipelineTessellationStateCreateInfo>();
+    for (size_t left = structs.size(); left != 0; --left) {
+        BOOST_TEST(link->patchControlPoints == left - 1);
+        link = static_cast<decltype(link)>(link->pNext);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(pointers_that_vulkan_ignores_are_not_followed) {
     GameObjects objects;
     const std::array stages{VkPipelineShaderStageCreateInfo{
