@@ -26,16 +26,18 @@ struct stat status_of(const std::filesystem::path& path) {
 } // namespace
 
 InputFile::InputFile(std::filesystem::path path) : m_path(std::move(path)) {
-    const struct stat status = status_of(m_path);
+    struct stat status = status_of(m_path);
     if (!S_ISREG(status.st_mode)) {
         fail("{}: cannot be read: not a regular file", m_path.string());
     }
-    m_size = static_cast<uint64_t>(status.st_size);
-    m_executable = (status.st_mode & S_IXUSR) != 0;
     m_descriptor = ::open(m_path.c_str(), O_RDONLY | O_CLOEXEC);
     if (m_descriptor < 0) {
         fail_to_read(m_path);
     }
+    // Another file may have taken the name meanwhile, as it does when an INI is saved.
+    ::fstat(m_descriptor, &status);
+    m_size = static_cast<uint64_t>(status.st_size);
+    m_executable = (status.st_mode & S_IXUSR) != 0;
 }
 
 InputFile::~InputFile() {

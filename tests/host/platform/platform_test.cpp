@@ -1,12 +1,14 @@
 // What Linux and the libraries do that a guest in a game has to allow for.
 #include "host/base/log.hpp"
 #include "host/platform/file_watch.hpp"
+#include "host/platform/files.hpp"
 #include "host/platform/linux/system_file.hpp"
 #include "tests/support/process.hpp"
 
 #include <boost/test/unit_test.hpp>
 
 #include <future>
+#include <set>
 
 using namespace preheat;
 using namespace preheat::test;
@@ -19,6 +21,23 @@ struct ThousandsApart : std::numpunct<char> {
 };
 
 } // namespace
+
+BOOST_AUTO_TEST_CASE(a_file_that_is_replaced_meanwhile_is_read_whole_as_it_was_or_as_it_is) {
+    const TempFolder folder;
+    const std::array<std::string, 2> contents{"short", "rather longer"};
+    const auto file = write_file(folder / "file", contents[0]);
+    auto writer = std::async(std::launch::async, [&] {
+        for (size_t turn = 0; turn != 2000; ++turn) {
+            rename(write_file(folder / "draft", contents[turn % 2]), file);
+        }
+    });
+    std::set<std::string> seen{contents.begin(), contents.end()};
+    while (writer.wait_for(std::chrono::seconds{0}) != std::future_status::ready) {
+        seen.insert(platform::read_file(file, 100));
+    }
+    writer.get();
+    BOOST_TEST(seen.size() == contents.size());
+}
 
 BOOST_AUTO_TEST_CASE(the_systems_figures_are_read_alike_in_any_locale_of_the_games) {
     const TempFolder folder;
