@@ -126,7 +126,9 @@ std::optional<Cause> OwnPipeline::link(bool may_compile) {
         compiled = compiled || got.compiled;
         made.libraries.insert(made.libraries.begin(), std::move(got.object));
     }
-    help->linked = made.libraries;
+    if (may_compile) {
+        help->linked = made.libraries;
+    }
     made.pipeline = m_means.driver.link(made.library_handles(), made.layout);
     keep(std::move(made));
     return cause_of(compiled);

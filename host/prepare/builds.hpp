@@ -75,8 +75,8 @@ private:
     // Builds under way, those that failed, and the last that did not. The store knows of the others.
     std::unordered_map<Hash, std::optional<std::pair<Verdict, std::string>>> m_begun;
     std::deque<Hash> m_last_built;
-    std::unordered_set<Hash>
-        m_failed; // The keys of `failed_builds`: those put from here, and all once they are listed.
+    // The keys of `failed_builds`: those put from here, and all once they are listed.
+    std::unordered_set<Hash> m_failed;
     bool m_has_listed_failures = false;
     std::unordered_set<Hash> m_supported; // The modules, layouts and passes of recorded pipelines.
 };

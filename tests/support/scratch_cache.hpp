@@ -5,6 +5,12 @@
 
 namespace preheat::test {
 
+// What the next format version might store.
+inline Bytes newer_envelope(const store::Key& key) {
+    const Bytes body = static_cast<char>(store::format_version + 1) + Bytes{"whatever comes then"};
+    return Bytes{hash_after(key.hash, body).view().substr(0, 8)} + body;
+}
+
 // A real cache in a folder of its own. Each Store on it is what another process would be.
 struct ScratchCache {
     TempFolder folder;
@@ -26,10 +32,9 @@ struct ScratchCache {
     void set_raw(const store::Key& key, Bytes value) const {
         backend()->put(std::array{store::Backend::Entry{key, std::move(value)}});
     }
-    // Stores what the next format version might, and returns that.
+    // Stores a newer_envelope(), and returns that.
     Bytes set_newer(const store::Key& key) const {
-        const Bytes body = static_cast<char>(store::format_version + 1) + Bytes{"whatever comes then"};
-        Bytes envelope = Bytes{hash_after(key.hash, body).view().substr(0, 8)} + body;
+        Bytes envelope = newer_envelope(key);
         set_raw(key, envelope);
         return envelope;
     }

@@ -1,6 +1,7 @@
 #include "host/platform/foreground_process.hpp"
 
 #include "host/platform/terminal.hpp"
+#include "host/platform/this_process.hpp"
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -55,21 +56,12 @@ void pass_on_signals() {
     }
 }
 
-// The thread that waits takes no signals: ThreadSanitizer would put their handlers off until the child has ended.
-std::future<int> status_of(pid_t process) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    std::future<int> result = std::async(std::launch::async, [process] {
-        int status = 0;
-        while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
-        }
-        child = 0;
-        return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    });
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    return result;
+int wait_for_status(pid_t process) {
+    int status = 0;
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
+    }
+    child = 0;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 } // namespace
@@ -96,7 +88,8 @@ ForegroundProcess::ForegroundProcess(const std::vector<std::string>& command,
     }
     child = started;
     deliver_early_signal();
-    m_status = status_of(started);
+    // On the thread that waits, ThreadSanitizer would put a signal's handler off until the child has ended.
+    without_signals([&] { m_status = std::async(std::launch::async, wait_for_status, started); });
 }
 
 } // namespace preheat::platform

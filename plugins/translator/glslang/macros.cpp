@@ -5,10 +5,6 @@
 namespace preheat::translator {
 namespace {
 
-bool opens_conditional(const Tokens& line) {
-    return is_directive(line, "if") || is_directive(line, "ifdef") || is_directive(line, "ifndef");
-}
-
 // X, if all of `text` is inside "#ifndef X", "#define X" and "#endif". With nothing else inside, that gives X a
 // default and is no guard.
 std::string_view include_guard(std::string_view text) {
@@ -27,7 +23,7 @@ std::string_view include_guard(std::string_view text) {
     int depth = 1;
     int lines = 0;
     for (; depth != 0 && lexer.next_line(line); ++lines) {
-        depth += static_cast<int>(opens_conditional(line)) - static_cast<int>(is_directive(line, "endif"));
+        depth += change_of_nesting(line);
         if (depth == 1 && (is_directive(line, "else") || is_directive(line, "elif"))) {
             return {};
         }

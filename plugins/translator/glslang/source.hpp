@@ -40,9 +40,13 @@ inline bool is_directive(const Tokens& line, std::string_view name) {
     return line.size() >= 2 && line[0] == "#" && line[1] == name;
 }
 
+inline bool opens_conditional(const Tokens& line) {
+    return is_directive(line, "if") || is_directive(line, "ifdef") || is_directive(line, "ifndef");
+}
+
 // 1 where a conditional begins, and -1 where one ends.
 inline int change_of_nesting(const Tokens& line) {
-    return is_directive(line, "endif") ? -1 : line.size() >= 2 && line[0] == "#" && line[1].starts_with("if") ? 1 : 0;
+    return static_cast<int>(opens_conditional(line)) - static_cast<int>(is_directive(line, "endif"));
 }
 
 } // namespace preheat::translator

@@ -195,8 +195,7 @@ BOOST_AUTO_TEST_CASE(a_damaged_value_is_a_miss_that_any_write_heals) {
 }
 
 BOOST_AUTO_TEST_CASE(a_value_of_a_newer_format_is_a_miss_and_stays) {
-    const Bytes body = static_cast<char>(store::format_version + 1) + Bytes{"later"};
-    const Bytes newer = Bytes{hash_after(file_key.hash, body).view().substr(0, 8)} + body;
+    const Bytes newer = newer_envelope(file_key);
     first.set_on_server(file_key, newer);
     BOOST_TEST(!first.join().get(file_key));
     first.join().put(file_key, "ours");
