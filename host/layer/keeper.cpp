@@ -191,7 +191,7 @@ void Keeper::write(std::vector<Created> batch) {
                 prepare::note_prediction_used(cache.store, key);
             }
         }
-        if (new_data && new_data->size() > vulkan::driver_data_header_bytes) {
+        if (new_data && !vulkan::is_empty_cache_data(*new_data)) {
             const auto basis = is_games ? vulkan::Basis::recording : vulkan::Basis::plan;
             vulkan::keep_driver_data(cache.store, m_device, recording.part, basis, std::move(*new_data));
         }

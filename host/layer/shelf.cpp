@@ -42,10 +42,10 @@ void Shelf::drop(const Item& item) const {
     }
 }
 
-// With no more than a header, the game's own cache may know better.
+// Where the driver has kept nothing, the game's own cache may know better.
 std::optional<Bytes> Shelf::read(const store::Key& key) const {
     auto data = m_means.store.get(key);
-    return data && data->size() > vulkan::driver_data_header_bytes ? std::move(data) : std::nullopt;
+    return data && !vulkan::is_empty_cache_data(*data) ? std::move(data) : std::nullopt;
 }
 
 Held Shelf::take(const store::Key& key, bool takes_pipeline) {

@@ -129,7 +129,7 @@ bool Preloader::load(const vulkan::Part& part, uint64_t worth, CrashGuard::Serie
     const store::Key key = driver_data_key(m_device.profile(), part);
     const auto data = m_means.store.get(key);
     // A driver that saves no more than the header would compile all over again.
-    if (!data || data->size() <= vulkan::driver_data_header_bytes) {
+    if (!data || vulkan::is_empty_cache_data(*data)) {
         return true;
     }
     const PartCode code{m_means.translations.stages(), part};

@@ -2,7 +2,13 @@
 
 #include "host/base/packing.hpp"
 
+#include <vulkan/vulkan_core.h>
+
 namespace preheat::vulkan {
+
+bool is_empty_cache_data(ByteView data) {
+    return data.find_first_not_of('\0', sizeof(VkPipelineCacheHeaderVersionOne)) == ByteView::npos;
+}
 
 store::Key driver_data_key(const DeviceProfile& device, const Part& part) {
     return driver_data_key_of_hash(device, hash_bytes(part.description));

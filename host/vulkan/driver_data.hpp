@@ -5,7 +5,9 @@
 
 namespace preheat::vulkan {
 
-inline constexpr size_t driver_data_header_bytes = 32;
+// Whether VkPipelineCache data holds nothing compiled. lavapipe's is always the bare header, and an empty one of Mesa's
+// other drivers has a count of 0 behind that.
+bool is_empty_cache_data(ByteView data);
 
 // What a part is made of.
 enum class Basis {

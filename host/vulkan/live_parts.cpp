@@ -2,8 +2,6 @@
 
 namespace preheat::vulkan {
 
-static_assert(driver_data_header_bytes == sizeof(VkPipelineCacheHeaderVersionOne));
-
 // The sole right to compile one entry's object. Others wait for it, and can tell whether that will take long.
 class LiveParts::Turn {
 public:
