@@ -1,11 +1,11 @@
-# The libraries that more than one folder uses. All come from the system.
+# The libraries that more than one folder uses.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
-find_package(Vulkan REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(libarchive REQUIRED IMPORTED_TARGET libarchive)
+include(${CMAKE_CURRENT_LIST_DIR}/libraries.cmake)
 
 # Makes static::NAME from a pkg-config module. What runs inside a game must not bind to the game's own copy.
 function(preheat_find_static name module)

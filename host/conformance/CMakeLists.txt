@@ -1,4 +1,3 @@
-find_package(SPIRV-Tools CONFIG REQUIRED)
 preheat_host_folder(
     SOURCES cache.cpp check.cpp child.cpp deployer.cpp exports.cpp policies.cpp probe.cpp samples.cpp subject.cpp
             surroundings.cpp translator.cpp translator_calls.cpp

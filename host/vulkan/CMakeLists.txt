@@ -1,7 +1,4 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_package(spirv_cross_core REQUIRED)
-find_file(VULKAN_REGISTRY vk.xml HINTS ${Vulkan_INCLUDE_DIR}/../share/vulkan/registry REQUIRED)
-find_file(SPIRV_GRAMMAR spirv.core.grammar.json PATH_SUFFIXES spirv/unified1 REQUIRED)
 
 set(generator ${CMAKE_CURRENT_SOURCE_DIR}/generate_registry.py)
 add_custom_command(

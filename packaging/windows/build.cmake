@@ -5,8 +5,6 @@ endif()
 enable_language(RC)
 
 add_compile_definitions(_WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN LIBARCHIVE_STATIC)
-find_path(SPIRV_HEADERS spirv/unified1/spirv.h REQUIRED)
-include_directories(SYSTEM ${SPIRV_HEADERS})
 # No file needs a DLL but Windows' own, so none can meet a game's copy of one. The stack is as large as on Linux.
 add_link_options(-static -Wl,--stack,8388608)
 

@@ -1,8 +1,8 @@
 # One licence text for Preheat's files on Windows: its own, then those of all that is linked in.
 set(licences ${PROJECT_BINARY_DIR}/share/preheat/licences)
-file(GLOB notices ${PREHEAT_WINDOWS_PREFIX}/share/licences/*.txt)
+file(GLOB notices ${PREHEAT_LIBRARIES}/share/licences/*.txt)
 if(NOT notices)
-    message(WARNING "The libraries do not come from packaging/windows/dependencies, so their licences are not known.")
+    message(WARNING "The libraries do not come from packaging/libraries/install, so their licences are not known.")
     return()
 endif()
 

@@ -1,4 +1,4 @@
-# Cross-compiles for 64-bit Windows with MinGW-w64, against what packaging/windows/dependencies has built.
+# Cross-compiles for 64-bit Windows with MinGW-w64, against what packaging/libraries/install has built.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
 
@@ -7,21 +7,16 @@ set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
 set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
 set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 
-if(DEFINED ENV{PREHEAT_WINDOWS_CACHE})
-    set(PREHEAT_WINDOWS_PREFIX $ENV{PREHEAT_WINDOWS_CACHE}/prefix)
-elseif(DEFINED ENV{XDG_CACHE_HOME})
-    set(PREHEAT_WINDOWS_PREFIX $ENV{XDG_CACHE_HOME}/preheat-windows/prefix)
-else()
-    set(PREHEAT_WINDOWS_PREFIX $ENV{HOME}/.cache/preheat-windows/prefix)
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/../libraries_folder.cmake)
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES PREHEAT_LIBRARIES)
 
-set(CMAKE_FIND_ROOT_PATH ${PREHEAT_WINDOWS_PREFIX})
+set(CMAKE_FIND_ROOT_PATH ${PREHEAT_LIBRARIES})
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
-set(ENV{PKG_CONFIG_LIBDIR} ${PREHEAT_WINDOWS_PREFIX}/lib/pkgconfig)
+set(ENV{PKG_CONFIG_LIBDIR} ${PREHEAT_LIBRARIES}/lib/pkgconfig)
 set(ENV{PKG_CONFIG_PATH} "")
 
 # Holds a mended header of the C++ library, if this compiler needs one.
-set(CMAKE_CXX_FLAGS_INIT "-isystem \"${PREHEAT_WINDOWS_PREFIX}/mended\"")
+set(CMAKE_CXX_FLAGS_INIT "-isystem \"${PREHEAT_LIBRARIES}/mended\"")

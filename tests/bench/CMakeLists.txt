@@ -26,14 +26,11 @@ add_library(
 target_include_directories(material_variants PRIVATE ${demo})
 target_link_libraries(material_variants PRIVATE Boost::json)
 
-find_package(SPIRV-Tools-opt CONFIG REQUIRED)
-find_package(SPIRV-Tools-link CONFIG REQUIRED)
-find_package(glslang CONFIG REQUIRED)
 preheat_find_static(zstd libzstd)
 add_executable(bench_cache cache.cpp derived_stages.cpp)
 target_link_libraries(
     bench_cache
-    PRIVATE preheat material_variants static::zstd glslang::SPIRV glslang::glslang
+    PRIVATE preheat material_variants static::zstd glslang::glslang
             glslang::glslang-default-resource-limits
 )
 add_dependencies(bench_cache cache_sqlite translator_glslang)

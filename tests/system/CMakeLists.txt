@@ -40,7 +40,6 @@ preheat_test(
     LIBRARIES system_support preheat
     NEEDS product test_layer
 )
-find_package(SPIRV-Tools-opt CONFIG REQUIRED)
 preheat_test(
     console
     SOURCES console_test.cpp

@@ -10,7 +10,7 @@ include(${here}/left_out.cmake)
 
 # Wine's own loader takes no layers. A program finds this one beside itself, and it is not installed.
 foreach(folder bin tests/bin)
-    configure_file(${PREHEAT_WINDOWS_PREFIX}/loader/vulkan-1.dll ${PROJECT_BINARY_DIR}/${folder}/vulkan-1.dll COPYONLY)
+    configure_file(${PREHEAT_LIBRARIES}/loader/vulkan-1.dll ${PROJECT_BINARY_DIR}/${folder}/vulkan-1.dll COPYONLY)
 endforeach()
 
 add_subdirectory(support)
@@ -57,7 +57,7 @@ endforeach()
 foreach(program cache_user drawing_game preheat-minimal scripted_game test_deploy test_recipe_parts)
     preheat_add_manifest(${program})
 endforeach()
-configure_file(${PREHEAT_WINDOWS_PREFIX}/tools/glslangValidator.exe bin/glslangValidator.exe COPYONLY)
+configure_file(${PREHEAT_LIBRARIES}/tools/glslangValidator.exe bin/glslangValidator.exe COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/host/platform/windows/program.manifest bin/glslangValidator.exe.manifest COPYONLY)
 # Its cases for Redis start the server. package_test.py tries that plugin.
 set_property(TARGET test_cache_plugins PROPERTY COMPILE_DEFINITIONS "")

@@ -1,7 +1,7 @@
 # libarchive, for Windows. It looks for the compressors, so they must be installed. SOURCES holds the unpacked archives.
 cmake_minimum_required(VERSION 3.25)
 project(Archives LANGUAGES C)
-include(../describe.cmake)
+include(../../libraries/describe.cmake)
 
 foreach(part ACL CAT CPIO EXPAT ICONV INSTALL LIBB2 LIBXML2 OPENSSL PCREPOSIX TAR TEST XATTR)
     set(ENABLE_${part} OFF CACHE BOOL "")

@@ -1,29 +1,16 @@
 # Every library but the shader compilers, for Windows. SOURCES holds the unpacked archives.
 cmake_minimum_required(VERSION 3.25)
 project(Libraries LANGUAGES C CXX)
-include(../describe.cmake)
+include(../../libraries/describe.cmake)
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
 set(CMAKE_CXX_STANDARD 20)
 set(BUILD_SHARED_LIBS OFF)
 set(BUILD_TESTING OFF)
 
-# plain_library(TARGET FOLDER SOURCES pattern... HEADERS file...) is for a library that needs no configuration.
-function(plain_library target folder)
-    cmake_parse_arguments(arg "" "" "SOURCES;HEADERS" ${ARGN})
-    list(TRANSFORM arg_SOURCES PREPEND ${SOURCES}/${folder}/)
-    list(TRANSFORM arg_HEADERS PREPEND ${SOURCES}/${folder}/)
-    file(GLOB sources ${arg_SOURCES})
-    add_library(${target} STATIC ${sources})
-    target_include_directories(${target} PUBLIC ${SOURCES}/${folder})
-    install_library(${target})
-    install(FILES ${arg_HEADERS} DESTINATION include)
-endfunction()
-
-foreach(name libboost1.81-dev libcli11-dev libfmt-dev libglm-dev libspdlog-dev libstb-dev libvulkan-dev)
+foreach(name libboost1.81-dev libcli11-dev libfmt-dev libglm-dev libspdlog-dev libstb-dev)
     install(DIRECTORY ${SOURCES}/${name}/usr/include DESTINATION .)
     install_licence(${name} usr/share/doc/${name}/copyright)
 endforeach()
-install(DIRECTORY ${SOURCES}/libvulkan-dev/usr/share/vulkan DESTINATION share)
 describe_package(CLI11 2.1.2 CLI11::CLI11)
 describe_package(glm 0.9.9 glm::glm)
 describe_package(spdlog 1.10.0 spdlog::spdlog)
@@ -71,42 +58,11 @@ install_library(liblzma)
 install(DIRECTORY ${SOURCES}/xz-utils/src/liblzma/api/ DESTINATION include FILES_MATCHING PATTERN *.h)
 install_licence(xz-utils COPYING)
 
-plain_library(
-    spirv-cross-core spirv-cross
-    SOURCES spirv_cfg.cpp spirv_cross.cpp spirv_cross_parsed_ir.cpp spirv_parser.cpp
-    HEADERS spirv.hpp spirv_cfg.hpp spirv_common.hpp spirv_cross.hpp spirv_cross_containers.hpp
-            spirv_cross_error_handling.hpp spirv_cross_parsed_ir.hpp
-)
-describe_package(spirv_cross_core 2021.1 spirv-cross-core spirv-cross-core)
-install_licence(spirv-cross LICENSE)
-
 plain_library(hiredis hiredis SOURCES alloc.c hiredis.c net.c read.c sds.c sockcompat.c async.c)
 target_compile_definitions(hiredis PRIVATE WIN32_LEAN_AND_MEAN)
 install(DIRECTORY ${SOURCES}/hiredis/ DESTINATION include/hiredis FILES_MATCHING PATTERN *.h)
 describe_module(hiredis 1.2.0 hiredis)
 install_licence(hiredis COPYING)
-
-plain_library(
-    vkd3d-shader vkd3d
-    SOURCES libs/vkd3d-shader/*.c libs/vkd3d-common/debug.c libs/vkd3d-common/memory.c
-    HEADERS include/vkd3d_shader.h include/vkd3d_types.h
-)
-file(CONFIGURE OUTPUT vkd3d/config.h CONTENT "#define PACKAGE_VERSION \"1.2\"\n#define PACKAGE_STRING \"vkd3d 1.2\"\n")
-file(CONFIGURE OUTPUT vkd3d/vkd3d_version.h CONTENT "#define VKD3D_VCS_ID \"\"\n")
-target_include_directories(
-    vkd3d-shader
-    PRIVATE ${CMAKE_BINARY_DIR}/vkd3d ${SOURCES}/vkd3d/include ${SOURCES}/vkd3d/include/private
-            ${SOURCES}/spirv-headers/usr/include
-)
-target_compile_definitions(
-    vkd3d-shader
-    PRIVATE HAVE_SPIRV_UNIFIED1_SPIRV_H HAVE_SPIRV_UNIFIED1_GLSL_STD_450_H HAVE_BUILTIN_CLZ HAVE_BUILTIN_POPCOUNT
-            HAVE_SYNC_ADD_AND_FETCH DECLSPEC_HIDDEN=
-)
-# The translator takes a failed assertion for a refusal, so they must stay.
-target_compile_options(vkd3d-shader PRIVATE -UNDEBUG)
-describe_module(libvkd3d-shader 1.2 vkd3d-shader)
-install_licence(vkd3d LICENSE)
 
 set(GLFW_BUILD_DOCS OFF)
 add_subdirectory(${SOURCES}/glfw3 glfw EXCLUDE_FROM_ALL)
@@ -135,7 +91,7 @@ install(TARGETS lua5.4 DESTINATION tools)
 # The compiler's own libraries are linked in too.
 install(FILES /usr/share/doc/mingw-w64-common/copyright DESTINATION share/licences RENAME mingw-w64.txt)
 install(FILES /usr/share/doc/gcc-mingw-w64-base/copyright DESTINATION share/licences RENAME gcc.txt)
-foreach(licence Apache-2.0 GPL-3 LGPL-2.1)
+foreach(licence Apache-2.0 GPL-3)
     install(FILES /usr/share/common-licenses/${licence} DESTINATION share/licences RENAME text-of-${licence}.txt)
 endforeach()
 # The script builds this one.

@@ -1,4 +1,3 @@
-pkg_check_modules(vkd3d QUIET libvkd3d-shader>=1.2)
 if(NOT vkd3d_FOUND)
     message(STATUS "vkd3d-shader was not found, so the dxbc translator is left out")
     return()

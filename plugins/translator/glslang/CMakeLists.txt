@@ -1,9 +1,6 @@
 if(NOT TARGET translator_shared)
     add_subdirectory(../shared shared)
 endif()
-find_package(SPIRV-Tools-opt CONFIG REQUIRED)
-find_package(SPIRV-Tools-link CONFIG REQUIRED)
-find_package(glslang CONFIG REQUIRED)
 
 preheat_shipped_plugin(
     translator_glslang
@@ -20,7 +17,7 @@ preheat_shipped_plugin(
 target_compile_definitions(translator_glslang PRIVATE ENABLE_HLSL)
 target_link_libraries(
     translator_glslang
-    PRIVATE translator_shared glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
+    PRIVATE translator_shared glslang::glslang glslang::glslang-default-resource-limits
 )
 # glslang is built without the type information that this one check of UndefinedBehaviorSanitizer reads.
 set_source_files_properties(compiler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)

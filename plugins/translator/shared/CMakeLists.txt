@@ -1,4 +1,3 @@
-find_package(SPIRV-Tools-opt CONFIG REQUIRED)
 add_library(translator_shared STATIC spirv_tools.cpp text.cpp)
 target_include_directories(translator_shared INTERFACE .)
 target_link_libraries(translator_shared PUBLIC Preheat::sdk PRIVATE SPIRV-Tools-opt)

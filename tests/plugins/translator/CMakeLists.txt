@@ -1,4 +1,3 @@
-find_package(SPIRV-Tools-opt CONFIG REQUIRED)
 preheat_test(
     translators
     SOURCES glslang_test.cpp spirv_test.cpp

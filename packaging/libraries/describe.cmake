@@ -8,6 +8,18 @@ function(install_library)
     endforeach()
 endfunction()
 
+# plain_library(TARGET FOLDER SOURCES pattern... HEADERS file...) is for a library that needs no configuration.
+function(plain_library target folder)
+    cmake_parse_arguments(arg "" "" "SOURCES;HEADERS" ${ARGN})
+    list(TRANSFORM arg_SOURCES PREPEND ${SOURCES}/${folder}/)
+    list(TRANSFORM arg_HEADERS PREPEND ${SOURCES}/${folder}/)
+    file(GLOB sources ${arg_SOURCES})
+    add_library(${target} STATIC ${sources})
+    target_include_directories(${target} PUBLIC ${SOURCES}/${folder})
+    install_library(${target})
+    install(FILES ${arg_HEADERS} DESTINATION include)
+endfunction()
+
 # describe_package(PACKAGE VERSION TARGET [LIBRARY...]) lets find_package(PACKAGE) give TARGET, which links the installed
 # libraries. Further calls add targets.
 function(describe_package package version target)
