@@ -1,4 +1,4 @@
-# The licence texts that go with Preheat's own files, from the packages that Preheat is built with. A text that is not
+# The licence texts that go with Preheat's own files, from the libraries that Preheat is built with. A text that is not
 # found is not written. CPack then refuses, and `bundle create` asks the set file for it.
 if(WIN32)
     include(${PROJECT_SOURCE_DIR}/packaging/windows/licences.cmake)
@@ -30,24 +30,40 @@ function(preheat_licence name text)
     file(WRITE ${licences}/${name}.txt "${text}")
 endfunction()
 
-# What is linked into the command and the plugins.
-set(linked_in glslang-dev libboost1.*[0-9]-dev libcli11-dev libfmt-dev libinih-dev libspdlog-dev
-              libspirv-cross-c-shared-dev libsqlite3-dev libvulkan-dev libxxhash-dev libzstd-dev spirv-tools*)
+# Appends the licences that packaging/libraries/install has kept under those names to the variable `text`.
+function(preheat_append_own_licences text)
+    foreach(name IN LISTS ARGN)
+        file(READ ${PREHEAT_LIBRARIES}/share/licences/${name}.txt notice)
+        string(APPEND ${text} "\n======== ${name} ========\n\n${notice}")
+    endforeach()
+    set(${text} "${${text}}" PARENT_SCOPE)
+endfunction()
+
+file(READ ${PROJECT_SOURCE_DIR}/LICENSE own)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/LICENSE)
+set(demos_own "${own}")
+
+# What is linked into the command and the plugins, and into the sample game.
+set(linked_in libboost1.*[0-9]-dev libcli11-dev libfmt-dev libinih-dev libspdlog-dev libsqlite3-dev libxxhash-dev libzstd-dev)
+set(linked_into_demo libboost1.*[0-9]-dev libcli11-dev libglm-dev libstb-dev)
+if(PREHEAT_HAS_OWN_LIBRARIES)
+    preheat_append_own_licences(own glslang spirv-cross spirv-headers spirv-tools vulkan-headers vkd3d text-of-LGPL-2.1)
+    preheat_append_own_licences(demos_own spirv-headers vulkan-headers)
+else()
+    list(APPEND linked_in glslang-dev libspirv-cross-c-shared-dev libvulkan-dev spirv-headers spirv-tools*)
+    list(APPEND linked_into_demo libvulkan-dev spirv-headers)
+    if(TARGET translator_dxbc)
+        list(APPEND linked_in libvkd3d-dev)
+    endif()
+endif()
 if(TARGET cache_redis)
     list(APPEND linked_in libhiredis-dev)
 endif()
-if(TARGET translator_dxbc)
-    list(APPEND linked_in libvkd3d-dev)
-endif()
-file(READ ${PROJECT_SOURCE_DIR}/LICENSE own)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/LICENSE)
-preheat_licence(preheat "${own}" ${linked_in})
-
-set(linked_into_demo libboost1.*[0-9]-dev libcli11-dev libglm-dev libstb-dev libvulkan-dev)
 if(imgui_FOUND)
     list(APPEND linked_into_demo libimgui-dev)
 endif()
-preheat_licence(preheat-demo "${own}" ${linked_into_demo})
+preheat_licence(preheat "${own}" ${linked_in})
+preheat_licence(preheat-demo "${demos_own}" ${linked_into_demo})
 
 # The shared libraries: libcrypto, libarchive, and what those need.
 foreach(library libacl libarchive libbz2 liblz4 liblzma libnettle libxml2 libxxhash libzstd)

@@ -1,13 +1,16 @@
 # The Vulkan and SPIR-V headers and the shader libraries. They are taken from PREHEAT_LIBRARIES, which
 # packaging/libraries/install fills, and otherwise from the system. Versions that are too old are refused.
 include(${CMAKE_CURRENT_LIST_DIR}/libraries_folder.cmake)
-if(NOT CMAKE_CROSSCOMPILING AND IS_DIRECTORY "${PREHEAT_LIBRARIES}/include")
+set(PREHEAT_HAS_OWN_LIBRARIES OFF)
+if(PREHEAT_LIBRARIES AND IS_DIRECTORY "${PREHEAT_LIBRARIES}/include")
+    set(PREHEAT_HAS_OWN_LIBRARIES ON)
     list(PREPEND CMAKE_PREFIX_PATH ${PREHEAT_LIBRARIES})
 endif()
 # An earlier run may have found these in another place.
-if(NOT "${CMAKE_PREFIX_PATH}" STREQUAL "${PREHEAT_SEARCHED_PREFIXES}" AND EXISTS ${PROJECT_BINARY_DIR}/CMakeCache.txt)
+if(EXISTS ${PROJECT_BINARY_DIR}/CMakeCache.txt AND NOT "${CMAKE_PREFIX_PATH}" STREQUAL "${PREHEAT_SEARCHED_PREFIXES}")
     foreach(found Vulkan_INCLUDE_DIR VULKAN_REGISTRY SPIRV_HEADERS SPIRV_GRAMMAR SPIRV-Tools_DIR SPIRV-Tools-opt_DIR
-                  SPIRV-Tools-link_DIR glslang_DIR spirv_cross_core_DIR vkd3d-shader_ARCHIVE)
+                  SPIRV-Tools-link_DIR glslang_DIR spirv_cross_core_DIR vkd3d-shader_ARCHIVE
+                  __pkg_config_checked_vkd3d-shader)
         unset(${found} CACHE)
     endforeach()
 endif()
@@ -22,10 +25,10 @@ function(preheat_require name found lowest)
     endif()
 endfunction()
 
-# Sets `variable` to the version of a pkg-config module, which is asked again at each run.
-function(preheat_module_version variable module)
-    unset(__pkg_config_checked_${variable} CACHE)
-    pkg_check_modules(${variable} QUIET ${module})
+# As pkg_check_modules, but asks pkg-config again at each run.
+function(preheat_check_module name module)
+    unset(__pkg_config_checked_${name} CACHE)
+    pkg_check_modules(${name} QUIET ${module})
 endfunction()
 
 find_package(Vulkan QUIET)
@@ -44,7 +47,7 @@ endif()
 preheat_require("Vulkan registry (vk.xml)" "${registry_version}" 1.4.341)
 
 # Its CMake package has no version.
-preheat_module_version(spirv_tools SPIRV-Tools)
+preheat_check_module(spirv_tools SPIRV-Tools)
 preheat_require(SPIRV-Tools "${spirv_tools_VERSION}" 2025.1)
 find_package(SPIRV-Tools CONFIG QUIET)
 find_package(SPIRV-Tools-opt CONFIG QUIET)
@@ -68,10 +71,9 @@ if(spirv_cross_core_FOUND)
 endif()
 preheat_require("SPIRV-Cross' C API (0.64 is that of SPIRV-Cross 1.4.304)" "${spirv_cross_version}" 0.64)
 
-# Without it, the dxbc translator is left out.
-preheat_module_version(vkd3d libvkd3d-shader)
+preheat_check_module(vkd3d libvkd3d-shader)
 if(vkd3d_FOUND)
-    preheat_require(vkd3d-shader "${vkd3d_VERSION}" 1.14)
+    preheat_require("vkd3d-shader (without any, the dxbc translator is left out)" "${vkd3d_VERSION}" 1.14)
 endif()
 
 if(too_old)

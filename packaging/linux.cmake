@@ -26,15 +26,19 @@ preheat_man_page(preheat-demo preheat-demo)
 
 # The LGPL gives whoever gets the plugin the right to link it with another vkd3d.
 if(TARGET translator_dxbc)
-    execute_process(COMMAND dpkg-query --show "--showformat=\${source:Version}" libvkd3d-dev
-                    OUTPUT_VARIABLE vkd3d_source_version ERROR_QUIET)
-    if(NOT vkd3d_source_version)
-        set(vkd3d_source_version ${vkd3d_VERSION})
+    if(PREHEAT_HAS_OWN_LIBRARIES)
+        file(STRINGS packaging/libraries/sources.txt pin REGEX "^vkd3d .* main/")
+        string(REGEX REPLACE ".*/" "" archive "${pin}")
+        string(CONCAT vkd3d_source "the folder `libs/vkd3d` of Wine's source, which Debian has as `${archive}`.\n"
+                                   "`packaging/libraries/shaders/vkd3d.cmake` in Preheat's source builds it")
+    else()
+        set(vkd3d_source "the source package `vkd3d` of the distribution that this Preheat was built on")
     endif()
     configure_file(packaging/vkd3d.md.in ${made}/vkd3d.md @ONLY)
     install(FILES ${made}/vkd3d.md DESTINATION share/preheat/licences)
-    install(FILES $<TARGET_OBJECTS:translator_dxbc> $<TARGET_OBJECTS:translator_shared> sdk/cmake/plugin.map
-            DESTINATION lib/preheat/dxbc-objects)
+    install(FILES $<TARGET_OBJECTS:translator_dxbc> sdk/cmake/plugin.map DESTINATION lib/preheat/dxbc-objects)
+    install(FILES $<TARGET_FILE:translator_shared> DESTINATION lib/preheat/dxbc-objects)
+    install(FILES $<TARGET_FILE:SPIRV-Tools-static> DESTINATION lib/preheat/dxbc-objects RENAME libSPIRV-Tools.a)
 endif()
 
 file(READ LICENSE own_licence)

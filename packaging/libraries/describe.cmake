@@ -20,13 +20,19 @@ function(plain_library target folder)
     install(FILES ${arg_HEADERS} DESTINATION include)
 endfunction()
 
-# describe_package(PACKAGE VERSION TARGET [LIBRARY...]) lets find_package(PACKAGE) give TARGET, which links the installed
-# libraries. Further calls add targets.
+# describe_package(PACKAGE VERSION TARGET [LIBRARY...]) lets find_package(PACKAGE) give TARGET, which is the first of the
+# installed libraries and links the others. Further calls add targets.
 function(describe_package package version target)
     list(TRANSFORM ARGN REPLACE ".+" "${CMAKE_INSTALL_PREFIX}/lib/lib\\0.a" OUTPUT_VARIABLE files)
+    set(type INTERFACE)
+    if(files)
+        set(type STATIC)
+        list(POP_FRONT files location)
+    endif()
     set_property(GLOBAL APPEND_STRING PROPERTY ${package}_text "
 if(NOT TARGET ${target})
-    add_library(${target} INTERFACE IMPORTED)
+    add_library(${target} ${type} IMPORTED)
+    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION \"${location}\")
     target_include_directories(${target} INTERFACE \"${CMAKE_INSTALL_PREFIX}/include\")
     target_link_libraries(${target} INTERFACE \"${files}\")
 endif()

@@ -1,5 +1,6 @@
+#!/usr/bin/env bash
 # The part of packaging/libraries/install that downloads and unpacks what sources.txt names.
-# shellcheck shell=bash disable=SC2154 # The variables are that script's.
+# shellcheck disable=SC2154 # It is sourced, and has that script's variables and options.
 
 # Prints the address of the Debian mirror that apt uses, or nothing.
 debian_mirror() {

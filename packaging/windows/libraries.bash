@@ -1,6 +1,7 @@
+#!/usr/bin/env bash
 # The part of packaging/libraries/install that only Windows has: the libraries that Linux takes from the system, and
 # the programs that the tests run.
-# shellcheck shell=bash disable=SC2154 # The variables are that script's.
+# shellcheck disable=SC2154,SC2164 # It is sourced, and has that script's variables and options.
 
 # mend FILE EXPRESSION edits a source with sed, and leaves it alone if that is done.
 mend() {

@@ -2,5 +2,8 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME packages COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/packages_test.py)
 set_tests_properties(
-    packages PROPERTIES ENVIRONMENT "BUILD_FOLDER=${PROJECT_BINARY_DIR};VERSION=${PROJECT_VERSION}" COST 100
+    packages
+    PROPERTIES ENVIRONMENT "BUILD_FOLDER=${PROJECT_BINARY_DIR};VERSION=${PROJECT_VERSION};VKD3D_ARCHIVE=${vkd3d-shader_ARCHIVE}"
+               COST 100
 )
+add_test(NAME libraries COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/libraries_test.py)

@@ -73,6 +73,7 @@ class Install(NewUser):
                 programs += 1
                 for paths in re.findall(r"R(?:UN)?PATH.*\[(.*)\]", self.output("readelf", "--dynamic", file)):
                     self.assertRegex(paths, r"^\$ORIGIN[^:]*$", file)
+                self.assertFalse(b"/preheat-libraries/" in text, f"{file} names the builder's cache folder")
             else:
                 for folder in (SOURCE / "sdk", BUILD, WORK):
                     self.assertFalse(bytes(folder) in text, f"{file} names {folder}")
@@ -86,9 +87,15 @@ class Install(NewUser):
         self.assertEqual(self.count("pipelines", "preheat", "status", "--game", "vkcube"), 1)
 
     def test_the_dxbc_plugin_can_be_linked_again_as_its_notice_says(self) -> None:
+        self.variables["LIBRARY_PATH"] = str(Path(os.environ["VKD3D_ARCHIVE"]).parent)
         follow(MOVED / "share/preheat/licences/vkd3d.md", None, self.home, self.variables)
         licences = (MOVED / "share/preheat/licences/preheat.txt").read_text()
         self.assertTrue("GNU LESSER GENERAL PUBLIC LICENSE" in licences and "Vkd3d project" in licences)
+
+    def test_the_licences_of_the_shader_libraries_come_along(self) -> None:
+        licences = (MOVED / "share/preheat/licences/preheat.txt").read_text()
+        for name in ("glslang", "spirv-cross", "spirv-headers", "spirv-tools", "vulkan"):
+            self.assertRegex(licences, f"\n======== .*{name}.* ========\n\n.")
 
     def test_cmake_finds_it_for_a_game_and_refuses_another_version(self) -> None:
         project = (

@@ -2,7 +2,7 @@
 
 namespace preheat::platform {
 
-// The C library has no such locale. Instead packaging/windows/dependencies builds libarchive to take names as UTF-8.
+// The C library has no such locale. Instead packaging/windows/libraries.bash builds libarchive to take names as UTF-8.
 Utf8Locale::Utf8Locale() = default;
 Utf8Locale::~Utf8Locale() = default;
 

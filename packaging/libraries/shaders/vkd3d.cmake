@@ -12,6 +12,8 @@ endfunction()
 copy_enums(d3dcommon.idl d3dcommon.h)
 copy_enums(d3dx9shader.h d3dx9shader.h)
 file(COPY ${wine}/include/wine DESTINATION ${generated})
+# Wine defines this in libvkd3d, which is not built here.
+file(CONFIGURE OUTPUT ${generated}/debug_variable.c CONTENT "const char* const vkd3d_dbg_env_name = \"VKD3D_SHADER_DEBUG\";\n")
 
 find_package(BISON 3 REQUIRED)
 find_package(FLEX REQUIRED)
@@ -24,7 +26,7 @@ endforeach()
 file(GLOB sources ${vkd3d}/libs/vkd3d-shader/*.c)
 add_library(
     vkd3d-shader STATIC
-    ${sources} ${vkd3d}/libs/vkd3d-common/debug.c ${vkd3d}/libs/vkd3d-common/memory.c
+    ${sources} ${vkd3d}/libs/vkd3d-common/debug.c ${vkd3d}/libs/vkd3d-common/memory.c ${generated}/debug_variable.c
     ${generated}/hlsl.tab.c ${generated}/hlsl.yy.c ${generated}/preproc.tab.c ${generated}/preproc.yy.c
 )
 target_include_directories(
@@ -36,8 +38,9 @@ endif()
 target_compile_definitions(
     vkd3d-shader PRIVATE HAVE_BUILTIN_CLZ HAVE_SYNC_ADD_AND_FETCH HAVE_SYNC_BOOL_COMPARE_AND_SWAP VKD3D_NO_TRACE_MESSAGES
 )
-# The translator leaves the library with an exception when one of its assertions fails.
-target_compile_options(vkd3d-shader PRIVATE -fexceptions)
+# The translator leaves the library with an exception when one of its assertions fails. Those name their file, which must
+# not put the builder's home folder into the plugin.
+target_compile_options(vkd3d-shader PRIVATE -fexceptions -fmacro-prefix-map=${vkd3d}/=)
 install_library(vkd3d-shader)
 install(FILES ${vkd3d}/include/vkd3d_shader.h ${vkd3d}/include/vkd3d_types.h DESTINATION include)
 describe_module(libvkd3d-shader 1.14 vkd3d-shader)

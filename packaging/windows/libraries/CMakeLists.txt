@@ -1,4 +1,4 @@
-# Every library but the shader compilers, for Windows. SOURCES holds the unpacked archives.
+# Every library but those in packaging/libraries/shaders, for Windows. SOURCES holds the unpacked archives.
 cmake_minimum_required(VERSION 3.25)
 project(Libraries LANGUAGES C CXX)
 include(../../libraries/describe.cmake)

@@ -72,7 +72,7 @@ void give_name(const fs::path& from, const fs::path& to) {
     insist(to, "made", [&] { return MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_WRITE_THROUGH); });
 }
 
-// The C library has no such locale. Instead packaging/windows/dependencies builds libarchive to take names as UTF-8.
+// The C library has no such locale. Instead packaging/windows/libraries.bash builds libarchive to take names as UTF-8.
 Utf8Names::Utf8Names() = default;
 Utf8Names::~Utf8Names() = default;
 
