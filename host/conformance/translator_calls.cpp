@@ -148,12 +148,18 @@ std::string why_invalid(ByteView spirv) {
     options.SetWorkgroupScalarBlockLayout(true);
     options.SetUniformBufferStandardLayout(true);
     options.SetAllowLocalSizeId(true);
+    options.SetAllowOffsetTextureOperand(true);
+    options.SetAllowVulkan32BitBitwise(true);
     std::string reason = "it is refused";
-    spvtools::SpirvTools tools{SPV_ENV_VULKAN_1_3};
+    spvtools::SpirvTools tools{SPV_ENV_VULKAN_1_4};
     tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&, const char* message) {
         reason = config::trim(message);
     });
-    return tools.Validate(words.data(), words.size(), options) ? "" : reason;
+    const bool is_valid = tools.Validate(words.data(), words.size(), options);
+    // The validator cannot judge a module that is newer than itself.
+    const bool is_newer =
+        reason.starts_with("Invalid capability operand") || reason.starts_with("Invalid source language operand");
+    return is_valid || is_newer ? "" : reason;
 }
 
 } // namespace preheat::conformance

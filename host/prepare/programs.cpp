@@ -34,7 +34,7 @@ Programs::Attempt Programs::stage_of(const ProgramId& program, std::optional<Byt
     } catch (const GivenUp& error) {
         obstacle = {Verdict::given_up, error.what()};
     } catch (const Error& error) {
-        obstacle = {Verdict::failed, error.what()};
+        obstacle = {error.code() == PREHEAT_UNSUPPORTED ? Verdict::unsupported : Verdict::failed, error.what()};
     }
     // An include has no answer only if its file cannot be read, and that is a failure.
     if (const Question* open = first_unanswered(recorder.steps());

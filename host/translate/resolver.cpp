@@ -1,5 +1,6 @@
 #include "host/translate/resolver.hpp"
 
+#include "host/base/error.hpp"
 #include "host/base/packing.hpp"
 #include "host/translate/recorder.hpp"
 
@@ -102,7 +103,19 @@ std::optional<Resolved> Resolver::resolve_stored(const ProgramId& program, const
 Resolved Resolver::translate(const Program& program, const Subject& subject, const Answerer& game, bool cached) {
     const auto start = Clock::now();
     Recorder recorder{game};
-    Resolved live = not_stored(subject, subject.translator->translate(program, recorder.answerer()));
+    Resolved live;
+    try {
+        live = not_stored(subject, subject.translator->translate(program, recorder.answerer()));
+    } catch (const Error& error) {
+        // The game asks for this module on this device, so the driver may well know what the translator does not.
+        if (error.code() != PREHEAT_UNSUPPORTED || program.id.format != "spirv") {
+            throw;
+        }
+        m_log.warn("{}: used as it is, without the translator's settings or the cache: {}", name_of(program.id),
+                   error.what());
+        m_counters.add(Event::live_translation, start);
+        return not_stored(subject, Stage{Bytes{program.bytes}});
+    }
     const auto translated = m_counters.add(Event::live_translation, start);
     if (!cached || !m_settings.learn) {
         return live;

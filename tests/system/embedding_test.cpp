@@ -1,4 +1,5 @@
 // libpreheat in this process, for what the sample game does not do.
+#include "tests/plugins/translator/newer_modules.hpp"
 #include "tests/system/embedded.hpp"
 
 #include <preheat/plugin.hpp>
@@ -34,6 +35,18 @@ BOOST_FIXTURE_TEST_CASE(each_answer_of_the_game_gets_its_own_stage, Opened) {
         BOOST_TEST(!has_fog(PREHEAT_REPLY_DEFAULT));
         BOOST_TEST(translated_live() == 2U);
     }
+}
+
+BOOST_FIXTURE_TEST_CASE(a_game_gets_back_its_module_that_is_newer_than_the_validator, Opened) {
+    const std::string newer = NewerModule{.capability = unassigned_number}.bytes();
+    preheat_stage* found = nullptr;
+    REQUIRE_OK(preheat_resolve_file(handle, write_file(game / "newer.spv", newer).string().c_str(), nullptr, &found));
+    BOOST_TEST((preheat::view(preheat_stage_get(found).spirv) == newer));
+    preheat_stage_release(found);
+    BOOST_TEST(contains(log(), "the capability 65000"));
+
+    const auto invalid = write_file(game / "invalid.spv", NewerModule{.opcode = SpvOpKill}.bytes());
+    BOOST_TEST(preheat_resolve_file(handle, invalid.string().c_str(), nullptr, &found) == PREHEAT_FAILED);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_file_is_resolved_inside_an_archive_and_an_error_names_it, Opened) {

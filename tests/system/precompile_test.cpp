@@ -1,3 +1,4 @@
+#include "tests/plugins/translator/newer_modules.hpp"
 #include "tests/support/warzone.hpp"
 #include "tests/system/sandbox.hpp"
 
@@ -56,6 +57,20 @@ BOOST_FIXTURE_TEST_CASE(a_real_game_is_built_once_and_its_opengl_shaders_are_nam
     const Result status = preheat({"status"});
     BOOST_TEST(status.counts({"pipelines", "percent"}) == "pipelines 0, percent 100");
     BOOST_TEST(status.number("records") == known.for_vulkan.size());
+}
+
+BOOST_FIXTURE_TEST_CASE(a_module_that_is_newer_than_this_build_is_unsupported_and_not_failed, Sandbox) {
+    write_file(game / "language.spv", NewerModule{.language = unassigned_number}.bytes());
+    write_file(game / "version.spv", NewerModule{.version = 0x10900}.bytes());
+    write_file(game / "capability.spv", NewerModule{.capability = unassigned_number}.bytes());
+    write_file(game / "extension.spv", NewerModule{.extension = "SPV_TEST_unknown"}.bytes());
+    write_file(game / "opcode.spv", NewerModule{.opcode = unassigned_number}.bytes());
+    for (const std::string built : {"1", "0"}) {
+        const Result result = precompile({"--strict"});
+        BOOST_TEST(result.counts({"programs", "failed", "unsupported", "built"}) ==
+                   "programs 5, failed 0, unsupported 4, built " + built);
+        BOOST_TEST(!contains(result.err, "not valid"), result.err);
+    }
 }
 
 BOOST_FIXTURE_TEST_CASE(an_edit_redoes_just_what_depends_on_it, ThreeShaders) {

@@ -10,7 +10,4 @@ preheat_find_static(vkd3d-shader libvkd3d-shader)
 preheat_shipped_plugin(translator_dxbc compiler.cpp container.cpp plugin.cpp)
 target_link_libraries(translator_dxbc PRIVATE translator_shared static::vkd3d-shader)
 # compiler.cpp stands in for these.
-target_link_options(translator_dxbc PRIVATE LINKER:--wrap=vkd3d_dbg_printf,--wrap=getenv,--wrap=__assert_fail)
-if(WIN32)
-    target_link_options(translator_dxbc PRIVATE LINKER:--wrap=__imp__assert)
-endif()
+target_link_options(translator_dxbc PRIVATE LINKER:--wrap=vkd3d_dbg_printf,--wrap=getenv)

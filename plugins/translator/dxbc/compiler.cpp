@@ -11,13 +11,21 @@
 namespace preheat::translator {
 namespace {
 
-// vkd3d-shader leaves out an instruction, or a part of one, that it cannot translate, and says so only in its debug
-// output. Its other remarks there are about shaders that work.
-constexpr std::array<std::string_view, 6> omissions{
-    "Unhandled instruction %", "Unhandled src modifier",   "Extended multiplies not",
-    "Texel offset not",        "Multiple streams are not", "Relative addressing not",
+// The levels of vkd3d-shader's debug output, from its private header vkd3d_common.h.
+constexpr int error_level = 2;
+constexpr int fixme_level = 3;
+
+// vkd3d-shader leaves out an instruction, or a part of one, that it cannot translate, and may say so only in its debug
+// output, as an error or a FIXME. These FIXMEs are also given for shaders that work.
+constexpr std::array<std::string_view, 6> harmless_fixmes{
+    "Duplicate input definition",        "Duplicate output definition", "Ignoring shader data type",
+    "Resource data types are different", "Unhandled global flags",      "Unhandled interpolation mode",
 };
-thread_local std::array<char, 128> left_out;
+thread_local std::array<char, 128> left_out; // The first other message.
+
+std::string first_line_of(std::string_view text) {
+    return std::string{text.substr(0, text.find('\n'))};
+}
 
 class Bindings {
 public:
@@ -79,11 +87,20 @@ Status status_of(int result, char* messages) {
 
 Status compile_dxbc(std::string_view container, preheat_stage_kind stage, Words& module, std::string& bindings) {
     vkd3d_shader_scan_descriptor_info scanned{.type = VKD3D_SHADER_STRUCTURE_TYPE_SCAN_DESCRIPTOR_INFO};
+    // Whether the device has 64-bit types is for the host to say.
+    constexpr std::array options{
+        vkd3d_shader_compile_option{VKD3D_SHADER_COMPILE_OPTION_API_VERSION, VKD3D_SHADER_API_VERSION_1_14},
+        vkd3d_shader_compile_option{VKD3D_SHADER_COMPILE_OPTION_FEATURE, VKD3D_SHADER_COMPILE_OPTION_FEATURE_FLOAT64 |
+                                                                             VKD3D_SHADER_COMPILE_OPTION_FEATURE_INT64},
+        // Writing PointSize there would need the feature shaderTessellationAndGeometryPointSize.
+        vkd3d_shader_compile_option{VKD3D_SHADER_COMPILE_OPTION_WRITE_TESS_GEOM_POINT_SIZE, 0}};
     vkd3d_shader_compile_info info{.type = VKD3D_SHADER_STRUCTURE_TYPE_COMPILE_INFO,
                                    .next = &scanned,
                                    .source = {container.data(), container.size()},
                                    .source_type = VKD3D_SHADER_SOURCE_DXBC_TPF,
                                    .target_type = VKD3D_SHADER_TARGET_SPIRV_BINARY,
+                                   .options = options.data(),
+                                   .option_count = options.size(),
                                    .log_level = VKD3D_SHADER_LOG_ERROR,
                                    .source_name = "DXBC"};
     char* messages = nullptr;
@@ -98,7 +115,16 @@ Status compile_dxbc(std::string_view container, preheat_stage_kind stage, Words&
         table.add(descriptor);
     }
 
+    // Each is used only by a shader that needs it, and the host checks the module's capabilities against the device.
+    constexpr std::array extensions{VKD3D_SHADER_SPIRV_EXTENSION_EXT_STENCIL_EXPORT,
+                                    VKD3D_SHADER_SPIRV_EXTENSION_EXT_VIEWPORT_INDEX_LAYER,
+                                    VKD3D_SHADER_SPIRV_EXTENSION_EXT_FRAGMENT_SHADER_INTERLOCK};
+    const vkd3d_shader_spirv_target_info target{.type = VKD3D_SHADER_STRUCTURE_TYPE_SPIRV_TARGET_INFO,
+                                                .environment = VKD3D_SHADER_SPIRV_ENVIRONMENT_VULKAN_1_0,
+                                                .extensions = extensions.data(),
+                                                .extension_count = extensions.size()};
     const vkd3d_shader_interface_info layout{.type = VKD3D_SHADER_STRUCTURE_TYPE_INTERFACE_INFO,
+                                             .next = &target,
                                              .bindings = table.resources.data(),
                                              .binding_count = static_cast<unsigned>(table.resources.size()),
                                              .uav_counters = table.counters.data(),
@@ -112,8 +138,8 @@ Status compile_dxbc(std::string_view container, preheat_stage_kind stage, Words&
     }
     const std::unique_ptr<vkd3d_shader_code, PFN_vkd3d_shader_free_shader_code> free_code{
         &code, vkd3d_shader_free_shader_code};
-    if (const std::string_view line = left_out.data(); !line.empty()) {
-        return failure("vkd3d-shader cannot translate all of it: " + std::string{line.substr(0, line.find('\n'))});
+    if (left_out.front() != '\0') {
+        return failure("vkd3d-shader cannot translate all of it: " + first_line_of(left_out.data()));
     }
     const auto* words = static_cast<const uint32_t*>(code.code);
     const size_t word_count = code.size / sizeof(uint32_t);
@@ -124,35 +150,34 @@ Status compile_dxbc(std::string_view container, preheat_stage_kind stage, Words&
 
 } // namespace preheat::translator
 
-// vkd3d-shader prints to standard error, obeys variables and aborts on some programs. It has no switch for any of
-// that, so the linker sends those calls here.
-// NOLINTBEGIN(readability-identifier-naming)
+// vkd3d-shader prints to standard error, obeys variables, and goes on after a failed assertion. It has no switch for
+// any of that, so the linker sends those calls here. NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
-void __wrap_vkd3d_dbg_printf(int, const char*, const char* format, ...) {
-    if (std::ranges::any_of(preheat::translator::omissions,
-                            [&](std::string_view start) { return std::string_view{format}.starts_with(start); })) {
-        va_list values;
-        va_start(values, format);
-        std::vsnprintf(preheat::translator::left_out.data(), preheat::translator::left_out.size(), format, values);
-        va_end(values);
+void __wrap_vkd3d_dbg_printf(int level, const char* function, const char* format, ...) {
+    using namespace preheat::translator;
+    const std::string_view pattern = format;
+    if ((level != error_level && level != fixme_level) ||
+        std::ranges::any_of(harmless_fixmes, [&](std::string_view start) { return pattern.starts_with(start); })) {
+        return;
+    }
+    decltype(left_out) message{};
+    va_list values;
+    va_start(values, format);
+    std::vsnprintf(message.data(), message.size(), format, values);
+    va_end(values);
+    // What follows these is undefined behaviour. What the library had allocated for this program is lost.
+    if (pattern.starts_with("Failed assertion") || pattern.ends_with("Unreachable code reached.\n")) {
+        throw std::runtime_error{std::string{"vkd3d-shader gave up on it in "} + function + ": " +
+                                 first_line_of(message.data())};
+    }
+    if (left_out.front() == '\0') {
+        left_out = message;
     }
 }
 
 char* __wrap_getenv(const char*) {
     return nullptr;
 }
-
-// What the library had allocated for this program is lost.
-[[noreturn]] void __wrap___assert_fail(const char* condition, const char*, unsigned, const char* function) {
-    throw std::runtime_error{std::string{"vkd3d-shader gave up on it: "} + function + " expects " + condition};
-}
-
-#ifdef _WIN32
-// Here the call goes through a pointer, and names no function.
-void (*__wrap___imp__assert)(const char*, const char*, unsigned) = [](const char* condition, const char*, unsigned) {
-    __wrap___assert_fail(condition, "", 0, "it");
-};
-#endif
 }
 // NOLINTEND(readability-identifier-naming)

@@ -27,9 +27,9 @@ constexpr std::array languages{EShLangVertex,   EShLangTessControl, EShLangTessE
 
 // By Vulkan's minor version.
 constexpr std::array clients{glslang::EShTargetVulkan_1_0, glslang::EShTargetVulkan_1_1, glslang::EShTargetVulkan_1_2,
-                             glslang::EShTargetVulkan_1_3};
+                             glslang::EShTargetVulkan_1_3, glslang::EShTargetVulkan_1_4};
 constexpr std::array spirv_versions{glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5,
-                                    glslang::EShTargetSpv_1_6};
+                                    glslang::EShTargetSpv_1_6, glslang::EShTargetSpv_1_6};
 
 constexpr int dialect_version = 100; // Of GL_KHR_vulkan_glsl.
 
@@ -63,7 +63,7 @@ Status read_source(const preheat_program& program, const Options& options, Sourc
     if (source.entry != "main") {
         return failure("a GLSL program starts at \"main\", so it cannot have the entry \"" + source.entry + "\"");
     }
-    // That is invalid, and glslang 12 crashes instead of saying so.
+    // That is invalid, and glslang 15 crashes instead of saying so.
     if (const std::string name{block_named_like_a_function(source.text)}; !name.empty()) {
         return failure("'" + name + "' : a block has the name of a function");
     }

@@ -14,7 +14,7 @@ std::string normalized(const std::filesystem::path& folder, std::string name) {
     return (folder / name).lexically_normal().generic_string();
 }
 
-// glslang 12 ignores this pragma. So do we within a conditional, which is mostly there for another compiler.
+// glslang ignores this pragma. So do we within a conditional, which is mostly there for another compiler.
 bool has_pragma_once(std::string_view text) {
     if (text.find("once") == std::string_view::npos) {
         return false;

@@ -27,7 +27,7 @@ public:
     static constexpr TextSetting target{
         .key = "target",
         .fallback = "vulkan1.1",
-        .choices = "vulkan1.0|vulkan1.1|vulkan1.2|vulkan1.3",
+        .choices = "vulkan1.0|vulkan1.1|vulkan1.2|vulkan1.3|vulkan1.4",
         .label = "Target",
         .help = "The Vulkan version to translate for. Task, mesh and ray tracing stages get at least SPIR-V 1.4."};
     static constexpr BoolSetting auto_bind{

@@ -1,4 +1,4 @@
-// What both translators do with SPIRV-Tools.
+// What the translators do with SPIRV-Tools.
 #pragma once
 #include <preheat/plugin.hpp>
 
@@ -29,8 +29,13 @@ template <class Visit> void for_each_instruction(const Words& module, Visit visi
     }
 }
 
-// Accepts what some Vulkan device could. Whether this device can is for the host to say.
+// Accepts what some Vulkan device could. Whether this device can is for the host to say. A module that the validator
+// refuses is PREHEAT_UNSUPPORTED if it has a version, extension, capability or opcode that the validator does not know.
 Status validate(const Words& module);
+
+// Changes each OpSource language that SPIRV-Tools would refuse to Unknown. A language has no effect on what the module
+// does. `module` is well formed.
+void forget_unknown_source_languages(Words& module);
 
 struct Passes {
     bool legalize = false; // SPIR-V straight from HLSL is not yet valid for Vulkan.

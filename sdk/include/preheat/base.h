@@ -27,7 +27,7 @@ enum {
     PREHEAT_OK = 0,
     PREHEAT_FAILED = 1,      // The work failed.
     PREHEAT_INVALID = 2,     // A wrong call or setting.
-    PREHEAT_UNSUPPORTED = 3, // This device cannot do it.
+    PREHEAT_UNSUPPORTED = 3, // This device cannot do it, or it is newer than this build knows.
     PREHEAT_STOPPED = 4,     // The caller asked to stop.
     PREHEAT_EXHAUSTED = 5,   // The driver is out of memory, or the device is lost.
     PREHEAT_BUSY = 6,        // A worker is still in the driver, so nothing was freed.

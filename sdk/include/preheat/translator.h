@@ -53,8 +53,8 @@ typedef struct preheat_translator {
     // this piece; the next one then reaches further, up to 256 MiB in all. [any thread, concurrent]
     preheat_status (*find)(const void* self, const preheat_file_piece* piece, const preheat_finds* finds,
                            uint64_t* resume, const preheat_sink* error);
-    // Optional. Equal answers must lead to equal questions, in the same order. `host` never replies
-    // PREHEAT_REPLY_DEFAULT. [any thread, concurrent]
+    // Optional. Equal answers must lead to equal questions, in order. `host` never replies PREHEAT_REPLY_DEFAULT.
+    // A program that is newer than the translator is PREHEAT_UNSUPPORTED, not failed. [any thread, concurrent]
     preheat_status (*translate)(const void* self, const preheat_program* program, const preheat_answerer* host,
                                 const preheat_stage_sinks* stage, const preheat_sink* error);
     // Optional. A cheap last step that makes the final SPIR-V, so that pipeline state needs no translation of

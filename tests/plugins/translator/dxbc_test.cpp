@@ -3,14 +3,14 @@
 #include "tests/support/lavapipe.hpp"
 
 #include <boost/test/unit_test.hpp>
+#include <vkd3d_shader.h>
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #endif
 
+#include <cstring>
 #include <random>
 #include <set>
-
-extern "C" void vkd3d_compute_dxbc_checksum(const void* container, size_t size, uint32_t* checksum);
 
 using namespace preheat;
 using namespace preheat::test;
@@ -45,15 +45,30 @@ Bytes words(const std::vector<uint32_t>& values) {
     return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(uint32_t)};
 }
 
-Bytes with_checksum(Bytes container) {
-    std::vector<uint32_t> checksum(4);
-    vkd3d_compute_dxbc_checksum(container.data(), container.size(), checksum.data());
-    return container.replace(4, 16, words(checksum));
+Bytes take(vkd3d_shader_code& code) {
+    Bytes bytes{static_cast<const char*>(code.code), code.size};
+    vkd3d_shader_free_shader_code(&code);
+    return bytes;
 }
 
 Bytes container_of(const char* tag, const Bytes& content) {
-    const auto size = static_cast<uint32_t>(content.size());
-    return with_checksum("DXBC" + words({0, 0, 0, 0, 1, 44 + size, 1, 36}) + tag + words({size}) + content);
+    vkd3d_shader_dxbc_section_desc chunk{.data = {content.data(), content.size()}};
+    std::memcpy(&chunk.tag, tag, sizeof chunk.tag);
+    vkd3d_shader_code container{};
+    BOOST_TEST_REQUIRE(vkd3d_shader_serialize_dxbc(1, &chunk, &container, nullptr) == VKD3D_OK);
+    return take(container);
+}
+
+Bytes compiled_hlsl(const char* profile, std::string_view text) {
+    const vkd3d_shader_hlsl_source_info hlsl{.type = VKD3D_SHADER_STRUCTURE_TYPE_HLSL_SOURCE_INFO, .profile = profile};
+    const vkd3d_shader_compile_info info{.type = VKD3D_SHADER_STRUCTURE_TYPE_COMPILE_INFO,
+                                         .next = &hlsl,
+                                         .source = {text.data(), text.size()},
+                                         .source_type = VKD3D_SHADER_SOURCE_HLSL,
+                                         .target_type = VKD3D_SHADER_TARGET_DXBC_TPF};
+    vkd3d_shader_code container{};
+    BOOST_TEST_REQUIRE(vkd3d_shader_compile(&info, &container, nullptr) == VKD3D_OK);
+    return take(container);
 }
 
 // Shader model 5. `type` counts from 0: pixel, vertex, geometry, hull, domain, compute.
@@ -174,6 +189,17 @@ BOOST_AUTO_TEST_CASE(no_two_stages_share_a_binding) {
     compute.insert(compute.end(), {0x0400009b, 4, 2, 1});
     const std::string text = disassemble(translated(shader_of(5, compute)).spirv);
     BOOST_TEST((contains(text, "OpDecorate %t5 DescriptorSet 0") && contains(text, "LocalSize 4 2 1")), text);
+}
+
+BOOST_AUTO_TEST_CASE(centroid_interpolation_is_kept) {
+    const Bytes shader = compiled_hlsl("ps_5_0", "float4 main(centroid float4 a : A) : SV_Target { return a; }");
+    BOOST_TEST(contains(disassemble(translated(shader).spirv), "Centroid"));
+}
+
+BOOST_AUTO_TEST_CASE(what_needs_a_vulkan_extension_is_translated_and_left_for_the_host_to_judge) {
+    const Bytes shader = compiled_hlsl(
+        "vs_5_0", "void main(out float4 p : SV_Position, out uint l : SV_RenderTargetArrayIndex) { p = 1; l = 1; }");
+    BOOST_TEST(contains(disassemble(translated(shader).spirv), "OpCapability ShaderViewportIndexLayer"));
 }
 
 BOOST_AUTO_TEST_CASE(what_cannot_be_translated_says_why) {

@@ -1,4 +1,6 @@
+#include "host/base/error.hpp"
 #include "tests/plugins/translator/disassemble.hpp"
+#include "tests/plugins/translator/newer_modules.hpp"
 #include "tests/plugins/translator/shipped.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -36,6 +38,15 @@ Bytes byte_swapped(Bytes module) {
         std::reverse(word, word + 4);
     }
     return module;
+}
+
+std::pair<preheat_status, std::string> refusal_of(const NewerModule& module) {
+    try {
+        (void)translate(shipped_translator("spirv"), compute, module.bytes());
+    } catch (const Error& error) {
+        return {error.code(), error.what()};
+    }
+    return {PREHEAT_OK, ""};
 }
 
 } // namespace
@@ -118,6 +129,48 @@ BOOST_AUTO_TEST_CASE(by_default_a_stage_is_its_module) {
     BOOST_TEST((translate(translator, compute, byte_swapped(module)) == module));
     BOOST_TEST(contains(error_of([&] { return translate(translator, compute, module + Bytes(64 << 20, '\0')); }),
                         "limit of 64 MiB"));
+}
+
+BOOST_AUTO_TEST_CASE(an_unknown_source_language_is_harmless) {
+    const Bytes module = NewerModule{.language = unassigned_number}.bytes();
+    BOOST_TEST((translate(shipped_translator("spirv"), compute, module) == module));
+
+    const auto optimizing = shipped_translator("spirv", {"optimize=performance"});
+    BOOST_TEST(contains(disassemble(translate(optimizing, compute, module)), "OpSource Unknown"));
+    const Bytes from_slang = NewerModule{.language = SpvSourceLanguageSlang}.bytes();
+    BOOST_TEST(contains(disassemble(translate(optimizing, compute, from_slang)), "OpSource Slang"));
+
+    // It hides no other fault.
+    const auto [code, reason] = refusal_of({.language = unassigned_number, .opcode = SpvOpKill});
+    BOOST_TEST((code == PREHEAT_FAILED && contains(reason, "not valid")), reason);
+}
+
+BOOST_AUTO_TEST_CASE(what_the_validator_does_not_know_is_unsupported_and_named) {
+    const std::vector<std::pair<NewerModule, const char*>> cases{
+        {{.version = 0x10900}, "SPIR-V 1.9"},
+        {{.capability = unassigned_number}, "the capability 65000"},
+        {{.capability = unassigned_number, .language = unassigned_number}, "the capability 65000"},
+        {{.opcode = unassigned_number}, "the opcode 65000"},
+        // An extension can allow what is invalid without it.
+        {{.extension = "SPV_TEST_kill_anywhere", .opcode = SpvOpKill}, "the extension SPV_TEST_kill_anywhere"},
+    };
+    for (const auto& [module, part] : cases) {
+        const auto [code, reason] = refusal_of(module);
+        BOOST_TEST((code == PREHEAT_UNSUPPORTED && contains(reason, part)), reason);
+        BOOST_TEST((modules_in("a.bin", "pack" + module.bytes()) == Modules{{4, module.bytes()}}), part);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_module_that_is_invalid_or_cut_is_not_taken_for_a_newer_one) {
+    BOOST_TEST(refusal_of({.extension = "SPV_KHR_8bit_storage", .opcode = SpvOpKill}).first == PREHEAT_FAILED);
+    BOOST_TEST(refusal_of({.version = 0x10901}).first == PREHEAT_FAILED);
+    const Bytes newer = NewerModule{.capability = unassigned_number}.bytes();
+    const auto translator = shipped_translator("spirv");
+    for (size_t size = 4; size < newer.size(); size += 4) {
+        BOOST_TEST(
+            contains(error_of([&] { return translate(translator, compute, newer.substr(0, size)); }), "not valid"),
+            size);
+    }
 }
 
 BOOST_AUTO_TEST_CASE(listed_constants_are_fixed_and_the_others_stay_open) {
