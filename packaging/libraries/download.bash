@@ -29,20 +29,26 @@ download() {
     mv "$2.part" "$2"
 }
 
-# download_from_unstable PACKAGE LOWEST_VERSION FILE leaves the system's apt lists and sources as they are.
+# use_own_apt_lists SUITE FOLDER sets the array `apt` to an apt-get that knows only that suite of $mirror, takes no
+# package as installed, and keeps its files in FOLDER, which is absolute. The system's lists and sources stay as they
+# are. tests/drivers/unpack-debian uses it too.
+use_own_apt_lists() {
+    mkdir -p "$2"/{lists,archives}/partial
+    echo "deb [arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >"$2/sources.list"
+    # The hooks of the system's apt are for the system's lists.
+    printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$2/apt.conf"
+    apt=(apt-get -qq -c "$2/apt.conf" -o Dir::Etc::SourceList="$2/sources.list" -o Dir::Etc::SourceParts=/dev/null
+        -o Dir::Etc::Preferences=/dev/null -o Dir::Etc::PreferencesParts=/dev/null -o APT::Default-Release=
+        -o Dir::State::Lists="$2/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$2"
+        -o APT::Architecture=amd64 -o Acquire::Languages=none -o APT::Sandbox::User=root)
+}
+
+# download_from_unstable PACKAGE LOWEST_VERSION FILE
 download_from_unstable() (
     folder=$(mktemp -d "$cache/apt.XXXXXX")
     trap 'rm -rf "$folder"' EXIT
     cd "$folder" || return
-    mkdir -p lists/partial
-    echo "deb [arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror unstable main" >sources.list
-    # The hooks of the system's apt are for the system's lists.
-    echo '#clear APT::Update::Pre-Invoke; #clear APT::Update::Post-Invoke; #clear APT::Update::Post-Invoke-Success;' |
-        sed 's/; /;\n/g' >apt.conf
-    apt=(apt-get -qq -c apt.conf -o Dir::Etc::SourceList="$folder/sources.list" -o Dir::Etc::SourceParts=/dev/null
-        -o Dir::Etc::Preferences=/dev/null -o Dir::Etc::PreferencesParts=/dev/null -o APT::Default-Release=
-        -o Dir::State::Lists="$folder/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$folder"
-        -o APT::Architecture=amd64 -o Acquire::Languages=none -o APT::Sandbox::User=root)
+    use_own_apt_lists unstable "$folder"
     echo "Downloading $1 from $mirror, unstable" >&2
     "${apt[@]}" update >&2 && "${apt[@]}" download "$1" >&2 || return
     version=$(dpkg-deb --field "$1"_*.deb Version)
