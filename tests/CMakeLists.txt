@@ -55,6 +55,7 @@ foreach(
     fuzz
     packages
     bench
+    games
 )
     add_subdirectory(${folder})
 endforeach()

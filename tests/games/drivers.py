@@ -1,0 +1,56 @@
+"""The drivers that programs are played on."""
+
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import debian_root
+from debian_root import LIBRARIES, SOURCE, USER_CACHE
+
+VALIDATION_LIBRARY = "libVkLayer_khronos_validation.so"
+# Mesa, and what Preheat's command and a shell script need in the container.
+CONTAINER_PACKAGES = (
+    *("mesa-vulkan-drivers", "mesa-drm-shim", "libvulkan1", "vulkan-validationlayers"),
+    *("libarchive13t64", "dash", "coreutils"),
+)
+
+
+@dataclass(frozen=True)
+class Driver:
+    name: str
+    environment: dict[str, str] = field(default_factory=dict)
+    in_container: bool = True
+    validation_manifest: Path = debian_root.unpacked(
+        "/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
+    )
+    draws: bool = True
+    keeps_compiled_data: bool = True
+
+
+def radv() -> Driver:
+    debian_root.fetch(CONTAINER_PACKAGES)
+    environment = {
+        "VK_DRIVER_FILES": "/usr/share/vulkan/icd.d/radeon_icd.json",
+        "LD_PRELOAD": f"{LIBRARIES}/libamdgpu_noop_drm_shim.so",
+        "AMDGPU_GPU_ID": "navi21",
+        "GAMES_ON_DRM_SHIM": "1",
+        "MESA_VK_WSI_DEBUG": "sw",  # Otherwise it says that it cannot present to Xvfb.
+    }
+    return Driver("radv", environment, draws=False)
+
+
+def lavapipe() -> Driver:
+    debian_root.fetch(CONTAINER_PACKAGES)
+    environment = {"VK_DRIVER_FILES": "/usr/share/vulkan/icd.d/lvp_icd.json", "LIBGL_ALWAYS_SOFTWARE": "1"}
+    return Driver("lavapipe", environment, keeps_compiled_data=False)
+
+
+def system() -> Driver:
+    """Preheat's workers have the system's C library here, so the loader and the validation layer are conda-forge's."""
+    subprocess.run([SOURCE / "tests/drivers/fetch", "lavapipe"], check=True)
+    folder = USER_CACHE / "preheat-drivers/lavapipe"
+    environment = {"LD_LIBRARY_PATH": str(folder / "lib")}
+    return Driver("system", environment, in_container=False, validation_manifest=folder / "layers/validation.json")
+
+
+DRIVERS = {"radv": radv, "lavapipe": lavapipe, "system": system}

@@ -1,0 +1,109 @@
+#!/usr/bin/env python3
+"""Plays real programs without and with Preheat, and prints what Preheat gains. docs/compatibility.md has the method.
+
+The status is 0 if every program that could be played met every goal, and otherwise 1.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+import table
+from comparison import Comparison, compare, created_by, delete_compiled_data, is_compile
+from debian_root import CACHE, SOURCE
+from drivers import DRIVERS
+from plays import Failed, Player
+from real_programs import PROGRAMS, Absent, Setting, tool
+
+SINGLE_STEPS = ("plain", "preheat", "replay")
+
+
+def absolute(text: str) -> Path:
+    return Path(text).resolve()
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(PROGRAMS)}; by default all")
+    parser.add_argument("--driver", choices=DRIVERS, default="radv", help="radv is on the DRM shim, and the default")
+    parser.add_argument("--inputs", type=absolute, help="the folder with the inputs that no package has")
+    parser.add_argument("--build", type=absolute, default=SOURCE / "build", help="with the targets product and games")
+    parser.add_argument("--preheat", type=absolute, help="the command to measure; by default that of --build")
+    parser.add_argument("--work", type=absolute, default=CACHE / "plays", help="where caches and logs are left")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write all figures there")
+    parser.add_argument("--set", action="append", default=[], metavar="SECTION.KEY=VALUE", help="passed to Preheat")
+    parser.add_argument(
+        "--step",
+        action="append",
+        choices=SINGLE_STEPS,
+        help="take only this step, with the Preheat cache that earlier ones left in --work and no driver cache: a play "
+        "without Preheat, one under it, or precompile after deleting the compiled data. It may be given several times",
+    )
+    parser.add_argument("--validate", action="store_true", help="with --step: under the validation layer")
+    options = parser.parse_args()
+    if unknown := set(options.names) - PROGRAMS.keys():
+        parser.error(f"there is no program named {unknown.pop()}")
+    options.preheat = options.preheat or options.build / "bin/preheat"
+    if not options.preheat.exists() or not (options.build / "tests/lib/libgames_stopwatch.so").exists():
+        parser.error(f"build first: cmake --build {options.build} --target product games")
+    return options
+
+
+def take_step(player: Player, name: str, validate: bool) -> None:
+    player.delete_driver_cache()
+    if name == "replay":
+        delete_compiled_data(player.preheat_cache)
+        step = player.precompile(name, validate=validate)
+    else:
+        step = player.play(name, under_preheat=name == "preheat", validate=validate)
+    for who, processes in ("the program", step.game), ("workers", step.workers):
+        creations = [creation for process in processes for creation in process.driver_creations]
+        kinds = Counter(creation.pipeline.kind for creation in creations)
+        print(f"    the driver made {dict(kinds)} for {who}, and compiled {sum(map(is_compile, creations))}")
+    print(f"    the program created {dict(Counter(pipeline.kind for pipeline in created_by(step)))}, each counted once")
+    calls_ns = [call.duration_ns for each in step.game for call in each.module_calls + each.pipeline_calls]
+    print(f"    {sum(calls_ns) / 1e6:.1f} ms in {len(calls_ns)} creation calls; picture {step.picture}")
+    print(f"    validation messages {dict(step.messages)}; logs in {player.folder / name}", flush=True)
+
+
+def main() -> int:
+    options = parse_options()
+    setting = Setting(options.build, options.preheat, options.inputs, DRIVERS[options.driver]())
+    results: dict[str, Comparison] = {}
+    absent: dict[str, str] = {}
+    failed: dict[str, str] = {}
+    for name in options.names or PROGRAMS:
+        print(f"{name}:", file=sys.stderr, flush=True)
+        folder = options.work / options.driver / name
+        if not options.step:
+            shutil.rmtree(folder, ignore_errors=True)
+        try:
+            if setting.driver.in_container:
+                tool("bwrap")
+            player = Player(name, PROGRAMS[name](setting), setting, folder, options.set)
+            for step in options.step or []:
+                take_step(player, step, options.validate)
+            if not options.step:
+                results[name] = compare(player)
+        except Absent as why:
+            absent[name] = str(why)
+        except (Failed, subprocess.CalledProcessError) as why:
+            failed[name] = str(why)
+        if options.json:
+            played = {name: asdict(result) | {"missed": table.misses(result)} for name, result in results.items()}
+            options.json.write_text(json.dumps({"played": played, "absent": absent, "failed": failed}, indent=1))
+
+    table.print_results(results)
+    for verdict, reasons in ("was not played", absent), ("failed", failed):
+        for name, reason in reasons.items():
+            print(f"{name} {verdict}: {reason}")
+    return 1 if failed or any(map(table.misses, results.values())) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,124 @@
+"""Reads what the layers of layers/ logged during one step. Each layer's source gives its format."""
+
+import re
+import struct
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+LAYERS = ("stopwatch", "compile_counter", "offscreen")
+GROUPS = ("bind", "draw", "submit", "present")
+TOTALS = struct.Struct(f"{2 + 3 * len(GROUPS)}Q")
+# A fast link and a library without shaders compile nothing, and no driver keeps them in a cache.
+KINDS_WITHOUT_COMPILE = ("fast-link", "interface")
+
+
+class Pipeline(NamedTuple):
+    kind: str
+    hash: str
+
+    @property
+    def has_code_to_compile(self) -> bool:
+        return self.kind not in KINDS_WITHOUT_COMPILE
+
+
+class Call(NamedTuple):
+    thread: int
+    start_ns: int
+    duration_ns: int
+    only_links: bool = False  # It made a fast link, or a library without shaders.
+
+
+class DriverCreation(NamedTuple):
+    pipeline: Pipeline
+    thread: int
+    start_ns: int
+    outcome: str
+    lost_ns: int
+
+
+class Sum(NamedTuple):
+    calls: int
+    total_ns: int
+    longest_ns: int
+
+
+@dataclass
+class Totals:
+    creations_begun: int
+    creations_ended: int
+    by_group: dict[str, Sum]
+
+
+@dataclass
+class Process:
+    """One that created a device."""
+
+    pid: int
+    executable: Path = Path()
+    device: str = ""
+    next_library: dict[str, str] = field(default_factory=dict)  # By layer.
+    module_calls: list[Call] = field(default_factory=list)
+    pipeline_calls: list[Call] = field(default_factory=list)
+    created: list[Pipeline] = field(default_factory=list)  # As the stopwatch saw them.
+    driver_creations: list[DriverCreation] = field(default_factory=list)
+    picture: tuple[str, int] | None = None
+    totals: Totals | None = None
+
+    @property
+    def is_worker(self) -> bool:
+        return self.executable.name == "preheat"
+
+    def is_inside_a_call(self, creation: DriverCreation) -> bool:
+        return any(
+            call.thread == creation.thread and 0 <= creation.start_ns - call.start_ns <= call.duration_ns
+            for call in self.pipeline_calls
+        )
+
+
+def read_totals(file: Path) -> Totals | None:
+    data = file.read_bytes() if file.exists() else b""
+    if len(data) != TOTALS.size:
+        return None
+    begun, ended, *sums = TOTALS.unpack(data)
+    return Totals(begun, ended, {group: Sum(*sums[3 * index : 3 * index + 3]) for index, group in enumerate(GROUPS)})
+
+
+def read_line(process: Process, layer: str, line: str) -> None:
+    match line.split("\t"):
+        case ["device", executable, next_library, device]:
+            process.executable, process.device = Path(executable), device
+            process.next_library[layer] = Path(next_library).name
+        case ["module", thread, start_ns, duration_ns]:
+            process.module_calls.append(Call(int(thread), int(start_ns), int(duration_ns)))
+        case ["call", thread, start_ns, duration_ns, kind]:
+            only_links = kind in KINDS_WITHOUT_COMPILE
+            process.pipeline_calls.append(Call(int(thread), int(start_ns), int(duration_ns), only_links))
+        case ["pipeline", kind, digest]:
+            process.created.append(Pipeline(kind, digest))
+        case ["pipeline", kind, digest, thread, start_ns, outcome, lost_ns]:
+            creation = DriverCreation(Pipeline(kind, digest), int(thread), int(start_ns), outcome, int(lost_ns))
+            process.driver_creations.append(creation)
+        case ["picture", digest, colours]:
+            process.picture = digest, int(colours)
+        case _:
+            raise ValueError(f"the layer {layer} logged {line!r}")
+
+
+def read_processes(folder: Path, layers: Iterable[str] = LAYERS) -> list[Process]:
+    processes: dict[int, Process] = {}
+    for layer in layers:
+        for file in folder.glob(f"*.{layer}"):
+            process = processes.setdefault(int(file.stem), Process(int(file.stem)))
+            process.totals = read_totals(file.with_suffix(".totals"))
+            # A line that is being written has no end yet.
+            for line in file.read_text().split("\n")[:-1]:
+                read_line(process, layer, line)
+    return list(processes.values())
+
+
+def validation_messages(text: str) -> Counter[str]:
+    """Errors and warnings, by their identifiers."""
+    return Counter(re.findall(r"Validation (?:Error|Warning): \[ (\S+) \]", text))

@@ -1,0 +1,245 @@
+"""Plays one program, or runs `preheat precompile` for it, under the measuring layers."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import debian_root
+import layer_logs
+from debian_root import Words
+from drivers import VALIDATION_LIBRARY
+from layer_logs import Process
+from real_programs import Launch, Setting, tool
+
+QUIET_S = 3
+TIME_LIMIT_S = 3600
+
+
+class Failed(Exception):
+    """A step did not run as it must for its figures to count."""
+
+
+@dataclass
+class Step:
+    game: list[Process]
+    workers: list[Process]
+    messages: Counter[str]
+    picture: tuple[str, int] | None
+    load_average: float  # Of the minute before its end.
+
+
+@contextmanager
+def display() -> Iterator[str]:
+    command = [tool("Xvfb"), "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        assert server.stdout
+        try:
+            if not (number := server.stdout.readline().strip()):
+                raise Failed("Xvfb did not start")
+            yield f":{number}"
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def collected(pipe: Path, file: Path) -> Iterator[None]:
+    """Copies a named pipe to `file`. Given a file, the validation layer of each new process would truncate it."""
+    os.mkfifo(pipe)
+    end = b"end of the step\n"
+    with pipe.open("r+b", buffering=0) as both_ends, pipe.open("rb") as source, file.open("wb") as copy:
+        reader = threading.Thread(target=lambda: copy.writelines(iter(source.readline, end)))
+        reader.start()
+        try:
+            yield
+        finally:
+            both_ends.write(b"\n" + end)
+            reader.join()
+            pipe.unlink()
+
+
+def write_manifest(folder: Path, name: str, build: Path) -> None:
+    layer = {
+        "name": f"VK_LAYER_GAMES_{name}",
+        "type": "GLOBAL",
+        "library_path": str(build / f"tests/lib/libgames_{name}.so"),
+        "api_version": "1.4.0",
+        "implementation_version": "1",
+        "description": name,
+        "functions": {"vkNegotiateLoaderLayerInterfaceVersion": "games_layer_negotiate"},
+        "disable_environment": {f"GAMES_NO_{name.upper()}": "1"},
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.json").write_text(json.dumps({"file_format_version": "1.1.2", "layer": layer}))
+
+
+class Player:
+    """Each step leaves its logs and output in a folder of its name, beside the caches."""
+
+    def __init__(self, name: str, launch: Launch, setting: Setting, folder: Path, preheat_settings: list[str]) -> None:
+        self.launch = launch
+        self.driver = setting.driver
+        self.build = setting.build
+        self.preheat = setting.preheat
+        self.folder = folder
+        self.home = folder / "home"
+        self.driver_cache = folder / "driver-cache"
+        self.preheat_cache = folder / "preheat-cache"
+        self.preheat_flags: Words = ["--game", name, "--cache-dir", self.preheat_cache]
+        self.preheat_flags += [word for each in preheat_settings for word in ("--set", each)]
+        for layer in "compile_counter", "offscreen":
+            write_manifest(folder / "layers", layer, self.build)
+        shutil.copy(self.driver.validation_manifest, folder / "layers")
+
+    def delete_driver_cache(self) -> None:
+        shutil.rmtree(self.driver_cache, ignore_errors=True)
+
+    def play(self, name: str, *, under_preheat: bool, validate: bool) -> Step:
+        logs = self._begin(name)
+        # The loader looks in this folder before any other, so the stopwatch is the highest layer.
+        write_manifest(self.home / ".config/vulkan/implicit_layer.d", "stopwatch", self.build)
+        environment = self._environment(logs, validate) | self.launch.environment
+        if self.launch.picture_frame:
+            environment["GAMES_PICTURE_FRAME"] = str(self.launch.picture_frame)
+        command = self.launch.command
+        if not self.driver.in_container:
+            command = debian_root.through_loader(command, environment)
+        if under_preheat:
+            command = [self.preheat, "run", *self.preheat_flags, "--", *command]
+        with ExitStack() as stack:
+            if self.launch.needs_display:
+                environment["DISPLAY"] = stack.enter_context(display())
+            step = self._run(command, environment, logs, validate, is_play=True)
+        if not any(process.created for process in step.game):
+            raise Failed(f"the program created no pipeline; see {logs}/output")
+        for process in step.game:
+            if ("preheat" in process.next_library["stopwatch"].lower()) != under_preheat:
+                raise Failed(f"the layer below the stopwatch is {process.next_library['stopwatch']}; see {logs}")
+        return step
+
+    def precompile(self, name: str, *, validate: bool) -> Step:
+        logs = self._begin(name)
+        command: Words = [self.preheat, "precompile", *self.preheat_flags]
+        return self._run(command, self._environment(logs, validate), logs, validate, is_play=False)
+
+    def _begin(self, name: str) -> Path:
+        shutil.rmtree(self.home, ignore_errors=True)
+        logs = self.folder / name
+        shutil.rmtree(logs, ignore_errors=True)
+        for folder in logs, self.driver_cache, self.home / ".cache":
+            folder.mkdir(parents=True, exist_ok=True)
+        for file, text in self.launch.home_files.items():
+            (self.home / file).parent.mkdir(parents=True, exist_ok=True)
+            (self.home / file).write_text(text)
+        return logs
+
+    def _environment(self, logs: Path, validate: bool) -> dict[str, str]:
+        layers = ["VK_LAYER_KHRONOS_validation"] if validate else []
+        environment = self.driver.environment | {
+            "HOME": str(self.home),
+            "XDG_RUNTIME_DIR": str(self.home),
+            "MESA_SHADER_CACHE_DIR": str(self.driver_cache),
+            "__GL_SHADER_DISK_CACHE_PATH": str(self.driver_cache),
+            "__GL_SHADER_DISK_CACHE_SKIP_CLEANUP": "1",
+            "NODEVICE_SELECT": "1",
+            "GAMES_LOG_FOLDER": str(logs),
+            "VK_LAYER_PATH": str(self.folder / "layers"),
+            "VK_INSTANCE_LAYERS": ":".join([*layers, "VK_LAYER_GAMES_compile_counter", "VK_LAYER_GAMES_offscreen"]),
+            "VK_KHRONOS_VALIDATION_DEBUG_ACTION": "VK_DBG_LAYER_ACTION_LOG_MSG",
+            "VK_KHRONOS_VALIDATION_REPORT_FLAGS": "error,warn,info",
+            "VK_KHRONOS_VALIDATION_LOG_FILENAME": str(logs / "validation.pipe"),
+        }
+        if "LD_LIBRARY_PATH" in environment and (inherited := os.environ.get("LD_LIBRARY_PATH")):
+            environment["LD_LIBRARY_PATH"] += f":{inherited}"
+        return environment
+
+    def _run(self, command: Words, environment: dict[str, str], logs: Path, validate: bool, is_play: bool) -> Step:
+        outside = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "WAYLAND_"))}
+        if self.driver.in_container:
+            command = debian_root.in_container(command, environment)
+        else:
+            outside |= environment
+        (logs / "command").write_text(shlex.join(map(str, command)) + "\n")
+        start = time.monotonic()
+        with (
+            collected(logs / "validation.pipe", logs / "validation"),
+            (logs / "output").open("wb") as output,
+            subprocess.Popen(
+                command,
+                env=outside,
+                cwd=self.home,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                process_group=0,
+            ) as process,
+        ):
+            try:
+                was_terminated = is_play and self._end_when_done(process, logs, start + TIME_LIMIT_S)
+                status = process.wait(max(start + TIME_LIMIT_S - time.monotonic(), 0))
+            except subprocess.TimeoutExpired:
+                raise Failed(f"it did not end within {TIME_LIMIT_S} s; see {logs}/output") from None
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+        print(f"  {logs.name}: {time.monotonic() - start:.0f} s", file=sys.stderr, flush=True)
+
+        statuses = {0}
+        if was_terminated:
+            statuses |= {-signal.SIGTERM, 128 + signal.SIGTERM}
+        if is_play and self.launch.checks_its_results and not self.driver.draws:
+            statuses.add(1)
+        if status not in statuses:
+            raise Failed(f"it ended with status {status}; see {logs}/output")
+        return self._read(logs, validate)
+
+    def _end_when_done(self, process: "subprocess.Popen[bytes]", logs: Path, deadline: float) -> bool:
+        """Returns whether it sent SIGTERM."""
+        frames, text = self.launch.end_after_frames, self.launch.end_after_text
+        creations, frames_at_change, last_change = 0, 0, time.monotonic()
+        while (frames or text) and process.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.25)
+            for game in layer_logs.read_processes(logs, layers=["stopwatch"]):
+                if game.is_worker or not game.created or not (totals := game.totals):
+                    continue
+                if not creations == totals.creations_begun == totals.creations_ended:
+                    creations, last_change = totals.creations_begun, time.monotonic()
+                    frames_at_change = totals.by_group["present"].calls
+                if time.monotonic() - last_change < QUIET_S:
+                    continue
+                if frames and totals.by_group["present"].calls >= frames_at_change + frames:
+                    os.kill(game.pid, signal.SIGTERM)
+                    return True
+                if text and text in (logs / "output").read_text(errors="replace"):
+                    assert process.stdin
+                    process.stdin.close()
+                    return False
+        return False
+
+    def _read(self, logs: Path, validate: bool) -> Step:
+        processes = layer_logs.read_processes(logs)
+        for process in processes:
+            below = process.next_library
+            if below.get("compile_counter") != "libgames_offscreen.so" or below["offscreen"] == VALIDATION_LIBRARY:
+                raise Failed(f"the loader put the layers in another order: {below}")
+        validation = (logs / "validation").read_text(errors="replace")
+        # The layer announces itself once for each instance.
+        if validate and validation.count("[ CURRENT-VALIDATION-ENABLED ]") < len(processes):
+            raise Failed(f"the validation layer did not load in every process; see {logs}")
+        game = [process for process in processes if not process.is_worker]
+        picture = next((process.picture for process in game if process.picture), None)
+        if printed := re.search(r"^picture (\S+) (\d+)", (logs / "output").read_text(errors="replace"), re.MULTILINE):
+            picture = printed[1], int(printed[2])
+        workers = [process for process in processes if process.is_worker]
+        return Step(game, workers, layer_logs.validation_messages(validation), picture, os.getloadavg()[0])
