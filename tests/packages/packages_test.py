@@ -95,7 +95,7 @@ class Install(NewUser):
     def test_the_licences_of_the_shader_libraries_come_along(self) -> None:
         licences = (MOVED / "share/preheat/licences/preheat.txt").read_text()
         for name in ("glslang", "spirv-cross", "spirv-headers", "spirv-tools", "vulkan"):
-            self.assertRegex(licences, f"\n======== .*{name}.* ========\n\n.")
+            self.assertRegex(licences, f"\n======== .*{name}.* ========\n\\s+\\w")
 
     def test_cmake_finds_it_for_a_game_and_refuses_another_version(self) -> None:
         project = (

@@ -164,8 +164,11 @@ BOOST_AUTO_TEST_CASE(the_stages_between_vertex_and_pixel_are_translated_and_take
             BOOST_TEST(contains(text, part), part << " is not in " << text);
         }
     };
-    // Three control points in and out, triangles in equal parts and clockwise, and a fork phase with a register.
-    check(3, {0x01000071, 0x01001893, 0x01001894, 0x01001095, 0x01000896, 0x01001897, 0x01000073, 0x02000068, 1},
+    // Three control points in and out, triangles in equal parts and clockwise, an empty control point phase, and a fork
+    // phase with a register.
+    check(3,
+          {0x01000071, 0x01001893, 0x01001894, 0x01001095, 0x01000896, 0x01001897, 0x01000072, 0x0100003e, 0x01000073,
+           0x02000068, 1},
           PREHEAT_STAGE_TESS_CONTROL, 1, {"OpEntryPoint TessellationControl", "OutputVertices 3", "SpacingEqual"});
     check(4, {0x01001893, 0x01001095}, PREHEAT_STAGE_TESS_EVALUATION, 2,
           {"OpEntryPoint TessellationEvaluation", "Triangles"});
@@ -220,7 +223,7 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_translated_says_why) {
 
 BOOST_AUTO_TEST_CASE(an_instruction_is_never_left_out_and_the_library_never_aborts) {
     // A label, which only subroutines need.
-    BOOST_TEST(contains(error_for(shader_of(0, {0x0300002c, 0x0010a000, 0})), "cannot translate all of it"));
+    BOOST_TEST(contains(error_for(shader_of(0, {0x0300002c, 0x0010a000, 0})), "not yet implemented feature: Label"));
     // A product whose upper half is wanted.
     BOOST_TEST(contains(
         error_for(shader_of(0, {0x02000068, 2, 0x09000026, 0x00100012, 0, 0x00100012, 1, 0x4001, 3, 0x4001, 5})),

@@ -136,6 +136,15 @@ BOOST_AUTO_TEST_CASE(an_error_starts_with_the_users_own_line_and_the_cause) {
     BOOST_TEST(contains(reason(paints_red), "no #version line"));
 }
 
+BOOST_AUTO_TEST_CASE(a_source_can_use_what_vulkan_1_4_added) {
+    const std::string source = version + "#extension GL_KHR_shader_subgroup_rotate : require\n"
+                                         "layout(location = 0) out float red;\n"
+                                         "void main() { red = subgroupRotate(gl_FragCoord.x, 1u); }\n";
+    const std::string text =
+        disassemble(translate(shipped_translator("glslang", {"target=vulkan1.4"}), fragment, source));
+    BOOST_TEST(contains(text, "OpGroupNonUniformRotateKHR"), text);
+}
+
 BOOST_AUTO_TEST_CASE(a_block_named_like_a_function_is_refused_before_glslang_can_crash) {
     const std::string function = "float light() { return 1; }\n";
     const std::string block = "layout(binding = 0) uniform light { vec4 colour; };\n";
