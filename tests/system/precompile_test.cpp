@@ -65,6 +65,8 @@ BOOST_FIXTURE_TEST_CASE(a_module_that_is_newer_than_this_build_is_unsupported_an
     write_file(game / "capability.spv", NewerModule{.capability = unassigned_number}.bytes());
     write_file(game / "extension.spv", NewerModule{.extension = "SPV_TEST_unknown"}.bytes());
     write_file(game / "opcode.spv", NewerModule{.opcode = unassigned_number}.bytes());
+    // The validation layer does not know that language either.
+    variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_PREHEAT_test";
     for (const std::string built : {"1", "0"}) {
         const Result result = precompile({"--strict"});
         BOOST_TEST(result.counts({"programs", "failed", "unsupported", "built"}) ==
