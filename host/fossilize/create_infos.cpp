@@ -130,6 +130,9 @@ void CreateInfos::fields(const Schema& schema, const value& json, char* owner, b
     for (size_t index = 0; index != keys.size(); ++index) {
         const Field& one = schema.fields[index];
         const Key& key = keys[index];
+        if (!one.is_in_use(owner)) {
+            continue;
+        }
         const value* given = key.kind == Key::flat || (wraps_array && one.length != nullptr) ? &json
                              : json.is_array() && !wraps_array                               ? &json.get_array()[index]
                                                                                              : member(json, key.name);

@@ -8,9 +8,9 @@ add_custom_command(
 )
 
 preheat_host_folder(
-    SOURCES description.cpp driver.cpp driver_data.cpp features.cpp game_objects.cpp gpu.cpp ignored_numbers.cpp
+    SOURCES chain_copy.cpp description.cpp driver.cpp driver_data.cpp features.cpp game_objects.cpp gpu.cpp ignored_numbers.cpp
             interface.cpp layouts.cpp libraries.cpp lifted_state.cpp live_parts.cpp moulds.cpp open_device.cpp
-            pipelines.cpp plan.cpp recorder.cpp replay.cpp results.cpp shaders.cpp split.cpp state_support.cpp
+            pipeline_cache.cpp pipelines.cpp plan.cpp recorder.cpp replay.cpp results.cpp shaders.cpp split.cpp state_support.cpp
             support.cpp used_state.cpp
             well_formed.cpp ${CMAKE_CURRENT_BINARY_DIR}/registry.cpp
     USES store

@@ -4,6 +4,8 @@
 #include "host/base/packing.hpp"
 #include "host/vulkan/registry.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -16,7 +18,7 @@ using registry::Schema;
 
 static_assert(std::endian::native == std::endian::little, "a number's low bytes are copied as its first");
 
-// Real chains nest four deep.
+// Real chains nest eight deep, in the sampler that a mapping embeds.
 constexpr int max_depth = 16;
 constexpr size_t words_in_a_block = 125;
 
@@ -30,6 +32,17 @@ const Schema& schema_of(uint64_t type) {
 
 bool is_dropped(VkStructureType type) {
     return std::ranges::count(registry::dropped_structs, type) != 0;
+}
+
+// A value that we do not know selects a member that we do not know.
+void require_known_selection(const Schema& schema, const Field& selector, const char* place) {
+    uint32_t value = 0;
+    std::memcpy(&value, place, sizeof value);
+    if (selector.values == nullptr || selector.values->find(value) == nullptr) {
+        throw Indescribable{
+            {Unrecorded::Cause::unknown_struct, static_cast<uint32_t>(schema.type),
+             format("this build of Preheat does not know the {} {} of a {}", selector.name, value, schema.name)}};
+    }
 }
 
 void require_fits(size_t bytes) {
@@ -57,16 +70,23 @@ public:
 
 private:
     void fields(const Schema& schema, const char* owner, bool chained) {
-        alignas(uint64_t) std::array<char, registry::max_struct_bytes> copy;
+        boost::container::small_vector<uint64_t, 32> copy;
         if (m_tidy != nullptr && schema.type != VK_STRUCTURE_TYPE_MAX_ENUM) {
+            copy.resize(schema.size / sizeof(uint64_t) + 1, boost::container::default_init);
             std::memcpy(copy.data(), owner, schema.size);
             // A struct within another may lack its sType.
             std::memcpy(copy.data(), &schema.type, sizeof schema.type);
             m_tidy->edit(*reinterpret_cast<VkBaseInStructure*>(copy.data()));
-            owner = copy.data();
+            owner = reinterpret_cast<const char*>(copy.data());
         }
         for (const Field& field : schema.fields) {
             const char* place = owner + field.offset;
+            if (!field.is_in_use(owner)) {
+                continue;
+            }
+            if (field.is_selector) {
+                require_known_selection(schema, field, place);
+            }
             if (field.kind == Field::chain) {
                 if (!chained) {
                     chain(pointer_at<VkBaseInStructure>(place));
@@ -88,7 +108,7 @@ private:
     void chain(const VkBaseInStructure* link) {
         std::vector<const VkBaseInStructure*> links;
         for (; link != nullptr; link = link->pNext) {
-            if (!is_dropped(link->sType) && (m_tidy == nullptr || m_tidy->keeps(link->sType))) {
+            if (!is_dropped(link->sType) && (m_tidy == nullptr || m_tidy->keeps(*link))) {
                 links.insert(std::ranges::upper_bound(links, link->sType, {}, &VkBaseInStructure::sType), link);
             }
         }
@@ -158,6 +178,9 @@ private:
         }
         for (const Field& field : schema.fields) {
             char* place = owner + field.offset;
+            if (!field.is_in_use(owner)) {
+                continue;
+            }
             if (field.kind == Field::chain) {
                 size_t left = chained ? 0 : m_in.count();
                 // Some who follow a chain recurse.
@@ -179,6 +202,9 @@ private:
                 char* first = allocate(count * field.size);
                 point(place, first);
                 elements(field, first, count);
+            }
+            if (field.is_selector) {
+                require_known_selection(schema, field, place);
             }
         }
         --m_depth;

@@ -4,6 +4,7 @@
 //   number      its bits, whatever its type
 //   pointer     0 for null or no elements; else their count, then each
 //   text        0 for null; else 1, then a string
+//   union       the member that its selector names
 //   pNext       the count of chained structs, then each in order of sType: its sType and its other fields
 //   handle      a string: empty for null, a shader module's hash, or any other object's description
 //
@@ -41,8 +42,7 @@ class Tidy {
 public:
     virtual ~Tidy() = default;
 
-    // Of a chained struct.
-    [[nodiscard]] virtual bool keeps(VkStructureType type) const = 0;
+    [[nodiscard]] virtual bool keeps(const VkBaseInStructure& chained) const = 0;
     // Gets a copy of each struct that has an sType, before its pointers are followed.
     virtual void edit(VkBaseInStructure& copy) const = 0;
 };

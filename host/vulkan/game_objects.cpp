@@ -21,7 +21,7 @@ template <class RenderPassInfo> std::vector<Targets> targets_of(const void* info
 }
 
 template <class Info> void make_declared(Info& info) {
-    if ((flags_of(info.pNext, info.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0) {
+    if ((flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0) {
         refuse("declare a whole pipeline; Preheat makes the libraries");
     }
     info.basePipelineIndex = 0;

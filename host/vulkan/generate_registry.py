@@ -7,6 +7,7 @@ import json
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
@@ -20,20 +21,24 @@ ROOTS = [
     "VkRenderPassCreateInfo",
     "VkRenderPassCreateInfo2",
 ]
-# These take the driver's remarks or give a name, and change nothing in the object.
-DROPPED = [
-    "VkPipelineCreationFeedbackCreateInfo",
-    "VkRenderPassCreationFeedbackCreateInfoEXT",
-    "VkRenderPassSubpassFeedbackCreateInfoEXT",
-    "VkDebugUtilsObjectNameInfoEXT",
-    "VkShaderModuleValidationCacheCreateInfoEXT",
-]
-# These hold or name code, which a description never does.
-WITH_CODE = [
-    "VkShaderModuleCreateInfo",
-    "VkPipelineShaderStageModuleIdentifierCreateInfoEXT",
-    "VkGraphicsPipelineShaderGroupsCreateInfoNV",
-]
+# These change nothing in the object, so a description leaves them out.
+DROPPED = {
+    "VkPipelineCreationFeedbackCreateInfo": "the driver writes its feedback there",
+    "VkRenderPassCreationFeedbackCreateInfoEXT": "the driver writes its feedback there",
+    "VkRenderPassSubpassFeedbackCreateInfoEXT": "the driver writes its feedback there",
+    "VkDebugUtilsObjectNameInfoEXT": "it only names the object",
+    "VkShaderModuleValidationCacheCreateInfoEXT": "only the validation layer reads it",
+    "VkValidationFeaturesEXT": "only the validation layer reads it",
+}
+# A description holds none of these. `.ci/registry.py` fails on any other struct that it cannot hold.
+NOT_DESCRIBED = {
+    "VkShaderModuleCreateInfo": "its code is recorded as a module, which the description names by hash",
+    "VkPipelineShaderStageModuleIdentifierCreateInfoEXT": "the module that it stands for is recorded",
+    "VkGraphicsPipelineShaderGroupsCreateInfoNV": "its groups have stages of their own, and name whole pipelines",
+    "VkPipelineBinaryInfoKHR": "the game already has the compiled code",
+    "VkComputePipelineIndirectBufferInfoNV": "its device address is valid in one run only",
+    "VkOpaqueCaptureDescriptorDataCreateInfoEXT": "its data has no stated size, and is for capture tools",
+}
 HANDLES = [
     "VkShaderModule",
     "VkPipeline",
@@ -76,6 +81,7 @@ FEATURES_OF_VALUES = {
     r"DYNAMIC_STATE_LOGIC_OP_EXT": "extendedDynamicState2LogicOp",
     r"DYNAMIC_STATE_PATCH_CONTROL_POINTS": "extendedDynamicState2PatchControlPoints",
 }
+NUMBERS = re.compile(r"u?int(8|16|32|64)_t|int|size_t|float|double|char|VkBool32|VkDeviceSize|VkSampleMask")
 PROPERTY_STRUCTS = ["VkPhysicalDeviceVulkan11Properties", "VkPhysicalDeviceVulkan12Properties"]
 
 
@@ -88,11 +94,23 @@ def for_vulkan(element: Element, attribute: str = "api") -> bool:
 
 
 def name_of(element: Element) -> str:
-    return element.get("name") or element.findtext("name") or ""
+    return element.get("name") or element.findtext("name") or element.findtext("proto/name") or ""
+
+
+def label_of(source: Element) -> str:
+    """Of an extension, or of a version, which the registry has in several parts."""
+    return "VK_VERSION_" + source.attrib["number"].replace(".", "_") if source.tag == "feature" else name_of(source)
 
 
 def members_of(struct: Element) -> list[Element]:
     return [member for member in struct.findall("member") if for_vulkan(member)]
+
+
+def code_of(member: Element) -> str:
+    """Its declaration in C."""
+    return (member.text or "") + "".join(
+        (part.text or "" if part.tag != "comment" else "") + (part.tail or "") for part in member
+    )
 
 
 def type_tag_of(struct: Element) -> str:
@@ -103,6 +121,10 @@ class Registry:
     def __init__(self, file: Path) -> None:
         self.root = parse(file).getroot()
         self.types = {name_of(t): t for t in self.root.findall("types/type") if for_vulkan(t)}
+        self.chained: dict[str, list[str]] = defaultdict(list)
+        for name, struct in self.types.items():
+            for base in struct.get("structextends", "").split(","):
+                self.chained[base].append(name)
         self.extensions = {
             name_of(e): e
             for e in self.root.findall("extensions/extension")
@@ -118,13 +140,12 @@ class Registry:
         # The versions and extensions that bring each type and each later value of vulkan_core.h.
         self.sources: dict[str, list[str]] = defaultdict(list)
         for source in [*filter(for_vulkan, self.root.findall("feature")), *self.extensions.values()]:
-            label = "VK_VERSION_" + source.attrib["number"].replace(".", "_") if source.tag == "feature" else ""
             for require in filter(for_vulkan, source.findall("require")):
                 for required in require.findall("type"):
-                    self.sources[self.resolve(name_of(required))].append(label or name_of(source))
+                    self.sources[self.resolve(name_of(required))].append(label_of(source))
                 for value in filter(for_vulkan, require.findall("enum[@extends]")):
                     self.add_value(value.attrib["extends"], value, source.attrib["number"])
-                    self.sources[self.resolve(name_of(value))].append(label or name_of(source))
+                    self.sources[self.resolve(name_of(value))].append(label_of(source))
 
     def add_value(self, enum: str, value: Element, extension_number: str) -> None:
         if "bitpos" in value.attrib:
@@ -168,11 +189,14 @@ class Registry:
         return needed == "1"
 
     def extending(self, base: str) -> list[str]:
-        return [
-            name
-            for name, struct in self.types.items()
-            if name in self.sources and base in struct.get("structextends", "").split(",")
-        ]
+        return [name for name in self.chained.get(base, []) if name in self.sources]
+
+    def by_type_tag(self, names: Iterable[str]) -> list[str]:
+        """The structs among these that have an sType, in its order."""
+        numbers = self.enums["VkStructureType"]
+        structs = [name for name in names if name in self.types and members_of(self.types[name])]
+        tags = {name: self.resolve(type_tag_of(self.types[name])) for name in structs}
+        return sorted((name for name in structs if tags[name] in numbers), key=lambda name: numbers[tags[name]])
 
     def needs_instance_extension(self, name: str, seen: frozenset[str] = frozenset()) -> bool:
         extension = self.extensions.get(name)
@@ -190,6 +214,9 @@ class Schemas:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
         self.fields: dict[str, list[str]] = {}
+        # The member that each field stands for. A union gives one field for each of its own members.
+        self.members: dict[str, list[Element]] = {}
+        self.begun: set[str] = set()
         self.enums: dict[str, str] = {}
         for root in ROOTS:
             self.add(root)
@@ -203,11 +230,34 @@ class Schemas:
                     continue
 
     def add(self, name: str) -> None:
-        if name in WITH_CODE:
+        if name in self.fields:
+            return
+        # One that is begun and has no fields holds itself, or has failed before.
+        if name in NOT_DESCRIBED or name in self.begun or name not in self.registry.sources:
             raise Indescribable(name)
-        if name not in self.fields:
-            members = members_of(self.registry.types[name])
-            self.fields[name] = [self.field(name, m) for m in members if name_of(m) != "sType"]
+        self.begun.add(name)
+        members = [member for member in members_of(self.registry.types[name]) if name_of(member) != "sType"]
+        fields = [field for member in members for field in self.fields_of(name, member)]
+        self.members[name] = [member for member, _ in fields]
+        self.fields[name] = [code for _, code in fields]
+
+    def fields_of(self, struct: str, member: Element) -> list[tuple[Element, str]]:
+        siblings = members_of(self.registry.types[struct])
+        selector = member.get("selector")
+        if selector is None:
+            selects = any(other.get("selector") == name_of(member) for other in siblings)
+            return [(member, self.field(struct, member, name_of(member), ", .is_selector = true" if selects else ""))]
+        if "*" in code_of(member) or selector not in map(name_of, siblings[: siblings.index(member)]):
+            raise Indescribable(struct)
+        fields = []
+        for choice in members_of(self.registry.types[self.registry.resolve(member.findtext("type", ""))]):
+            if "selection" not in choice.attrib:
+                raise Indescribable(struct)
+            selected = f"static_cast<const {struct}*>(owner)->{selector}"
+            test = " || ".join(f"{selected} == {value}" for value in choice.attrib["selection"].split(","))
+            condition = f", .is_selected = [](const void* owner) {{ return {test}; }}"
+            fields.append((choice, self.field(struct, choice, f"{name_of(member)}.{name_of(choice)}", condition)))
+        return fields
 
     def values(self, type_name: str) -> str:
         """Names the table of an enum's values, or of a mask's bits."""
@@ -229,40 +279,58 @@ class Schemas:
         )
         return f", .values = &{variable}"
 
-    def field(self, struct: str, member: Element) -> str:
-        name = name_of(member)
-        code = (member.text or "") + "".join(part.tail or "" for part in member if part.tag != "comment")
+    def field(self, struct: str, member: Element, path: str, of_union: str) -> str:
+        """`path` leads from the struct to the member. `of_union` has the initialisers that a union's fields add."""
+        code = code_of(member)
         type_name = self.registry.resolve(member.findtext("type", ""))
-        category = self.registry.types[type_name].get("category")
+        category = self.registry.types.get(type_name, Element("type")).get("category")
         length = member.get("altlen") or member.get("len")
-        offset = f".offset = offsetof({struct}, {name})"
-        if name == "pNext":
-            return f"{{.kind = Field::chain, {offset}}}"
+        place = f'.name = "{name_of(member)}", .offset = offsetof({struct}, {path})'
+        if path == "pNext":
+            return f"{{.kind = Field::chain, {place}}}"
         if length == "null-terminated" and "*" in code:
-            return f"{{.kind = Field::text, {offset}}}"
-        if code.count("*") > 1 or ":" in code or ("*" in code and "const" not in code) or category == "funcpointer":
+            return f"{{.kind = Field::text, {place}{of_union}}}"
+        if code.count("*") > 1 or ":" in code or ("*" in code and "const" not in code):
             raise Indescribable(struct)
 
         size = "1" if type_name == "void" else f"sizeof({type_name})"
         if category == "struct":
             self.add(type_name)
-            element = f".kind = Field::structure, {offset}, .size = {size}, .schema = &schema_{type_name}"
+            element = f".kind = Field::structure, {place}, .size = {size}, .schema = &schema_{type_name}"
         elif category == "handle" and type_name in HANDLES:
             object_type = self.registry.types[type_name].attrib["objtypeenum"]
-            element = f".kind = Field::handle, {offset}, .size = {size}, .object_type = {object_type}"
+            element = f".kind = Field::handle, {place}, .size = {size}, .object_type = {object_type}"
         elif type_name == "VkClearColorValue":
             size = "sizeof(uint32_t)"
-            element = f".kind = Field::number, {offset}, .size = {size}"
-        elif category in ("handle", "union") or type_name == "VkDeviceAddress" or (type_name == "void" and not length):
-            raise Indescribable(struct)
+            element = f".kind = Field::number, {place}, .size = {size}"
+        elif category in ("enum", "bitmask") or NUMBERS.fullmatch(type_name) or (type_name == "void" and length):
+            element = f".kind = Field::number, {place}, .size = {size}{self.values(type_name)}"
         else:
-            element = f".kind = Field::number, {offset}, .size = {size}{self.values(type_name)}"
+            raise Indescribable(struct)
 
         if "*" not in code:
-            return f"{{{element}, .count = sizeof({struct}::{name}) / ({size})}}"
-        names = "|".join(name_of(other) for other in members_of(self.registry.types[struct]))
-        count = re.sub(rf"\b({names})\b", rf"static_cast<const {struct}*>(owner)->\1", length or "1")
-        return f"{{{element}, .length = []([[maybe_unused]] const void* owner) -> uint64_t {{ return {count}; }}}}"
+            return f"{{{element}, .count = sizeof({struct}::{path}) / ({size}){of_union}}}"
+        function = (
+            f"[]([[maybe_unused]] const void* owner) -> uint64_t {{ return {self.count(struct, path, length)}; }}"
+        )
+        return f"{{{element}, .length = {function}{of_union}}}"
+
+    def count(self, struct: str, path: str, length: str | None) -> str:
+        """The expression for the length of an array. A reader knows only the numbers that come before the array."""
+        siblings = members_of(self.registry.types[struct])
+        before = siblings[: list(map(name_of, siblings)).index(path.partition(".")[0])]
+        numbers = {name_of(other) for other in before if "*" not in code_of(other)}
+
+        def qualified(word: re.Match[str]) -> str:
+            if word[0] in numbers:
+                return f"static_cast<const {struct}*>(owner)->{word[0]}"
+            if word[0].isdigit() or word[0].startswith("VK_"):
+                return word[0]
+            raise Indescribable(struct)
+
+        if not re.fullmatch(r"[\w ()+*/]+", length or "1"):
+            raise Indescribable(struct)
+        return re.sub(r"\w+", qualified, length or "1")
 
     def code(self) -> list[str]:
         lines = list(self.enums.values())
@@ -273,10 +341,7 @@ class Schemas:
             lines.append(
                 f'constexpr Schema schema_{name}{{{tag}, sizeof({name}), fields_{name}, "{name}", "{sources}"}};'
             )
-            lines.append(f"static_assert(sizeof({name}) <= max_struct_bytes);")
-        tagged = [name for name in self.fields if name_of(members_of(self.registry.types[name])[0]) == "sType"]
-        numbers = self.registry.enums["VkStructureType"]
-        tagged.sort(key=lambda name: numbers[self.registry.resolve(type_tag_of(self.registry.types[name]))])
+        tagged = self.registry.by_type_tag(self.fields)
         lines.append(table("const Schema*", "schemas", [f"&schema_{name}" for name in tagged]))
         dropped = [type_tag_of(self.registry.types[name]) for name in DROPPED]
         return [*lines, table("VkStructureType", "dropped_structs", dropped)]
@@ -309,7 +374,7 @@ def feature_tables(registry: Registry) -> list[str]:
 def ability_of(enable: Element) -> str:
     if "property" in enable.attrib:
         return f"{enable.attrib['member']}.{enable.attrib['value']}"
-    return enable.get("feature") or enable.get("extension") or enable.attrib["version"].replace("API_", "")
+    return enable.get("feature") or enable.get("extension") or enable.get("version", "unknown").replace("API_", "")
 
 
 def spirv_tables(registry: Registry, grammar: Path) -> list[str]:
@@ -343,9 +408,15 @@ def spirv_tables(registry: Registry, grammar: Path) -> list[str]:
 def main(registry_file: str, grammar_file: str, output_file: str) -> None:
     registry = Registry(Path(registry_file))
     headless = [
-        f'{{"{name}", "VK_VERSION_1_{next(minor for minor in range(10) if registry.can_enable(name, minor))}"}}'
+        f'{{"{name}", "VK_VERSION_1_{minors[0]}"}}'
         for name in registry.extensions
         if not registry.needs_instance_extension(name)
+        and (minors := [minor for minor in range(10) if registry.can_enable(name, minor)])
+    ]
+    sizes = [
+        f"{{{type_tag_of(registry.types[name])}, sizeof({name})}}"
+        for name in registry.by_type_tag(registry.sources)
+        if "structextends" in registry.types[name].attrib
     ]
     lines = [
         "// Generated by generate_registry.py.",
@@ -355,6 +426,7 @@ def main(registry_file: str, grammar_file: str, output_file: str) -> None:
         *feature_tables(registry),
         *spirv_tables(registry, Path(grammar_file)),
         table("Extension", "headless_extensions", headless),
+        table("StructSize", "chained_struct_sizes", sizes),
         "}",
     ]
     Path(output_file).write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -9,10 +9,6 @@ namespace {
 
 using Cause = Unrecorded::Cause;
 
-// Both are newer than the oldest headers that we build with.
-constexpr auto binary_info_type = static_cast<VkStructureType>(1000483002);
-constexpr uint64_t capture_data_flag = 0x80000000;
-
 // What the map and the list take for one identifier.
 constexpr size_t bytes_per_identifier = 256;
 
@@ -45,8 +41,9 @@ std::shared_ptr<const Spirv> module_of(const VkShaderModuleCreateInfo& info) {
 
 // Before anything is followed, for an unknown struct may change what the rest means.
 template <class Info> void require_recordable(const Info& info) {
-    if (find_chained<void>(info.pNext, binary_info_type) != nullptr ||
-        (flags_of(info.pNext, 0) & capture_data_flag) != 0) {
+    const auto* binaries =
+        find_chained<VkPipelineBinaryInfoKHR>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
+    if (binaries != nullptr || (flags_of(info) & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR) != 0) {
         throw Indescribable{{Cause::binaries, 0, "it is made from pipeline binaries, or to give them"}};
     }
     require_describable(info.pNext);
@@ -189,7 +186,7 @@ Described Recorder::describe(const VkGraphicsPipelineCreateInfo& info) const {
         recorded.basePipelineIndex = recorded_mark;
         recording.part = {m_objects.describe_any(recorded, whole.pre_raster),
                           compiles(recorded) ? whole.modules : std::vector<Hash>{}};
-        if ((flags_of(info.pNext, info.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0) {
+        if ((flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0) {
             whole.name = recording.part.description;
             recording.library = std::make_shared<const GameObject>(std::move(whole));
         }

@@ -41,6 +41,7 @@ struct Schema;
 
 struct Field {
     enum Kind { number, handle, structure, text, chain } kind = number;
+    std::string_view name;
     uint32_t offset = 0;
     uint32_t size = 0; // Of one element.
     const Schema* schema = nullptr;
@@ -49,6 +50,12 @@ struct Field {
     // The elements lie in the struct and are `count`, or the field points to them and has a `length`.
     uint32_t count = 1;
     uint64_t (*length)(const void* owner) = nullptr;
+    // Each member of a union is a field of the struct that holds the union. An earlier field, the selector, says which
+    // one is in use.
+    bool is_selector = false;
+    bool (*is_selected)(const void* owner) = nullptr;
+
+    [[nodiscard]] bool is_in_use(const void* owner) const { return is_selected == nullptr || is_selected(owner); }
 };
 
 struct Schema {
@@ -59,8 +66,6 @@ struct Schema {
     AnyOf sources; // Empty for Vulkan 1.0.
 };
 
-inline constexpr size_t max_struct_bytes = 256;
-
 // The structs with an sType that a description can hold, and those that it leaves out as having no effect.
 extern const std::span<const Schema* const> schemas; // In order of sType.
 extern const std::span<const VkStructureType> dropped_structs;
@@ -70,6 +75,14 @@ inline const Schema* find_schema(uint64_t type) {
     const auto found = std::ranges::lower_bound(schemas, type, {}, type_of);
     return found != schemas.end() && type_of(*found) == type ? *found : nullptr;
 }
+
+struct StructSize {
+    VkStructureType type;
+    uint32_t size;
+};
+
+// Of every struct that can stand in a pNext chain, in order of sType.
+extern const std::span<const StructSize> chained_struct_sizes;
 
 struct Feature {
     std::string_view name;

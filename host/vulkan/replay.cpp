@@ -27,8 +27,7 @@ std::vector<Hash> add_steps(ByteView description, std::vector<ReplayStep>& steps
                                : nullptr;
     if (!modules.empty() && (graphics == nullptr || compiles(*graphics))) {
         step.part.modules = modules;
-        step.is_library = graphics != nullptr &&
-                          (flags_of(graphics->pNext, graphics->flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
+        step.is_library = graphics != nullptr && (flags_of(*graphics) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
         steps.push_back(std::move(step));
     }
     return modules;

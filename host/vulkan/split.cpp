@@ -28,7 +28,7 @@ bool is_library(ByteView description) {
         return false;
     }
     const auto& graphics = info.as<VkGraphicsPipelineCreateInfo>();
-    return (flags_of(graphics.pNext, graphics.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
+    return (flags_of(graphics) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
 }
 
 std::optional<Split> split_recorded(ByteView description) {

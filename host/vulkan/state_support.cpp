@@ -88,6 +88,9 @@ private:
     void fields(const Schema& schema, const char* owner) const {
         need(true, schema.sources, schema.name);
         for (const Field& field : schema.fields) {
+            if (!field.is_in_use(owner)) {
+                continue;
+            }
             const char* place = owner + field.offset;
             if (field.kind == Field::chain || field.length != nullptr) {
                 std::memcpy(&place, owner + field.offset, sizeof place);

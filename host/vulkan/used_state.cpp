@@ -31,18 +31,8 @@ template <class Value> void keep_if(bool used, Value& value) {
     }
 }
 
-const VkFlags64* wide_flags([[maybe_unused]] const void* chain) {
-#ifdef VK_KHR_maintenance5
-    if (const auto* wide = find_chained<VkPipelineCreateFlags2CreateInfoKHR>(
-            chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR)) {
-        return &wide->flags;
-    }
-#endif
-    return nullptr;
-}
-
 template <class Info> void drop_hints(Info& info) {
-    info.flags = wide_flags(info.pNext) != nullptr ? 0 : info.flags & ~hints;
+    info.flags = flags_2_of(info) != nullptr ? 0 : info.flags & ~hints;
     info.basePipelineHandle = VK_NULL_HANDLE;
 }
 
@@ -71,11 +61,6 @@ void require_known(const VkPipelineDynamicStateCreateInfo& dynamic) {
 
 } // namespace
 
-uint64_t flags_of(const void* chain, VkPipelineCreateFlags flags) {
-    const VkFlags64* wide = wide_flags(chain);
-    return wide != nullptr ? *wide : flags;
-}
-
 std::span<const VkPipeline> libraries_of(const VkGraphicsPipelineCreateInfo& info) {
     const auto* linked =
         find_chained<VkPipelineLibraryCreateInfoKHR>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
@@ -87,13 +72,12 @@ VkGraphicsPipelineLibraryFlagsEXT subsets_of(const VkGraphicsPipelineCreateInfo&
             info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT)) {
         return own->flags;
     }
-    const bool is_library = (flags_of(info.pNext, info.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
+    const bool is_library = (flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
     return is_library || !libraries_of(info).empty() ? 0 : vertex_input | pre_raster_shaders | fragment_shader | output;
 }
 
 bool compiles(const VkGraphicsPipelineCreateInfo& info) {
-    return info.stageCount != 0 ||
-           (flags_of(info.pNext, info.flags) & VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT) != 0;
+    return info.stageCount != 0 || (flags_of(info) & VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT) != 0;
 }
 
 bool has_own_stage(VkGraphicsPipelineLibraryFlagsEXT subsets, VkShaderStageFlagBits stage) {
@@ -108,9 +92,13 @@ bool needs_render_pass(const VkGraphicsPipelineCreateInfo& info) {
     return (subsets_of(info) & ~vertex_input) != 0;
 }
 
-bool WithoutHints::keeps(VkStructureType type) const {
-    return type != VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO &&
-           type != VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT;
+bool WithoutHints::keeps(const VkBaseInStructure& chained) const {
+    // DXVK and vkd3d-proton chain the 64-bit flags only while one is set, and that may be a hint.
+    if (chained.sType == VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO) {
+        return (reinterpret_cast<const VkPipelineCreateFlags2CreateInfo&>(chained).flags & ~VkFlags64{hints}) != 0;
+    }
+    return chained.sType != VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO &&
+           chained.sType != VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT;
 }
 
 void WithoutHints::edit(VkBaseInStructure& copy) const {
@@ -119,11 +107,9 @@ void WithoutHints::edit(VkBaseInStructure& copy) const {
         return drop_hints(as<VkGraphicsPipelineCreateInfo>(copy));
     case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
         return drop_hints(as<VkComputePipelineCreateInfo>(copy));
-#ifdef VK_KHR_maintenance5
-    case VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR:
-        as<VkPipelineCreateFlags2CreateInfoKHR>(copy).flags &= ~uint64_t{hints};
+    case VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO:
+        as<VkPipelineCreateFlags2CreateInfo>(copy).flags &= ~VkFlags64{hints};
         return;
-#endif
     default:
         return;
     }
@@ -171,8 +157,8 @@ bool UsedState::dynamic(VkDynamicState state) const {
     return is_dynamic(m_info, state);
 }
 
-bool UsedState::keeps(VkStructureType type) const {
-    switch (type) {
+bool UsedState::keeps(const VkBaseInStructure& chained) const {
+    switch (chained.sType) {
     case VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO:
         return !m_has_pass;
     case VK_STRUCTURE_TYPE_PIPELINE_DISCARD_RECTANGLE_STATE_CREATE_INFO_EXT:
@@ -182,15 +168,13 @@ bool UsedState::keeps(VkStructureType type) const {
         return m_has_pre_raster || m_has_fragment;
     case VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR:
         return !libraries_of(m_info).empty();
-#ifdef VK_KHR_dynamic_rendering_local_read
-    case VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO_KHR:
+    case VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO:
         return !m_has_pass && m_has_fragment;
-    case VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO_KHR:
-#endif
+    case VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO:
     case VK_STRUCTURE_TYPE_ATTACHMENT_SAMPLE_COUNT_INFO_AMD:
         return !m_has_pass && m_has_output;
     default:
-        return WithoutHints::keeps(type);
+        return WithoutHints::keeps(chained);
     }
 }
 
@@ -295,14 +279,11 @@ void UsedState::edit_extension(VkBaseInStructure& copy) const {
                             dynamic(VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_ENABLE_NV)),
                        coverage.pCoverageModulationTable);
     }
-#ifdef VK_EXT_custom_resolve
     case VK_STRUCTURE_TYPE_CUSTOM_RESOLVE_CREATE_INFO_EXT:
         if (auto& resolve = as<VkCustomResolveCreateInfoEXT>(copy); m_has_pass || !m_has_output) {
             resolve = {resolve.sType, resolve.pNext, resolve.customResolve};
         }
         return;
-#endif
-#ifdef VK_EXT_depth_clamp_control
     case VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT:
         if (auto& clamp = as<VkPipelineViewportDepthClampControlCreateInfoEXT>(copy);
             dynamic(VK_DYNAMIC_STATE_DEPTH_CLAMP_RANGE_EXT) ||
@@ -310,7 +291,6 @@ void UsedState::edit_extension(VkBaseInStructure& copy) const {
             clamp = {clamp.sType, clamp.pNext};
         }
         return;
-#endif
     default:
         return;
     }

@@ -1,6 +1,7 @@
 // Which parts of a pipeline's create info count. The rest may be garbage, or only says how to create the pipeline.
 // The rules are those of the specification's chapter "Pipelines", and of VkDynamicState.
 #pragma once
+#include "host/vulkan/create_flags.hpp"
 #include "host/vulkan/description.hpp"
 
 #include <optional>
@@ -20,8 +21,6 @@ struct PreRaster {
     bool rasterises = false;
 };
 
-// The 64-bit flags if there are any, which replace the others.
-uint64_t flags_of(const void* chain, VkPipelineCreateFlags flags);
 std::span<const VkPipeline> libraries_of(const VkGraphicsPipelineCreateInfo& info);
 // Those whose state `info` gives itself.
 VkGraphicsPipelineLibraryFlagsEXT subsets_of(const VkGraphicsPipelineCreateInfo& info);
@@ -36,7 +35,7 @@ bool needs_render_pass(const VkGraphicsPipelineCreateInfo& info);
 // For any pipeline: leaves out the hints, and the code of stages.
 class WithoutHints : public Tidy {
 public:
-    [[nodiscard]] bool keeps(VkStructureType type) const override;
+    [[nodiscard]] bool keeps(const VkBaseInStructure& chained) const override;
     void edit(VkBaseInStructure& copy) const override;
 };
 
@@ -49,7 +48,7 @@ public:
     UsedState(const VkGraphicsPipelineCreateInfo& info, std::optional<PreRaster> linked, const FindTargets& find);
 
     [[nodiscard]] std::optional<PreRaster> pre_raster() const { return m_pre_raster; }
-    [[nodiscard]] bool keeps(VkStructureType type) const override;
+    [[nodiscard]] bool keeps(const VkBaseInStructure& chained) const override;
     void edit(VkBaseInStructure& copy) const override;
 
 private:

@@ -10,3 +10,11 @@ preheat_test(
     LIBRARIES system_support host_game Vulkan::Vulkan
     NEEDS preheat_command cache_sqlite translator_glslang test_layer
 )
+if(NOT WIN32)
+    find_package(Python3 REQUIRED COMPONENTS Interpreter)
+    add_test(
+        NAME newer_registry
+        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/newer_registry_test.py ${PROJECT_SOURCE_DIR}
+                ${VULKAN_REGISTRY} ${SPIRV_GRAMMAR} ${CMAKE_CXX_COMPILER} ${Vulkan_INCLUDE_DIR}
+    )
+endif()

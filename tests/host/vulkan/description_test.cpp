@@ -38,6 +38,9 @@ private:
             set(owner, schema.type);
         }
         for (const Field& field : schema.fields) {
+            if (!field.is_in_use(owner)) {
+                continue;
+            }
             char* place = owner + field.offset;
             const uint64_t count = field.length != nullptr ? field.length(owner) : field.count;
             if (field.kind == Field::chain || field.kind == Field::text) {
@@ -60,6 +63,8 @@ private:
             fill(*field.schema, place);
         } else if (field.kind == Field::handle) {
             set(place, m_stand_ins.add<VkSampler>(std::to_string(number)));
+        } else if (field.is_selector) {
+            std::memcpy(place, &field.values->values[m_random() % field.values->values.size()].value, field.size);
         } else {
             std::memcpy(place, &number, field.size);
             numbers.push_back(place);
@@ -96,6 +101,34 @@ BOOST_AUTO_TEST_CASE(every_known_struct_comes_back_from_its_description_and_ever
             ++*number;
         }
     }
+}
+
+BOOST_AUTO_TEST_CASE(of_a_union_only_the_member_that_is_selected_counts) {
+    const Schema& schema = *registry::find_schema(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_AND_BINDING_MAPPING_EXT);
+    std::set<VkDescriptorMappingSourceEXT> sources;
+    for (unsigned seed = 0; seed != 100; ++seed) {
+        RandomInfo random{seed};
+        const auto& mapping = *reinterpret_cast<VkDescriptorSetAndBindingMappingEXT*>(random.make(schema));
+        sources.insert(mapping.source);
+        const Bytes description = StandIns::describe(&mapping);
+        // Its twin has other bytes in the rest of the union.
+        RandomInfo twin{seed};
+        BOOST_TEST(StandIns::describe(twin.make(schema)) == description);
+        StandIns stand_ins;
+        const CreateInfo read = stand_ins.read(description);
+        BOOST_TEST(read.as<VkDescriptorSetAndBindingMappingEXT>().sourceData.pushDataOffset ==
+                   mapping.sourceData.pushDataOffset);
+        BOOST_TEST(StandIns::describe(&read.as<char>()) == description);
+    }
+    BOOST_TEST(sources.size() >= 11U);
+
+    VkDescriptorSetAndBindingMappingEXT newer{.sType = schema.type,
+                                              .source = static_cast<VkDescriptorMappingSourceEXT>(99)};
+    BOOST_CHECK_THROW(StandIns::describe(&newer), Indescribable);
+    newer.source = VK_DESCRIPTOR_MAPPING_SOURCE_PUSH_DATA_EXT;
+    Bytes description = StandIns::describe(&newer);
+    description.end()[-2] = 99;
+    BOOST_CHECK_THROW(StandIns{}.read(description), Indescribable);
 }
 
 BOOST_AUTO_TEST_CASE(a_description_has_the_bytes_that_its_format_says) {

@@ -1,4 +1,5 @@
 #include "host/vulkan/recorder.hpp"
+#include "host/vulkan/registry.hpp"
 #include "host/vulkan/replay.hpp"
 #include "tests/host/vulkan/plain_state.hpp"
 
@@ -139,7 +140,7 @@ BOOST_FIXTURE_TEST_CASE(what_cannot_be_described_is_named_and_never_dropped, Gam
     BOOST_TEST(refused(Cause::unknown_struct, unknown_type));
     raster.pNext = nullptr;
 
-    const VkBaseInStructure binaries{static_cast<VkStructureType>(1000483002)};
+    const VkPipelineBinaryInfoKHR binaries{VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR};
     rendering.pNext = &binaries;
     BOOST_TEST(refused(Cause::binaries));
     rendering.pNext = nullptr;
@@ -161,26 +162,28 @@ BOOST_FIXTURE_TEST_CASE(what_cannot_be_described_is_named_and_never_dropped, Gam
     BOOST_TEST(refused(Cause::unknown_object, VK_OBJECT_TYPE_PIPELINE));
 }
 
-BOOST_FIXTURE_TEST_CASE(wide_flags_replace_the_others_or_else_count_as_unknown, Game) {
-    constexpr auto type = static_cast<VkStructureType>(1000470005);
-    struct {
-        VkBaseInStructure head{type};
-        uint64_t flags = 0;
-    } wide;
-    rendering.pNext = &wide;
-#ifdef VK_KHR_maintenance5
+BOOST_FIXTURE_TEST_CASE(the_64_bit_flags_replace_the_others_and_hints_alone_are_no_flags, Game) {
     const std::string plain = hash();
+    VkPipelineCreateFlags2CreateInfo flags_2{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO};
+    rendering.pNext = &flags_2;
     info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
-    wide.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+    flags_2.flags = VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
     BOOST_TEST(hash() == plain);
     BOOST_TEST(!record(info).library);
-    wide.flags = uint64_t{1} << 34;
+    flags_2.flags = VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT;
     BOOST_TEST(hash() != plain);
-    wide.flags = uint64_t{1} << 31;
+    flags_2.flags = VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR;
     BOOST_TEST(refused(Cause::binaries));
-#else
-    BOOST_TEST(refused(Cause::unknown_struct, type));
-#endif
+}
+
+BOOST_FIXTURE_TEST_CASE(every_dynamic_state_of_the_registry_is_recorded, Game) {
+    std::set<std::string> names;
+    for (const registry::Enumerant& state : registry::dynamic_states.values) {
+        make_dynamic({static_cast<VkDynamicState>(state.value)});
+        names.insert(hash());
+    }
+    BOOST_TEST(registry::dynamic_states.find(VK_DYNAMIC_STATE_DEPTH_CLAMP_RANGE_EXT) != nullptr);
+    BOOST_TEST(names.size() >= 73U);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_library_is_read_only_for_the_state_of_its_subset, Game) {

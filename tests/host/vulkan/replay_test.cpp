@@ -270,12 +270,10 @@ BOOST_AUTO_TEST_CASE(newer_state_is_replayed_if_the_device_has_it_and_else_named
     compute.flags = VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
     record(compute, "descriptorBuffer");
     compute.flags = 0;
-#ifdef VK_KHR_maintenance5
     const VkPipelineCreateFlags2CreateInfoKHR wide{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, nullptr,
                                                    VK_PIPELINE_CREATE_2_DISABLE_OPTIMIZATION_BIT_KHR};
     compute.pNext = &wide;
     record(compute, "maintenance5");
-#endif
 
     const VkSamplerYcbcrConversionInfo converted{
         VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO, nullptr,
