@@ -1,6 +1,8 @@
 // The commands that tell what a draw is recorded into, and what becomes of its targets.
 #include "host/layer/hooks.hpp"
 
+#include <algorithm>
+
 namespace preheat::layer {
 namespace {
 
@@ -100,11 +102,22 @@ void end_query(Draws& /*draws*/, Commands& commands) {
     --commands.queries;
 }
 
+// Binding a graphics stage, even to no shader, unbinds the graphics pipeline. So a delayed bind of one is dropped.
+void bind_shaders(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits* stages,
+                  const VkShaderEXT* shaders) {
+    const Device& device = device_of(handle);
+    const auto is_graphics = [](VkShaderStageFlagBits stage) { return stage != VK_SHADER_STAGE_COMPUTE_BIT; };
+    if (Commands* commands = watched(device, handle);
+        commands != nullptr && std::ranges::any_of(vulkan::span_of(stages, count), is_graphics)) {
+        device.draws->delay_bind(*commands, nullptr);
+    }
+    device.next.vkCmdBindShadersEXT(handle, count, stages, shaders);
+}
+
 // It needs the pipeline bound before it, and allows no bind until its end. So none of its draws is ever late.
 template <class... Argument> void begin_transform_feedback(VkCommandBuffer handle, Argument... arguments) {
     const Device& device = device_of(handle);
-    Commands* commands = watched(device, handle);
-    if (commands == nullptr || !commands->delayed || device.draws->bind_now(handle, *commands, Rule::measured)) {
+    if (device.draws == nullptr || device.draws->bind_delayed(handle, Rule::measured)) {
         device.next.vkCmdBeginTransformFeedbackEXT(handle, arguments...);
     }
 }
@@ -194,6 +207,7 @@ PFN_vkVoidFunction command_hook(std::string_view wanted) {
     HOOK(vkCmdBeginQueryIndexedEXT, noted, begin_query)
     HOOK(vkCmdEndQuery, noted, end_query)
     HOOK(vkCmdEndQueryIndexedEXT, noted, end_query)
+    PREHEAT_HOOK(vkCmdBindShadersEXT, bind_shaders)
     PREHEAT_HOOK(vkCmdBeginTransformFeedbackEXT, begin_transform_feedback)
     PREHEAT_HOOK(vkCmdEndTransformFeedbackEXT, end_transform_feedback)
     HOOK_COPY(vkCmdCopyImageToBuffer)

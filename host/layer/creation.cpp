@@ -1,6 +1,7 @@
 #include "host/layer/creation.hpp"
 
-#include "host/vulkan/description.hpp"
+#include "host/vulkan/create_flags.hpp"
+#include "host/vulkan/pipeline_cache.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,67 +9,139 @@
 namespace preheat::layer {
 namespace {
 
-// VkPipelineCreateFlags2CreateInfo, which older headers lack. It replaces `flags`, and has their bits.
-struct WideFlags {
-    static constexpr auto type = static_cast<VkStructureType>(1000470005);
+using vulkan::ChainCopy;
+using vulkan::change_flags;
 
-    VkBaseInStructure head;
-    uint64_t flags;
-};
+constexpr VkPipelineCreateFlags fail_on_compile = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
 
-template <class Info> const WideFlags* wide_flags_of(const Info& info) {
-    return vulkan::find_chained<WideFlags>(info.pNext, WideFlags::type);
-}
-
-template <class Info> bool has_flag(const Info& info, VkPipelineCreateFlagBits flag) {
-    const WideFlags* wide = wide_flags_of(info);
-    return ((wide != nullptr ? wide->flags : info.flags) & flag) != 0;
+template <class Info> bool has_any_flag(const Info& info, VkPipelineCreateFlags2 flags) {
+    return (vulkan::flags_of(info) & flags) != 0;
 }
 
 // Drivers forgive an index that names no earlier pipeline of the batch, so that is passed on as it is.
 template <class Info> bool derives_from_neighbour(const Info& info, size_t place) {
-    return has_flag(info, VK_PIPELINE_CREATE_DERIVATIVE_BIT) && info.basePipelineHandle == VK_NULL_HANDLE &&
+    return has_any_flag(info, VK_PIPELINE_CREATE_DERIVATIVE_BIT) && info.basePipelineHandle == VK_NULL_HANDLE &&
            info.basePipelineIndex >= 0 && std::cmp_less(info.basePipelineIndex, place);
 }
 
 // A description leaves these out, so a pipeline that was made from one lacks them.
 template <class Info> bool takes_ready_made(const Info& info, const VkAllocationCallbacks* allocator) {
-    return allocator == nullptr && !has_flag(info, VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT) &&
-           vulkan::find_chained<VkBaseInStructure>(info.pNext,
-                                                   VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO) == nullptr;
+    return allocator == nullptr && !has_any_flag(info, VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT) &&
+           vulkan::find_chained<void>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO) == nullptr;
 }
 
 template <class Info> bool wants_answer_at_once(const Info& info) {
-    return has_flag(info, VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) ||
-           has_flag(info, VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT);
+    return has_any_flag(info, fail_on_compile | VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT);
 }
 
-VkPipeline create_unless_it_compiles(Creation<VkGraphicsPipelineCreateInfo> call, VkGraphicsPipelineCreateInfo info) {
-    info.flags = (info.flags & ~VkFlags{VK_PIPELINE_CREATE_DERIVATIVE_BIT}) |
-                 VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
-    info.basePipelineHandle = VK_NULL_HANDLE;
-    info.basePipelineIndex = -1;
-    VkPipeline pipeline = VK_NULL_HANDLE;
-    call.infos = {&info, 1};
-    call.pipelines = &pipeline;
-    return call.as_asked() == VK_SUCCESS ? pipeline : VK_NULL_HANDLE;
+// An error outweighs VK_PIPELINE_COMPILE_REQUIRED, and the first error counts.
+VkResult worse_of(VkResult earlier, VkResult later) {
+    return earlier < 0 || later == VK_SUCCESS ? earlier : later;
 }
+
+// One pipeline of the game's call.
+template <class Info> class SingleCreation {
+public:
+    SingleCreation(const Creation<Info>& call, const Info& info, Guest& guest, Asked& asked)
+        : m_call(call), m_info(info), m_guest(guest), m_asked(asked) {}
+
+    // Tries what was created ahead, our data, and then the game's cache. Null if the driver would have to compile, or
+    // cannot be asked.
+    [[nodiscard]] VkPipeline without_compiling() {
+        VkPipeline pipeline = m_asked.held.pipeline;
+        if (pipeline == VK_NULL_HANDLE && m_asked.may_need_compiling() && m_guest.driver().can_be_asked_for_hits()) {
+            timed([&] { m_guest.guarded([&] { ask_driver(pipeline); }); });
+        }
+        return pipeline;
+    }
+
+    // Into a cache of ours, if the game has none or our data is to be mended.
+    VkResult compiling(VkPipeline& pipeline) {
+        std::optional<VkResult> result;
+        timed([&] {
+            if (uses_our_cache()) {
+                m_guest.guarded([&] {
+                    const vulkan::PipelineCache cache{m_guest.driver().functions(), data()};
+                    result = create(m_info, cache.handle(), pipeline);
+                    m_asked.new_data = m_asked.data_missed ? cache.data_if_changed() : cache.data_if_resized();
+                });
+            }
+            result = result ? *result : create(m_info, m_call.cache, pipeline);
+        });
+        // A driver may answer that it must compile without having looked, so unchanged data was a hit after all.
+        m_asked.data_missed = false;
+        m_asked.was_compiled = m_asked.may_need_compiling() && !has_any_flag(m_info, fail_on_compile) &&
+                               (!m_asked.held.data || m_asked.new_data);
+        return *result;
+    }
+
+private:
+    [[nodiscard]] ByteView data() const { return m_asked.held.data ? *m_asked.held.data : ByteView{}; }
+    // Where the game has no cache, ours takes the place of none, and gets the data at no cost.
+    [[nodiscard]] bool uses_our_cache() const {
+        return m_asked.held.data || (m_call.cache == VK_NULL_HANDLE && m_asked.compiles());
+    }
+
+    VkResult create(const Info& info, VkPipelineCache cache, VkPipeline& pipeline) const {
+        // Not every driver writes a pipeline that it has not created.
+        pipeline = VK_NULL_HANDLE;
+        return m_call.next(m_call.device, cache, 1, &info, m_call.allocator, &pipeline);
+    }
+
+    void ask_driver(VkPipeline& pipeline) {
+        Info asking = m_info;
+        ChainCopy copies;
+        if (!change_flags(asking, fail_on_compile, 0, copies)) {
+            return;
+        }
+        if (uses_our_cache()) {
+            const vulkan::PipelineCache cache{m_guest.driver().functions(), data()};
+            const VkResult result = create(asking, cache.handle(), pipeline);
+            m_asked.data_missed = m_asked.held.data && result == VK_PIPELINE_COMPILE_REQUIRED;
+            if (result == VK_SUCCESS) {
+                m_asked.new_data = cache.data_if_resized();
+            }
+            if (result == VK_SUCCESS || m_call.cache == VK_NULL_HANDLE) {
+                return;
+            }
+        }
+        create(asking, m_call.cache, pipeline);
+    }
+
+    template <class Step> void timed(const Step& step) {
+        const auto start = frame::Clock::now();
+        step();
+        m_asked.time += frame::Clock::now() - start;
+    }
+
+    const Creation<Info>& m_call;
+    const Info& m_info;
+    Guest& m_guest;
+    Asked& m_asked;
+};
 
 // Those that the layer makes itself. If that fails, the game's own creation gives the game's own error.
 void take_some(const Creation<VkGraphicsPipelineCreateInfo>& call, Guest& guest, std::span<Asked> asked) {
     if (guest.own() == nullptr || std::ranges::any_of(call.infos, wants_answer_at_once<VkGraphicsPipelineCreateInfo>)) {
         return;
     }
-    const bool can_ask_driver = guest.driver().profile().enabled.contains("pipelineCreationCacheControl");
+    // The game passes such a pipeline to the driver in arrays, where no hook looks for a handle of ours.
+    constexpr VkPipelineCreateFlags2 indirect_bindable =
+        VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT | VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_NV;
     for (size_t i = 0; i != asked.size(); ++i) {
         const VkGraphicsPipelineCreateInfo& info = call.infos[i];
-        if (asked[i].held || !asked[i].compiles() || !takes_ready_made(info, call.allocator)) {
+        if (asked[i].held || !asked[i].compiles() || !takes_ready_made(info, call.allocator) ||
+            has_any_flag(info, indirect_bindable)) {
             continue;
         }
         const auto start = frame::Clock::now();
-        const auto from_cache = [&]() -> VkPipeline {
-            return can_ask_driver && wide_flags_of(info) == nullptr ? create_unless_it_compiles(call, info)
-                                                                    : VK_NULL_HANDLE;
+        const auto time_before = asked[i].time;
+        const auto from_cache = [&] {
+            VkGraphicsPipelineCreateInfo alone = info;
+            ChainCopy copies;
+            return change_flags(alone, 0, VK_PIPELINE_CREATE_DERIVATIVE_BIT, copies)
+                       ? SingleCreation{call, alone, guest, asked[i]}.without_compiling()
+                       : VK_NULL_HANDLE;
         };
         guest.guarded([&] {
             const bool early = guest.draws() != nullptr && guest.draws()->may_return_early();
@@ -79,103 +152,101 @@ void take_some(const Creation<VkGraphicsPipelineCreateInfo>& call, Guest& guest,
                 asked[i].held.pipeline = taken.handle;
             }
         });
-        asked[i].time += frame::Clock::now() - start;
+        asked[i].time = time_before + (frame::Clock::now() - start);
     }
 }
 
-// With a cache of ours, unless none can be made.
-template <class Info> VkResult create_one(Creation<Info> call, Guest& guest, Asked& asked) {
-    if (asked.held.pipeline != VK_NULL_HANDLE) {
-        *call.pipelines = asked.held.pipeline;
-        return VK_SUCCESS;
+// These go to the driver in one call, for it may share their work among threads.
+template <class Info>
+VkResult compile_together(const Creation<Info>& call, std::span<const size_t> places, std::span<Asked> asked) {
+    std::vector<Info> infos;
+    std::ranges::transform(places, std::back_inserter(infos), [&](size_t place) { return call.infos[place]; });
+    std::vector<VkPipeline> pipelines(places.size());
+    const auto start = frame::Clock::now();
+    const VkResult result =
+        Creation<Info>{call.next, call.device, call.cache, infos, call.allocator, pipelines.data()}.as_asked();
+    const auto time = (frame::Clock::now() - start) / places.size();
+    for (size_t i = 0; i != places.size(); ++i) {
+        Asked& one = asked[places[i]];
+        call.pipelines[places[i]] = pipelines[i];
+        one.was_compiled = one.may_need_compiling() && !has_any_flag(infos[i], fail_on_compile);
+        one.time += time;
     }
-    std::optional<VkResult> result;
-    guest.guarded([&] {
-        asked.new_data = guest.driver()
-                             .with_own_cache(asked.held.data ? *asked.held.data : ByteView{},
-                                             [&, own = call](VkPipelineCache cache) mutable {
-                                                 own.cache = cache;
-                                                 result = own.as_asked();
-                                                 return nullptr;
-                                             })
-                             .new_data;
-    });
-    return result ? *result : call.as_asked();
+    return result;
 }
 
-// A creation takes one cache, so a batch is taken apart. It keeps a batch's rules.
-template <class Info> VkResult create_each(const Creation<Info>& call, Guest& guest, std::span<Asked> asked) {
+// For a batch whose pipelines do not depend on each other.
+template <class Info> VkResult create_in_any_order(const Creation<Info>& call, Guest& guest, std::span<Asked> asked) {
+    VkResult result = VK_SUCCESS;
+    std::vector<size_t> left;
+    for (size_t i = 0; i != asked.size(); ++i) {
+        SingleCreation single{call, call.infos[i], guest, asked[i]};
+        call.pipelines[i] = single.without_compiling();
+        if (call.pipelines[i] != VK_NULL_HANDLE) {
+            continue;
+        }
+        if (asked.size() == 1 || asked[i].held.data) {
+            result = worse_of(result, single.compiling(call.pipelines[i]));
+        } else {
+            left.push_back(i);
+        }
+    }
+    return left.empty() ? result : worse_of(result, compile_together(call, left, asked));
+}
+
+// For a batch that stops at its first failure, or whose pipelines derive from each other. It keeps those rules.
+template <class Info> VkResult create_in_order(const Creation<Info>& call, Guest& guest, std::span<Asked> asked) {
     VkResult worst = VK_SUCCESS;
-    for (size_t i = 0; i != call.infos.size(); ++i) {
+    for (size_t i = 0; i != asked.size(); ++i) {
         Info info = call.infos[i];
+        ChainCopy copies;
         if (derives_from_neighbour(info, i)) {
             const auto base = static_cast<size_t>(std::exchange(info.basePipelineIndex, -1));
             info.basePipelineHandle = asked[base].taken ? VK_NULL_HANDLE : call.pipelines[base];
-            info.flags &=
-                info.basePipelineHandle != VK_NULL_HANDLE ? ~0U : ~uint32_t{VK_PIPELINE_CREATE_DERIVATIVE_BIT};
-        }
-        const Creation<Info> one{call.next, call.device, call.cache, {&info, 1}, call.allocator, call.pipelines + i};
-        const auto start = frame::Clock::now();
-        // Where the game has no cache, ours takes the place of none, and gets the data at no cost.
-        const bool with_ours = asked[i].held || (call.cache == VK_NULL_HANDLE && asked[i].compiles());
-        const VkResult result = with_ours ? create_one(one, guest, asked[i]) : one.as_asked();
-        asked[i].time += frame::Clock::now() - start;
-        if (result != VK_SUCCESS) {
-            worst = worst < 0 ? worst : result;
-            if (has_flag(info, VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT)) {
-                break;
+            if (info.basePipelineHandle == VK_NULL_HANDLE) {
+                std::ignore = change_flags(info, 0, VK_PIPELINE_CREATE_DERIVATIVE_BIT, copies);
             }
+        }
+        SingleCreation single{call, info, guest, asked[i]};
+        call.pipelines[i] = single.without_compiling();
+        const VkResult result = call.pipelines[i] != VK_NULL_HANDLE ? VK_SUCCESS : single.compiling(call.pipelines[i]);
+        worst = worse_of(worst, result);
+        if (result != VK_SUCCESS && has_any_flag(info, VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT)) {
+            break;
         }
     }
     return worst;
 }
 
-template <class Info> bool can_be_taken_apart(std::span<const Info> infos) {
-    return std::ranges::none_of(infos, [&](const Info& info) {
-        return derives_from_neighbour(info, infos.size()) && wide_flags_of(info) != nullptr;
-    });
+template <class Info> bool has_order(std::span<const Info> infos) {
+    return infos.size() > 1 && std::ranges::any_of(infos, [&](const Info& info) {
+               return has_any_flag(info, VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) ||
+                      derives_from_neighbour(info, infos.size());
+           });
 }
 
 template <class Info> VkResult create_with(Guest& guest, const Creation<Info>& call) {
-    const auto infos = call.infos;
-    VkPipeline* const pipelines = call.pipelines;
     std::vector<Asked> asked;
     guest.guarded([&] {
-        asked.reserve(infos.size());
-        for (const Info& info : infos) {
+        asked.reserve(call.infos.size());
+        for (const Info& info : call.infos) {
             const auto start = frame::Clock::now();
             asked.push_back(guest.look_up(guest.recorder().describe(info), takes_ready_made(info, call.allocator)));
             asked.back().time = frame::Clock::now() - start;
         }
     });
-    if (asked.size() != infos.size()) {
+    if (asked.size() != call.infos.size()) {
         return call.as_asked();
     }
-    const bool can_take_apart = can_be_taken_apart(infos);
     if constexpr (std::is_same_v<Info, VkGraphicsPipelineCreateInfo>) {
-        if (can_take_apart) {
-            take_some(call, guest, asked);
-        }
+        take_some(call, guest, asked);
     }
-    // Not every driver writes those that it has not created.
-    std::fill_n(pipelines, infos.size(), VK_NULL_HANDLE);
-    VkResult result = VK_SUCCESS;
-    // A driver may share the work of a batch among threads, so it stays whole unless we have one of its pipelines.
-    const auto is_held = [](const Asked& one) { return static_cast<bool>(one.held); };
-    if (can_take_apart && (infos.size() == 1 || std::ranges::any_of(asked, is_held))) {
-        result = create_each(call, guest, asked);
-    } else {
-        const auto start = frame::Clock::now();
-        result = call.as_asked();
-        const auto time = frame::Clock::now() - start;
-        for (Asked& one : asked) {
-            one.held = {};
-            one.time += time / asked.size();
-        }
-    }
+    std::fill_n(call.pipelines, asked.size(), VK_NULL_HANDLE);
+    const VkResult result =
+        has_order(call.infos) ? create_in_order(call, guest, asked) : create_in_any_order(call, guest, asked);
     for (size_t i = 0; i != asked.size(); ++i) {
-        if (pipelines[i] != VK_NULL_HANDLE) {
-            guest.guarded([&] { guest.created(pipelines[i], std::move(asked[i])); });
+        if (call.pipelines[i] != VK_NULL_HANDLE) {
+            guest.guarded([&] { guest.created(call.pipelines[i], std::move(asked[i])); });
         }
     }
     return result;
@@ -187,6 +258,7 @@ template <class Info> VkResult Creation<Info>::on(const Device& ours) const noex
     Creation call = *this;
     // A game may name one of ours as a base, though it was not created to be one. It is only a hint.
     std::vector<Info> unwrapped;
+    ChainCopy copies;
     const auto has_our_base = [&](const Info& info) {
         return ours.own != nullptr && ours.own->find(info.basePipelineHandle);
     };
@@ -194,7 +266,7 @@ template <class Info> VkResult Creation<Info>::on(const Device& ours) const noex
         unwrapped.assign(infos.begin(), infos.end());
         for (Info& info : unwrapped) {
             if (!ours.unwrap(info.basePipelineHandle)) {
-                info.flags &= ~VkFlags{VK_PIPELINE_CREATE_DERIVATIVE_BIT};
+                std::ignore = change_flags(info, 0, VK_PIPELINE_CREATE_DERIVATIVE_BIT, copies);
             }
         }
         call.infos = unwrapped;

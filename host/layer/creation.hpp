@@ -15,8 +15,8 @@ template <class Info> struct Creation {
     [[nodiscard]] VkResult as_asked() const {
         return next(device, cache, static_cast<uint32_t>(infos.size()), infos.data(), allocator, pipelines);
     }
-    // A pipeline whose driver data we hold is created with that in place of the game's cache. All are recorded.
-    // The layer may make another one itself.
+    // A pipeline whose driver data we hold is created with that, and with the game's cache if it misses. All are
+    // recorded. The layer may make another one itself.
     [[nodiscard]] VkResult on(const Device& ours) const noexcept;
 };
 

@@ -75,16 +75,15 @@ public:
                 return;
             }
             m_gpu.emplace(fetched_function, instance.handle, instance.application, gpu);
-            if (m_setup->vulkan_options().libraries && !m_has_allocator &&
-                (m_gpu->has_version_1_1() || instance.has_properties_2)) {
-                m_additions.emplace(info, *m_gpu);
+            if (m_gpu->has_version_1_1() || instance.has_properties_2) {
+                m_additions.emplace(info, *m_gpu, m_setup->vulkan_options().libraries && !m_has_allocator);
             }
         } catch (const std::exception&) {
             m_additions.reset();
         }
     }
 
-    [[nodiscard]] bool adds() const { return m_additions && m_additions->has_libraries(); }
+    [[nodiscard]] bool adds() const { return m_additions && m_additions->has_any(); }
     [[nodiscard]] const VkDeviceCreateInfo& info() const { return adds() ? m_additions->info() : m_asked; }
     void add_nothing() { m_additions.reset(); }
 
@@ -93,7 +92,8 @@ public:
             if (!m_gpu) {
                 return;
             }
-            const Guest::Host host{device.next.get_proc_addr, device.next.device, m_has_allocator, adds()};
+            const Guest::Host host{device.next.get_proc_addr, device.next.device, m_has_allocator,
+                                   m_additions && m_additions->has_libraries()};
             std::unique_ptr<Guest> guest;
             platform::without_signals(
                 [&] { guest = std::make_unique<Guest>(std::move(m_setup), *m_gpu, info(), host); });

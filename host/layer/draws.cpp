@@ -104,6 +104,11 @@ bool Draws::lets_draw(VkCommandBuffer handle) noexcept {
     return !commands->delayed || bind_now(handle, *commands, rule_of(*commands));
 }
 
+bool Draws::bind_delayed(VkCommandBuffer handle, Rule why) noexcept {
+    Commands* commands = watched(handle);
+    return commands == nullptr || !commands->delayed || bind_now(handle, *commands, why);
+}
+
 Binding Draws::ask(const std::shared_ptr<OwnPipeline>& pipeline, Rule rule) {
     if (const std::lock_guard lock{m_mutex}; m_late.insert(pipeline).second && pipeline->claim_hurrying()) {
         pipeline->start(true);

@@ -60,9 +60,10 @@ public:
     [[nodiscard]] bool minds_draws() const { return m_minded.load(std::memory_order_relaxed) != 0; }
     [[nodiscard]] bool lets_draw(VkCommandBuffer handle) noexcept;
     // For a command that needs the pipeline to be bound. False if it cannot be built.
-    bool bind_now(VkCommandBuffer handle, Commands& commands, frame::Rule why) noexcept;
+    [[nodiscard]] bool bind_delayed(VkCommandBuffer handle, frame::Rule why = frame::Rule::game_waits) noexcept;
 
 private:
+    bool bind_now(VkCommandBuffer handle, Commands& commands, frame::Rule why) noexcept;
     void mind(Commands& commands, bool owes_first_draw, std::shared_ptr<OwnPipeline> delayed) noexcept;
     [[nodiscard]] frame::Rule rule_of(const Commands& commands) const;
     frame::Binding ask(const std::shared_ptr<OwnPipeline>& pipeline, frame::Rule rule);

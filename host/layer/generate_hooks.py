@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from generate_registry import Registry, for_vulkan, members_of, name_of, table
+from generate_registry import Registry, code_of, for_vulkan, label_of, members_of, name_of, table, type_tag_of
 
 WRITTEN_BY_HAND = [
     "vkCreateGraphicsPipelines",
@@ -17,26 +17,27 @@ WRITTEN_BY_HAND = [
     "vkCmdBindPipeline",
     "vkSetDebugUtilsObjectNameEXT",
 ]
-# Only a whole graphics pipeline gets a handle of ours, and these name libraries or pipelines of other kinds.
+# Only a whole graphics pipeline that is not indirect bindable gets a handle of ours. These name other pipelines.
 NEVER_OURS = [
     "VkPipelineLibraryCreateInfoKHR",
     "VkRayTracingPipelineCreateInfoKHR",
     "VkRayTracingPipelineCreateInfoNV",
+    "VkGraphicsPipelineShaderGroupsCreateInfoNV",
+    "VkIndirectExecutionSetPipelineInfoEXT",
+    "VkWriteIndirectExecutionSetPipelineEXT",
 ]
 # In a chain it gives a name to what is being created, and has no handle.
 EMPTY_WHEN_CHAINED = ["VkDebugUtilsObjectNameInfoEXT"]
-# A delayed bind would undo a bind of shader objects, and would not be inherited by a secondary command buffer.
-AGAINST_DELAYED_BINDS = ["VK_EXT_shader_object", "VK_NV_command_buffer_inheritance"]
+# These read the graphics pipeline that is bound in the command buffer of that name, and are never left out.
+NEED_BOUND_PIPELINE = {
+    "vkCmdExecuteGeneratedCommandsNV": "commandBuffer",
+    "vkCmdExecuteGeneratedCommandsEXT": "commandBuffer",
+    "vkCmdPreprocessGeneratedCommandsEXT": "stateCommandBuffer",
+}
 
 
 def type_of(field: Element) -> str:
     return field.findtext("type", "")
-
-
-def code_of(field: Element) -> str:
-    return (field.text or "") + "".join(
-        (part.text or "" if part.tag != "comment" else "") + (part.tail or "") for part in field
-    )
 
 
 def is_input(field: Element) -> bool:
@@ -54,37 +55,58 @@ class Unfollowed(Exception):
 class Places:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
-        commands = {name_of(c) or c.findtext("proto/name", ""): c for c in registry.root.findall("commands/command")}
+        commands = {name_of(c): c for c in registry.root.findall("commands/command")}
         self.commands = {name: commands[c.get("alias", name)] for name, c in commands.items() if for_vulkan(c)}
 
     def parameters(self, command: str) -> list[Element]:
         return [one for one in self.commands[command].findall("param") if for_vulkan(one)]
 
-    def members(self, field: Element) -> list[Element]:
-        name = self.registry.resolve(type_of(field))
-        known = name in self.registry.types and name not in NEVER_OURS and is_input(field)
-        return members_of(self.registry.types[name]) if known else []
+    def members(self, struct: str) -> list[Element]:
+        known = struct in self.registry.types and struct not in NEVER_OURS
+        return members_of(self.registry.types[struct]) if known else []
+
+    def inputs_of(self, field: Element) -> list[Element]:
+        return self.members(self.registry.resolve(type_of(field))) if is_input(field) else []
+
+    def chained_places(self, field: Element) -> list[str]:
+        """The structs that have a pipeline as a member, and can be chained to this one."""
+        extending = self.registry.extending(self.registry.resolve(type_of(field))) if self.inputs_of(field) else []
+        return [name for name in extending if name not in EMPTY_WHEN_CHAINED and any(map(is_place, self.members(name)))]
 
     def holds_place(self, field: Element, outer: tuple[str, ...] = ()) -> bool:
-        inner = self.members(field) if type_of(field) not in outer else []
-        return is_place(field) or any(self.holds_place(member, (*outer, type_of(field))) for member in inner)
+        inner = self.inputs_of(field) if type_of(field) not in outer else []
+        return (
+            is_place(field)
+            or bool(self.chained_places(field))
+            or any(self.holds_place(member, (*outer, type_of(field))) for member in inner)
+        )
 
     def unwrapping(self, fields: list[Element], owner: str, failure: str) -> list[str]:
         """The lines that replace the handles in these parameters, or in the members of one."""
         lines = []
         for field in filter(self.holds_place, fields):
             name = owner + name_of(field)
-            is_pointer = "*" in code_of(field)
+            is_pointer = "*" in code_of(field) or "[" in code_of(field)
             if is_place(field) and not is_pointer:
                 kind = f"{owner}{field.attrib['objecttype']}, " if "objecttype" in field.attrib else ""
                 lines.append(f"if (!ours.unwrap({kind}{name})) {{ return {failure}; }}")
-            elif is_pointer and not is_place(field) and not owner and "len" not in field.attrib:
-                lines.append(f"auto copy_of_{name} = *{name};")
-                lines += self.unwrapping(self.members(field), f"copy_of_{name}.", failure)
-                lines.append(f"{name} = &copy_of_{name};")
+            elif is_pointer and not is_place(field) and not owner and not {"len", "optional"} & field.attrib.keys():
+                copy = f"copy_of_{name}"
+                lines.append(f"auto {copy} = *{name};")
+                lines += self.unwrapping(self.inputs_of(field), f"{copy}.", failure)
+                for struct in self.chained_places(field):
+                    tag = type_tag_of(self.registry.types[struct])
+                    lines.append(f"vulkan::ChainCopy chain_of_{struct};")
+                    lines.append(f"if (auto* chained = chain_of_{struct}.writable<{struct}>({copy}.pNext, {tag})) {{")
+                    lines += [*self.unwrapping(self.members(struct), "chained->", failure), "}"]
+                lines.append(f"{name} = &{copy};")
             else:
                 raise Unfollowed(name)
         return lines
+
+    def failure_of(self, command: str) -> str:
+        result = self.commands[command].findtext("proto/type", "")
+        return {"void": "", "VkResult": "VK_ERROR_UNKNOWN"}.get(result, "{}")
 
     def steps(self, command: str) -> list[str]:
         """What its hook does before it calls the next layer. Empty if it needs none."""
@@ -92,10 +114,16 @@ class Places:
         # An instance's commands only pass a number on into a message.
         if command in WRITTEN_BY_HAND or type_of(parameters[0]) not in ("VkDevice", "VkQueue", "VkCommandBuffer"):
             return []
+        failure = self.failure_of(command)
+        lines = self.unwrapping(parameters, "", failure)
         if command.startswith("vkCmdDraw"):
-            return [f"if (!ours.draws->lets_draw({name_of(parameters[0])})) {{ return; }}"]
-        result = self.commands[command].findtext("proto/type", "")
-        return self.unwrapping(parameters, "", {"void": "", "VkResult": "VK_ERROR_UNKNOWN"}.get(result, "{}"))
+            # A draw that takes a pipeline would need its handle replaced even when no bind is delayed.
+            if lines:
+                raise Unfollowed(command)
+            lines.append(f"if (!ours.draws->lets_draw({name_of(parameters[0])})) {{ return {failure}; }}")
+        if buffer := NEED_BOUND_PIPELINE.get(command):
+            lines.append(f"if (ours.draws != nullptr && !ours.draws->bind_delayed({buffer})) {{ return {failure}; }}")
+        return lines
 
     def hook(self, command: str, index: int) -> str:
         parameters = self.parameters(command)
@@ -108,7 +136,10 @@ class Places:
             body = "".join(
                 f"    {line}\n" for line in [f"const Device& ours = device_of({names[0]});", *steps, onwards]
             )
-            return f"static {result} {name}({', '.join(map(code_of, parameters))}) {{\n{body}}}"
+            head = f"static {result} {name}({', '.join(map(code_of, parameters))})"
+            if "ChainCopy" not in body:
+                return f"{head} {{\n{body}}}"
+            return f"{head} try {{\n{body}}} catch (const std::bad_alloc&) {{ return {self.failure_of(command)}; }}"
 
         if not command.startswith("vkCmdDraw"):
             return function(f"hook_{command}", self.steps(command))
@@ -120,15 +151,16 @@ class Places:
 
     def hooked_commands(self, source: Element) -> list[str]:
         """Of a version or an extension. Raises Unfollowed unless those cover all of its places."""
-        if name_of(source) in AGAINST_DELAYED_BINDS:
-            raise Unfollowed(name_of(source))
         for required in source.findall("require/type"):
             name = self.registry.resolve(name_of(required))
             struct = self.registry.types.get(name, required)
             is_chained = "structextends" in struct.attrib and "returnedonly" not in struct.attrib
-            is_harmless = name in NEVER_OURS + EMPTY_WHEN_CHAINED
-            if is_chained and not is_harmless and any(map(self.holds_place, members_of(struct))):
+            places = list(filter(self.holds_place, self.members(name))) if is_chained else []
+            # The hooks that are written by hand know no chained struct that has a pipeline.
+            is_reached = all(map(is_place, places)) and "PipelineCreateInfo" not in struct.get("structextends", "")
+            if places and not is_reached and name not in EMPTY_WHEN_CHAINED:
                 raise Unfollowed(name)
+            self.unwrapping(places, "chained->", "")
         commands = [name_of(c) for c in source.findall("require/command") if name_of(c) in self.commands]
         return [command for command in commands if self.steps(command)]
 
@@ -136,27 +168,32 @@ class Places:
 def main(registry_file: str, output_file: str) -> None:
     registry = Registry(Path(registry_file))
     places = Places(registry)
+    commands: set[str] = set()
+    followed: set[str] = set()
+    unfollowed: set[str] = set()
     versions = filter(for_vulkan, registry.root.findall("feature"))
-    commands = {command for version in versions for command in places.hooked_commands(version)}
-    followed = []
-    for extension in registry.root.findall("extensions/extension"):
+    extensions = (one for one in registry.root.findall("extensions/extension") if for_vulkan(one, "supported"))
+    for source in [*versions, *extensions]:
+        label = label_of(source)
         try:
-            needed = places.hooked_commands(extension) if for_vulkan(extension, "supported") else None
-        except Unfollowed:
-            continue
-        # The commands of a platform's or a provisional extension are not in vulkan_core.h.
-        if needed is not None and (not needed or name_of(extension) in registry.extensions):
+            needed = places.hooked_commands(source)
+            # The commands of a platform's or a provisional extension are not in vulkan_core.h.
+            if needed and source.tag == "extension" and label not in registry.extensions:
+                raise Unfollowed(label)
             commands.update(needed)
-            followed.append(f'"{name_of(extension)}"')
+            followed.add(label)
+        except Unfollowed:
+            unfollowed.add(label)
     hooks = [f'{{"{command}", reinterpret_cast<PFN_vkVoidFunction>(hook_{command})}}' for command in sorted(commands)]
     lines = [
         "// Generated by generate_hooks.py.",
         '#include "host/layer/generated.hpp"',
         '#include "host/layer/devices.hpp"',
+        '#include "host/vulkan/chain_copy.hpp"',
         "namespace preheat::layer::generated {",
         *(places.hook(command, index) for index, command in enumerate(sorted(commands))),
         re.sub("^constexpr", "const", table("Hook", "hooks", hooks)),
-        table("std::string_view", "followed_extensions", sorted(followed)),
+        table("std::string_view", "followed_abilities", [f'"{name}"' for name in sorted(followed - unfollowed)]),
         "}",
     ]
     Path(output_file).write_text("\n".join(lines) + "\n", encoding="utf-8")

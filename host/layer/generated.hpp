@@ -8,15 +8,16 @@
 
 namespace preheat::layer::generated {
 
-// A draw, which may be left out, or a command that takes a pipeline, in which the driver's handle replaces ours. Each
-// calls the function that has its own index in Next::generated.
+// A draw, which may be left out, a command that needs the bound pipeline, or one that takes a pipeline, in which the
+// driver's handle replaces ours. Each calls the function that has its own index in Next::generated.
 struct Hook {
     const char* name;
     PFN_vkVoidFunction function;
 };
 extern const std::span<const Hook> hooks;
 
-// Those of whose commands and structs none takes a pipeline where no hook would find it, in order.
-extern const std::span<const std::string_view> followed_extensions;
+// The versions and extensions of whose commands and structs none takes a pipeline where no hook would find it, in
+// order.
+extern const std::span<const std::string_view> followed_abilities;
 
 } // namespace preheat::layer::generated

@@ -31,12 +31,12 @@ vulkan::DeviceChoice choice_of(const vulkan::Gpu& gpu, const VkDeviceCreateInfo&
     return choice;
 }
 
-// A version or extension through which a handle of ours could reach the driver. Empty if there is none.
+// What would let a handle of ours reach the driver, or a delayed bind come too late. Empty if there is nothing.
 std::string unfollowed_ability(const vulkan::DeviceProfile& device) {
-    const std::string newer = format("VK_VERSION_1_{}", VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE) + 1);
-    const auto found = std::ranges::find_if(device.enabled, [&](const std::string& ability) {
-        return ability == newer || (ability.starts_with("VK_") && !ability.starts_with("VK_VERSION_") &&
-                                    !std::ranges::binary_search(generated::followed_extensions, ability));
+    const auto found = std::ranges::find_if(device.enabled, [](const std::string& ability) {
+        // With that feature a command buffer uses the pipeline that another one has bound, and no call says so.
+        return ability == "commandBufferInheritance" ||
+               (ability.starts_with("VK_") && !std::ranges::binary_search(generated::followed_abilities, ability));
     });
     return found != device.enabled.end() ? *found : "";
 }
@@ -105,16 +105,18 @@ Asked Guest::look_up(vulkan::Described described, bool takes_pipeline) {
 
 void Guest::created(VkPipeline pipeline, Asked asked) {
     m_recorder.created(pipeline, asked.described);
+    const std::optional<frame::Cause> cause = asked.taken          ? asked.taken->cause
+                                              : asked.was_compiled ? frame::Cause::compiled
+                                                                   : frame::Cause::loaded;
     auto* recording = std::get_if<vulkan::Recording>(&asked.described);
     if (recording == nullptr) {
-        const std::string& cause = std::get<vulkan::Unrecorded>(asked.described).reason;
-        m_play.created("not recorded: " + cause, frame::Cause::compiled, asked.time);
-        return not_recorded(cause, 1);
+        const std::string& reason = std::get<vulkan::Unrecorded>(asked.described).reason;
+        m_play.created("not recorded: " + reason, cause, asked.time);
+        return not_recorded(reason, 1);
     }
-    const bool compiled = recording->compiles() && (!asked.held || asked.new_data);
-    const auto cause = asked.taken ? asked.taken->cause : compiled ? frame::Cause::compiled : frame::Cause::loaded;
     m_play.created("pipeline " + hash_bytes(recording->part.description).hex(), cause, asked.time);
-    m_keeper.add({std::move(*recording), std::move(asked.new_data), !compiled && !asked.taken});
+    const bool was_prepared = asked.held && !asked.taken && !asked.new_data && !asked.data_missed;
+    m_keeper.add({std::move(*recording), std::move(asked.new_data), was_prepared, asked.data_missed});
 }
 
 void Guest::leave_device() {

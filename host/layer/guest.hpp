@@ -15,11 +15,17 @@ struct Asked {
     Held held;
     std::optional<Bytes> new_data;            // What the driver has added to a cache of ours.
     std::optional<OwnPipelines::Taken> taken; // If so, its handle is also in `held`.
+    bool was_compiled = false;                // By the driver, in the game's call.
+    bool data_missed = false;                 // Ours did not hit, and nothing was compiled to take its place.
     frame::Clock::duration time{};
 
     [[nodiscard]] bool compiles() const {
         const auto* recording = std::get_if<vulkan::Recording>(&described);
         return recording != nullptr && recording->compiles();
+    }
+    // Also true for one that is not recorded, of which nothing is known.
+    [[nodiscard]] bool may_need_compiling() const {
+        return compiles() || std::holds_alternative<vulkan::Unrecorded>(described);
     }
 };
 

@@ -39,9 +39,13 @@ void Guests::add(Guest& guest, VkInstance instance) {
 }
 
 bool Guests::remove(Guest& guest) {
-    const std::lock_guard lock{m_mutex};
-    const bool has_ended = guest.close();
-    m_open.remove_if([&](const auto& open) { return open.first == &guest; });
+    bool has_ended = false;
+    // Wine must not end this thread halfway, for exit() would then wait for the lock.
+    platform::without_signals([&] {
+        const std::lock_guard lock{m_mutex};
+        has_ended = guest.close();
+        m_open.remove_if([&](const auto& open) { return open.first == &guest; });
+    });
     return has_ended;
 }
 

@@ -4,6 +4,8 @@
 #include "host/game/cache_files.hpp"
 #include "host/game/device_choice.hpp"
 #include "host/game/open_cache.hpp"
+#include "host/platform/this_process.hpp"
+#include "host/prepare/missed_data.hpp"
 #include "host/prepare/predictions.hpp"
 #include "host/prepare/recordings.hpp"
 #include "host/store/usage.hpp"
@@ -70,8 +72,11 @@ bool Keeper::close() {
 
 Held Keeper::take(const vulkan::Part& part, bool takes_pipeline) {
     if (m_cache == nullptr) {
-        std::unique_lock lock{m_mutex};
-        m_changed.wait_until(lock, m_opening_deadline, [&] { return !m_opening; });
+        // A thread that Wine ends in this wait would leave the mutex locked.
+        platform::without_signals([&] {
+            std::unique_lock lock{m_mutex};
+            m_changed.wait_until(lock, m_opening_deadline, [&] { return !m_opening; });
+        });
     }
     // As the game exits, the plugin may have ended.
     Cache* cache = m_closing ? nullptr : m_cache.load();
@@ -154,8 +159,11 @@ void Keeper::work() {
 void Keeper::finish() {
     try {
         if (m_owned_cache) {
-            m_owned_cache->shelf.stop();
             m_owned_cache->usage.save();
+            // Also before the shelf's thread has ended, for that may wait in the driver for a thread that Wine has
+            // ended.
+            m_owned_cache->store.flush();
+            m_owned_cache->shelf.stop();
             m_owned_cache->store.flush();
         }
     } catch (const std::exception& error) {
@@ -172,7 +180,7 @@ void Keeper::write(std::vector<Created> batch) {
     }
     std::vector<Hash> names;
     std::unordered_set<Hash> stored;
-    for (auto& [recording, new_data, was_prepared, is_games] : batch) {
+    for (auto& [recording, new_data, was_prepared, data_missed, is_games] : batch) {
         ++m_written;
         // Storing a module that is stored already takes as long as decoding it.
         std::erase_if(recording.code, [&](const auto& module) { return !stored.insert(module->hash).second; });
@@ -185,10 +193,13 @@ void Keeper::write(std::vector<Created> batch) {
             continue;
         }
         if (recording.compiles()) {
-            const Hash key = vulkan::driver_data_key(m_device, recording.part).hash;
-            cache.usage.note(key);
+            const store::Key key = vulkan::driver_data_key(m_device, recording.part);
+            cache.usage.note(key.hash);
             if (was_prepared) {
-                prepare::note_prediction_used(cache.store, key);
+                prepare::note_prediction_used(cache.store, key.hash);
+                prepare::note_hit(cache.store, key);
+            } else if (data_missed) {
+                prepare::note_miss(cache.store, key);
             }
         }
         if (new_data && !vulkan::is_empty_cache_data(*new_data)) {

@@ -27,6 +27,7 @@ public:
         vulkan::Recording recording;
         std::optional<Bytes> new_data;
         bool was_prepared = false; // The driver had it all in our data.
+        bool data_missed = false;  // Our data did not hit, and nothing was compiled to take its place.
         bool is_games = true;      // Or else a part of ours, of which only the data is kept.
     };
     void add(Created created);

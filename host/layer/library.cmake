@@ -9,6 +9,8 @@ if(WIN32)
 else()
     # It never scans, so it needs no libarchive. It stays loaded, since it saves when the game exits.
     target_link_options(preheat_layer PRIVATE -Wl,--no-undefined -Wl,--as-needed -Wl,-z,nodelete)
+    # See platform/linux/forced_unwind.cpp.
+    target_link_options(preheat_layer PRIVATE LINKER:--wrap=__gxx_personality_v0)
     set(library_path ../../../lib/libVkLayer_preheat.so)
 endif()
 set_target_properties(

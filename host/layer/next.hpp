@@ -5,9 +5,6 @@
 
 namespace preheat::layer {
 
-// Older headers lack VK_EXT_shader_object, and its calls are only counted.
-using PFN_vkCreateShadersEXT = VkResult (*)(VkDevice, uint32_t, const void*, const VkAllocationCallbacks*, void*);
-
 // The device functions that the layer stands in front of, as the next layer or the driver has them.
 struct Next {
     PFN_vkGetDeviceProcAddr get_proc_addr = nullptr;
@@ -58,6 +55,7 @@ struct Next {
     PREHEAT_NEXT(vkBeginCommandBuffer);
     PREHEAT_NEXT(vkEndCommandBuffer);
     PREHEAT_NEXT(vkCmdBindPipeline);
+    PREHEAT_NEXT(vkCmdBindShadersEXT);
     PREHEAT_NEXT(vkCmdBeginRenderPass);
     PREHEAT_NEXT(vkCmdBeginRenderPass2);
     PREHEAT_NEXT(vkCmdBeginRenderPass2KHR);

@@ -55,8 +55,11 @@ void destroy_pipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCa
         if (!Guests::are_anothers()) {
             device.own->destroy(pipeline);
         }
-    } else if (ReadyMade* ours = device.ready_made(); ours == nullptr || !ours->destroy(pipeline)) {
-        destroy_object<&Next::vkDestroyPipeline, VK_OBJECT_TYPE_PIPELINE>(handle, pipeline, allocator);
+        return;
+    }
+    tell(device, [&](Guest& guest) { guest.recorder().destroyed(VK_OBJECT_TYPE_PIPELINE, to_number(pipeline)); });
+    if (ReadyMade* ours = device.ready_made(); ours == nullptr || !ours->destroy(pipeline)) {
+        device.next.vkDestroyPipeline(handle, pipeline, allocator);
     }
 }
 

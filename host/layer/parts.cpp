@@ -6,7 +6,7 @@
 
 namespace preheat::layer {
 
-vulkan::Driver::Built Parts::make(const vulkan::Part& part, const Stuff& stuff, ByteView data) {
+vulkan::Driver::Built Parts::make(const vulkan::Part& part, const Stuff& stuff, ByteView data, bool may_compile) {
     std::vector<vulkan::Module> modules;
     for (const auto& spirv : stuff.code) {
         if (std::ranges::count(part.modules, spirv->hash) != 0) {
@@ -15,12 +15,13 @@ vulkan::Driver::Built Parts::make(const vulkan::Part& part, const Stuff& stuff, 
     }
     // A library may outlast the pipeline that it was made for, and keeps the loan.
     const auto loan = std::const_pointer_cast<Loans::Layout>(stuff.games_layout);
-    return m_driver.build(part.description, modules, data, {}, {loan, loan ? loan->handle : VK_NULL_HANDLE});
+    const auto compile = may_compile ? vulkan::Driver::Compile::after_a_miss : vulkan::Driver::Compile::never;
+    return m_driver.build(part.description, modules, data, compile, {}, {loan, loan ? loan->handle : VK_NULL_HANDLE});
 }
 
 Parts::Got Parts::build(const vulkan::Part& part, const Stuff& stuff, bool may_compile) {
     if (part.modules.empty()) {
-        return {make(part, stuff, {}).pipeline};
+        return {make(part, stuff, {}, true).pipeline};
     }
     const auto start = frame::Clock::now();
     const auto [data, ready_made] = m_keeper.take(part, !stuff.games_layout);
@@ -31,12 +32,16 @@ Parts::Got Parts::build(const vulkan::Part& part, const Stuff& stuff, bool may_c
     if (!data && !may_compile) {
         return {};
     }
-    auto [pipeline, new_data] = make(part, stuff, data ? *data : ByteView{});
-    const bool compiled = !data || new_data;
+    auto [pipeline, new_data, compiled] = make(part, stuff, data ? *data : ByteView{}, may_compile);
+    if (!pipeline) {
+        return {};
+    }
     Guests::driver_has_compiled();
     m_log.debug("a part with the module {} was {} in {} us", part.modules.front().hex(),
                 compiled ? "compiled" : "loaded", (frame::Clock::now() - start) / std::chrono::microseconds{1});
-    m_keeper.add({.recording = {part}, .new_data = std::move(new_data), .was_prepared = !compiled, .is_games = false});
+    const bool was_prepared = data && !new_data;
+    m_keeper.add(
+        {.recording = {part}, .new_data = std::move(new_data), .was_prepared = was_prepared, .is_games = false});
     return {std::move(pipeline), compiled};
 }
 

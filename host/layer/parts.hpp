@@ -1,6 +1,7 @@
 #pragma once
 #include "host/layer/keeper.hpp"
 #include "host/layer/loans.hpp"
+#include "host/platform/robust_mutex.hpp"
 #include "host/vulkan/driver.hpp"
 
 namespace preheat::layer {
@@ -33,11 +34,12 @@ public:
 
 private:
     struct Library {
-        std::mutex being_built;
-        std::weak_ptr<void> object; // Written under both locks.
+        platform::RobustMutex being_built; // Wine may end a thread while it compiles.
+        std::weak_ptr<void> object;        // Written under both locks.
     };
 
-    [[nodiscard]] vulkan::Driver::Built make(const vulkan::Part& part, const Stuff& stuff, ByteView data);
+    [[nodiscard]] vulkan::Driver::Built make(const vulkan::Part& part, const Stuff& stuff, ByteView data,
+                                             bool may_compile);
 
     vulkan::Driver& m_driver;
     Keeper& m_keeper;

@@ -4,14 +4,16 @@
 
 namespace preheat::layer {
 
-VkPipeline ReadyMade::make(const vulkan::Part& part, std::span<const vulkan::Module> modules, ByteView data) {
+ReadyMade::Made ReadyMade::make(const vulkan::Part& part, std::span<const vulkan::Module> modules, ByteView data) {
     const std::lock_guard making{m_making};
     if (m_driver == nullptr) {
         fail("the device has ended");
     }
-    const vulkan::Driver::Object pipeline = m_driver->build(part.description, modules, data).pipeline;
+    vulkan::Driver::Built built = m_driver->build(part.description, modules, data);
+    auto* const pipeline = static_cast<VkPipeline>(built.pipeline.get());
     const std::lock_guard lock{m_mutex};
-    return m_made.emplace(static_cast<VkPipeline>(pipeline.get()), pipeline)->first;
+    m_made.emplace(pipeline, std::move(built.pipeline));
+    return {pipeline, std::move(built.new_data)};
 }
 
 uint64_t ReadyMade::make_module(const vulkan::Module& module) {

@@ -11,7 +11,11 @@ public:
     // `driver` outlives this object.
     explicit ReadyMade(vulkan::Driver& driver) : m_vk(driver.functions()), m_driver(&driver) {}
 
-    [[nodiscard]] VkPipeline make(const vulkan::Part& part, std::span<const vulkan::Module> modules, ByteView data);
+    struct Made {
+        VkPipeline pipeline = VK_NULL_HANDLE;
+        std::optional<Bytes> new_data; // What the driver has compiled, if `data` missed.
+    };
+    [[nodiscard]] Made make(const vulkan::Part& part, std::span<const vulkan::Module> modules, ByteView data);
 
     // A driver takes long over a module too, and many games create a pipeline's modules just before it. Tells how much
     // more memory is taken.

@@ -1,6 +1,7 @@
 #include "host/layer/shelf.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/platform/this_process.hpp"
 #include "host/prepare/part_code.hpp"
 #include "host/vulkan/driver_data.hpp"
 #include "host/vulkan/split.hpp"
@@ -64,7 +65,10 @@ Held Shelf::take(const store::Key& key, bool takes_pipeline) {
     if (item) {
         drop(item.mapped());
     }
-    return {read(key)};
+    // A thread that Wine ended inside the cache plugin would leave the cache locked, or end the process.
+    Held held;
+    platform::without_signals([&] { held.data = read(key); });
+    return held;
 }
 
 Shelf::Item Shelf::fetch(const store::Key& key, ByteView pipeline, prepare::CrashGuard::Series& series) const {
@@ -82,13 +86,17 @@ Shelf::Item Shelf::fetch(const store::Key& key, ByteView pipeline, prepare::Cras
         const vulkan::Part part = is_guess ? stored.part : vulkan::Part{Bytes{pipeline}, vulkan::modules_of(pipeline)};
         // Its state may need a feature that only an earlier run had enabled.
         if (stored.enabled != m_means.device.enabled_hash || part.modules.empty() ||
-            vulkan::ties_of(part.description) != vulkan::Ties::none || (!is_guess && vulkan::is_library(pipeline))) {
+            vulkan::ties_of(part.description) != vulkan::Ties::none) {
             return item;
         }
         const prepare::PartCode code{m_means.stages, part};
         Item made{.bytes = vulkan::live_bytes(data, code.modules())};
         series.run(key.hash, [&] {
-            made.held.pipeline = m_means.ready_made->make(part, code.modules(), data);
+            auto [created, new_data] = m_means.ready_made->make(part, code.modules(), data);
+            made.held.pipeline = created;
+            if (new_data) {
+                m_means.store.put(key, std::move(*new_data));
+            }
             for (const vulkan::Module& module : is_guess ? std::span<const vulkan::Module>{} : code.modules()) {
                 made.bytes += m_means.ready_made->make_module(module);
                 made.modules.push_back(module.hash);

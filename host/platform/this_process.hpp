@@ -17,8 +17,8 @@ void at_exit(void (*step)());
 // `in_child` runs in the copy that fork() makes, which has none of the other threads.
 void after_fork(void (*in_child)());
 
-// Threads that `step` starts, and theirs, get no signal but those of their own faults. A game expects its signals on
-// threads that it knows.
+// A signal for this thread waits until `step` has returned, unless a fault has caused it. Threads that `step` starts,
+// and theirs, never get such a signal: a game expects its signals on threads that it knows.
 void without_signals(const std::function<void()>& step);
 
 } // namespace preheat::platform

@@ -2,15 +2,36 @@
 
 #include "host/base/error.hpp"
 #include "host/base/packing.hpp"
-#include "host/vulkan/description.hpp"
-#include "host/vulkan/gpu.hpp"
+#include "host/vulkan/create_flags.hpp"
+#include "host/vulkan/driver_data.hpp"
+#include "host/vulkan/pipeline_cache.hpp"
+#include "host/vulkan/results.hpp"
 
 #include <algorithm>
 
 namespace preheat::vulkan {
+namespace {
+
+// The create info of a link, which points into this object.
+struct Link {
+    Link(std::span<const VkPipeline> linked, VkPipelineLayout layout, VkPipelineCreateFlags flags)
+        : libraries{.sType = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+                    .libraryCount = static_cast<uint32_t>(linked.size()),
+                    .pLibraries = linked.data()},
+          info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+               .pNext = &libraries,
+               .flags = flags,
+               .layout = layout} {}
+
+    VkPipelineLibraryCreateInfoKHR libraries;
+    VkGraphicsPipelineCreateInfo info;
+};
+
+} // namespace
 
 Driver::Driver(PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice device, DeviceProfile profile)
-    : m_vk{get_proc_addr, device}, m_profile(std::move(profile)) {}
+    : m_vk{get_proc_addr, device}, m_profile(std::move(profile)),
+      m_can_be_asked(m_profile.enabled.contains("pipelineCreationCacheControl")) {}
 
 template <class Info, class Handle>
 Driver::Object Driver::create(VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
@@ -26,11 +47,41 @@ Driver::Object Driver::create(VkResult (*make)(VkDevice, const Info*, const VkAl
 
 #define CREATE(Name, info) create(m_vk.vkCreate##Name, m_vk.vkDestroy##Name, info, "vkCreate" #Name)
 
-template <class Info, class Make>
-Driver::Object Driver::create_pipeline(Make make, const Info& info, VkPipelineCache cache) {
+template <class Info> Driver::Object Driver::create_pipeline(const Info& info, VkPipelineCache cache) {
     VkPipeline pipeline = VK_NULL_HANDLE;
-    check(make(m_vk.device, cache, 1, &info, nullptr, &pipeline), "creating a pipeline");
+    VkResult result = VK_SUCCESS;
+    if constexpr (std::is_same_v<Info, VkComputePipelineCreateInfo>) {
+        result = m_vk.vkCreateComputePipelines(m_vk.device, cache, 1, &info, nullptr, &pipeline);
+    } else {
+        result = m_vk.vkCreateGraphicsPipelines(m_vk.device, cache, 1, &info, nullptr, &pipeline);
+    }
+    if (result == VK_PIPELINE_COMPILE_REQUIRED &&
+        (flags_of(info) & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0) {
+        return nullptr;
+    }
+    check(result, "creating a pipeline");
     return {pipeline, [this](VkPipeline ended) { m_vk.vkDestroyPipeline(m_vk.device, ended, nullptr); }};
+}
+
+template <class Info> Driver::Built Driver::create_with_data(const Info& info, ByteView data, Compile compile) {
+    const PipelineCache cache{m_vk, data};
+    Info asking = info;
+    ChainCopy copies;
+    const bool asks = compile != Compile::without_asking && m_can_be_asked &&
+                      change_flags(asking, VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT, 0, copies);
+    if (Object hit = asks ? create_pipeline(asking, cache.handle()) : nullptr) {
+        return {std::move(hit), cache.data_if_resized()};
+    }
+    if (asks && compile == Compile::never) {
+        return {};
+    }
+    // The data is offered again, since a driver may answer that it must compile without having looked.
+    Built built{create_pipeline(info, cache.handle()), asks ? cache.data_if_changed() : cache.data_if_resized()};
+    if (!built.pipeline) {
+        fail("the description forbids compiling");
+    }
+    built.compiled = built.new_data || is_empty_cache_data(data);
+    return built;
 }
 
 Driver::Object Driver::create_shared(ByteView description) {
@@ -72,29 +123,6 @@ void Driver::destroy_shared_objects() {
     m_shared.clear();
 }
 
-std::optional<Bytes> Driver::data_if_grown(VkPipelineCache cache, size_t old_size) const {
-    size_t size = 0;
-    if (m_vk.vkGetPipelineCacheData(m_vk.device, cache, &size, nullptr) != VK_SUCCESS ||
-        (old_size != 0 && size == old_size)) {
-        return std::nullopt;
-    }
-    Bytes data(size, '\0');
-    if (m_vk.vkGetPipelineCacheData(m_vk.device, cache, &size, data.data()) != VK_SUCCESS) {
-        return std::nullopt;
-    }
-    data.resize(size);
-    return data;
-}
-
-Driver::Built Driver::with_own_cache(ByteView data, const std::function<Object(VkPipelineCache)>& create_with) {
-    const VkPipelineCacheCreateInfo cache_info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
-                                               .initialDataSize = data.size(),
-                                               .pInitialData = data.data()};
-    const Object cache = CREATE(PipelineCache, cache_info);
-    auto* const handle = static_cast<VkPipelineCache>(cache.get());
-    return {create_with(handle), data_if_grown(handle, data.size())};
-}
-
 Driver::Object Driver::create_module(const Hash& hash, std::span<const Module> modules) {
     const auto module = std::ranges::find(modules, hash, &Module::hash);
     if (module == modules.end()) {
@@ -111,8 +139,8 @@ Driver::Object Driver::create_module(const Hash& hash, std::span<const Module> m
     return CREATE(ShaderModule, code);
 }
 
-Driver::Built Driver::build(ByteView description, std::span<const Module> modules, ByteView data, Libraries libraries,
-                            const Object& layout) {
+Driver::Built Driver::build(ByteView description, std::span<const Module> modules, ByteView data, Compile compile,
+                            Libraries libraries, const Object& layout) {
     std::vector<Object> shader_modules;
     std::vector<Object> outliving(layout ? 1 : 0, layout);
     const auto find_handle = [&](VkObjectType type, ByteView name) {
@@ -122,52 +150,42 @@ Driver::Built Driver::build(ByteView description, std::span<const Module> module
         if (type == VK_OBJECT_TYPE_PIPELINE) {
             const auto saved = std::ranges::find(libraries, hash_bytes(name), &LibraryData::library);
             const ByteView own_data = saved != libraries.end() ? saved->data : ByteView{};
-            return to_number(outliving.emplace_back(build(name, modules, own_data, libraries).pipeline).get());
+            return to_number(
+                outliving.emplace_back(build(name, modules, own_data, Compile::without_asking, libraries).pipeline)
+                    .get());
         }
         return type == VK_OBJECT_TYPE_PIPELINE_LAYOUT && layout ? to_number(layout.get()) : shared_object(name);
     };
     const CreateInfo info{description, find_handle};
-    const auto create_with = [&](VkPipelineCache cache) {
-        return info.type() == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO
-                   ? create_pipeline(m_vk.vkCreateComputePipelines, info.as<VkComputePipelineCreateInfo>(), cache)
-                   : create_pipeline(m_vk.vkCreateGraphicsPipelines, info.as<VkGraphicsPipelineCreateInfo>(), cache);
+    const auto create_from = [&](const auto& typed) {
+        return modules.empty() ? Built{create_pipeline(typed, VK_NULL_HANDLE)} : create_with_data(typed, data, compile);
     };
-    Built built =
-        modules.empty() ? Built{create_with(VK_NULL_HANDLE), std::nullopt} : with_own_cache(data, create_with);
-    if (!outliving.empty()) {
+    Built built = info.type() == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO
+                      ? create_from(info.as<VkComputePipelineCreateInfo>())
+                      : create_from(info.as<VkGraphicsPipelineCreateInfo>());
+    if (built.pipeline && !outliving.empty()) {
         // Libraries must outlive what is linked from them, and a pair ends from its back.
-        using Link = std::pair<std::vector<Object>, Object>;
-        built.pipeline = {std::make_shared<Link>(std::move(outliving), built.pipeline), built.pipeline.get()};
+        using Both = std::pair<std::vector<Object>, Object>;
+        built.pipeline = {std::make_shared<Both>(std::move(outliving), built.pipeline), built.pipeline.get()};
     }
     return built;
 }
 
 Bytes Driver::build_ahead(ByteView description, std::span<const Module> modules, Libraries libraries) {
-    Built built = build(description, modules, {}, libraries);
+    Built built = build(description, modules, {}, Compile::without_asking, libraries);
     if (!built.new_data) {
         fail("the driver did not hand out its data");
     }
     return std::move(*built.new_data);
 }
 
-// Only an optimised link compiles, so only that has a cache.
-Driver::Object Driver::create_link(std::span<const VkPipeline> libraries, VkPipelineLayout layout,
-                                   VkPipelineCache cache) {
-    const VkPipelineLibraryCreateInfoKHR parts{.sType = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
-                                               .libraryCount = static_cast<uint32_t>(libraries.size()),
-                                               .pLibraries = libraries.data()};
-    VkGraphicsPipelineCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &parts, .layout = layout};
-    info.flags = cache != VK_NULL_HANDLE ? VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT : 0;
-    return create_pipeline(m_vk.vkCreateGraphicsPipelines, info, cache);
-}
-
 Driver::Object Driver::link(std::span<const VkPipeline> libraries, VkPipelineLayout layout) {
-    return create_link(libraries, layout, VK_NULL_HANDLE);
+    return create_pipeline(Link{libraries, layout, 0}.info, VK_NULL_HANDLE);
 }
 
 Driver::Built Driver::link_optimised(std::span<const VkPipeline> libraries, VkPipelineLayout layout, ByteView data) {
-    return with_own_cache(data, [&](VkPipelineCache cache) { return create_link(libraries, layout, cache); });
+    return create_with_data(Link{libraries, layout, VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT}.info, data,
+                            Compile::without_asking);
 }
 
 } // namespace preheat::vulkan

@@ -85,9 +85,15 @@ std::optional<Origin> LiveParts::make(Entry& entry, const Part& part, std::span<
     if (!data) {
         turn.set(State::compiling);
     }
-    auto [object, new_data] = m_driver.build(part.description, modules, data ? *data : ByteView{});
-    const bool compiled = new_data.has_value();
-    if (keep_data && compiled) {
+    // Empty data says that the driver keeps nothing, and then no other thread could do better.
+    const bool must_hit = !may_compile && !is_empty_cache_data(*data);
+    auto [object, new_data, compiled] =
+        m_driver.build(part.description, modules, data ? *data : ByteView{},
+                       must_hit ? Driver::Compile::never : Driver::Compile::after_a_miss);
+    if (!object) {
+        return std::nullopt;
+    }
+    if (keep_data && new_data) {
         keep_driver_data(m_store, profile(), part, Basis::plan, std::move(*new_data));
     }
     keep(entry, std::move(object), 0, 0);
@@ -102,7 +108,8 @@ Bytes LiveParts::build_ahead(ByteView description, std::span<const Module> modul
         return std::move(*stored);
     }
     turn.set(State::compiling);
-    auto [object, data] = m_driver.build(description, modules, {}, libraries);
+    auto [object, data, compiled] =
+        m_driver.build(description, modules, {}, Driver::Compile::without_asking, libraries);
     if (!data) {
         fail("the driver did not hand out its data");
     }
@@ -117,7 +124,11 @@ bool LiveParts::preload(ByteView description, std::span<const Module> modules, B
         return bytes > m_max_unused_bytes && m_max_unused_bytes != 0;
     }
     // It takes no turn: a frame loads its own copy sooner than it gets one from a thread of low priority.
-    keep(entry_of(description), m_driver.build(description, modules, data).pipeline, bytes, worth);
+    Driver::Built built = m_driver.build(description, modules, data);
+    if (built.new_data) {
+        m_store.put(driver_data_key_of_hash(profile(), hash_bytes(description)), std::move(*built.new_data));
+    }
+    keep(entry_of(description), std::move(built.pipeline), bytes, worth);
     return true;
 }
 

@@ -127,7 +127,7 @@ Driver::Object Pipeline::optimise() {
     const DeviceProfile& device = m_owner.m_driver.profile();
     const Part part{Bytes{m_libraries_hash.view()}, {}};
     const store::Key key = driver_data_key(device, part);
-    auto [link, new_data] =
+    auto [link, new_data, compiled] =
         m_owner.m_driver.link_optimised(m_libraries, m_layout, m_owner.m_store.get(key).value_or(Bytes{}));
     if (m_is_stored) {
         m_owner.m_usage.note(key.hash);
