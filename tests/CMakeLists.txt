@@ -9,10 +9,17 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 
 add_subdirectory(support)
 
-# preheat_test(NAME SOURCES file... [LIBRARIES target...] [NEEDS target...]) makes test_NAME. It loads or starts
-# what it NEEDS, so those are built first.
+# The new lavapipe comes from conda-forge, so its tests run only with `ctest -C conda`.
+set(only_with_lavapipe CONFIGURATIONS conda)
+foreach(driver radv lavapipe)
+    add_test(NAME fetch_${driver} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/drivers/fetch ${driver} ${only_with_${driver}})
+    set_tests_properties(fetch_${driver} PROPERTIES FIXTURES_SETUP ${driver})
+endforeach()
+
+# preheat_test(NAME SOURCES file... [LIBRARIES target...] [NEEDS target...] [DRIVER name]) makes test_NAME. It loads or
+# starts what it NEEDS, so those are built first. Its DRIVER is fetched before it runs.
 function(preheat_test name)
-    cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES;NEEDS" ${ARGN})
+    cmake_parse_arguments(arg "" "DRIVER" "SOURCES;LIBRARIES;NEEDS" ${ARGN})
     add_executable(test_${name} ${arg_SOURCES})
     target_link_libraries(test_${name} PRIVATE test_main ${arg_LIBRARIES})
     # Test code takes longer to optimise than to run.
@@ -20,7 +27,10 @@ function(preheat_test name)
     if(arg_NEEDS)
         add_dependencies(test_${name} ${arg_NEEDS})
     endif()
-    add_test(NAME ${name} COMMAND test_${name})
+    add_test(NAME ${name} COMMAND test_${name} ${only_with_${arg_DRIVER}})
+    if(arg_DRIVER)
+        set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED ${arg_DRIVER} LABELS ${arg_DRIVER})
+    endif()
 endfunction()
 
 foreach(

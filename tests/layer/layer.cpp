@@ -20,6 +20,7 @@
 // TEST_LAYER_NO_LIBRARIES=1     Offers pipeline libraries, and fails to create a device that has them.
 // TEST_LAYER_GATES=FOLDER       A module that holds test_layer_gate_NAME compiles for as long as FOLDER/NAME exists.
 //                               Off the main thread, it loads for as long as FOLDER/NAME.load does.
+//                               If there is a FOLDER/NAME.quit, one compile of it gets SIGQUIT.
 // TEST_LAYER_FAULTS=1           Compiling a module that holds one of these strings, say as a variable's name:
 //                                 test_layer_crash   aborts
 //                                 test_layer_hang    never returns
@@ -36,6 +37,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <cstring>
 #include <list>
 #include <mutex>
@@ -274,6 +276,11 @@ VkResult compile(const StageWork& stage) {
     if (!stage.gate.empty()) {
         log_event("gate " + stage.gate + ' ' + std::to_string(nice(0)));
         wait_at_gate(stage.gate);
+        // Through a pointer, since C++ cannot unwind from a call that it knows not to throw.
+        int (*volatile send)(int) = raise;
+        if (unlink((variable("TEST_LAYER_GATES") + '/' + stage.gate + ".quit").c_str()) == 0) {
+            send(SIGQUIT);
+        }
     }
     switch (variable("TEST_LAYER_FAULTS") == "1" ? stage.fault : Fault::none) {
     case Fault::crash:

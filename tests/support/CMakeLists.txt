@@ -1,4 +1,7 @@
 add_library(test_support STATIC files.cpp process.cpp ${PREHEAT_SYSTEM}/system.cpp)
+if(NOT WIN32)
+    target_sources(test_support PRIVATE linux/drivers.cpp)
+endif()
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/view)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/view)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_BINARY_DIR}/view/tests SYMBOLIC)

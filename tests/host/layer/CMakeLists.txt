@@ -1,8 +1,15 @@
 add_executable(scripted_game scripted_game.cpp)
 target_compile_options(scripted_game PRIVATE -O0)
-target_link_libraries(scripted_game PRIVATE Vulkan::Vulkan)
+target_link_libraries(scripted_game PRIVATE Vulkan::Vulkan Threads::Threads)
 
-add_executable(drawing_game drawing_game/canvas.cpp drawing_game/main.cpp drawing_game/pipelines.cpp)
+add_executable(library_game library_game.cpp)
+target_compile_options(library_game PRIVATE -O0)
+target_link_libraries(library_game PRIVATE Vulkan::Vulkan)
+
+add_executable(
+    drawing_game drawing_game/canvas.cpp drawing_game/main.cpp drawing_game/pipelines.cpp
+                 drawing_game/without_pipelines.cpp
+)
 target_compile_options(drawing_game PRIVATE -O0)
 target_link_libraries(drawing_game PRIVATE Vulkan::Vulkan Threads::Threads)
 
@@ -14,3 +21,23 @@ preheat_test(
 )
 preheat_test(layered SOURCES layer_test.cpp run_test.cpp LIBRARIES system_support NEEDS product test_layer scripted_game)
 preheat_test(real_games SOURCES real_games_test.cpp LIBRARIES system_support NEEDS product test_layer)
+preheat_test(
+    ended_threads
+    SOURCES ended_threads_test.cpp
+    LIBRARIES system_support
+    NEEDS product test_layer scripted_game drawing_game
+)
+preheat_test(
+    radv
+    SOURCES radv_test.cpp
+    LIBRARIES system_support host_vulkan
+    NEEDS product scripted_game library_game
+    DRIVER radv
+)
+preheat_test(
+    new_lavapipe
+    SOURCES new_lavapipe_test.cpp
+    LIBRARIES system_support
+    NEEDS product test_layer drawing_game library_game
+    DRIVER lavapipe
+)

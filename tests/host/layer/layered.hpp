@@ -16,6 +16,13 @@ struct Layered : Sandbox {
         variables["SteamAppId"] = variables["STEAM_COMPAT_APP_ID"] = "";
     }
 
+    // Those of fetched_driver(), in place of the system's lavapipe.
+    void use(const Variables& driver) {
+        for (const auto& [name, value] : driver) {
+            variables[name] = value;
+        }
+    }
+
     // "a,b" gives the files of two shaders, which the test layer knows by those names.
     [[nodiscard]] std::string spirv(const std::string& names) const {
         const size_t comma = names.find(',');

@@ -1,19 +1,25 @@
 // A Vulkan program that has never heard of Preheat. It does what its arguments say, in order, and ignores others:
 //
 //   device          creates an instance and a device; "end" destroys the latest
+//   plain_device    the same, with no feature enabled
 //   cache           from now on passes a VkPipelineCache of its own; "size" prints that one's size
+//   cache=FILE      the same, read from that file and saved to it by "end"
 //   A.spv,B.spv     creates these compute pipelines in one call, and prints the result and which of them came
 //   early, ready, derived, unknown
 //                   the next call has EARLY_RETURN_ON_FAILURE; FAIL_ON_PIPELINE_COMPILE_REQUIRED; pipelines that
 //                   derive from its first; a struct that nobody knows
-//   feedback        the next call asks for creation feedback
+//   feedback        the next call asks for creation feedback. With "hits" in its place, a pipeline prints h if the
+//                   driver found it in the cache, and c if not
 //   identifiers     the next device has module identifiers; with "identified", the next call gives its code by them
 //   sampler         from now on its layout has an immutable sampler, and is never destroyed
 //   stray           the next call's pipelines derive from one far outside it
 //   last            the words after this are done as it exits, by a handler that is older than any device
 //   fork            a copy goes on with the next two words and exits, and then this process skips them
 //   await=FILE      prints "waiting", and waits until that file exists
+//   wine_thread     the next call is made on a thread that SIGQUIT ends
 //   maps            prints the files that it has mapped
+#include "ended_thread.hpp"
+
 #include <vulkan/vulkan_core.h>
 
 #include <sys/wait.h>
@@ -33,9 +39,14 @@ struct Device {
     VkDevice handle = VK_NULL_HANDLE;
     VkPipelineLayout layout = VK_NULL_HANDLE;
     VkPipelineCache cache = VK_NULL_HANDLE;
+    std::string cache_file;
 };
 
-Device create_device(bool has_identifiers) {
+std::string text_of(const std::string& file) {
+    return {std::istreambuf_iterator<char>{std::ifstream{file}.rdbuf()}, {}};
+}
+
+Device create_device(bool has_identifiers, bool has_features) {
     Device device;
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo instance{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application};
@@ -49,7 +60,7 @@ Device create_device(bool has_identifiers) {
                                                     .pipelineCreationCacheControl = VK_TRUE};
     const char* extension = VK_EXT_SHADER_MODULE_IDENTIFIER_EXTENSION_NAME;
     const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  &features,
+                                  has_features ? &features : nullptr,
                                   0,
                                   1,
                                   &queue,
@@ -64,6 +75,11 @@ Device create_device(bool has_identifiers) {
 }
 
 void destroy(const Device& device) {
+    if (size_t size = 1 << 20; !device.cache_file.empty()) {
+        std::string data(size, '\0');
+        vkGetPipelineCacheData(device.handle, device.cache, &size, data.data());
+        std::ofstream{device.cache_file} << data.substr(0, size);
+    }
     vkDestroyPipelineCache(device.handle, device.cache, nullptr);
     vkDestroyPipelineLayout(device.handle, device.layout, nullptr);
     vkDestroyDevice(device.handle, nullptr);
@@ -111,7 +127,7 @@ void create_pipelines(const Device& device, const std::string& files, const std:
     std::list<Identified> identified;
     std::istringstream names{files};
     for (std::string name; std::getline(names, name, ',');) {
-        const std::string code{std::istreambuf_iterator<char>{std::ifstream{name}.rdbuf()}, {}};
+        const std::string code = text_of(name);
         const VkShaderModuleCreateInfo module{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
                                               reinterpret_cast<const uint32_t*>(code.data())};
         VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -125,7 +141,7 @@ void create_pipelines(const Device& device, const std::string& files, const std:
         if (manner.contains("derived")) {
             info.flags |= infos.empty() ? VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT : VK_PIPELINE_CREATE_DERIVATIVE_BIT;
         }
-        if (manner.contains("feedback")) {
+        if (manner.contains("feedback") || manner.contains("hits")) {
             info.pNext = &asking;
         }
         if (manner.contains("stray")) {
@@ -144,7 +160,8 @@ void create_pipelines(const Device& device, const std::string& files, const std:
                                           infos.data(), nullptr, pipelines.data())
               << ':';
     for (size_t i = 0; i != infos.size(); ++i) {
-        std::cout << (pipelines[i] != VK_NULL_HANDLE ? 'y' : 'n');
+        const bool hit = (feedback.flags & VK_PIPELINE_CREATION_FEEDBACK_APPLICATION_PIPELINE_CACHE_HIT_BIT) != 0;
+        std::cout << (pipelines[i] == VK_NULL_HANDLE ? 'n' : !manner.contains("hits") ? 'y' : hit ? 'h' : 'c');
         vkDestroyPipeline(device.handle, pipelines[i], nullptr);
         vkDestroyShaderModule(device.handle, modules[i], nullptr);
     }
@@ -159,21 +176,29 @@ void follow_script() {
     std::set<std::string> manner;
     while (next < words.size() && words[next++] != "last") {
         const std::string word = words[next - 1];
-        if (word == "device") {
-            devices.push_back(create_device(manner.contains("identifiers")));
+        if (word == "device" || word == "plain_device") {
+            devices.push_back(create_device(manner.contains("identifiers"), word == "device"));
         } else if (word == "end") {
             destroy(devices.back());
             devices.pop_back();
         } else if (word == "sampler") {
             devices.back().layout = layout_with_immutable_sampler(devices.back().handle);
-        } else if (word == "cache") {
-            const VkPipelineCacheCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+        } else if (word == "cache" || word.starts_with("cache=")) {
+            devices.back().cache_file = word.substr(std::min<size_t>(word.size(), 6));
+            const std::string data = text_of(devices.back().cache_file);
+            const VkPipelineCacheCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, nullptr, 0, data.size(),
+                                                 data.data()};
             vkCreatePipelineCache(devices.back().handle, &info, nullptr, &devices.back().cache);
         } else if (size_t size = 0; word == "size") {
             vkGetPipelineCacheData(devices.back().handle, devices.back().cache, &size, nullptr);
             std::cout << size << ' ' << std::flush;
         } else if (word.ends_with(".spv")) {
-            create_pipelines(devices.back(), word, manner);
+            const auto create = [&] { create_pipelines(devices.back(), word, manner); };
+            if (manner.contains("wine_thread")) {
+                run_on_wine_thread(create);
+            } else {
+                create();
+            }
             manner.clear();
         } else if (int status = 0; word == "fork" && fork() != 0) {
             wait(&status);

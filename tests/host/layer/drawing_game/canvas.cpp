@@ -74,10 +74,24 @@ void Canvas::create_device() {
     if (has("future")) {
         extensions.push_back("VK_PREHEAT_of_the_future");
     }
+    const void* features = has("own_libraries") ? static_cast<const void*>(&libraries) : &capturing;
+    const VkPhysicalDeviceShaderObjectFeaturesEXT objects{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT,
+                                                          &capturing, VK_TRUE};
+    if (has("shader_objects")) {
+        extensions.push_back(VK_EXT_SHADER_OBJECT_EXTENSION_NAME);
+        features = &objects;
+    }
+    const VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT generating{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT, &capturing, VK_TRUE};
+    if (has("generated_commands")) {
+        extensions.insert(extensions.end(),
+                          {VK_KHR_MAINTENANCE_5_EXTENSION_NAME, VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME});
+        features = &generating;
+    }
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
     const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  .pNext = has("own_libraries") ? static_cast<const void*>(&libraries) : &capturing,
+                                  .pNext = features,
                                   .queueCreateInfoCount = 1,
                                   .pQueueCreateInfos = &queue,
                                   .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),

@@ -48,6 +48,9 @@ public:
 
     void begin();
     void bind(VkPipeline pipeline);
+    // These two need +shader_objects and +generated_commands before the device.
+    void bind_shader_objects(const std::string& files);
+    void measure_generated_commands(VkPipeline pipeline) const;
     void draw();
     // Gives what vkEndCommandBuffer gave.
     VkResult submit(bool reads_back);

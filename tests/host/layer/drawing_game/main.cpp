@@ -5,6 +5,7 @@
 //   V.spv,F.spv        creates a pipeline, which becomes the current one. Prints a result that is not success, and
 //                      "early" if the call returns while a gate of the test layer is shut. Two more files are its
 //                      tessellation stages
+//                      With +objects it binds the two as shader objects instead
 //   A.spv              creates a module and destroys it; with +compute, a compute pipeline
 //   end_instance       destroys the instance and not the device
 //   older, destroy     makes the first pipeline the current one; destroys the latest
@@ -13,11 +14,13 @@
 //   begin, bind, draw, show   the steps of `look`
 //   name, private      names the current pipeline; keeps private data for it, and prints what is read back
 //   built              sets private data in silence, which waits for the build
+//   measure_commands   asks how much memory the current pipeline's device-generated commands need
 //   cache=FILE         from now on passes a VkPipelineCache, which is read from that file and saved at the end
 //   shut=NAME, open    shuts a gate; opens all
 //   soon               another thread opens all, once this one has been asleep for a while
 //   begun=NAME         waits until a compile has come to that gate
 //   await=FILE         prints "waiting", and draws frames until that file exists
+#include "../ended_thread.hpp"
 #include "canvas.hpp"
 
 #include <filesystem>
@@ -44,8 +47,10 @@ public:
             manners.insert(word.substr(1));
         } else if (word.starts_with('-')) {
             manners.erase(word.substr(1));
+        } else if (word.find(',') != std::string::npos && has("objects")) {
+            m_canvas->bind_shader_objects(word);
         } else if (word.find(',') != std::string::npos || (word.ends_with(".spv") && has("compute"))) {
-            has("thread") ? std::thread{[&] { create(word); }}.join() : create(word);
+            has("thread") ? run_on_wine_thread([&] { create(word); }) : create(word);
         } else if (word.ends_with(".spv")) {
             vkDestroyShaderModule(m_canvas->device, create_module(m_canvas->device, word), nullptr);
         } else if (word.starts_with("frames=")) {
@@ -182,6 +187,7 @@ private:
         {"name", [this] { name(); }},
         {"private", [this] { say(keep_private_data()); }},
         {"built", [this] { keep_private_data(); }},
+        {"measure_commands", [this] { m_canvas->measure_generated_commands(m_current); }},
         {"open", [this] { open_gates(); }},
         {"soon", [this] { std::thread{[this] { open_gates_once_held_up(); }}.detach(); }}};
 };
