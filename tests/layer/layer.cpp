@@ -36,6 +36,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstring>
@@ -60,7 +61,14 @@ struct Device {
     Keys keys;
     std::map<VkPipelineCache, std::set<Key>> caches;
     std::map<VkPipeline, bool> links; // True if it is optimised.
+    // Those of `called_onwards`. A new loader answers vkGetDeviceProcAddr under a lock that vkDestroyDevice holds.
+    std::map<std::string_view, PFN_vkVoidFunction> functions;
 };
+
+constexpr std::array called_onwards{
+    "vkCreateShaderModule",     "vkCreateSampler",     "vkCreateDescriptorSetLayout", "vkCreatePipelineLayout",
+    "vkCreateRenderPass",       "vkCreateRenderPass2", "vkCreatePipelineCache",       "vkCreateGraphicsPipelines",
+    "vkCreateComputePipelines", "vkDestroyPipeline",   "vkSetDebugUtilsObjectNameEXT"};
 
 // Guards everything below, and is never held while the driver compiles. A reused handle replaces its old entry.
 std::mutex mutex;
@@ -83,7 +91,7 @@ Device& device_of(VkDevice handle) {
     return devices.at(table_of(handle));
 }
 
-#define NEXT(device, function) reinterpret_cast<PFN_##function>(device_of(device).next(device, #function))
+#define NEXT(device, function) reinterpret_cast<PFN_##function>(device_of(device).functions.at(#function))
 
 std::string variable(const char* name) {
     const char* value = std::getenv(name);
@@ -195,10 +203,12 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, con
         std::memcpy(header.pipelineCacheUUID, properties.pipelineCacheUUID, VK_UUID_SIZE);
         const auto bind =
             reinterpret_cast<PFN_vkCmdBindPipeline>(link.pfnNextGetDeviceProcAddr(*handle, "vkCmdBindPipeline"));
+        Device device{link.pfnNextGetDeviceProcAddr, bind, header, {*info, variable("TEST_LAYER_DRIVER")}};
+        for (const char* name : called_onwards) {
+            device.functions[name] = device.next(*handle, name);
+        }
         const std::lock_guard lock{mutex};
-        devices.insert_or_assign(
-            table_of(*handle),
-            Device{link.pfnNextGetDeviceProcAddr, bind, header, {*info, variable("TEST_LAYER_DRIVER")}});
+        devices.insert_or_assign(table_of(*handle), std::move(device));
     }
     return result;
 }
@@ -206,7 +216,7 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, con
 template <const char* Name, class Info, class Handle>
 VkResult create_object(VkDevice handle, const Info* info, const VkAllocationCallbacks* allocator, Handle* object) {
     Device& device = device_of(handle);
-    const auto create = reinterpret_cast<decltype(&create_object<Name, Info, Handle>)>(device.next(handle, Name));
+    const auto create = reinterpret_cast<decltype(&create_object<Name, Info, Handle>)>(device.functions.at(Name));
     const VkResult result = create(handle, info, allocator, object);
     if (result == VK_SUCCESS) {
         const std::lock_guard lock{mutex};
@@ -381,7 +391,7 @@ template <const char* Name, class Info>
 VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count, const Info* infos,
                           const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
     Device& device = device_of(handle);
-    const auto next = reinterpret_cast<decltype(&create_pipelines<Name, Info>)>(device.next(handle, Name));
+    const auto next = reinterpret_cast<decltype(&create_pipelines<Name, Info>)>(device.functions.at(Name));
     const auto create = [&](const Info& info, VkPipeline& made) {
         return next(handle, cache, 1, &info, allocator, &made);
     };

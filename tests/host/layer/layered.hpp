@@ -18,6 +18,7 @@ struct Layered : Sandbox {
 
     // Those of fetched_driver(), in place of the system's lavapipe.
     void use(const Variables& driver) {
+        variables.erase("VK_LAYER_DISABLES");
         for (const auto& [name, value] : driver) {
             variables[name] = value;
         }
@@ -60,7 +61,12 @@ struct Layered : Sandbox {
     // What it printed. Throws unless it ends well and in silence.
     std::string play(const Command& script) const {
         remove(layer_log);
-        const Outcome outcome = run(game_with(script), layer_alone());
+        Outcome outcome = run(game_with(script), layer_alone());
+        // Mesa's DRM shim says this whenever a device is opened.
+        const std::string_view of_shim = "DRM_IOCTL_GET_CAP: unhandled 0x10\n";
+        while (outcome.err.starts_with(of_shim)) {
+            outcome.err.erase(0, of_shim.size());
+        }
         if (outcome.status != 0 || !outcome.err.empty() || contains(outcome.out, "Validation ")) {
             throw std::runtime_error{"the game gave " + std::to_string(outcome.status) + ": " + outcome.err +
                                      outcome.out};

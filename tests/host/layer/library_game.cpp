@@ -3,7 +3,7 @@
 //
 // Usage: library_game VERTEX.spv FRAGMENT.spv COMPUTE.spv [WORD...]
 //   heaps        it has no layouts, and maps its bindings to descriptor heaps
-//   ready        each call has FAIL_ON_PIPELINE_COMPILE_REQUIRED
+//   ready        each call that can compile has FAIL_ON_PIPELINE_COMPILE_REQUIRED
 //   invalid      it first creates a sampler that the validation layer must report
 //   await=FILE   prints "waiting" once it has its device, and waits until that file exists
 // It prints y for each pipeline that it gets, and n for each other.
@@ -126,9 +126,9 @@ constexpr VkDescriptorSetAndBindingMappingEXT mapping(uint32_t binding, VkDescri
             data};
 }
 
-const std::array<VkDescriptorSetAndBindingMappingEXT, binding_count> mappings{
+constexpr std::array<VkDescriptorSetAndBindingMappingEXT, binding_count> plain_mappings{
     mapping(0, VK_DESCRIPTOR_MAPPING_SOURCE_HEAP_WITH_CONSTANT_OFFSET_EXT,
-            {.constantOffset = {.heapOffset = 1024, .pEmbeddedSampler = &embedded_sampler}}),
+            {.constantOffset = {.heapOffset = 1024, .samplerHeapOffset = 512}}),
     mapping(1, VK_DESCRIPTOR_MAPPING_SOURCE_HEAP_WITH_PUSH_INDEX_EXT,
             {.pushIndex = {.heapOffset = 2048, .pushOffset = 4, .heapIndexStride = 256}}),
     mapping(2, VK_DESCRIPTOR_MAPPING_SOURCE_HEAP_WITH_INDIRECT_INDEX_EXT,
@@ -142,9 +142,15 @@ struct Stage {
         : code(std::istreambuf_iterator<char>{std::ifstream{file, std::ios::binary}.rdbuf()}, {}),
           module{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, words.contains("heaps") ? &mapped : nullptr, 0,
                  code.size(), reinterpret_cast<const uint32_t*>(code.data())},
-          info{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, &module, 0, kind, VK_NULL_HANDLE, "main"} {}
+          info{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, &module, 0, kind, VK_NULL_HANDLE, "main"} {
+        // lavapipe 26.2 frees a library's embedded sampler twice, so no graphics stage has one.
+        if (kind == VK_SHADER_STAGE_COMPUTE_BIT) {
+            mappings[0].sourceData.constantOffset.pEmbeddedSampler = &embedded_sampler;
+        }
+    }
 
     std::string code;
+    std::array<VkDescriptorSetAndBindingMappingEXT, binding_count> mappings = plain_mappings;
     VkShaderDescriptorSetAndBindingMappingInfoEXT mapped{
         VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT, nullptr, binding_count, mappings.data()};
     VkShaderModuleCreateInfo module;
@@ -156,7 +162,11 @@ std::vector<VkPipeline> pipelines;
 // The 64-bit flags are chained only while one is set, and behind another struct.
 template <class Info, class Create> VkPipeline create(Create function, Info info, VkPipelineCreateFlags2 flags) {
     flags |= words.contains("heaps") ? VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT : 0;
-    flags |= words.contains("ready") ? VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT : 0;
+    bool can_compile = true;
+    if constexpr (requires { info.stageCount; }) {
+        can_compile = info.stageCount != 0 || (flags & VK_PIPELINE_CREATE_2_LINK_TIME_OPTIMIZATION_BIT_EXT) != 0;
+    }
+    flags |= words.contains("ready") && can_compile ? VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT : 0;
     const VkPipelineCreateFlags2CreateInfo flags_2{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, info.pNext,
                                                    flags};
     const VkPipelineRobustnessCreateInfo robustness{.sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO,

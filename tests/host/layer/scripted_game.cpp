@@ -120,8 +120,9 @@ struct Identified {
 void create_pipelines(const Device& device, const std::string& files, const std::set<std::string>& manner) {
     const VkBaseInStructure unknown{static_cast<VkStructureType>(1000999999)};
     VkPipelineCreationFeedback feedback{};
+    VkPipelineCreationFeedback of_stage{};
     const VkPipelineCreationFeedbackCreateInfo asking{VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO, nullptr,
-                                                      &feedback, 1, &feedback};
+                                                      &feedback, 1, &of_stage};
     std::vector<VkComputePipelineCreateInfo> infos;
     std::vector<VkShaderModule> modules;
     std::list<Identified> identified;

@@ -25,6 +25,8 @@ Variables fetched_driver(const std::string& name) {
     if (variables.contains("VK_LAYER_PATH")) {
         variables["VK_LAYER_PATH"] += ':' + (build_folder() / "tests/lib/layers").string();
         variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation";
+        // Its own cache would let a module that it has seen once go unchecked.
+        variables["VK_LAYER_CHECK_SHADERS_CACHING"] = "0";
     }
     return variables;
 }
