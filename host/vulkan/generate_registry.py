@@ -146,6 +146,9 @@ class Registry:
                 for value in filter(for_vulkan, require.findall("enum[@extends]")):
                     self.add_value(value.attrib["extends"], value, source.attrib["number"])
                     self.sources[self.resolve(name_of(value))].append(label_of(source))
+                    # What a promoted extension adds for another one is listed there alone, and not in the version.
+                    if "depends" in require.attrib and "promotedto" in source.attrib:
+                        self.sources[self.resolve(name_of(value))].append(source.attrib["promotedto"])
 
     def add_value(self, enum: str, value: Element, extension_number: str) -> None:
         if "bitpos" in value.attrib:

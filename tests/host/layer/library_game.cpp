@@ -53,7 +53,8 @@ void create_device() {
     enable(of_1_2, nullptr);
     VkPhysicalDeviceVulkan13Features of_1_3{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                             .pipelineCreationCacheControl = VK_TRUE,
-                                            .dynamicRendering = VK_TRUE};
+                                            .dynamicRendering = VK_TRUE,
+                                            .maintenance4 = VK_TRUE};
     enable(of_1_3, nullptr);
     VkPhysicalDeviceVulkan14Features of_1_4{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES,
                                             .bresenhamLines = VK_TRUE,
