@@ -43,5 +43,7 @@ def in_container(command: Words, environment: dict[str, str]) -> Words:
 
 def through_loader(command: Words, environment: dict[str, str]) -> Words:
     """With the packages' dynamic loader and libraries. The system's /usr stays, and with it the system's driver."""
-    folders = [str(unpacked(LIBRARIES)), *filter(None, environment.get("LD_LIBRARY_PATH", "").split(":"))]
+    # SDL and Godot link PulseAudio, whose search path is absolute.
+    folders = [str(unpacked(LIBRARIES)), str(unpacked(f"{LIBRARIES}/pulseaudio"))]
+    folders += filter(None, environment.get("LD_LIBRARY_PATH", "").split(":"))
     return [unpacked(f"{LIBRARIES}/ld-linux-x86-64.so.2"), "--library-path", ":".join(folders), *command]

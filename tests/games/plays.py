@@ -178,7 +178,7 @@ class Player:
             subprocess.Popen(
                 command,
                 env=outside,
-                cwd=self.home,
+                cwd=self.launch.working_folder or self.home,
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
@@ -234,8 +234,9 @@ class Player:
             if below.get("compile_counter") != "libgames_offscreen.so" or below["offscreen"] == VALIDATION_LIBRARY:
                 raise Failed(f"the loader put the layers in another order: {below}")
         validation = (logs / "validation").read_text(errors="replace")
-        # The layer announces itself once for each instance.
-        if validate and validation.count("[ CURRENT-VALIDATION-ENABLED ]") < len(processes):
+        # The layer announces itself once for each instance, in words that depend on its version.
+        announcements = re.findall("CURRENT-VALIDATION-ENABLED|Khronos Validation Layer Active", validation)
+        if validate and len(announcements) < len(processes):
             raise Failed(f"the validation layer did not load in every process; see {logs}")
         game = [process for process in processes if not process.is_worker]
         picture = next((process.picture for process in game if process.picture), None)

@@ -24,6 +24,7 @@ class Launch:
     environment: dict[str, str] = field(default_factory=dict)
     # Each play has a new home folder, so none finds the program's own caches. These files are put there first.
     home_files: dict[str, str] = field(default_factory=dict)
+    working_folder: Path | None = None  # By default the home folder.
     needs_display: bool = False
     # A program that does not end by itself is ended once it creates no more pipelines: with SIGTERM after this many
     # frames, or by closing its input after it has printed this text.
@@ -139,9 +140,10 @@ def ggml(setting: Setting) -> Launch:
     tests = setting.packaged("/usr/libexec/x86_64-linux-gnu/llama.cpp-tests/test-backend-ops")
     # ggml passes over a device that is a CPU unless it is named.
     environment = {"GGML_VK_VISIBLE_DEVICES": "0"}
-    if not setting.driver.in_container:
-        environment["GGML_BACKEND_PATH"] = str(setting.packaged(f"{LIBRARIES}/ggml/backends0/libggml-vulkan.so"))
-    return Launch([tests, "test", "-b", "Vulkan0", "-o", "GELU,SILU,NORM,PAD"], environment, checks_its_results=True)
+    # Outside the container, it finds its backends only in its working folder.
+    backends = None if setting.driver.in_container else setting.packaged(f"{LIBRARIES}/ggml/backends0")
+    command: Words = [tests, "test", "-b", "Vulkan0", "-o", "GELU,SILU,NORM,PAD"]
+    return Launch(command, environment, working_folder=backends, checks_its_results=True)
 
 
 def godot(setting: Setting) -> Launch:

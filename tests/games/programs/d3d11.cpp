@@ -153,8 +153,8 @@ private:
         return texture;
     }
 
-    ID3D11Buffer* create_buffer(UINT size, UINT uses) {
-        const std::vector<float> numbers = random_numbers(size / sizeof(float), -0.6F, 1);
+    ID3D11Buffer* create_buffer(std::span<const float> numbers, UINT uses) {
+        const auto size = static_cast<UINT>(numbers.size_bytes());
         const D3D11_BUFFER_DESC description{.ByteWidth = size, .Usage = D3D11_USAGE_IMMUTABLE, .BindFlags = uses};
         const D3D11_SUBRESOURCE_DATA data{numbers.data()};
         ID3D11Buffer* buffer = nullptr;
@@ -203,11 +203,22 @@ private:
         ID3D11RasterizerState* state = nullptr;
         check(m_device->CreateRasterizerState(&rasteriser, &state), "a rasteriser state");
         m_context->RSSetState(state);
+        const D3D11_DEPTH_STENCIL_DESC depth_test{TRUE, D3D11_DEPTH_WRITE_MASK_ALL, D3D11_COMPARISON_LESS_EQUAL};
+        ID3D11DepthStencilState* depth_state = nullptr;
+        check(m_device->CreateDepthStencilState(&depth_test, &depth_state), "a depth state");
+        m_context->OMSetDepthStencilState(depth_state, 0);
     }
 
     void create_resources() {
-        m_constants = create_buffer(65536, D3D11_BIND_CONSTANT_BUFFER);
-        ID3D11Buffer* vertices = create_buffer(vertex_count * vertex_stride, D3D11_BIND_VERTEX_BUFFER);
+        // Wherever a shader expects a matrix, it finds one that nearly just exchanges the axes, and keeps triangles in
+        // view.
+        std::vector<float> constants = random_numbers(size_t{4} * D3D11_REQ_CONSTANT_BUFFER_ELEMENT_COUNT, 0, 0.1F);
+        for (size_t row = 0; row < constants.size() / 4; ++row) {
+            constants[4 * row + row % 4] = 1;
+        }
+        m_constants = create_buffer(constants, D3D11_BIND_CONSTANT_BUFFER);
+        const std::vector<float> attributes = random_numbers(size_t{vertex_count} * vertex_stride / 4, -0.6F, 1);
+        ID3D11Buffer* vertices = create_buffer(attributes, D3D11_BIND_VERTEX_BUFFER);
         const UINT offset = 0;
         m_context->IASetVertexBuffers(0, 1, &vertices, &vertex_stride, &offset);
         m_context->IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
