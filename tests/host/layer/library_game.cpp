@@ -23,6 +23,7 @@ namespace {
 std::set<std::string> words;
 VkInstance instance = VK_NULL_HANDLE;
 VkDevice device = VK_NULL_HANDLE;
+VkDescriptorSetLayout set_layout = VK_NULL_HANDLE;
 bool has_depth_bias_control = false;
 
 void create_device() {
@@ -53,8 +54,7 @@ void create_device() {
     enable(of_1_2, nullptr);
     VkPhysicalDeviceVulkan13Features of_1_3{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                             .pipelineCreationCacheControl = VK_TRUE,
-                                            .dynamicRendering = VK_TRUE,
-                                            .maintenance4 = VK_TRUE};
+                                            .dynamicRendering = VK_TRUE};
     enable(of_1_3, nullptr);
     VkPhysicalDeviceVulkan14Features of_1_4{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES,
                                             .bresenhamLines = VK_TRUE,
@@ -101,13 +101,11 @@ VkPipelineLayout create_layout() {
     }
     const VkDescriptorSetLayoutCreateInfo set_info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
                                                    binding_count, bindings.data()};
-    VkDescriptorSetLayout set = VK_NULL_HANDLE;
-    vkCreateDescriptorSetLayout(device, &set_info, nullptr, &set);
+    vkCreateDescriptorSetLayout(device, &set_info, nullptr, &set_layout);
     const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr,
-                                          VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT, 1, &set};
+                                          VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT, 1, &set_layout};
     VkPipelineLayout layout = VK_NULL_HANDLE;
     vkCreatePipelineLayout(device, &info, nullptr, &layout);
-    vkDestroyDescriptorSetLayout(device, set, nullptr);
     return layout;
 }
 
@@ -277,6 +275,7 @@ int main(int argc, char** argv) try {
         vkDestroyPipeline(device, pipelines.back(), nullptr);
     }
     vkDestroyPipelineLayout(device, layout, nullptr);
+    vkDestroyDescriptorSetLayout(device, set_layout, nullptr);
     vkDestroyDevice(device, nullptr);
     vkDestroyInstance(instance, nullptr);
 } catch (const std::exception& error) {

@@ -200,4 +200,19 @@ BOOST_AUTO_TEST_CASE(after_a_tenth_of_the_sample_game_the_rest_compiles_nothing_
     BOOST_TEST(ask({"status"}, "preheat-demo").number("predictions_used") == 16);
 }
 
+BOOST_AUTO_TEST_CASE(a_games_own_library_is_created_before_it_asks) {
+    variables.erase("PREHEAT_VULKAN_PRELOAD_MIB");
+    const std::string before = "+own_libraries device v1,f10 ";
+    const std::string after = " +library v1,f20 destroy end";
+    draw(before + after);
+    remove(layer_log);
+    Process playing{game_with(script_of(before + "await=" + (folder / "go").string() + after)), layer_alone()};
+    // Its modules are made ahead once the library is, and the first went into the library.
+    BOOST_TEST_REQUIRE(eventually([&] { return events("module f20") == 2; }));
+    write_file(folder / "go", "");
+    const Outcome played = playing.wait();
+    BOOST_TEST((played.status == 0 && played.out.empty()), played.out);
+    BOOST_TEST((events("load f20") == 1 && events("compile") == 0), work());
+}
+
 BOOST_AUTO_TEST_SUITE_END()
