@@ -72,7 +72,6 @@ struct Pair {
     const Shader* pixel;
 };
 
-// The device and its objects last until the process ends, as in many games.
 class Renderer {
 public:
     Renderer() {
@@ -83,13 +82,28 @@ public:
         create_resources();
     }
 
+    Renderer(const Renderer&) = delete;
+    Renderer& operator=(const Renderer&) = delete;
+
+    // While a device is left, DXVK's threads run, and would call a validation layer that exit() has destroyed.
+    ~Renderer() {
+        m_context->ClearState();
+        for (IUnknown* object : m_objects) {
+            object->Release();
+        }
+        m_context->Release();
+        m_device->Release();
+    }
+
     Shader create_shader(Dxbc dxbc) {
         Shader shader{std::move(dxbc)};
         const std::string& code = shader.dxbc.bytes;
         if (shader.dxbc.stage == Dxbc::Stage::pixel) {
-            check(m_device->CreatePixelShader(code.data(), code.size(), nullptr, &shader.pixel), "a pixel shader");
+            keep(m_device->CreatePixelShader(code.data(), code.size(), nullptr, &shader.pixel), shader.pixel,
+                 "a pixel shader");
         } else if (shader.dxbc.stage == Dxbc::Stage::vertex) {
-            check(m_device->CreateVertexShader(code.data(), code.size(), nullptr, &shader.vertex), "a vertex shader");
+            keep(m_device->CreateVertexShader(code.data(), code.size(), nullptr, &shader.vertex), shader.vertex,
+                 "a vertex shader");
             shader.layout = create_layout(shader.dxbc);
         }
         return shader;
@@ -138,6 +152,11 @@ public:
     }
 
 private:
+    template <typename Object> void keep(HRESULT result, Object*& created, const char* what) {
+        check(result, what);
+        m_objects.push_back(created);
+    }
+
     ID3D11Texture2D* create_texture(UINT size, DXGI_FORMAT format, UINT uses, const D3D11_SUBRESOURCE_DATA* data) {
         const D3D11_TEXTURE2D_DESC description{.Width = size,
                                                .Height = size,
@@ -149,7 +168,7 @@ private:
                                                .BindFlags = uses,
                                                .CPUAccessFlags = uses ? 0U : UINT{D3D11_CPU_ACCESS_READ}};
         ID3D11Texture2D* texture = nullptr;
-        check(m_device->CreateTexture2D(&description, data, &texture), "a texture");
+        keep(m_device->CreateTexture2D(&description, data, &texture), texture, "a texture");
         return texture;
     }
 
@@ -158,7 +177,7 @@ private:
         const D3D11_BUFFER_DESC description{.ByteWidth = size, .Usage = D3D11_USAGE_IMMUTABLE, .BindFlags = uses};
         const D3D11_SUBRESOURCE_DATA data{numbers.data()};
         ID3D11Buffer* buffer = nullptr;
-        check(m_device->CreateBuffer(&description, &data, &buffer), "a buffer");
+        keep(m_device->CreateBuffer(&description, &data, &buffer), buffer, "a buffer");
         return buffer;
     }
 
@@ -174,9 +193,9 @@ private:
         }
         ID3D11InputLayout* layout = nullptr;
         if (!elements.empty()) {
-            check(m_device->CreateInputLayout(elements.data(), elements.size(), shader.bytes.data(),
-                                              shader.bytes.size(), &layout),
-                  "an input layout");
+            keep(m_device->CreateInputLayout(elements.data(), elements.size(), shader.bytes.data(), shader.bytes.size(),
+                                             &layout),
+                 layout, "an input layout");
         }
         return layout;
     }
@@ -185,8 +204,8 @@ private:
         m_colour = create_texture(target_size, DXGI_FORMAT_R8G8B8A8_UNORM, D3D11_BIND_RENDER_TARGET, nullptr);
         m_readback = create_texture(target_size, DXGI_FORMAT_R8G8B8A8_UNORM, 0, nullptr);
         auto* depth = create_texture(target_size, DXGI_FORMAT_D24_UNORM_S8_UINT, D3D11_BIND_DEPTH_STENCIL, nullptr);
-        check(m_device->CreateRenderTargetView(m_colour, nullptr, &m_colour_view), "a render target");
-        check(m_device->CreateDepthStencilView(depth, nullptr, &m_depth_view), "a depth buffer");
+        keep(m_device->CreateRenderTargetView(m_colour, nullptr, &m_colour_view), m_colour_view, "a render target");
+        keep(m_device->CreateDepthStencilView(depth, nullptr, &m_depth_view), m_depth_view, "a depth buffer");
         m_context->OMSetRenderTargets(1, &m_colour_view, m_depth_view);
 
         D3D11_BLEND_DESC blend{};
@@ -198,14 +217,14 @@ private:
                                  D3D11_BLEND_ZERO,
                                  D3D11_BLEND_OP_ADD,
                                  D3D11_COLOR_WRITE_ENABLE_ALL};
-        check(m_device->CreateBlendState(&blend, &m_alpha_blend), "a blend state");
+        keep(m_device->CreateBlendState(&blend, &m_alpha_blend), m_alpha_blend, "a blend state");
         const D3D11_RASTERIZER_DESC rasteriser{.FillMode = D3D11_FILL_SOLID, .CullMode = D3D11_CULL_NONE};
         ID3D11RasterizerState* state = nullptr;
-        check(m_device->CreateRasterizerState(&rasteriser, &state), "a rasteriser state");
+        keep(m_device->CreateRasterizerState(&rasteriser, &state), state, "a rasteriser state");
         m_context->RSSetState(state);
         const D3D11_DEPTH_STENCIL_DESC depth_test{TRUE, D3D11_DEPTH_WRITE_MASK_ALL, D3D11_COMPARISON_LESS_EQUAL};
         ID3D11DepthStencilState* depth_state = nullptr;
-        check(m_device->CreateDepthStencilState(&depth_test, &depth_state), "a depth state");
+        keep(m_device->CreateDepthStencilState(&depth_test, &depth_state), depth_state, "a depth state");
         m_context->OMSetDepthStencilState(depth_state, 0);
     }
 
@@ -227,12 +246,13 @@ private:
         const D3D11_SUBRESOURCE_DATA data{texels.data(), sizeof(float) * 8 * 4};
         auto* texture = create_texture(8, DXGI_FORMAT_R32G32B32A32_FLOAT, D3D11_BIND_SHADER_RESOURCE, &data);
         ID3D11ShaderResourceView* view = nullptr;
-        check(m_device->CreateShaderResourceView(texture, nullptr, &view), "a texture's view");
+        keep(m_device->CreateShaderResourceView(texture, nullptr, &view), view, "a texture's view");
         m_context->PSSetShaderResources(0, 16, std::vector(16, view).data());
     }
 
     ID3D11Device* m_device{};
     ID3D11DeviceContext* m_context{};
+    std::vector<IUnknown*> m_objects;
     ID3D11Texture2D* m_colour{};
     ID3D11Texture2D* m_readback{};
     ID3D11RenderTargetView* m_colour_view{};
