@@ -7,6 +7,7 @@ The status is 0 if every program that could be played met every goal, and otherw
 import argparse
 import json
 import shutil
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -73,6 +74,8 @@ def take_step(player: Player, name: str, validate: bool) -> None:
 
 def main() -> int:
     options = parse_options()
+    # As after Ctrl-C, the program and the X server are then ended too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     setting = Setting(options.build, options.preheat, options.inputs, DRIVERS[options.driver]())
     results: dict[str, Comparison] = {}
     absent: dict[str, str] = {}
