@@ -4,6 +4,7 @@
 #include "host/base/error.hpp"
 #include "host/base/packing.hpp"
 #include "host/vulkan/features.hpp"
+#include "host/vulkan/shader_extensions.hpp"
 #include "host/vulkan/support.hpp"
 
 #include <algorithm>
@@ -11,27 +12,13 @@
 namespace preheat::vulkan {
 namespace {
 
-// Extensions that only let shaders do more, and cost a game nothing. Ray tracing is not one.
-const Abilities shader_extensions{"VK_EXT_fragment_shader_interlock",
-                                  "VK_EXT_post_depth_coverage",
-                                  "VK_EXT_shader_atomic_float",
-                                  "VK_EXT_shader_image_atomic_int64",
-                                  "VK_EXT_shader_stencil_export",
-                                  "VK_EXT_shader_subgroup_ballot",
-                                  "VK_EXT_shader_subgroup_vote",
-                                  "VK_EXT_shader_viewport_index_layer",
-                                  "VK_GOOGLE_decorate_string",
-                                  "VK_GOOGLE_hlsl_functionality1",
-                                  "VK_GOOGLE_user_type",
-                                  "VK_KHR_fragment_shader_barycentric",
-                                  "VK_KHR_shader_clock"};
-
 // What shaders may need, besides the features that enable a capability.
 constexpr registry::AnyOf shader_features =
     "fragmentStoresAndAtomics|vertexPipelineStoresAndAtomics|shaderTessellationAndGeometryPointSize|meshShader|"
     "taskShader|scalarBlockLayout|uniformBufferStandardLayout|shaderSubgroupExtendedTypes|subgroupBroadcastDynamicId|"
     "shaderZeroInitializeWorkgroupMemory|maintenance4|shaderSubgroupClock|shaderDeviceClock|dynamicRendering|"
-    "graphicsPipelineLibrary";
+    "graphicsPipelineLibrary|shaderMaximalReconvergence|shaderSubgroupUniformControlFlow|shaderTerminateInvocation|"
+    "shaderRelaxedExtendedInstruction|shaderEarlyAndLateFragmentTests|workgroupMemoryExplicitLayoutScalarBlockLayout";
 
 // Features that no shader asks for, but with which drivers make other code.
 constexpr registry::AnyOf code_changing_features =
@@ -62,7 +49,8 @@ bool is_feature(const std::string& ability) {
 
 bool is_shader_feature(const std::string& ability) {
     const Abilities only{ability};
-    return is_feature(ability) && (has_any(only, shader_features) ||
+    const bool is_for_atomics = ability.starts_with("shader") && ability.find("Atomic") != std::string::npos;
+    return is_feature(ability) && (is_for_atomics || has_any(only, shader_features) ||
                                    std::ranges::any_of(registry::spirv_capabilities,
                                                        [&](const auto& need) { return has_any(only, need.enablers); }));
 }
@@ -168,10 +156,7 @@ bool Gpu::can_split_any() const {
 }
 
 Abilities Gpu::advice(const Options& options) const {
-    Abilities extensions = shader_extensions;
-    if (m_minor_version >= 2) {
-        extensions.insert({"VK_EXT_mesh_shader", "VK_KHR_spirv_1_4"});
-    }
+    Abilities extensions = shader_extensions(m_minor_version, m_extensions);
     if (options.libraries && can_share_libraries()) {
         extensions.insert({"VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library"});
     }
@@ -214,14 +199,14 @@ Abilities Gpu::properties() const {
         return {};
     }
     VkPhysicalDeviceVulkan11Properties first{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
-    first.subgroupSupportedOperations =
-        query<VkPhysicalDeviceSubgroupProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES)
-            .supportedOperations;
+    const auto subgroups =
+        query<VkPhysicalDeviceSubgroupProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
+    first.subgroupSupportedOperations = subgroups.supportedOperations;
     VkPhysicalDeviceVulkan12Properties second{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
     if (m_minor_version >= 2) {
         second = query<VkPhysicalDeviceVulkan12Properties>(second.sType);
     }
-    Abilities found;
+    Abilities found = subgroup_abilities(subgroups.supportedStages, subgroups.quadOperationsInAllStages != VK_FALSE);
     for (const registry::Property& property : registry::properties) {
         const void* owner = property.type == first.sType ? static_cast<const void*>(&first) : &second;
         uint32_t value = 0;

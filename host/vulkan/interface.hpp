@@ -4,6 +4,7 @@
 #include <preheat/base.h>
 
 #include <map>
+#include <set>
 #include <vector>
 
 namespace preheat::vulkan {
@@ -31,6 +32,7 @@ struct EntryPoint {
     uint32_t output_primitives = 0;
     bool writes_memory = false;
     bool reads_task_payload = false;
+    std::set<std::string> needs; // The features and properties that its code needs, besides those of its capabilities.
 };
 
 // What a SPIR-V module needs from a device and a layout. It is stored, for reflection takes longer than a link.
@@ -40,19 +42,27 @@ struct Interface {
     std::vector<std::string> extensions;
     std::vector<EntryPoint> entry_points;
     std::map<uint32_t, uint32_t> constant_bytes; // Of its specialisation constants, by their ids.
+    // If it is not empty, all but what read_preamble() gives is unknown.
+    std::string why_unreadable;
 };
 
 // Whether a stage writes to memory other than its attachments.
 enum class Stores { none, maybe, some };
 Stores stores_of(const Interface& interface, const EntryPoint& entry);
 
-// Throws an Error if `spirv` cannot be read.
+// Takes little stack, whatever the module. It throws an Error only if read_preamble() does.
 Interface reflect(ByteView spirv);
 
-// The same from its first instructions alone, in no time. Its entry points have only their stage.
+// The same from its first instructions alone, in no time. Its entry points have only their names and stages.
+// Throws an Error if `spirv` is not SPIR-V.
 Interface read_preamble(ByteView spirv);
+
+// The ability that a stage needs for subgroup operations: its bit in `subgroupSupportedStages`.
+std::string subgroups_in(preheat_stage_kind stage);
 
 // Where the interface of a module is stored.
 Hash interface_key(const Hash& module);
+// Where Preheat 1.0 stored it. That entry is not read any more, and is removed with its module.
+Hash earlier_interface_key(const Hash& module);
 
 } // namespace preheat::vulkan

@@ -71,6 +71,9 @@ Bytes reflected_layout(std::span<const Shader> shaders, const DeviceProfile& dev
     VkPushConstantRange range{compute ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_ALL_GRAPHICS, 0,
                               common_push_constant_bytes};
     for (const Shader& shader : shaders) {
+        if (!shader.interface->why_unreadable.empty()) {
+            throw Error{shader.interface->why_unreadable, PREHEAT_UNSUPPORTED};
+        }
         range.stageFlags |= (shader.info.stage & mesh_stages) != 0 ? mesh_stages : 0;
         if (shader.entry->push_constant_bytes > common_push_constant_bytes) {
             range.size = device.limits.push_constant_bytes;

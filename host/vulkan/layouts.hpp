@@ -9,7 +9,8 @@
 namespace preheat::vulkan {
 
 // The description of a pipeline layout with all that `shaders` declare. With `alone`, an empty set that another
-// stage may fill is left null. Throws NeedsPipeline where SPIR-V does not say enough.
+// stage may fill is left null. Throws NeedsPipeline where SPIR-V does not say enough, and an Error with
+// PREHEAT_UNSUPPORTED for a module that is unreadable.
 Bytes reflected_layout(std::span<const Shader> shaders, const DeviceProfile& device, bool alone);
 
 // The part of `layout` that a library for `stages` is built with. Unless its sets are independent, that is all.

@@ -3,6 +3,8 @@
 #include "host/vulkan/description.hpp"
 #include "host/vulkan/layouts.hpp"
 
+#include <spirv/unified1/spirv.h>
+
 #include <algorithm>
 
 namespace preheat::vulkan {
@@ -14,7 +16,7 @@ constexpr auto fragment = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
 constexpr auto output = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
 
 constexpr VkShaderStageFlags fragment_stage = VK_SHADER_STAGE_FRAGMENT_BIT;
-constexpr uint32_t sample_rate_shading_capability = 35;
+constexpr uint32_t sample_rate_shading_capability = SpvCapabilitySampleRateShading;
 
 struct KnownState {
     VkDynamicState state;

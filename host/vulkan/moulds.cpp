@@ -131,7 +131,8 @@ void Moulds::add(const Part& part, const Interface& model) {
     constexpr VkShaderStageFlags standing_alone =
         VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
     Opened opened{part.description};
-    if (opened.stage == nullptr || (opened.stage->stage & standing_alone) == 0 || opened.layout == VK_NULL_HANDLE) {
+    if (opened.stage == nullptr || (opened.stage->stage & standing_alone) == 0 || opened.layout == VK_NULL_HANDLE ||
+        !model.why_unreadable.empty()) {
         return;
     }
     const VkPipelineShaderStageCreateInfo stage = *opened.stage;
@@ -152,6 +153,9 @@ void Moulds::add(const Part& part, const Interface& model) {
 }
 
 std::vector<Moulds::Guess> Moulds::guesses(const Hash& module, const Interface& interface, size_t at_most) const {
+    if (!interface.why_unreadable.empty()) {
+        return {};
+    }
     struct Fit {
         const Mould* mould;
         const EntryPoint* entry;

@@ -2,6 +2,7 @@
 
 #include "host/base/error.hpp"
 #include "host/vulkan/registry.hpp"
+#include "host/vulkan/shaders.hpp"
 
 #include <algorithm>
 
@@ -96,6 +97,9 @@ void require_support(const Interface& module, const DeviceProfile& device) {
 
 void require_support(const Interface& module, const EntryPoint& entry, const DeviceProfile& device) {
     require_support(module, device);
+    for (const std::string& need : entry.needs) {
+        require_ability(device, need, "its code");
+    }
     const Limits& limits = device.limits;
     require_at_most(entry.push_constant_bytes, limits.push_constant_bytes, "bytes of push constants");
     if (entry.writes_memory && entry.stage <= PREHEAT_STAGE_FRAGMENT) {
@@ -129,6 +133,20 @@ void require_support(const Interface& module, const EntryPoint& entry, const Dev
     default:
         break;
     }
+}
+
+Abilities subgroup_abilities(uint32_t supported_stages, bool has_quads_in_all_stages) {
+    Abilities abilities;
+    for (preheat_stage_kind stage = PREHEAT_STAGE_VERTEX; stage <= PREHEAT_STAGE_CALLABLE; ++stage) {
+        // A ray tracing stage has no flag here, and is never built.
+        if (stage_flag(stage) == 0 || (supported_stages & stage_flag(stage)) != 0) {
+            abilities.insert(subgroups_in(stage));
+        }
+    }
+    if (has_quads_in_all_stages) {
+        abilities.emplace("subgroupQuadOperationsInAllStages");
+    }
+    return abilities;
 }
 
 void require_room_for_resources(const EntryPoint& entry, const DeviceProfile& device) {

@@ -14,6 +14,9 @@ void require_at_most(uint64_t used, uint64_t limit, std::string_view what);
 void require_support(const Interface& module, const DeviceProfile& device);
 void require_support(const Interface& module, const EntryPoint& entry, const DeviceProfile& device);
 
+// What EntryPoint::needs may ask of a device's VkPhysicalDeviceSubgroupProperties.
+Abilities subgroup_abilities(uint32_t supported_stages, bool has_quads_in_all_stages);
+
 // The limits of plain sets. Those that are updated after binding, or lie in buffers, have higher ones.
 void require_room_for_resources(const EntryPoint& entry, const DeviceProfile& device);
 

@@ -59,7 +59,7 @@ bool spirv_finder(ByteView input) {
     static const Translator finder = translator_named("spirv");
     const std::vector<Place> places = find_binaries(finder, input);
     for (const Place& place : places) {
-        accepts([&] { vulkan::read_preamble(place.bytes); });
+        accepts([&] { vulkan::reflect(place.bytes); });
     }
     return !places.empty();
 }

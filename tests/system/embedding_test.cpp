@@ -212,3 +212,20 @@ BOOST_FIXTURE_TEST_CASE(the_page_of_c_in_the_manual_is_the_example_and_plays, Sa
     BOOST_TEST((played.status == 0 && played.err.empty()), played.err);
     BOOST_TEST(played.out == "60 of 60 frames were whole.\n");
 }
+
+BOOST_FIXTURE_TEST_CASE(before_the_first_play_a_stage_is_built_exactly_if_the_device_can_run_it, Attached) {
+    VkPhysicalDeviceSubgroupProperties subgroups{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
+    vkGetPhysicalDeviceProperties2(gpu.physical_device, &properties);
+    const int unsupported = (subgroups.supportedStages & VK_SHADER_STAGE_VERTEX_BIT) != 0 ? 0 : 1;
+    quit();
+    remove_all(cache);
+
+    const std::string votes = "#version 450\n#extension GL_KHR_shader_subgroup_vote : require\n";
+    write_file(game / "votes.vert", votes + "void main() { gl_Position = vec4(subgroupAny(gl_VertexIndex == 0)); }");
+    write_file(game / "votes.comp", votes + "shared bool any; void main() { any = subgroupAny(any); }");
+    shader("feedback.vert", "a", "layout(location = 0, xfb_buffer = 0, xfb_offset = 0) out float height;");
+    const Result result = precompile();
+    BOOST_TEST(result.number("unsupported") == unsupported);
+    BOOST_TEST(result.number("built") == 3 - unsupported);
+}

@@ -1,7 +1,7 @@
 preheat_test(
     vulkan
-    SOURCES description_test.cpp moulds_test.cpp plan_test.cpp recorder_test.cpp
-    LIBRARIES host_vulkan
+    SOURCES description_test.cpp moulds_test.cpp plan_test.cpp recorder_test.cpp reflection_test.cpp
+    LIBRARIES host_vulkan SPIRV-Tools-opt
     NEEDS translator_glslang
 )
 preheat_test(

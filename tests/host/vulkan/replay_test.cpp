@@ -8,6 +8,7 @@
 #include "host/vulkan/live_parts.hpp"
 #include "host/vulkan/recorder.hpp"
 #include "tests/host/vulkan/plain_state.hpp"
+#include "tests/host/vulkan/too_deep.hpp"
 #include "tests/system/sandbox.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -248,10 +249,8 @@ BOOST_AUTO_TEST_CASE(what_the_device_lacks_is_named_and_kept_from_the_driver) {
 
 BOOST_AUTO_TEST_CASE(a_module_that_reflection_cannot_read_is_still_replayed) {
     Game game{VK_API_VERSION_1_1, {}};
-    const Bytes code = spirv_of(PREHEAT_STAGE_COMPUTE, R"(layout(constant_id = 0) const uint size = 8;
-        shared float all[uvec2(size, 2).yx.y];)",
-                                "all[0] = 1;");
-    BOOST_CHECK_THROW(reflect(code), Error);
+    const Bytes code = spirv_of(PREHEAT_STAGE_COMPUTE, too_deep_to_reflect(), "deep = deep;");
+    BOOST_TEST(reflect(code).why_unreadable != "");
     game.record(game.compute(code));
     BOOST_TEST(game.replay().counts({"built", "remarks"}) == "built 1, remarks []");
 }
