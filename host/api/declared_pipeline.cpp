@@ -25,6 +25,10 @@ preheat_pipeline::preheat_pipeline(preheat_device& owner, Bytes draft, Stages st
     : Pipeline(owner.play.observers(), declaration_of(draft, stages)), m_owner(owner), m_draft(std::move(draft)),
       m_stages(std::move(stages)) {}
 
+preheat_pipeline::preheat_pipeline(preheat_device& owner, vulkan::Pipeline& created, Stages stages)
+    : Pipeline(owner.play.observers(), created.name()), m_owner(owner), m_created(&created),
+      m_stages(std::move(stages)) {}
+
 std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
     std::vector<vulkan::Code> code;
     std::vector<Hash> programs;
@@ -39,7 +43,8 @@ std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
         programs.push_back(resolved->subject.program);
         cause = !was_resolved && resolved->translated_live ? Cause::translated : cause;
     }
-    vulkan::Pipeline* pipeline = m_owner.pipelines.declare(m_draft, code, effort == Effort::full);
+    vulkan::Pipeline* pipeline =
+        m_created != nullptr ? m_created : m_owner.pipelines.declare(m_draft, code, effort == Effort::full);
     if (pipeline == nullptr) {
         return std::nullopt;
     }

@@ -12,6 +12,8 @@ public:
 
     // `draft` is from vulkan::Pipelines.
     preheat_pipeline(preheat_device& owner, preheat::Bytes draft, Stages stages);
+    // `created` is from vulkan::Pipelines::create_as_given().
+    preheat_pipeline(preheat_device& owner, preheat::vulkan::Pipeline& created, Stages stages);
 
     [[nodiscard]] preheat_device& owner() const { return m_owner; }
     // Null until it has its facts.
@@ -26,6 +28,7 @@ private:
 
     preheat_device& m_owner;
     std::atomic<preheat::vulkan::Pipeline*> m_target = nullptr;
+    preheat::vulkan::Pipeline* const m_created = nullptr;
     preheat::Bytes m_draft; // These two are given up once there is a target.
     Stages m_stages;
 };

@@ -3,6 +3,7 @@
 #include "host/api/handles.hpp"
 #include "host/config/host_settings.hpp"
 #include "host/vulkan/gpu.hpp"
+#include "host/vulkan/layouts.hpp"
 
 using namespace preheat;
 using namespace preheat::api;
@@ -60,6 +61,22 @@ preheat_pipeline* declare(preheat_device& device, Bytes draft, const preheat_pip
     return device.declared.back().get();
 }
 
+std::vector<vulkan::Code> translate_now(const preheat_pipeline::Stages& stages) {
+    std::vector<vulkan::Code> code(stages.size());
+    std::ranges::transform(stages, code.begin(), [](const auto& stage) { return code_of(*stage->get(true)); });
+    return code;
+}
+
+preheat_pipeline* declare(preheat_device& device, vulkan::Pipeline& created, const preheat_pipeline::Stages& stages,
+                          bool takes_our_layout) {
+    auto pipeline = std::make_unique<preheat_pipeline>(device, created, stages);
+    pipeline->advance(frame::Pipeline::Effort::full);
+    const std::lock_guard lock{device.declaring};
+    device.declared.push_back(std::move(pipeline));
+    device.play.declared(*device.declared.back(), takes_our_layout);
+    return device.declared.back().get();
+}
+
 void log_summary(const Log& log, const prepare::Summary& summary) {
     for (const std::string& problem : summary.problems) {
         log.warn("{}", problem);
@@ -80,7 +97,8 @@ preheat_device::preheat_device(preheat_game& game, PFN_vkGetDeviceProcAddr get_p
     : owner(game), driver(get_proc_addr, handle, std::move(profile)),
       parts(driver, game.game->store(), game.game->usage(),
             static_cast<uint64_t>(game.setup.config().number(config::host_settings().preload_mib)) << 20),
-      pipelines(driver, parts, game.game->store(), game.game->usage(), game.setup.log()),
+      pipelines(driver, parts, game.game->store(), game.game->usage(), game.setup.log(),
+                game.setup.enabled() ? vulkan::Checks::known : vulkan::Checks::none),
       play(*game.game, game.setup, *game.policies, parts) {}
 
 preheat_status preheat_complete_device_info(preheat_game* game, const preheat_gpu* gpu, VkDeviceCreateInfo* info) {
@@ -125,7 +143,7 @@ preheat_status preheat_detach(preheat_device* device) {
 preheat_status preheat_describe(preheat_device* device, uint64_t handle, const void* create_info) {
     return guarded([&] {
         const auto& info = required(static_cast<const VkBaseInStructure*>(create_info), "create_info");
-        required(device, "device").pipelines.game_objects().add(handle, &info);
+        required(device, "device").pipelines.objects().add(handle, &info);
     });
 }
 
@@ -142,8 +160,14 @@ preheat_status preheat_declare_graphics(preheat_device* device, preheat_stage* c
                 kind_of(*requested[i], given.pStages != nullptr ? given.pStages[i] : VkPipelineShaderStageCreateInfo{},
                         required(device, "device"));
         }
-        Bytes draft = required(device, "device").pipelines.draft(given, kinds);
-        *pipeline = declare(*device, std::move(draft), requested, given.layout == VK_NULL_HANDLE);
+        vulkan::Pipelines& pipelines = required(device, "device").pipelines;
+        const bool takes_our_layout = vulkan::takes_reflected_layout(given);
+        if (std::optional<Bytes> draft = pipelines.draft(given, kinds)) {
+            *pipeline = declare(*device, std::move(*draft), requested, takes_our_layout);
+        } else {
+            *pipeline = declare(*device, pipelines.create_as_given(given, translate_now(requested)), requested,
+                                takes_our_layout);
+        }
     });
 }
 
@@ -153,8 +177,15 @@ preheat_status preheat_declare_compute(preheat_device* device, preheat_stage* st
         required(pipeline, "pipeline") = nullptr;
         VkComputePipelineCreateInfo given = info != nullptr ? *info : VkComputePipelineCreateInfo{};
         given.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO;
-        Bytes draft = required(device, "device").pipelines.draft(given);
-        *pipeline = declare(*device, std::move(draft), stages_of({&stage, 1}), given.layout == VK_NULL_HANDLE);
+        const auto requested = stages_of({&stage, 1});
+        vulkan::Pipelines& pipelines = required(device, "device").pipelines;
+        const bool takes_our_layout = vulkan::takes_reflected_layout(given);
+        if (std::optional<Bytes> draft = pipelines.draft(given)) {
+            *pipeline = declare(*device, std::move(*draft), requested, takes_our_layout);
+        } else {
+            *pipeline = declare(*device, pipelines.create_as_given(given, translate_now(requested).front()), requested,
+                                takes_our_layout);
+        }
     });
 }
 

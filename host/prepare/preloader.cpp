@@ -105,8 +105,9 @@ bool Preloader::load_pipeline(const Hash& description, uint64_t worth, CrashGuar
         return interfaces.emplace_back(
             unpack<vulkan::Interface>(read({store::tables::interfaces, vulkan::interface_key(module)})));
     };
-    const vulkan::Plan plan =
-        vulkan::plan_pipeline(read({store::tables::pipelines, description}), find_interface, m_device.profile());
+    // Only what this device has built before is loaded.
+    const vulkan::Plan plan = vulkan::plan_pipeline(read({store::tables::pipelines, description}), find_interface,
+                                                    m_device.profile(), vulkan::Checks::none);
     return std::ranges::all_of(plan.parts, [&](const vulkan::Part& part) { return load(part, worth, series); });
 }
 

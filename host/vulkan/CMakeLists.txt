@@ -8,12 +8,13 @@ add_custom_command(
 )
 
 preheat_host_folder(
-    SOURCES chain_copy.cpp description.cpp driver.cpp driver_data.cpp features.cpp game_objects.cpp gpu.cpp
-            ignored_numbers.cpp interface.cpp layouts.cpp libraries.cpp lifted_state.cpp live_parts.cpp moulds.cpp
-            open_device.cpp pipeline_cache.cpp pipelines.cpp plan.cpp recorder.cpp replay.cpp results.cpp
-            shader_extensions.cpp shaders.cpp spirv_constants.cpp spirv_declarations.cpp spirv_instructions.cpp
-            spirv_resources.cpp spirv_uses.cpp split.cpp state_support.cpp support.cpp used_state.cpp well_formed.cpp
-            ${CMAKE_CURRENT_BINARY_DIR}/registry.cpp
+<<<<<<< HEAD
+    SOURCES chain_copy.cpp described_objects.cpp description.cpp driver.cpp driver_data.cpp features.cpp
+            game_objects.cpp gpu.cpp ignored_numbers.cpp interface.cpp layouts.cpp libraries.cpp lifted_state.cpp
+            live_parts.cpp moulds.cpp open_device.cpp pipeline_cache.cpp pipelines.cpp plan.cpp recorder.cpp replay.cpp
+            results.cpp shader_extensions.cpp shaders.cpp spirv_constants.cpp spirv_declarations.cpp
+            spirv_instructions.cpp spirv_resources.cpp spirv_uses.cpp split.cpp state_support.cpp support.cpp
+            used_state.cpp well_formed.cpp ${CMAKE_CURRENT_BINARY_DIR}/registry.cpp
     USES store
 )
 target_link_libraries(host_vulkan PUBLIC Vulkan::Headers PRIVATE spirv-cross-core)

@@ -4,6 +4,7 @@
 #include "host/base/packing.hpp"
 #include "host/vulkan/create_flags.hpp"
 #include "host/vulkan/driver_data.hpp"
+#include "host/vulkan/game_objects.hpp"
 #include "host/vulkan/pipeline_cache.hpp"
 #include "host/vulkan/results.hpp"
 
@@ -26,6 +27,17 @@ struct Link {
     VkPipelineLibraryCreateInfoKHR libraries;
     VkGraphicsPipelineCreateInfo info;
 };
+
+template <class Info> const Info& as(const void* info) {
+    return *static_cast<const Info*>(info);
+}
+
+Driver::Object require_compiled(Driver::Object pipeline) {
+    if (!pipeline) {
+        fail("its create flags forbid compiling");
+    }
+    return pipeline;
+}
 
 } // namespace
 
@@ -76,35 +88,37 @@ template <class Info> Driver::Built Driver::create_with_data(const Info& info, B
         return {};
     }
     // The data is offered again, since a driver may answer that it must compile without having looked.
-    Built built{create_pipeline(info, cache.handle()), asks ? cache.data_if_changed() : cache.data_if_resized()};
-    if (!built.pipeline) {
-        fail("the description forbids compiling");
-    }
+    Built built{require_compiled(create_pipeline(info, cache.handle())),
+                asks ? cache.data_if_changed() : cache.data_if_resized()};
     built.compiled = built.new_data || is_empty_cache_data(data);
     return built;
 }
 
-Driver::Object Driver::create_shared(ByteView description) {
-    const CreateInfo info{description, [this](VkObjectType, ByteView part) { return shared_object(part); }};
-    switch (info.type()) {
+Driver::Object Driver::create_object(const void* info) {
+    switch (as<VkBaseInStructure>(info).sType) {
     case VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO:
-        return CREATE(Sampler, info.as<VkSamplerCreateInfo>());
+        return CREATE(Sampler, as<VkSamplerCreateInfo>(info));
     case VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO:
         return m_profile.enabled.contains("VK_VERSION_1_1")
-                   ? CREATE(SamplerYcbcrConversion, info.as<VkSamplerYcbcrConversionCreateInfo>())
-                   : CREATE(SamplerYcbcrConversionKHR, info.as<VkSamplerYcbcrConversionCreateInfo>());
+                   ? CREATE(SamplerYcbcrConversion, as<VkSamplerYcbcrConversionCreateInfo>(info))
+                   : CREATE(SamplerYcbcrConversionKHR, as<VkSamplerYcbcrConversionCreateInfo>(info));
     case VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO:
-        return CREATE(DescriptorSetLayout, info.as<VkDescriptorSetLayoutCreateInfo>());
+        return CREATE(DescriptorSetLayout, as<VkDescriptorSetLayoutCreateInfo>(info));
     case VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO:
-        return CREATE(PipelineLayout, info.as<VkPipelineLayoutCreateInfo>());
+        return CREATE(PipelineLayout, as<VkPipelineLayoutCreateInfo>(info));
     case VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO:
-        return CREATE(RenderPass, info.as<VkRenderPassCreateInfo>());
+        return CREATE(RenderPass, as<VkRenderPassCreateInfo>(info));
     case VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2:
         return create(m_profile.enabled.contains("VK_VERSION_1_2") ? m_vk.vkCreateRenderPass2
                                                                    : m_vk.vkCreateRenderPass2KHR,
-                      m_vk.vkDestroyRenderPass, info.as<VkRenderPassCreateInfo2>(), "vkCreateRenderPass2");
+                      m_vk.vkDestroyRenderPass, as<VkRenderPassCreateInfo2>(info), "vkCreateRenderPass2");
+    case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
+        return require_compiled(create_pipeline(as<VkGraphicsPipelineCreateInfo>(info), VK_NULL_HANDLE));
+    case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
+        return require_compiled(create_pipeline(as<VkComputePipelineCreateInfo>(info), VK_NULL_HANDLE));
     default:
-        fail("a description names an object of sType {}, which cannot be shared", static_cast<int>(info.type()));
+        fail("sType {} creates no object that a pipeline can name",
+             static_cast<int>(as<VkBaseInStructure>(info).sType));
     }
 }
 
@@ -113,7 +127,11 @@ uint64_t Driver::shared_object(ByteView description) {
     const std::lock_guard lock{m_mutex};
     auto found = m_shared.find(key);
     if (found == m_shared.end()) {
-        found = m_shared.emplace(key, create_shared(description)).first;
+        const CreateInfo info{description, [this](VkObjectType, ByteView part) { return shared_object(part); }};
+        if (object_type_of(&info.as<char>()) == VK_OBJECT_TYPE_PIPELINE) {
+            fail("a description has a pipeline in the place of another object");
+        }
+        found = m_shared.emplace(key, create_object(&info.as<char>())).first;
     }
     return to_number(found->second.get());
 }

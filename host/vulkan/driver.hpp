@@ -33,6 +33,10 @@ public:
     // A sampler, layout or render pass. Equal descriptions give one handle, which lasts as long as the Driver.
     [[nodiscard]] uint64_t shared_object(ByteView description);
 
+    // One of those, or a pipeline without a cache, from a create info as it stands.
+    [[nodiscard]] Object create_object(const void* info);
+    [[nodiscard]] Object create_module(const Hash& hash, std::span<const Module> modules);
+
     // For a device that ends first. No pipeline that was built here is left.
     void destroy_shared_objects();
 
@@ -53,8 +57,6 @@ private:
     // Null if `info` asks not to compile, and the driver would have to.
     template <class Info> Object create_pipeline(const Info& info, VkPipelineCache cache);
     template <class Info> Built create_with_data(const Info& info, ByteView data, Compile compile);
-    Object create_module(const Hash& hash, std::span<const Module> modules);
-    Object create_shared(ByteView description);
 
     Functions m_vk;
     DeviceProfile m_profile;

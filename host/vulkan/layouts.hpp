@@ -1,12 +1,18 @@
 // Preheat's layouts. They are made so that a stage gets the same layout alone as in any pipeline whose
 // stages declare the shared sets alike, and no other set in common.
 #pragma once
+#include "host/vulkan/create_flags.hpp"
 #include "host/vulkan/profile.hpp"
 #include "host/vulkan/shaders.hpp"
 
 #include <span>
 
 namespace preheat::vulkan {
+
+// With descriptor heaps, a pipeline must have no layout.
+template <class PipelineInfo> bool takes_reflected_layout(const PipelineInfo& info) {
+    return info.layout == VK_NULL_HANDLE && (flags_of(info) & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT) == 0;
+}
 
 // The description of a pipeline layout with all that `shaders` declare. With `alone`, an empty set that another
 // stage may fill is left null. Throws NeedsPipeline where SPIR-V does not say enough, and an Error with

@@ -39,6 +39,7 @@ constexpr KnownState known_states[] = {
     {VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, pre_raster},
     {VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT, pre_raster},
     {VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT, pre_raster},
+    {VK_DYNAMIC_STATE_LINE_STIPPLE, pre_raster},
     {VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, fragment, true},
     {VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, fragment, true},
     {VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, fragment, true},
@@ -68,12 +69,8 @@ bool is_lifted(const VkGraphicsPipelineCreateInfo& whole, const KnownState& know
 }
 
 // vkCmdSetDepthBias would put the usual units in their place.
-bool has_own_units_of_depth_bias([[maybe_unused]] const VkPipelineRasterizationStateCreateInfo& raster) {
-#ifdef VK_EXT_depth_bias_control
+bool has_own_units_of_depth_bias(const VkPipelineRasterizationStateCreateInfo& raster) {
     return find_chained<void>(raster.pNext, VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT) != nullptr;
-#else
-    return false;
-#endif
 }
 
 // The create info of one library, and the structs of its own that it points to.

@@ -1,6 +1,7 @@
 #include "host/vulkan/pipelines.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/vulkan/layouts.hpp"
 #include "host/vulkan/shaders.hpp"
 
 #include <algorithm>
@@ -40,18 +41,8 @@ std::span<VkPipelineShaderStageCreateInfo> stages_of(const CreateInfo& info) {
 
 Pipeline::Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<const Code> code, Stores stores)
     : m_owner(owner), m_name(hash_bytes(description)), m_is_stored(std::ranges::all_of(code, &Code::stored)),
-      m_stores(stores), m_plan(std::move(plan)), m_code(code.begin(), code.end()) {
-    // The game may name these handles in declarations of its own.
-    const auto share = [&](VkObjectType type, ByteView object) {
-        const uint64_t handle = owner.m_driver.shared_object(object);
-        owner.m_game_objects.add(type, handle, Bytes{object});
-        return handle;
-    };
-    m_layout = to_handle<VkPipelineLayout>(share(VK_OBJECT_TYPE_PIPELINE_LAYOUT, m_plan.layout));
-    const CreateInfo layout{m_plan.layout, share};
-    const auto& sets = layout.as<VkPipelineLayoutCreateInfo>();
-    m_set_layouts.assign(sets.pSetLayouts, sets.pSetLayouts + sets.setLayoutCount);
-
+      m_stores(stores), m_layout(owner.m_objects.create_layout(plan.layout)), m_plan(std::move(plan)),
+      m_code(code.begin(), code.end()) {
     StandIns stand_ins;
     const CreateInfo info = stand_ins.read(description);
     if (info.type() == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO) {
@@ -61,6 +52,11 @@ Pipeline::Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<
         m_lifted = LiftedState{info.as<VkGraphicsPipelineCreateInfo>()};
     }
 }
+
+Pipeline::Pipeline(Pipelines& owner, const Hash& name, VkPipelineBindPoint bind_point, PipelineLayout layout,
+                   Driver::Object created, Stores stores)
+    : m_owner(owner), m_name(name), m_is_stored(false), m_stores(stores), m_bind_point(bind_point),
+      m_layout(std::move(layout)), m_ready(static_cast<VkPipeline>(created.get())), m_own(std::move(created)) {}
 
 std::optional<Origin> Pipeline::make(bool may_compile) {
     const auto start = std::chrono::steady_clock::now();
@@ -85,11 +81,11 @@ std::optional<Origin> Pipeline::make(bool may_compile) {
         origin = std::max(origin, got->origin);
         compiled_stages += got->origin == Origin::compiled ? modules.size() : 0;
     }
-    m_link = m_plan.links() ? m_owner.m_driver.link(m_libraries, m_layout) : nullptr;
+    m_own = m_plan.links() ? m_owner.m_driver.link(m_libraries, m_layout.handle) : nullptr;
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
     m_owner.m_log.debug("pipeline {}: {} in {:.2f} ms, with {} of {} stages compiled", m_name.hex(),
-                        m_link ? "linked" : "built whole", time.count(), compiled_stages, m_code.size());
-    m_ready = m_link ? static_cast<VkPipeline>(m_link.get()) : m_libraries.front();
+                        m_own ? "linked" : "built whole", time.count(), compiled_stages, m_code.size());
+    m_ready = m_own ? static_cast<VkPipeline>(m_own.get()) : m_libraries.front();
     m_can_be_optimised = m_plan.links();
     return origin;
 }
@@ -128,7 +124,7 @@ Driver::Object Pipeline::optimise() {
     const Part part{Bytes{m_libraries_hash.view()}, {}};
     const store::Key key = driver_data_key(device, part);
     auto [link, new_data, compiled] =
-        m_owner.m_driver.link_optimised(m_libraries, m_layout, m_owner.m_store.get(key).value_or(Bytes{}));
+        m_owner.m_driver.link_optimised(m_libraries, m_layout.handle, m_owner.m_store.get(key).value_or(Bytes{}));
     if (m_is_stored) {
         m_owner.m_usage.note(key.hash);
     }
@@ -136,7 +132,7 @@ Driver::Object Pipeline::optimise() {
         keep_driver_data(m_owner.m_store, device, part, Basis::plan, std::move(*new_data));
     }
     m_ready = static_cast<VkPipeline>(link.get());
-    return std::exchange(m_link, std::move(link));
+    return std::exchange(m_own, std::move(link));
 }
 
 void Pipeline::bind(VkCommandBuffer commands) const {
@@ -145,8 +141,10 @@ void Pipeline::bind(VkCommandBuffer commands) const {
     m_lifted.set(vk, commands);
 }
 
-Pipelines::Pipelines(Driver& driver, LiveParts& parts, store::Store& store, store::Usage& usage, const Log& log)
-    : m_driver(driver), m_parts(parts), m_store(store), m_usage(usage), m_log(log) {
+Pipelines::Pipelines(Driver& driver, LiveParts& parts, store::Store& store, store::Usage& usage, const Log& log,
+                     Checks checks)
+    : m_driver(driver), m_parts(parts), m_store(store), m_usage(usage), m_log(log), m_checks(checks),
+      m_objects(driver, checks == Checks::none) {
     usage.note_version(driver.profile().model, driver.profile().key);
 }
 
@@ -175,7 +173,20 @@ preheat_stage_kind Pipelines::kind_of(const Code& code, const VkPipelineShaderSt
     return entry_point_of(*interface_of(code), stage).stage;
 }
 
-Bytes Pipelines::draft(const VkGraphicsPipelineCreateInfo& info, std::span<const preheat_stage_kind> kinds) const {
+template <class Describe> std::optional<Bytes> Pipelines::try_to(Describe describe) const {
+    try {
+        return describe();
+    } catch (const Error& reason) {
+        if (!m_objects.is_created_as_given(reason)) {
+            throw;
+        }
+        m_log.info("a pipeline is created without the cache: {}", reason.what());
+        return std::nullopt;
+    }
+}
+
+std::optional<Bytes> Pipelines::draft(const VkGraphicsPipelineCreateInfo& info,
+                                      std::span<const preheat_stage_kind> kinds) const {
     StandIns stand_ins;
     std::vector<VkPipelineShaderStageCreateInfo> stages;
     VkShaderStageFlags seen = VK_SHADER_STAGE_COMPUTE_BIT;
@@ -188,16 +199,20 @@ Bytes Pipelines::draft(const VkGraphicsPipelineCreateInfo& info, std::span<const
         }
         seen |= stages.back().stage;
     }
+    if (!libraries_of(info).empty()) {
+        m_log.info("a pipeline is created without the cache: it links libraries of the game's own");
+        return std::nullopt;
+    }
     if ((seen & (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_MESH_BIT_EXT)) == 0) {
         refuse("a graphics pipeline needs a vertex or a mesh stage");
     }
-    return m_game_objects.describe(info, stages);
+    return try_to([&] { return m_objects.descriptions().describe(info, stages); });
 }
 
-Bytes Pipelines::draft(VkComputePipelineCreateInfo info) const {
+std::optional<Bytes> Pipelines::draft(VkComputePipelineCreateInfo info) const {
     StandIns stand_ins;
     info.stage = draft_stage(info.stage, PREHEAT_STAGE_COMPUTE, 0, stand_ins);
-    return m_game_objects.describe(info);
+    return try_to([&] { return m_objects.descriptions().describe(info); });
 }
 
 Pipeline* Pipelines::declare(ByteView draft, std::span<const Code> code, bool may_reflect) {
@@ -228,13 +243,72 @@ Pipeline& Pipelines::declare(const Bytes& description, std::span<const Code> cod
     }
     Plan plan = plan_pipeline(
         description, [&](const Hash& module) -> const Interface& { return *interface_of(find_code(code, module)); },
-        m_driver.profile());
+        m_driver.profile(), m_checks);
     auto pipeline = std::make_unique<Pipeline>(*this, description, std::move(plan), code, stores);
     if (pipeline->is_stored()) {
         m_store.put_if_absent({store::tables::pipelines, hash}, description);
     }
     const std::lock_guard lock{m_mutex};
     return *m_pipelines.emplace(hash, std::move(pipeline)).first->second;
+}
+
+// `stages` are those that `info` points to.
+template <class Info>
+Pipeline& Pipelines::create_as_given(Info& info, std::span<VkPipelineShaderStageCreateInfo> stages,
+                                     std::span<const Code> code) {
+    if ((flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0) {
+        refuse("declare a whole pipeline; Preheat makes the libraries");
+    }
+    // The stages in a game's own libraries are not known.
+    const bool links = find_chained<void>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR) != nullptr;
+    auto stores = links ? Stores::maybe : Stores::none;
+    std::vector<Shader> shaders;
+    std::vector<Driver::Object> modules;
+    Hash name;
+    for (VkPipelineShaderStageCreateInfo& stage : stages) {
+        const Code& own = code[shaders.size()];
+        const Interface* interface = interface_of(own);
+        const EntryPoint& entry = entry_point_of(*interface, stage);
+        stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
+        stage.stage = stage_flag(entry.stage);
+        stage.pName = entry.name.c_str();
+        stage.module = static_cast<VkShaderModule>(
+            modules.emplace_back(m_driver.create_module(own.module.hash, {&own.module, 1})).get());
+        shaders.push_back({stage, own.module.hash, interface, &entry});
+        stores = std::max(stores, stores_of(*interface, entry));
+        name = hash_after(name, own.module.hash.view());
+    }
+    PipelineLayout layout = takes_reflected_layout(info) && !shaders.empty()
+                                ? m_objects.create_layout(reflected_layout(shaders, m_driver.profile(), false))
+                                : m_objects.equal_of(info.layout);
+    info.layout = layout.handle;
+    // Behind an unknown struct the flags stay as they are, and the driver may then decline.
+    ChainCopy copies;
+    std::ignore = change_flags(info, 0, VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT, copies);
+    Driver::Object created = m_driver.create_object(&info);
+
+    constexpr auto bind_point = std::is_same_v<Info, VkComputePipelineCreateInfo> ? VK_PIPELINE_BIND_POINT_COMPUTE
+                                                                                  : VK_PIPELINE_BIND_POINT_GRAPHICS;
+    const std::lock_guard lock{m_mutex};
+    // Nothing tells whether two such pipelines are equal.
+    name = hash_of(name, m_pipelines.size());
+    return *(m_pipelines[name] =
+                 std::make_unique<Pipeline>(*this, name, bind_point, std::move(layout), std::move(created), stores));
+}
+
+Pipeline& Pipelines::create_as_given(VkGraphicsPipelineCreateInfo info, std::span<const Code> code) {
+    std::vector<VkPipelineShaderStageCreateInfo> stages(code.size());
+    std::ranges::copy(span_of(info.pStages, code.size()), stages.begin());
+    info.stageCount = static_cast<uint32_t>(stages.size());
+    info.pStages = stages.data();
+    info.renderPass =
+        to_handle<VkRenderPass>(m_objects.equal_of(VK_OBJECT_TYPE_RENDER_PASS, to_number(info.renderPass)));
+    return create_as_given(info, stages, code);
+}
+
+Pipeline& Pipelines::create_as_given(VkComputePipelineCreateInfo info, const Code& code) {
+    info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+    return create_as_given(info, {&info.stage, 1}, {&code, 1});
 }
 
 } // namespace preheat::vulkan

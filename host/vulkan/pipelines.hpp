@@ -1,5 +1,5 @@
 #pragma once
-#include "host/vulkan/game_objects.hpp"
+#include "host/vulkan/described_objects.hpp"
 #include "host/vulkan/lifted_state.hpp"
 #include "host/vulkan/live_parts.hpp"
 
@@ -18,13 +18,16 @@ class Pipelines;
 class Pipeline {
 public:
     Pipeline(Pipelines& owner, ByteView description, Plan plan, std::span<const Code> code, Stores stores);
+    // One that has no description, and that the driver has created already.
+    Pipeline(Pipelines& owner, const Hash& name, VkPipelineBindPoint bind_point, PipelineLayout layout,
+             Driver::Object created, Stores stores);
 
     [[nodiscard]] const Hash& name() const { return m_name; }
     [[nodiscard]] bool is_stored() const { return m_is_stored; }
     [[nodiscard]] Stores stores() const { return m_stores; }
-    [[nodiscard]] VkPipelineLayout layout() const { return m_layout; }
+    [[nodiscard]] VkPipelineLayout layout() const { return m_layout.handle; }
     [[nodiscard]] VkDescriptorSetLayout set_layout(uint32_t set) const {
-        return set < m_set_layouts.size() ? m_set_layouts[set] : VK_NULL_HANDLE;
+        return set < m_layout.sets.size() ? m_layout.sets[set] : VK_NULL_HANDLE;
     }
 
     // Without `may_compile` it gives none rather than wait for a compiler. A failure is the same Error each time.
@@ -45,8 +48,7 @@ private:
     const bool m_is_stored;
     const Stores m_stores;
     VkPipelineBindPoint m_bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
-    VkPipelineLayout m_layout = VK_NULL_HANDLE;
-    std::vector<VkDescriptorSetLayout> m_set_layouts;
+    const PipelineLayout m_layout;
     LiftedState m_lifted;
     std::atomic<VkPipeline> m_ready = VK_NULL_HANDLE;
     std::atomic<bool> m_can_be_optimised = false;
@@ -56,7 +58,7 @@ private:
     std::vector<Code> m_code;
     std::vector<VkPipeline> m_libraries;
     Hash m_libraries_hash; // Of their descriptions.
-    Driver::Object m_link;
+    Driver::Object m_own;  // A link, or a pipeline that has no description.
     std::exception_ptr m_failure;
 };
 
@@ -64,17 +66,23 @@ private:
 class Pipelines {
 public:
     // The references outlive this object.
-    Pipelines(Driver& driver, LiveParts& parts, store::Store& store, store::Usage& usage, const Log& log);
+    Pipelines(Driver& driver, LiveParts& parts, store::Store& store, store::Usage& usage, const Log& log,
+              Checks checks);
 
-    [[nodiscard]] GameObjects& game_objects() { return m_game_objects; }
+    [[nodiscard]] DescribedObjects& objects() { return m_objects; }
 
     // A create info of preheat_declare_graphics or preheat_declare_compute, as a description that lacks its code.
-    // `kinds` are those of the stages, in the game's order.
-    [[nodiscard]] Bytes draft(const VkGraphicsPipelineCreateInfo& info,
-                              std::span<const preheat_stage_kind> kinds) const;
-    [[nodiscard]] Bytes draft(VkComputePipelineCreateInfo info) const;
+    // `kinds` are those of the stages, in the game's order. None if it cannot be described, and is for
+    // create_as_given().
+    [[nodiscard]] std::optional<Bytes> draft(const VkGraphicsPipelineCreateInfo& info,
+                                             std::span<const preheat_stage_kind> kinds) const;
+    [[nodiscard]] std::optional<Bytes> draft(VkComputePipelineCreateInfo info) const;
     // `code` is in that order. Without `may_reflect` it gives null rather than read a module for the first time.
     Pipeline* declare(ByteView draft, std::span<const Code> code, bool may_reflect);
+
+    // Has the driver compile it now, whole and without a cache. Nothing of it is stored.
+    Pipeline& create_as_given(VkGraphicsPipelineCreateInfo info, std::span<const Code> code);
+    Pipeline& create_as_given(VkComputePipelineCreateInfo info, const Code& code);
 
     // That of the entry point which `stage` names.
     [[nodiscard]] preheat_stage_kind kind_of(const Code& code, const VkPipelineShaderStageCreateInfo& stage);
@@ -84,13 +92,18 @@ private:
 
     const Interface* interface_of(const Code& code, bool may_reflect = true);
     Pipeline& declare(const Bytes& description, std::span<const Code> code, Stores stores);
+    template <class Describe> std::optional<Bytes> try_to(Describe describe) const;
+    template <class Info>
+    Pipeline& create_as_given(Info& info, std::span<VkPipelineShaderStageCreateInfo> stages,
+                              std::span<const Code> code);
 
     Driver& m_driver;
     LiveParts& m_parts;
     store::Store& m_store;
     store::Usage& m_usage;
     const Log& m_log;
-    GameObjects m_game_objects;
+    const Checks m_checks;
+    DescribedObjects m_objects;
 
     std::mutex m_mutex; // For the maps; their elements stay where they are.
     std::unordered_map<Hash, Interface> m_interfaces;

@@ -13,8 +13,23 @@
 namespace preheat::vulkan {
 namespace {
 
+bool has_input_attachment(const EntryPoint& entry) {
+    return std::ranges::count(entry.bindings, uint32_t{VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT}, &Binding::type) != 0;
+}
+
+void require_declared_support(const Shader& shader, const DeviceProfile& device, Checks checks) {
+    if (shader.info.pSpecializationInfo == nullptr) {
+        return require_support(*shader.interface, *shader.entry, device, checks);
+    }
+    // Reflection has these sizes only for the constants' defaults.
+    EntryPoint specialised = *shader.entry;
+    specialised.group_size = {};
+    specialised.shared_bytes = 0;
+    require_support(*shader.interface, specialised, device, checks);
+}
+
 std::vector<Shader> shaders_of(std::span<const VkPipelineShaderStageCreateInfo> stages,
-                               const FindInterface& find_interface, const DeviceProfile& device) {
+                               const FindInterface& find_interface, const DeviceProfile& device, Checks checks) {
     if (stages.empty() || std::ranges::any_of(stages, [](const auto& info) { return info.module == VK_NULL_HANDLE; })) {
         refuse("a pipeline needs at least one stage, and each needs its code");
     }
@@ -23,13 +38,16 @@ std::vector<Shader> shaders_of(std::span<const VkPipelineShaderStageCreateInfo> 
         const auto module = unpack<Hash>(StandIns::name_of(info.module));
         const Interface& interface = find_interface(module);
         shaders.push_back({info, module, &interface, &entry_point_of(interface, info)});
-        require_support(interface, *shaders.back().entry, device);
+        require_declared_support(shaders.back(), device, checks);
     }
     return shaders;
 }
 
 template <class Info> Bytes layout_of(const Info& info, std::span<const Shader> shaders, const DeviceProfile& device) {
-    return info.layout != VK_NULL_HANDLE ? StandIns::name_of(info.layout) : reflected_layout(shaders, device, false);
+    if (takes_reflected_layout(info)) {
+        return reflected_layout(shaders, device, false);
+    }
+    return info.layout != VK_NULL_HANDLE ? StandIns::name_of(info.layout) : Bytes{};
 }
 
 template <class Info> Part whole_part(Info info, std::span<const Shader> shaders, ByteView layout) {
@@ -42,11 +60,20 @@ template <class Info> Part whole_part(Info info, std::span<const Shader> shaders
     return part;
 }
 
+// With dynamic rendering, which attachment an input attachment is depends on how many colour attachments there are.
+// A fragment library does not know that.
+bool may_read_attachments(const Shader& shader) {
+    return shader.info.stage == VK_SHADER_STAGE_FRAGMENT_BIT &&
+           (!shader.interface->why_unreadable.empty() || has_input_attachment(*shader.entry));
+}
+
 Plan plan_graphics(const VkGraphicsPipelineCreateInfo& info, std::span<const Shader> shaders,
                    const DeviceProfile& device) {
     Plan plan{layout_of(info, shaders, device), {}};
-    plan.parts = device.libraries && can_split(info) ? library_parts(info, shaders, plan.layout, StaticState::lifted)
-                                                     : std::vector{whole_part(info, shaders, plan.layout)};
+    const bool splits = device.libraries && can_split(info) &&
+                        (info.renderPass != VK_NULL_HANDLE || std::ranges::none_of(shaders, may_read_attachments));
+    plan.parts = splits ? library_parts(info, shaders, plan.layout, StaticState::lifted)
+                        : std::vector{whole_part(info, shaders, plan.layout)};
     return plan;
 }
 
@@ -64,14 +91,15 @@ void require_can_stand_alone(const EntryPoint& entry, const DeviceProfile& devic
     if (entry.reads_task_payload) {
         throw NeedsPipeline{"a mesh stage that reads a payload is only built with its task stage"};
     }
-    if (std::ranges::count(entry.bindings, uint32_t{VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT}, &Binding::type) != 0) {
+    if (has_input_attachment(entry)) {
         throw NeedsPipeline{"a stage that reads an input attachment is only built with its render pass"};
     }
 }
 
 } // namespace
 
-Plan plan_pipeline(ByteView description, const FindInterface& find_interface, const DeviceProfile& device) {
+Plan plan_pipeline(ByteView description, const FindInterface& find_interface, const DeviceProfile& device,
+                   Checks checks) {
     if (is_recorded(description)) {
         refuse("a recorded pipeline is replayed as it stands, and not planned");
     }
@@ -79,13 +107,13 @@ Plan plan_pipeline(ByteView description, const FindInterface& find_interface, co
     const CreateInfo read = stand_ins.read(description);
     if (read.type() == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO) {
         const auto& info = read.as<VkGraphicsPipelineCreateInfo>();
-        return plan_graphics(info, shaders_of({info.pStages, info.stageCount}, find_interface, device), device);
+        return plan_graphics(info, shaders_of({info.pStages, info.stageCount}, find_interface, device, checks), device);
     }
     if (read.type() != VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO) {
         fail("a stored description is not of a pipeline");
     }
     const auto& info = read.as<VkComputePipelineCreateInfo>();
-    const auto shaders = shaders_of({&info.stage, 1}, find_interface, device);
+    const auto shaders = shaders_of({&info.stage, 1}, find_interface, device, checks);
     const Bytes layout = layout_of(info, shaders, device);
     return {layout, {whole_part(info, shaders, layout)}};
 }

@@ -2,8 +2,7 @@
 // built ahead serves play only if both ask for the very same thing, so both come from here.
 #pragma once
 #include "host/base/error.hpp"
-#include "host/vulkan/interface.hpp"
-#include "host/vulkan/profile.hpp"
+#include "host/vulkan/support.hpp"
 
 namespace preheat::vulkan {
 
@@ -14,7 +13,7 @@ struct Part {
 };
 
 struct Plan {
-    Bytes layout;
+    Bytes layout;            // Empty with descriptor heaps.
     std::vector<Part> parts; // One whole pipeline, or the libraries to link.
 
     [[nodiscard]] bool links() const { return parts.size() > 1; }
@@ -28,8 +27,10 @@ public:
 
 using FindInterface = std::function<const Interface&(const Hash& module)>;
 
-// A pipeline without a layout gets Preheat's. Both throw an Error with PREHEAT_UNSUPPORTED, or NeedsPipeline.
-Plan plan_pipeline(ByteView description, const FindInterface& find_interface, const DeviceProfile& device);
+// A pipeline that needs a layout and has none gets Preheat's. Both throw an Error with PREHEAT_UNSUPPORTED, or
+// NeedsPipeline.
+Plan plan_pipeline(ByteView description, const FindInterface& find_interface, const DeviceProfile& device,
+                   Checks checks = Checks::all);
 Part plan_alone(const Hash& module, const Interface& interface, const EntryPoint& entry, const DeviceProfile& device);
 
 bool is_compute(ByteView description);

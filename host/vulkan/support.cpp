@@ -16,7 +16,7 @@ namespace {
 // Two names may share one capability's number, each with enablers of its own.
 template <class Matches>
 void require_listed(const DeviceProfile& device, std::span<const registry::SpirvNeed> table, Matches matches,
-                    const std::function<std::string()>& unlisted) {
+                    Checks checks, const std::function<std::string()>& unlisted) {
     const registry::SpirvNeed* unmet = nullptr;
     for (const registry::SpirvNeed& need : table) {
         if (matches(need)) {
@@ -26,22 +26,24 @@ void require_listed(const DeviceProfile& device, std::span<const registry::Spirv
             unmet = &need;
         }
     }
-    if (unmet == nullptr) {
+    if (unmet != nullptr) {
+        require_ability(device, unmet->enablers, format("SPIR-V's {}", unmet->name));
+    } else if (checks == Checks::all) {
         unsupported(format("{} is not one that this build knows Vulkan to allow", unlisted()));
     }
-    require_ability(device, unmet->enablers, format("SPIR-V's {}", unmet->name));
 }
 
-void require_version(uint32_t version, const DeviceProfile& device) {
+void require_version(uint32_t version, const DeviceProfile& device, Checks checks) {
     constexpr std::array enablers{
         "VK_VERSION_1_0", "VK_VERSION_1_1", "VK_VERSION_1_1", "VK_VERSION_1_1", "VK_VERSION_1_2|VK_KHR_spirv_1_4",
         "VK_VERSION_1_2", "VK_VERSION_1_3"};
     const uint32_t major = version >> 16;
     const uint32_t minor = (version >> 8) & 0xff;
     if (major != 1 || minor >= enablers.size()) {
-        unsupported(format("SPIR-V {}.{} is newer than this build knows", major, minor));
-    }
-    if (!has_any(device.enabled, enablers[minor])) {
+        if (checks == Checks::all) {
+            unsupported(format("SPIR-V {}.{} is newer than this build knows", major, minor));
+        }
+    } else if (!has_any(device.enabled, enablers[minor])) {
         require_ability(device, enablers[minor], format("SPIR-V 1.{}", minor));
     }
 }
@@ -81,24 +83,33 @@ void require_at_most(uint64_t used, uint64_t limit, std::string_view what) {
     }
 }
 
-void require_support(const Interface& module, const DeviceProfile& device) {
-    require_version(module.spirv_version, device);
+void require_support(const Interface& module, const DeviceProfile& device, Checks checks) {
+    if (checks == Checks::none) {
+        return;
+    }
+    require_version(module.spirv_version, device, checks);
     for (const uint32_t capability : module.capabilities) {
         require_listed(
             device, registry::spirv_capabilities, [&](const auto& need) { return need.capability == capability; },
-            [&] { return format("SPIR-V capability {}", capability); });
+            checks, [&] { return format("SPIR-V capability {}", capability); });
     }
     for (const std::string& extension : module.extensions) {
         require_listed(
-            device, registry::spirv_extensions, [&](const auto& need) { return need.name == extension; },
+            device, registry::spirv_extensions, [&](const auto& need) { return need.name == extension; }, checks,
             [&] { return extension; });
     }
 }
 
-void require_support(const Interface& module, const EntryPoint& entry, const DeviceProfile& device) {
-    require_support(module, device);
-    for (const std::string& need : entry.needs) {
-        require_ability(device, need, "its code");
+void require_support(const Interface& module, const EntryPoint& entry, const DeviceProfile& device, Checks checks) {
+    if (checks == Checks::none) {
+        return;
+    }
+    require_support(module, device, checks);
+    // Drivers take such code without the feature being enabled, and games rely on that.
+    if (checks == Checks::all) {
+        for (const std::string& need : entry.needs) {
+            require_ability(device, need, "its code");
+        }
     }
     const Limits& limits = device.limits;
     require_at_most(entry.push_constant_bytes, limits.push_constant_bytes, "bytes of push constants");

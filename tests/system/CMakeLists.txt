@@ -23,7 +23,7 @@ foreach(version 1 2)
     preheat_add_plugin(swappable_${version} swappable_policies.c)
     target_compile_definitions(swappable_${version} PRIVATE VERSION=${version})
 endforeach()
-foreach(name embedding draws scheduling swapping ready_path)
+foreach(name embedding newer_vulkan draws scheduling swapping ready_path)
     preheat_test(
         ${name}
         SOURCES ${name}_test.cpp

@@ -46,7 +46,10 @@ PREHEAT_API preheat_status preheat_describe(preheat_device* device, uint64_t han
 // - `stages` gives the code. `info->pStages` may be null. If not, it has `stage_count` elements, which give each
 //   stage's flags, entry point and specialisation; their modules are ignored.
 // - With a null `info->layout` the pipeline gets Preheat's layout, made from what its stages declare. Stages
-//   that were built alone fit it only if they declare set 0 alike, and no later set in common.
+//   that were built alone fit it only if they declare set 0 alike, and no later set in common. With descriptor
+//   heaps the layout stays null.
+// - If `info`, or an object that it names, has a struct or dynamic state that this build of Preheat does not know, or
+//   if it links libraries, the call translates and compiles the pipeline before it returns, and nothing is cached.
 // The pipeline lasts until preheat_detach. Equal declarations are built once, and give one handle unless a stage is
 // still only requested. [any thread, concurrent]
 PREHEAT_API preheat_status preheat_declare_graphics(preheat_device* device, preheat_stage* const* stages,

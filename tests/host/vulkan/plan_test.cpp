@@ -24,6 +24,7 @@ struct Planning {
                          .libraries = true,
                          .shared_sets = 1};
     std::map<Hash, Interface> interfaces;
+    Checks checks = Checks::all;
 
     VkPipelineViewportStateCreateInfo viewport{
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, nullptr, 1};
@@ -57,7 +58,7 @@ struct Planning {
                                                 .pDepthStencilState = &depth};
         return plan_pipeline(
             GameObjects{}.describe(info, stages),
-            [&](const Hash& hash) -> const Interface& { return interfaces.at(hash); }, device);
+            [&](const Hash& hash) -> const Interface& { return interfaces.at(hash); }, device, checks);
     }
 
     bool built_ahead(const Hash& first, const Hash& second) {
@@ -117,6 +118,75 @@ BOOST_AUTO_TEST_CASE(a_pipeline_is_built_whole_without_libraries_or_a_rasteriser
     BOOST_TEST(together({only}).parts.size() == 1U);
     BOOST_TEST(obstacle(vertex, "").starts_with("needs_pipeline"));
     BOOST_TEST(obstacle(compute, "") == "none");
+}
+
+BOOST_AUTO_TEST_CASE(newer_state_is_split_only_where_the_libraries_keep_its_meaning) {
+    const Hash first = module(vertex, frame_set);
+    VkPipelineCreateFlags2CreateInfo flags{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO};
+    targets.pNext = &flags;
+    BOOST_TEST(built_ahead(first, module(fragment, frame_set)));
+    flags.flags = VK_PIPELINE_CREATE_2_DESCRIPTOR_BUFFER_BIT_EXT;
+    BOOST_TEST((!together({first}).links() && !together({first}).layout.empty()));
+
+    flags.flags = VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT;
+    const Plan with_heaps = together({first});
+    BOOST_TEST((!with_heaps.links() && with_heaps.layout.empty()));
+    StandIns stand_ins;
+    BOOST_TEST(stand_ins.read(with_heaps.parts.at(0).description).as<VkGraphicsPipelineCreateInfo>().layout ==
+               VK_NULL_HANDLE);
+
+    const VkRenderingAttachmentLocationInfo locations{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO};
+    targets.pNext = &locations;
+    BOOST_TEST(!together({first}).links());
+    targets.pNext = nullptr;
+    const std::string reads = "layout(input_attachment_index = 0, set = 1, binding = 0) uniform subpassInput s;";
+    BOOST_TEST(!together({first, module(fragment, reads)}).links());
+    const VkDepthBiasRepresentationInfoEXT units{VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT, nullptr,
+                                                 VK_DEPTH_BIAS_REPRESENTATION_FLOAT_EXT};
+    raster.pNext = &units;
+    raster.depthBiasEnable = VK_TRUE;
+    BOOST_TEST(!together({first}).links());
+}
+
+BOOST_AUTO_TEST_CASE(a_games_own_device_is_not_refused_what_this_build_does_not_know) {
+    const auto is_planned = [&](const Hash& hash, Checks how) {
+        checks = how;
+        try {
+            return together({hash}).links();
+        } catch (const Error& error) {
+            BOOST_TEST(error.code() == PREHEAT_UNSUPPORTED);
+            return false;
+        }
+    };
+    const Hash plain = module(vertex, "");
+    const Interface original = interfaces.at(plain);
+    for (const auto change : {+[](Interface& one) { one.capabilities.push_back(60'000); },
+                              +[](Interface& one) { one.extensions.emplace_back("SPV_KHR_of_the_future"); },
+                              +[](Interface& one) { one.spirv_version = 0x10900; }}) {
+        change(interfaces.at(plain) = original);
+        BOOST_TEST((!is_planned(plain, Checks::all) && is_planned(plain, Checks::known)));
+    }
+    const Hash doubles = module(vertex, "double x;", "x = 1;");
+    BOOST_TEST((!is_planned(doubles, Checks::known) && is_planned(doubles, Checks::none)));
+}
+
+BOOST_AUTO_TEST_CASE(a_default_size_does_not_count_against_a_pipeline_that_specialises_it) {
+    const Hash hash = module(compute, "layout(local_size_x = 1024, local_size_x_id = 0) in;");
+    const uint32_t size = 64;
+    const VkSpecializationMapEntry entry{0, 0, sizeof size};
+    const VkSpecializationInfo values{1, &entry, sizeof size, &size};
+    StandIns stand_ins;
+    VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                     .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
+                                               VK_SHADER_STAGE_COMPUTE_BIT, stand_ins.add<VkShaderModule>(hash.view()),
+                                               "main"}};
+    const auto plan = [&] {
+        return plan_pipeline(
+            GameObjects{}.describe(info), [&](const Hash&) -> const Interface& { return interfaces.at(hash); }, device);
+    };
+    BOOST_CHECK_THROW(plan(), Error);
+    info.stage.pSpecializationInfo = &values;
+    BOOST_TEST(plan().parts.size() == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(what_a_device_cannot_take_is_named_before_the_driver_sees_it) {
