@@ -1,4 +1,5 @@
 #include "host/vulkan/game_objects.hpp"
+#include "host/vulkan/layouts.hpp"
 #include "host/vulkan/libraries.hpp"
 #include "host/vulkan/registry.hpp"
 #include "host/vulkan/replay.hpp"
@@ -117,11 +118,24 @@ private:
     void rules(VkStructureType type, const void* info) const {
         switch (type) {
             RULES(GRAPHICS_PIPELINE_CREATE_INFO, VkGraphicsPipelineCreateInfo);
+            RULES(COMPUTE_PIPELINE_CREATE_INFO, VkComputePipelineCreateInfo);
+            RULES(RENDERING_ATTACHMENT_LOCATION_INFO, VkRenderingAttachmentLocationInfo);
+            RULES(RENDERING_INPUT_ATTACHMENT_INDEX_INFO, VkRenderingInputAttachmentIndexInfo);
+            RULES(CUSTOM_RESOLVE_CREATE_INFO_EXT, VkCustomResolveCreateInfoEXT);
             RULES(PIPELINE_RENDERING_CREATE_INFO, VkPipelineRenderingCreateInfo);
             RULES(PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, VkPipelineVertexInputStateCreateInfo);
-            RULES(PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO_EXT, VkPipelineVertexInputDivisorStateCreateInfoEXT);
+            RULES(PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO, VkPipelineVertexInputDivisorStateCreateInfo);
             RULES(PIPELINE_VIEWPORT_STATE_CREATE_INFO, VkPipelineViewportStateCreateInfo);
             RULES(PIPELINE_RASTERIZATION_STATE_CREATE_INFO, VkPipelineRasterizationStateCreateInfo);
+            RULES(PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO, VkPipelineRasterizationLineStateCreateInfo);
+            RULES(PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT,
+                  VkPipelineRasterizationDepthClipStateCreateInfoEXT);
+            RULES(PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT, VkPipelineRasterizationStateStreamCreateInfoEXT);
+            RULES(DEPTH_BIAS_REPRESENTATION_INFO_EXT, VkDepthBiasRepresentationInfoEXT);
+            RULES(PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT,
+                  VkPipelineViewportDepthClipControlCreateInfoEXT);
+            RULES(PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT,
+                  VkPipelineViewportDepthClampControlCreateInfoEXT);
             RULES(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, VkPipelineMultisampleStateCreateInfo);
             RULES(PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, VkPipelineDepthStencilStateCreateInfo);
             RULES(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, VkPipelineColorBlendStateCreateInfo);
@@ -141,6 +155,38 @@ private:
     void rules(const VkGraphicsPipelineCreateInfo& info) const {
         need(info.renderPass == VK_NULL_HANDLE && needs_render_pass(info), "dynamicRendering",
              "a pipeline without a render pass");
+        if (info.stageCount != 0) {
+            require_layout(info);
+        }
+    }
+
+    void rules(const VkComputePipelineCreateInfo& info) const {
+        require_layout(info);
+    }
+
+    template <class PipelineInfo> static void require_layout(const PipelineInfo& info) {
+        if (takes_reflected_layout(info)) {
+            fail("it has neither a layout nor descriptor heaps");
+        }
+    }
+
+    void rules(const VkRenderingAttachmentLocationInfo& info) const {
+        const auto places = span_of(info.pColorAttachmentLocations, info.colorAttachmentCount);
+        for (size_t attachment = 0; attachment != places.size(); ++attachment) {
+            need(places[attachment] != attachment, "dynamicRenderingLocalRead", "remapping attachments");
+        }
+    }
+
+    void rules(const VkRenderingInputAttachmentIndexInfo& info) const {
+        const auto is_input = [](uint32_t index) { return index != VK_ATTACHMENT_UNUSED; };
+        need(std::ranges::any_of(span_of(info.pColorAttachmentInputIndices, info.colorAttachmentCount), is_input) ||
+                 std::ranges::any_of(span_of(info.pDepthInputAttachmentIndex, 1), is_input) ||
+                 std::ranges::any_of(span_of(info.pStencilInputAttachmentIndex, 1), is_input),
+             "dynamicRenderingLocalRead", "an input attachment without a render pass");
+    }
+
+    void rules(const VkCustomResolveCreateInfoEXT& info) const {
+        need(info.customResolve != VK_FALSE, "customResolve", "its state");
     }
 
     void rules(const VkPipelineRenderingCreateInfo& info) const {
@@ -162,7 +208,7 @@ private:
         }
     }
 
-    void rules(const VkPipelineVertexInputDivisorStateCreateInfoEXT& info) const {
+    void rules(const VkPipelineVertexInputDivisorStateCreateInfo& info) const {
         for (const auto& binding : span_of(info.pVertexBindingDivisors, info.vertexBindingDivisorCount)) {
             need(binding.divisor != 1, "vertexAttributeInstanceRateDivisor", "a divisor");
             need(binding.divisor == 0, "vertexAttributeInstanceRateZeroDivisor", "a divisor of 0");
@@ -180,6 +226,46 @@ private:
         need(info.lineWidth > 1, VK_DYNAMIC_STATE_LINE_WIDTH, "wideLines");
         need(info.depthBiasEnable != VK_FALSE && info.depthBiasClamp != 0, VK_DYNAMIC_STATE_DEPTH_BIAS,
              "depthBiasClamp");
+    }
+
+    void rules(const VkPipelineRasterizationLineStateCreateInfo& info) const {
+        if (info.stippledLineEnable == VK_FALSE ||
+            is_dynamic(m_graphics, VK_DYNAMIC_STATE_LINE_RASTERIZATION_MODE_EXT)) {
+            return;
+        }
+        std::string_view feature = "stippledRectangularLines";
+        if (info.lineRasterizationMode == VK_LINE_RASTERIZATION_MODE_BRESENHAM) {
+            feature = "stippledBresenhamLines";
+        } else if (info.lineRasterizationMode == VK_LINE_RASTERIZATION_MODE_RECTANGULAR_SMOOTH) {
+            feature = "stippledSmoothLines";
+        }
+        need(true, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT, feature);
+    }
+
+    void rules(const VkPipelineRasterizationDepthClipStateCreateInfoEXT& info) const {
+        need(info.depthClipEnable != VK_FALSE, VK_DYNAMIC_STATE_DEPTH_CLIP_ENABLE_EXT, "depthClipEnable");
+    }
+
+    void rules(const VkPipelineRasterizationStateStreamCreateInfoEXT& info) const {
+        need(info.rasterizationStream != 0, VK_DYNAMIC_STATE_RASTERIZATION_STREAM_EXT, "geometryStreams");
+    }
+
+    void rules(const VkDepthBiasRepresentationInfoEXT& info) const {
+        need(info.depthBiasRepresentation == VK_DEPTH_BIAS_REPRESENTATION_LEAST_REPRESENTABLE_VALUE_FORCE_UNORM_EXT,
+             "leastRepresentableValueForceUnormRepresentation", "its depth bias");
+        need(info.depthBiasRepresentation == VK_DEPTH_BIAS_REPRESENTATION_FLOAT_EXT, "floatRepresentation",
+             "its depth bias");
+        need(info.depthBiasExact != VK_FALSE, "depthBiasExact", "its depth bias");
+    }
+
+    void rules(const VkPipelineViewportDepthClipControlCreateInfoEXT& info) const {
+        need(info.negativeOneToOne != VK_FALSE, VK_DYNAMIC_STATE_DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT,
+             "depthClipControl");
+    }
+
+    void rules(const VkPipelineViewportDepthClampControlCreateInfoEXT& info) const {
+        need(info.depthClampMode == VK_DEPTH_CLAMP_MODE_USER_DEFINED_RANGE_EXT, VK_DYNAMIC_STATE_DEPTH_CLAMP_RANGE_EXT,
+             "depthClampControl");
     }
 
     void need_samples(VkSampleCountFlagBits samples) const {
@@ -226,8 +312,10 @@ private:
     }
 
     void rules(const VkDescriptorSetLayoutCreateInfo& info) const {
+        need((info.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT) != 0,
+             "VK_KHR_push_descriptor|pushDescriptor", "a set of push descriptors");
         // Other kinds of set have limits of their own, which are far higher.
-        if ((info.flags & ~VkFlags{VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR}) != 0) {
+        if ((info.flags & ~VkFlags{VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT}) != 0) {
             return;
         }
         for (VkShaderStageFlags stage = 1; stage <= VK_SHADER_STAGE_COMPUTE_BIT; stage <<= 1) {

@@ -371,7 +371,8 @@ BOOST_FIXTURE_TEST_CASE(threads_create_describe_and_destroy_at_once, Game) {
 
 BOOST_AUTO_TEST_CASE(state_that_a_device_lacks_is_named) {
     const DeviceProfile device{
-        .enabled = {"VK_VERSION_1_0", "VK_VERSION_1_3", "dynamicRendering", "VK_EXT_extended_dynamic_state3"},
+        .enabled = {"VK_VERSION_1_0", "VK_VERSION_1_3", "dynamicRendering", "VK_EXT_extended_dynamic_state3",
+                    "VK_VERSION_1_4", "VK_EXT_depth_bias_control"},
         .limits = {.sets = 4, .push_constant_bytes = 128, .colour_targets = 4, .sample_counts = 1},
         .formats = {{VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT}}};
     const auto obstacle = [&](const std::function<void(Game&)>& change) -> std::string {
@@ -387,6 +388,15 @@ BOOST_AUTO_TEST_CASE(state_that_a_device_lacks_is_named) {
     const VkPipelineRasterizationDepthClipStateCreateInfoEXT clip{
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT};
     const VkPushConstantRange range{1, 64, 128};
+    const VkPipelineCreateFlags2CreateInfo heaps{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, nullptr,
+                                                 VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT};
+    const VkDepthBiasRepresentationInfoEXT units{VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT, nullptr,
+                                                 VK_DEPTH_BIAS_REPRESENTATION_FLOAT_EXT};
+    const VkPipelineRasterizationLineStateCreateInfo lines{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO, .stippledLineEnable = VK_TRUE};
+    const uint32_t location = 1;
+    const VkRenderingAttachmentLocationInfo remapped{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO, nullptr, 1,
+                                                     &location};
     const std::map<std::string, std::function<void(Game&)>> changes{
         {"none",
          [](Game& game) {
@@ -396,6 +406,14 @@ BOOST_AUTO_TEST_CASE(state_that_a_device_lacks_is_named) {
         {"wideLines", [](Game& game) { game.raster.lineWidth = 2; }},
         {"dualSrcBlend", [](Game& game) { game.target.dstAlphaBlendFactor = VK_BLEND_FACTOR_SRC1_ALPHA; }},
         {"VK_EXT_depth_clip_enable", [&](Game& game) { game.raster.pNext = &clip; }},
+        {"VK_EXT_descriptor_heap", [&](Game& game) { game.rendering.pNext = &heaps; }},
+        {"floatRepresentation",
+         [&](Game& game) {
+             game.raster.depthBiasEnable = VK_TRUE;
+             game.raster.pNext = &units;
+         }},
+        {"stippledRectangularLines", [&](Game& game) { game.raster.pNext = &lines; }},
+        {"dynamicRenderingLocalRead", [&](Game& game) { game.rendering.pNext = &remapped; }},
         {"VK_EXT_descriptor_buffer",
          [](Game& game) { game.info.flags = VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT; }},
         {"extendedDynamicState3PolygonMode",
