@@ -133,6 +133,12 @@ void CreateInfos::fields(const Schema& schema, const value& json, char* owner, b
         if (!one.is_in_use(owner)) {
             continue;
         }
+        if (!key.of_union.empty()) {
+            const value& choices = required(member(json, key.of_union), key.of_union);
+            lengths[index] =
+                field(one, key, required(member(choices, key.name), key.name), owner + one.offset, chained);
+            continue;
+        }
         const value* given = key.kind == Key::flat || (wraps_array && one.length != nullptr) ? &json
                              : json.is_array() && !wraps_array                               ? &json.get_array()[index]
                                                                                              : member(json, key.name);

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from generate_registry import Registry, Schemas, array, name_of, table
+from generate_registry import Registry, Schemas, array, members_of, name_of, table
 
 RENAMED = {
     "pNext": "pNext",
@@ -18,7 +18,15 @@ RENAMED = {
 }
 
 
-def row(struct: str, members: list[Element], member: Element) -> str:
+def union_of(registry: Registry, struct: str, member: Element) -> str:
+    """The name of the struct's union that has this member, or nothing for a member of the struct itself."""
+    for union in members_of(registry.types[struct]):
+        if "selector" in union.attrib and member in registry.types[registry.resolve(union.findtext("type", ""))]:
+            return name_of(union)
+    return ""
+
+
+def row(registry: Registry, struct: str, members: list[Element], member: Element) -> str:
     name = name_of(member)
     key = RENAMED.get(name) or re.sub("^p([A-Z])", lambda first: first[1].lower(), name)
     if struct == "VkRect2D":
@@ -29,8 +37,8 @@ def row(struct: str, members: list[Element], member: Element) -> str:
         kind = "count"
     else:
         kind = {"float": "real", "void": "base64"}.get(member.findtext("type", ""), "plain")
-    count = next((f", {index}" for index, other in enumerate(members) if name_of(other) == member.get("len")), "")
-    return f'{{"{key}", Key::{kind}{count}}}'
+    count = next((index for index, other in enumerate(members) if name_of(other) == member.get("len")), -1)
+    return f'{{"{key}", Key::{kind}, {count}, "{union_of(registry, struct, member)}"}}'
 
 
 def main(registry_file: str, output_file: str) -> None:
@@ -44,7 +52,7 @@ def main(registry_file: str, output_file: str) -> None:
     ]
     for struct in structs:
         members = schemas.members[struct]
-        lines.append(array("Key", f"keys_{struct}", [row(struct, members, member) for member in members]))
+        lines.append(array("Key", f"keys_{struct}", [row(registry, struct, members, member) for member in members]))
     lines += [table("StructKeys", "struct_keys", [f'{{"{struct}", keys_{struct}}}' for struct in structs]), "}"]
     Path(output_file).write_text("\n".join(lines) + "\n", encoding="utf-8")
 

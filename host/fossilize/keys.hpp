@@ -15,7 +15,8 @@ struct Key {
         flat,  // A struct whose fields stand among its owner's.
         unread,
     } kind = plain;
-    int count_field = -1; // Of an array.
+    int count_field = -1;      // Of an array.
+    std::string_view of_union; // For a union's member: the union's own key, whose object has that member alone.
 };
 
 struct StructKeys {

@@ -238,6 +238,86 @@ BOOST_FIXTURE_TEST_CASE(the_structs_that_fossilize_writes_in_its_own_way_are_rea
     BOOST_TEST(listed() == recorded, boost::test_tools::per_element());
 }
 
+BOOST_FIXTURE_TEST_CASE(descriptor_heaps_and_the_state_of_vulkan_1_4_are_imported, Importing) {
+    const VkSamplerReductionModeCreateInfo reduction{VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO, nullptr,
+                                                     VK_SAMPLER_REDUCTION_MODE_MAX};
+    const VkSamplerCreateInfo sampler{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                      .pNext = &reduction,
+                                      .magFilter = VK_FILTER_LINEAR,
+                                      .maxLod = 2.5F};
+    std::array<VkDescriptorSetAndBindingMappingEXT, 3> mappings{};
+    mappings.fill({VK_STRUCTURE_TYPE_DESCRIPTOR_SET_AND_BINDING_MAPPING_EXT, nullptr, 1, 2, 3, 4});
+    mappings[0].source = VK_DESCRIPTOR_MAPPING_SOURCE_HEAP_WITH_PUSH_INDEX_EXT;
+    mappings[0].sourceData.pushIndex = {
+        .heapOffset = 64, .pushOffset = 8, .heapIndexStride = 32, .pEmbeddedSampler = &sampler};
+    mappings[1].source = VK_DESCRIPTOR_MAPPING_SOURCE_PUSH_ADDRESS_EXT;
+    mappings[1].sourceData.pushAddressOffset = 16;
+    mappings[2].source = VK_DESCRIPTOR_MAPPING_SOURCE_INDIRECT_ADDRESS_EXT;
+    mappings[2].sourceData.indirectAddress = {24, 128};
+    const VkShaderDescriptorSetAndBindingMappingInfoEXT mapped{
+        VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT, nullptr, 3, mappings.data()};
+    const uint32_t index = 1;
+    const VkRenderingInputAttachmentIndexInfo inputs{VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO, nullptr,
+                                                     1, nullptr, &index};
+    const VkRenderingAttachmentLocationInfo locations{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO, &inputs, 1,
+                                                      &index};
+    const VkPipelineCreateFlags2CreateInfo flags{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, &locations,
+                                                 VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT};
+    const VkDepthBiasRepresentationInfoEXT units{VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT, nullptr,
+                                                 VK_DEPTH_BIAS_REPRESENTATION_FLOAT_EXT, VK_TRUE};
+    const VkDepthClampRangeEXT range{0.25F, 0.5F};
+    const VkPipelineViewportDepthClampControlCreateInfoEXT clamp{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT, nullptr,
+        VK_DEPTH_CLAMP_MODE_USER_DEFINED_RANGE_EXT, &range};
+    const Bytes vertex = spirv_of(PREHEAT_STAGE_VERTEX, "");
+    PlainState state;
+    state.info.stageCount = 1;
+    state.stages[0].module = create<VkShaderModule>(module_info(vertex));
+    state.stages[0].pNext = &mapped;
+    state.rendering.pNext = &flags;
+    state.raster.pNext = &units;
+    state.raster.depthBiasEnable = VK_TRUE;
+    state.viewport.pNext = &clamp;
+    record(state.info);
+
+    const std::string place = R"({"descriptorSet":1,"firstBinding":2,"bindingCount":3,"resourceMask":4,)";
+    const std::string stage =
+        R"({"flags":0,"stage":1,"module":"#1","name":"main","pNext":[{"sType":1000135006,"mappings":[)" + place +
+        R"("source":1,"sourceData":{"pushIndex":{"heapOffset":64,"pushOffset":8,"heapIndexStride":32,"heapArrayStride":0,
+            "embeddedSampler":{"magFilter":1,"maxLod":2.5,"pNext":[{"sType":1000130001,"reductionMode":2}]}}}},)" +
+        place + R"("source":6,"sourceData":{"pushAddressOffset":16}},)" + place +
+        R"("source":7,"sourceData":{"indirectAddress":{"pushOffset":24,"addressOffset":128}}}]}]})";
+    std::string json = graphics_json(0, stage, R"(,"pNext":[{"sType":1000470005,"flags":68719476736},
+        {"sType":1000044002,"viewMask":0,"colorAttachmentFormats":[44]},
+        {"sType":1000232001,"colorAttachmentCount":1,"colorAttachmentLocations":[1]},
+        {"sType":1000232002,"colorAttachmentCount":1,"depthInputAttachmentIndex":1}])");
+    for (const auto& [plain, changed] : std::map<std::string, std::string>{
+             {R"("layout":"#3")", R"("layout":"#0")"},
+             {R"("renderPass":"#5")", R"("renderPass":"#0")"},
+             {R"("depthBiasEnable":0)",
+              R"("depthBiasEnable":1,"pNext":[{"sType":1000283002,"depthBiasRepresentation":2,"depthBiasExact":1}])"},
+             {R"("scissorCount":1)", R"("scissorCount":1,"pNext":[{"sType":1000582001,"depthClampMode":1,
+                 "depthClampRange":{"minDepthClamp":0.25,"maxDepthClamp":0.5}}])"}}) {
+        boost::replace_first(json, plain, changed);
+    }
+    const auto graphics = [](uint64_t key, const std::string& text) {
+        return entry(6, key, body("graphicsPipelines", key, text));
+    };
+    const Result result = import(
+        archive("a.foz", module_entry(1, vertex) + graphics(1, json) +
+                             graphics(2, replace_all_copy(json, "pushAddressOffset", "pushDataOffset")) +
+                             graphics(3, replace_all_copy(json, R"("source":6)", R"("source":99)")) +
+                             entry(0, 8, R"({"version":6,"applicationInfo":{"apiVersion":4210688,"applicationVersion":0,
+                         "engineVersion":0},"physicalDeviceFeatures":{"robustBufferAccess":0,"pNext":[
+                         {"sType":1000068001,"pipelineRobustness":1},{"sType":1000574000,"maintenance8":1}]}})")));
+    BOOST_TEST(listed() == recorded, boost::test_tools::per_element());
+    BOOST_TEST(result.number("left_out") == 2);
+    BOOST_TEST(contains(result.text("problems"), "pushAddressOffset"), result.text("problems"));
+    const DeviceChoice choice = in_cache([](game::Game& opened) { return opened.device_choice().value(); });
+    BOOST_TEST((choice.api_version == VK_API_VERSION_1_4 &&
+                choice.enabled == Abilities{"maintenance8", "pipelineRobustness"}));
+}
+
 BOOST_FIXTURE_TEST_CASE(a_damaged_entry_costs_only_what_needs_it, Importing) {
     Bytes flipped = module_entry(1, compute_code(1));
     flipped.back() ^= 1;
