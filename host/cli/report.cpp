@@ -2,6 +2,7 @@
 #include "host/cli/games.hpp"
 #include "host/cli/output.hpp"
 #include "host/game/open_cache.hpp"
+#include "host/game/plays.hpp"
 #include "host/platform/replace_file.hpp"
 #include "host/prepare/predictions.hpp"
 #include "host/report/page.hpp"
@@ -19,7 +20,7 @@ report::Facts facts_of(const game::Setup& setup) {
     }
     store::Store store{game::open_local_cache(setup), setup.log()};
     const auto [built, used] = prepare::count_predictions(store);
-    return {setup.config().game(), frame::stored_last_play(store), translate::stored_figures(store), built, used};
+    return {setup.config().game(), game::last_play_waits(store), translate::stored_figures(store), built, used};
 }
 
 double ms_of(uint64_t us) {

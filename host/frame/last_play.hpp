@@ -64,7 +64,11 @@ struct LastPlay {
     std::vector<LatePipeline> worst;         // At most 100, the worst first.
 };
 
-std::optional<LastPlay> stored_last_play(store::Store& store);
-void store_last_play(store::Store& store, const LastPlay& play);
+// Without those that only had to be loaded.
+uint64_t late_pipelines(const LastPlay& play);
+
+// Each device of a play has a key of its own. Preheat 1.0 kept one play, under the key zero.
+std::optional<LastPlay> stored_last_play(store::Store& store, const Hash& key = {});
+void store_last_play(store::Store& store, const LastPlay& play, const Hash& key = {});
 
 } // namespace preheat::frame

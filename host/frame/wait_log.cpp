@@ -65,4 +65,11 @@ void WaitLog::fill(LastPlay& play) {
     keep_worst(play.worst, max_pipelines);
 }
 
+void add_pipelines(LastPlay& play, const LastPlay& other) {
+    play.pipelines_used += other.pipelines_used;
+    std::ranges::transform(play.late_by_cause, other.late_by_cause, play.late_by_cause.begin(), std::plus{});
+    play.worst.insert(play.worst.end(), other.worst.begin(), other.worst.end());
+    keep_worst(play.worst, max_pipelines);
+}
+
 } // namespace preheat::frame

@@ -25,4 +25,7 @@ private:
     decltype(LastPlay::late_by_cause) m_settled_by_cause{};
 };
 
+// Adds the pipelines of another device of the same play, and not its frames.
+void add_pipelines(LastPlay& play, const LastPlay& other);
+
 } // namespace preheat::frame

@@ -17,12 +17,20 @@ constexpr unsigned ticks_between_saves = 20;
 } // namespace
 
 Play::Play(Game& game, const Setup& setup, const plugins::Policies& policies, vulkan::LiveBuilder& device)
-    : m_game(game), m_setup(setup), m_device_name(device.profile().name), m_device_key(device.profile().key),
+    : m_game(game), m_setup(setup), m_device_key(device.profile().key),
       m_optimises(setup.config().flag(config::host_settings().optimised_link)), m_observers{setup.log()},
       m_guard(game.store()), m_workshop(setup.translators(), device, m_guard),
       m_urgent(prepare::Urgent::threads_beside_a_game(), [this] { m_preparation.queue().wake(); }),
       m_preparation(game, setup, policies, m_workshop, [this] { return m_urgent.any(); }),
-      m_frames(policies, m_urgent, m_uses, !setup.enabled()), m_preloader(game.means(m_workshop), device, m_guard) {
+      m_frames(policies, m_urgent, m_uses, !setup.enabled()),
+      m_writer(m_frames, setup.config().game(), device.profile().name, unique_id()),
+      m_preloader(game.means(m_workshop), device, m_guard) {
+    try {
+        m_not_recorded_before =
+            last_play_figures(game.store()).value_or(frame::PlayFigures{}).pipelines.all_not_recorded();
+    } catch (const Error& error) {
+        setup.log().info("{}", error.what());
+    }
     m_keeper.emplace([this] { keep(); });
 }
 
@@ -74,6 +82,7 @@ void Play::keep() {
             if (ticks % ticks_between_saves == 0) {
                 save(false);
             }
+            save_figures_of_play(false);
         } catch (const std::exception& error) {
             m_setup.log().info("{}", error.what());
         }
@@ -113,7 +122,9 @@ void Play::queue(std::span<frame::Pipeline* const> declared) {
 void Play::record_uses(bool last) {
     std::vector<prepare::Queue::Item> links;
     for (const auto& [pipeline, area] : m_uses.take(last)) {
-        m_used.insert(pipeline);
+        if (m_used.insert(pipeline).second) {
+            count(*pipeline);
+        }
         const frame::Pipeline::Facts* facts = pipeline->facts();
         if (facts == nullptr || pipeline->failed()) {
             continue;
@@ -140,15 +151,38 @@ void Play::record_uses(bool last) {
     }
 }
 
+// It has settled, unless play has ended.
+void Play::count(frame::Pipeline& used) {
+    ++m_counts.created;
+    const bool was_late = used.with_lateness([](const frame::Pipeline::Lateness& late) {
+        return late.record.first_frame != 0 && late.record.cause != frame::Cause::loaded;
+    });
+    if (used.failed()) {
+        ++m_counts.not_recorded["they could not be translated or built"];
+    } else if (was_late || !used.ready()) {
+        ++m_counts.compiled;
+    } else {
+        ++m_counts.ready;
+    }
+    if (const frame::Pipeline::Facts* facts = used.facts(); !used.failed() && facts != nullptr && !facts->is_stored) {
+        ++m_counts.not_recorded["their state or one of their stages is not kept in the cache"];
+    }
+    m_not_recorded = m_counts.all_not_recorded();
+}
+
 void Play::save(bool last) {
     m_preparation.catch_up(last);
     m_game.save_figures();
-    const uint64_t waiting = m_frames.totals().wait_ns;
-    if ((std::exchange(m_saved_waiting, waiting) != waiting || last) && !m_used.empty()) {
-        frame::LastPlay play = m_frames.last_play();
-        play.device = m_device_name;
-        play.pipelines_used = m_used.size();
-        frame::store_last_play(m_game.store(), play);
+}
+
+void Play::save_figures_of_play(bool last) {
+    if (m_setup.enabled()) {
+        store::Store& store = m_game.store();
+        m_writer.write(store.backend() != nullptr ? &store : nullptr,
+                       {.pipelines = m_counts,
+                        .complete = last,
+                        .device_key = m_device_key,
+                        .draw_policy = m_frames.choice()->draw_policy_name()});
     }
 }
 
@@ -171,6 +205,7 @@ bool Play::close(platform::Deadline deadline) {
             m_game.remember_layouts(*took_our_layout);
         }
         record_uses(true);
+        save_figures_of_play(true);
         save(true);
     } catch (const std::exception& error) {
         m_setup.log().info("{}", error.what());

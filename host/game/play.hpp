@@ -1,5 +1,5 @@
 #pragma once
-#include "host/frame/frames.hpp"
+#include "host/game/play_writer.hpp"
 #include "host/game/preparation.hpp"
 #include "host/prepare/guarded_workshop.hpp"
 #include "host/prepare/preloader.hpp"
@@ -18,7 +18,9 @@ public:
     [[nodiscard]] frame::Uses& uses() { return m_uses; }
     [[nodiscard]] frame::Observers& observers() { return m_observers; }
     [[nodiscard]] uint64_t compiled_live() const { return m_observers.compiled_live; }
-    [[nodiscard]] unsigned percent() const { return m_preparation.percent(); }
+    [[nodiscard]] unsigned percent() const {
+        return m_preparation.percent(std::max<uint64_t>(m_not_recorded, m_not_recorded_before));
+    }
     [[nodiscard]] bool is_preparing() const { return m_preparation.is_preparing(); }
 
     // As preheat_start.
@@ -34,11 +36,12 @@ private:
     void queue_declared();
     void queue(std::span<frame::Pipeline* const> declared);
     void record_uses(bool last);
+    void count(frame::Pipeline& used);
     void save(bool last);
+    void save_figures_of_play(bool last);
 
     Game& m_game;
     const Setup& m_setup;
-    const std::string m_device_name;
     const Hash m_device_key;
     const bool m_optimises;
 
@@ -52,7 +55,10 @@ private:
     std::mutex m_saving; // For these.
     std::vector<frame::Pipeline*> m_declared_earlier;
     std::unordered_set<const frame::Pipeline*> m_used;
-    uint64_t m_saved_waiting = 0;
+    frame::PipelineCounts m_counts; // Of those.
+
+    std::atomic<uint64_t> m_not_recorded = 0;
+    std::atomic<uint64_t> m_not_recorded_before = 0; // In the last play, whose pipelines the game may yet use.
 
     frame::Observers m_observers;
     frame::Uses m_uses;
@@ -61,6 +67,7 @@ private:
     prepare::Urgent m_urgent;
     Preparation m_preparation;
     frame::Frames m_frames;
+    PlayWriter m_writer;
     prepare::Preloader m_preloader;
     std::optional<platform::WorkThread> m_keeper;
 };

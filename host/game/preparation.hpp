@@ -13,7 +13,10 @@ public:
     ~Preparation();
 
     [[nodiscard]] prepare::Queue& queue() { return m_queue; }
-    [[nodiscard]] unsigned percent() const { return m_keeps_nothing ? 100 : m_ahead.percent(); }
+    // As Ahead::percent.
+    [[nodiscard]] unsigned percent(uint64_t not_recorded) const {
+        return m_keeps_nothing ? 100 : m_ahead.percent(not_recorded);
+    }
     // Whether that figure may still grow.
     [[nodiscard]] bool is_preparing() const { return m_surveying || m_ahead.has_items(); }
     // Whether work is done behind play.

@@ -14,7 +14,8 @@ preheat_host_folder(
     OBJECTS
     SOURCES command_hooks.cpp creation.cpp device_additions.cpp devices.cpp draws.cpp entry.cpp guest.cpp guests.cpp
             keeper.cpp loans.cpp name_hook.cpp object_hooks.cpp own_pipeline.cpp own_pipelines.cpp parts.cpp play.cpp
-            ready_made.cpp shelf.cpp targets.cpp unused_modules.cpp ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp
+            play_notes.cpp ready_made.cpp shelf.cpp targets.cpp unused_modules.cpp
+            ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp
     USES game
 )
 

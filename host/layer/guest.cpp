@@ -44,7 +44,11 @@ std::string unfollowed_ability(const vulkan::DeviceProfile& device) {
 } // namespace
 
 std::unique_ptr<game::Setup> setup_of_this_process() {
-    if (embeds_preheat()) {
+    using Note = game::RunNote::Kind;
+    game::RunNoteWriter run;
+    const bool embeds = embeds_preheat();
+    run.write({embeds ? Note::embeds_preheat : Note::layer_on});
+    if (embeds) {
         return nullptr;
     }
     // These are not needed, and may bring libraries that the game has too.
@@ -54,6 +58,7 @@ std::unique_ptr<game::Setup> setup_of_this_process() {
     }
     auto setup = std::make_unique<game::Setup>(options);
     setup->start_log({});
+    run.write({setup->enabled() ? Note::layer_on : Note::switched_off, setup->config().game()});
     return setup->enabled() ? std::move(setup) : nullptr;
 }
 
@@ -74,6 +79,7 @@ Guest::Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const V
         m_draws = std::make_unique<Draws>(m_driver.functions().vkCmdBindPipeline, m_play);
     } else {
         log.info("every draw waits whatever the draw policy, for the game has {}", obstacle);
+        m_play.note_draw_policy_off("the game has " + obstacle);
     }
     if (m_draws || host.has_our_libraries) {
         m_own = std::make_unique<OwnPipelines>(*m_setup, m_driver, m_keeper, *m_ready_made, m_play);
@@ -112,7 +118,7 @@ void Guest::created(VkPipeline pipeline, Asked asked) {
     if (recording == nullptr) {
         const std::string& reason = std::get<vulkan::Unrecorded>(asked.described).reason;
         m_play.created("not recorded: " + reason, cause, asked.time);
-        return not_recorded(reason, 1);
+        return m_play.not_recorded(reason);
     }
     m_play.created("pipeline " + hash_bytes(recording->part.description).hex(), cause, asked.time);
     const bool was_prepared = asked.held && !asked.taken && !asked.new_data && !asked.data_missed;

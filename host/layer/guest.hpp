@@ -56,7 +56,6 @@ public:
     void created(uint64_t handle, const void* info, bool has_allocator);
     [[nodiscard]] Asked look_up(vulkan::Described described, bool takes_pipeline);
     void created(VkPipeline pipeline, Asked asked);
-    void not_recorded(const std::string& cause, uint64_t count) { m_keeper.count_not_recorded(cause, count); }
 
     // What `step` throws is logged.
     template <class Step> void guarded(Step step) noexcept {

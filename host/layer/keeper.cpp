@@ -20,7 +20,6 @@ using namespace std::chrono_literals;
 
 // Waking the thread would cost the game a system call.
 constexpr auto tick = 100ms;
-constexpr unsigned ticks_between_notes = 20;
 // Another process may hold the cache for long, as it does to compact it.
 constexpr auto longest_wait_for_opening = 1s;
 constexpr auto longest_stall_at_closing = 5s;
@@ -47,6 +46,7 @@ Keeper::Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Pl
     : m_setup(setup), m_device(device), m_play(play), m_ready_made(ready_made),
       m_circumstances(std::move(circumstances)), m_opening_deadline(frame::Clock::now() + longest_wait_for_opening),
       m_unused(static_cast<uint64_t>(setup.config().number(config::host_settings().max_predictions))),
+      m_notes(setup, device, play, m_circumstances.executable, m_circumstances.launch_name),
       m_opening(game::cache_bytes(setup.cache_folder()) != 0) {
     // At low priority, a busy game would keep it from saving.
     m_thread.emplace([this] { work(); }, platform::WorkThread::Priority::as_creator);
@@ -85,9 +85,8 @@ Held Keeper::take(const vulkan::Part& part, bool takes_pipeline) {
 
 void Keeper::add(Created created) {
     const std::lock_guard lock{m_mutex};
-    m_has_news = true;
     if (m_waiting_bytes > max_waiting_bytes) {
-        ++m_not_recorded["they came faster than they could be written"];
+        m_play.not_recorded("they came faster than they could be written");
         return;
     }
     m_waiting_bytes += created.recording.part.description.size() + (created.new_data ? created.new_data->size() : 0);
@@ -95,12 +94,6 @@ void Keeper::add(Created created) {
         m_waiting_bytes += m_waiting_code.insert(module.get()).second ? module->bytes.size() : 0;
     }
     m_waiting.push_back(std::move(created));
-}
-
-void Keeper::count_not_recorded(const std::string& cause, uint64_t count) {
-    const std::lock_guard lock{m_mutex};
-    m_has_news = true;
-    m_not_recorded[cause] += count;
 }
 
 void Keeper::open() {
@@ -122,18 +115,16 @@ void Keeper::work() {
     if (m_opening) {
         open();
     }
-    bool notes_are_old = false;
     std::unique_lock lock{m_mutex};
-    for (unsigned ticks = 1, next_notes = 0;; ++ticks) {
+    while (true) {
         const bool last = m_changed.wait_for(lock, tick, [&] { return m_closing.load(); });
         std::vector<Created> batch = std::exchange(m_waiting, {});
         m_waiting_code.clear();
         m_waiting_bytes = 0;
-        notes_are_old = std::exchange(m_has_news, false) || notes_are_old;
         lock.unlock();
         try {
             m_unused.gather();
-            if (notes_are_old) {
+            if (!batch.empty() || m_play.has_pipelines()) {
                 open();
             }
             if (m_owned_cache) {
@@ -141,11 +132,7 @@ void Keeper::work() {
                 m_unused.keep_those_due(last ? platform::Deadline::max() : frame::Clock::now(),
                                         [this](const vulkan::Spirv& module) { return write_prospect(module); });
             }
-            if (last ? notes_are_old || next_notes != 0 : notes_are_old && ticks >= next_notes) {
-                write_notes();
-                notes_are_old = false;
-                next_notes = ticks + ticks_between_notes;
-            }
+            m_notes.write(m_owned_cache ? &m_owned_cache->store : nullptr, last);
         } catch (const std::exception& error) {
             m_setup.log().warn("{}", error.what());
         }
@@ -190,6 +177,7 @@ void Keeper::write(std::vector<Created> batch) {
         if (const auto name = is_games ? prepare::keep_recording(recording, cache.store, cache.stages) : std::nullopt) {
             names.push_back(*name);
         } else if (is_games) {
+            m_play.not_recorded("the code of a library that they link was not stored");
             continue;
         }
         if (recording.compiles()) {
@@ -222,26 +210,6 @@ bool Keeper::write_prospect(const vulkan::Spirv& module) {
     cache.usage.note(module.hash);
     ++m_written;
     return is_new;
-}
-
-void Keeper::write_notes() {
-    // Also with no cache, for it keeps the log of waits within its bounds.
-    auto play = m_play.last_play();
-    if (!m_owned_cache) {
-        return;
-    }
-    store::Store& store = m_owned_cache->store;
-    std::unique_lock lock{m_mutex};
-    const game::Launch launch{m_circumstances.executable, m_device.key, m_not_recorded};
-    lock.unlock();
-    game::note_launch(store, launch);
-    if (m_circumstances.launch_name) {
-        game::note_started_by(store, *m_circumstances.launch_name);
-    }
-    if (play) {
-        play->device = m_device.name;
-        frame::store_last_play(store, *play);
-    }
 }
 
 } // namespace preheat::layer

@@ -1,7 +1,7 @@
 #pragma once
 #include "host/game/launches.hpp"
 #include "host/game/setup.hpp"
-#include "host/layer/play.hpp"
+#include "host/layer/play_notes.hpp"
 #include "host/layer/shelf.hpp"
 #include "host/layer/unused_modules.hpp"
 
@@ -32,7 +32,6 @@ public:
     };
     void add(Created created);
     void add(std::shared_ptr<const vulkan::Spirv> module) { m_unused.created(std::move(module)); }
-    void count_not_recorded(const std::string& cause, uint64_t count);
     // Writes all that waits. False if that has stalled, and then this object must never be destroyed. [once]
     [[nodiscard]] bool close();
 
@@ -43,7 +42,6 @@ private:
     void open();
     void write(std::vector<Created> batch);
     bool write_prospect(const vulkan::Spirv& module);
-    void write_notes();
     void finish();
 
     const game::Setup& m_setup;
@@ -56,6 +54,7 @@ private:
     std::unique_ptr<Cache> m_owned_cache; // The thread's.
     std::atomic<Cache*> m_cache = nullptr;
     UnusedModules m_unused;
+    PlayNotes m_notes;
     bool m_tried_to_open = false;
     std::atomic<uint64_t> m_written = 0;
     // Set without the lock: a game may exit from a signal handler, or kill its threads first, while one holds that.
@@ -64,11 +63,9 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_changed;
     bool m_opening;
-    bool m_has_news = false;
     std::vector<Created> m_waiting;
     std::unordered_set<const vulkan::Spirv*> m_waiting_code; // Many pipelines may share a module.
     uint64_t m_waiting_bytes = 0;
-    std::map<std::string, uint64_t> m_not_recorded;
     std::optional<platform::WorkThread> m_thread;
 };
 

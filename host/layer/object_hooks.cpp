@@ -82,7 +82,7 @@ constexpr char shader_objects[] = "shader objects";
 template <auto next, const char* what, class... Argument>
 VkResult pass_and_count(VkDevice handle, Argument... arguments) {
     const Device& device = device_of(handle);
-    tell(device, [&](Guest& guest) { guest.not_recorded(what, std::get<uint32_t>(std::tuple{arguments...})); });
+    tell(device, [&](Guest& guest) { guest.play().passed_on(what, std::get<uint32_t>(std::tuple{arguments...})); });
     return (device.next.*next)(handle, arguments...);
 }
 

@@ -69,7 +69,11 @@ void Play::submitted_with_fence() {
 }
 
 void Play::created(std::string pipeline, std::optional<frame::Cause> cause, frame::Clock::duration time) {
-    ++m_pipelines;
+    if (cause == frame::Cause::loaded) {
+        ++m_ready;
+    } else {
+        ++m_compiled;
+    }
     m_last_creation = frame::Clock::now();
     m_frames.waited_in_creation(time, std::move(pipeline), cause);
 }
@@ -115,14 +119,32 @@ void Play::queue_due_links() {
     m_queue.add(std::move(due));
 }
 
-std::optional<frame::LastPlay> Play::last_play() {
-    if (m_pipelines == 0) {
-        return std::nullopt;
+void Play::not_recorded(const std::string& cause) {
+    const std::lock_guard lock{m_noting};
+    ++m_not_recorded[cause];
+}
+
+void Play::passed_on(const std::string& kind, uint64_t count) {
+    const std::lock_guard lock{m_noting};
+    m_passed_on += count;
+    m_not_recorded[kind] += count;
+}
+
+void Play::note_draw_policy_off(std::string why) {
+    const std::lock_guard lock{m_noting};
+    if (m_why_draw_policy_off.empty()) {
+        m_why_draw_policy_off = std::move(why);
     }
-    frame::LastPlay play = m_frames.last_play();
-    play.draw_policy = game::draw_policy_under_layer(*m_frames.choice());
-    play.pipelines_used = m_pipelines;
-    return play;
+}
+
+frame::PlayFigures Play::figures() const {
+    frame::PlayFigures figures{.draw_policy = game::draw_policy_under_layer(*m_frames.choice())};
+    const std::lock_guard lock{m_noting};
+    const uint64_t ready = m_ready;
+    const uint64_t compiled = m_compiled;
+    figures.pipelines = {ready + compiled + m_passed_on, ready, compiled, m_not_recorded};
+    figures.why_draw_policy_off = m_why_draw_policy_off;
+    return figures;
 }
 
 } // namespace preheat::layer

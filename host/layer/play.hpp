@@ -1,5 +1,6 @@
 #pragma once
 #include "host/frame/frames.hpp"
+#include "host/frame/play_figures.hpp"
 #include "host/game/setup.hpp"
 #include "host/prepare/queue.hpp"
 
@@ -27,8 +28,16 @@ public:
     // Which of its threads a frame waits for is not known, so the time of each call counts. One that has returned
     // early has no `cause` yet.
     void created(std::string pipeline, std::optional<frame::Cause> cause, frame::Clock::duration time);
-    // None if no pipeline was created. [one thread at a time]
-    [[nodiscard]] std::optional<frame::LastPlay> last_play();
+    // For a pipeline that created() is told of too.
+    void not_recorded(const std::string& cause);
+    // For pipelines of a kind that the layer only counts. It does not know whether the driver had to compile them.
+    void passed_on(const std::string& kind, uint64_t count);
+    // Says why every draw waits, whatever policy is chosen: "the game has an allocator of its own". The first counts.
+    void note_draw_policy_off(std::string why);
+
+    [[nodiscard]] bool has_pipelines() const { return m_ready + m_compiled + m_passed_on != 0; }
+    // Without the executable and the device.
+    [[nodiscard]] frame::PlayFigures figures() const;
 
     // Once it claims that it can be improved, which it does only after the game has bound it.
     void optimise_when_due(std::weak_ptr<frame::Pipeline> pipeline);
@@ -53,7 +62,13 @@ private:
     std::atomic<bool> m_watches_draws = false;
     std::atomic<bool> m_closed = false;
     std::atomic<int> m_swapchains = 0;
-    std::atomic<uint64_t> m_pipelines = 0;
+    std::atomic<uint64_t> m_ready = 0;
+    std::atomic<uint64_t> m_compiled = 0;
+    std::atomic<uint64_t> m_passed_on = 0;
+
+    mutable std::mutex m_noting;
+    std::map<std::string, uint64_t> m_not_recorded;
+    std::string m_why_draw_policy_off;
 
     std::mutex m_linking;
     std::condition_variable m_close_came;

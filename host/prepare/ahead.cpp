@@ -37,7 +37,11 @@ Extent Ahead::find_files(std::span<const std::filesystem::path> roots, const Has
     m_predictions.emplace(m_means, *m_survey->builds, m_stopped);
     const Extent extent = prepared_extent(m_means.store, m_survey->work_list(), scheduler);
     m_all_was_done = extent == Extent::all_done;
-    m_percent = m_all_was_done ? 100 : 0;
+    if (m_all_was_done) {
+        const std::lock_guard lock{m_mutex};
+        m_tally.ready = m_survey->files.size() + m_survey->pipelines.size();
+        publish_tally();
+    }
     return extent;
 }
 
@@ -45,7 +49,6 @@ void Ahead::queue_work(unsigned jobs, bool only_count) {
     Survey& survey = *m_survey;
     if (m_all_was_done) {
         const std::lock_guard lock{m_mutex};
-        m_tally.ready = survey.files.size() + survey.pipelines.size();
         queue_predictions();
         m_surveyed = true;
         return;
@@ -69,11 +72,11 @@ void Ahead::queue_work(unsigned jobs, bool only_count) {
     for (StoredPipeline& pipeline : survey.pipelines) {
         add_pipeline(pipeline, items);
     }
-    m_percent = percent_of(m_tally.ready, m_tally.not_done());
+    publish_tally();
     if (only_count) {
         return;
     }
-    m_means.log.info("{}% is prepared, and {} items are queued", percent(), items.size());
+    m_means.log.info("{}% is prepared, and {} items are queued", percent(0), items.size());
     queue(std::move(items));
     queue_predictions();
     m_surveyed = true;
@@ -114,8 +117,19 @@ void Ahead::queue_predictions() {
     m_queue.add({{{.kind = PREHEAT_WORK_PREDICTION}, [=] { unless_broken(predict); }}});
 }
 
+void Ahead::publish_tally() {
+    m_share = {static_cast<uint32_t>(m_tally.ready), static_cast<uint32_t>(m_tally.not_done())};
+}
+
+unsigned Ahead::percent(uint64_t not_recorded) const {
+    const Share share = m_share;
+    return percent_of(share.ready, share.not_done + not_recorded);
+}
+
 void Ahead::count(const Subject& subject) {
-    ++m_tally.of(subject.open_items != 0 ? Verdict::left : subject.verdict);
+    const Verdict verdict = subject.open_items != 0 ? Verdict::left : subject.verdict;
+    ++m_tally.of(verdict);
+    m_tally.needed_anyway += subject.is_used_pipeline && is_passed_over(verdict) ? 1 : 0;
 }
 
 void Ahead::add_program(Unit& unit, Items& items) {
@@ -148,13 +162,19 @@ void Ahead::add_stages(const Unit& unit, const Outcome& outcome, Subject& subjec
 }
 
 void Ahead::add_pipeline(StoredPipeline& pipeline, Items& items) {
+    const bool is_used = pipeline.verdict != Verdict::ready && m_means.history.was_seen_in_play(pipeline.description);
     if (pipeline.verdict == Verdict::needs_pipeline) {
+        if (is_used) {
+            m_used_without_code.insert(&pipeline);
+            ++m_tally.needed_anyway;
+        }
         for (const Hash& module : m_survey->builds->modules_of(pipeline.description)) {
             m_awaiting_code.emplace(module, &pipeline);
         }
         return;
     }
-    Subject& subject = m_subjects.emplace_back(Subject{.verdict = settled(pipeline.verdict)});
+    Subject& subject =
+        m_subjects.emplace_back(Subject{.verdict = settled(pipeline.verdict), .is_used_pipeline = is_used});
     if (pipeline.has_work) {
         items.push_back(
             item({.kind = PREHEAT_WORK_PIPELINE, .subject = pipeline.description}, subject, [this, &pipeline] {
@@ -186,7 +206,7 @@ Queue::Item Ahead::item(const Work& work, Subject& subject, std::function<Outcom
                     --m_tally.left;
                     count(subject);
                 }
-                m_percent = percent_of(m_tally.ready, m_tally.not_done());
+                publish_tally();
                 --m_open_items;
             }};
 }
@@ -205,6 +225,7 @@ Outcome Ahead::translate(const Unit& unit, uint64_t place, Subject& subject) {
         while (const auto waiting = m_awaiting_code.extract(stage.module)) {
             if (StoredPipeline& pipeline = *waiting.mapped();
                 pipeline.verdict == Verdict::needs_pipeline && m_survey->builds->has_code_of(pipeline.description)) {
+                m_tally.needed_anyway -= m_used_without_code.erase(&pipeline);
                 pipeline = {pipeline.description};
                 add_pipeline(pipeline, items);
             }
@@ -233,7 +254,7 @@ void Ahead::catch_up() {
                 const std::lock_guard lock{m_mutex};
                 Items items;
                 add_pipeline(survey.pipelines.emplace_back(pipeline), items);
-                m_percent = percent_of(m_tally.ready, m_tally.not_done());
+                publish_tally();
                 queue(std::move(items));
             }
         }

@@ -17,8 +17,8 @@ public:
     Extent find_files(std::span<const std::filesystem::path> roots, const Hash& scheduler);
     void queue_work(unsigned jobs, bool only_count);
 
-    // 0 until it is known.
-    [[nodiscard]] unsigned percent() const { return m_percent; }
+    // 0 until it is known. Pipelines that play has used and `not_recorded` count against it. [no lock]
+    [[nodiscard]] unsigned percent(uint64_t not_recorded) const;
     [[nodiscard]] bool has_items() const { return m_open_items != 0; }
     // Queues the pipelines that were stored meanwhile and what they predict, and notes how much is prepared. [one
     // thread at a time]
@@ -32,6 +32,11 @@ private:
     struct Subject {
         unsigned open_items = 0;
         Verdict verdict = Verdict::ready;
+        bool is_used_pipeline = false;
+    };
+    struct alignas(uint64_t) Share {
+        uint32_t ready;
+        uint32_t not_done;
     };
     using Items = std::vector<Queue::Item>;
 
@@ -43,13 +48,14 @@ private:
     Outcome translate(const Unit& unit, uint64_t place, Subject& subject);
     void queue_predictions();
     void count(const Subject& subject);
+    void publish_tally();
     void break_down(const std::exception& cause);
 
     const Means m_means;
     Queue& m_queue;
     std::atomic<bool> m_stopped = false;
     std::stop_source m_stop_reading;
-    std::atomic<unsigned> m_percent = 0;
+    std::atomic<Share> m_share = Share{0, 1};
     std::atomic<uint64_t> m_changes = 0;
     std::atomic<uint64_t> m_open_items = 0;
     std::optional<Survey> m_survey;
@@ -65,6 +71,7 @@ private:
     Tally m_tally;
     // The pipelines whose SPIR-V a translation may yet bring, under each of their modules.
     std::unordered_multimap<Hash, StoredPipeline*> m_awaiting_code;
+    std::unordered_set<const StoredPipeline*> m_used_without_code; // Those of them that play has used.
 };
 
 } // namespace preheat::prepare

@@ -46,6 +46,9 @@ public:
 
     // As a scheduler is told it.
     [[nodiscard]] preheat_work_item item_of(const Work& work, const Whereabouts& player);
+    [[nodiscard]] bool was_seen_in_play(const Hash& subject) {
+        return item_of({.subject = subject}, {}).seen_in_play != 0;
+    }
     [[nodiscard]] std::vector<Hash> subjects();
     // In the order of first use.
     [[nodiscard]] std::vector<std::pair<Hash, Uses>> all();

@@ -45,16 +45,23 @@ struct Tally {
     uint64_t left = 0;
     uint64_t failed = 0;
     uint64_t given_up = 0;
+    // Those of `needs_pipeline` and `unsupported` that play has used, and so will have to compile again.
+    uint64_t needed_anyway = 0;
 
     uint64_t& of(Verdict verdict) {
         return *std::array{
             &ready, &needs_pipeline, &unsupported, &left, &failed, &given_up}[static_cast<size_t>(verdict)];
     }
-    [[nodiscard]] uint64_t not_done() const { return left + given_up; }
+    [[nodiscard]] uint64_t not_done() const { return left + given_up + needed_anyway; }
     [[nodiscard]] uint64_t all_failures() const { return failed + given_up; }
 };
 
-// The share that is ready, of what can be made.
+// It is neither built nor tried. That is no loss unless play uses it.
+inline bool is_passed_over(Verdict verdict) {
+    return verdict == Verdict::needs_pipeline || verdict == Verdict::unsupported;
+}
+
+// The share that is ready, of what can be made and what play has used.
 inline unsigned percent_of(uint64_t ready, uint64_t not_done) {
     return not_done == 0 ? 100 : static_cast<unsigned>(100 * ready / (ready + not_done));
 }

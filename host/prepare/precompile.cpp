@@ -29,7 +29,8 @@ public:
 
     void work() {
         try {
-            m_survey.emplace(m_means, m_order.roots, m_order.shard, m_order.retry_failed, m_stop);
+            m_survey.emplace(m_means, std::span{m_order.roots}.first(m_order.pipelines_only ? 0 : m_order.roots.size()),
+                             m_order.shard, m_order.retry_failed, m_stop);
             begin(Progress::Phase::scanning, m_survey->files.size());
             m_survey->list_files(
                 m_order.jobs, [this] { add_done(); }, [this] { m_survey->open_device(); });
@@ -79,6 +80,13 @@ public:
             const bool is_named = !outcome.reason.empty() || !outcome.awaiting.empty();
             count(outcome, is_named ? Builds::name_of(pipeline.description) : "", "", summary.pipelines,
                   summary.remarks);
+            if (outcome.verdict != Verdict::ready && outcome.verdict != Verdict::left &&
+                m_means.history.was_seen_in_play(pipeline.description)) {
+                summary.pipelines.needed_anyway += is_passed_over(outcome.verdict) ? 1 : 0;
+                if (++summary.used_but_not_built == 1) {
+                    summary.first_not_built = outcome;
+                }
+            }
         }
         summary.built = survey.builds ? survey.builds->handed_to_driver() : 0;
         summary.predicted = m_predicted;
@@ -107,7 +115,8 @@ private:
         if (summary.programs.left + summary.pipelines.left != 0) {
             return m_order.before_play ? Extent::before_play : Extent::unknown;
         }
-        const bool gave_up = summary.programs.given_up + summary.pipelines.given_up != 0 || m_survey->gave_up_a_file;
+        const bool gave_up =
+            summary.programs.not_done() + summary.pipelines.not_done() != 0 || m_survey->gave_up_a_file;
         return gave_up ? Extent::all_tried : Extent::all_done;
     }
 
@@ -226,7 +235,7 @@ private:
 } // namespace
 
 unsigned Summary::percent() const {
-    const uint64_t not_done = programs.not_done() + pipelines.not_done();
+    const uint64_t not_done = programs.not_done() + pipelines.not_done() + not_recorded;
     const bool unknown = not_done == 0 && (programs.all + pipelines.all == 0 || stopped);
     return unknown ? 0 : percent_of(programs.ready + pipelines.ready, not_done);
 }

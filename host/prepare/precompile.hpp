@@ -15,7 +15,8 @@ struct Progress {
 struct Order {
     std::vector<std::filesystem::path> roots;
     unsigned jobs = 1;
-    bool look_only = false; // Make nothing, and say how things stand.
+    bool look_only = false;      // Make nothing, and say how things stand.
+    bool pipelines_only = false; // No file is read. For use with `look_only`.
     bool retry_failed = false;
     // If set, only what its scheduler puts before play is made.
     std::shared_ptr<const plugins::Choice> before_play;
@@ -38,7 +39,14 @@ struct Summary {
     bool stopped = false;
     bool prepared = false; // The cache has the note that all of this is done.
 
-    // The share that is ready, of what can be made.
+    // The pipelines that play has used and that cannot be built, and the remark on one of them.
+    uint64_t used_but_not_built = 0;
+    std::optional<Outcome> first_not_built;
+    // The caller sets these two.
+    uint64_t not_recorded = 0; // Pipelines of the last play.
+    bool driver_keeps_nothing = false;
+
+    // The share that is ready, of what can be made and what play has used.
     [[nodiscard]] unsigned percent() const;
 };
 

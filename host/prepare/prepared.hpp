@@ -8,7 +8,7 @@ namespace preheat::prepare {
 enum class Extent {
     unknown,
     before_play, // What one scheduler puts there was tried.
-    all_tried,   // Something was given up.
+    all_tried,   // Something was given up, or play has used what cannot be built.
     all_done,
 };
 

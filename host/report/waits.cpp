@@ -1,7 +1,6 @@
 #include "host/report/waits.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace preheat::report {
 
@@ -12,9 +11,7 @@ bool is_loading(const frame::SlowFrame& slow) {
 }
 
 Waits::Waits(const frame::LastPlay& play)
-    : frame_us(play.frame_us != 0 ? play.frame_us : uncapped_frame_us),
-      late_pipelines(std::accumulate(play.late_by_cause.begin() + static_cast<ptrdiff_t>(frame::Cause::awaited),
-                                     play.late_by_cause.end(), uint64_t{0})),
+    : frame_us(play.frame_us != 0 ? play.frame_us : uncapped_frame_us), late_pipelines(frame::late_pipelines(play)),
       frames_dropped(play.slow_frames.size() >= frame::max_slow_frames) {
     for (const frame::SlowFrame& slow : play.slow_frames) {
         if (!is_loading(slow)) {

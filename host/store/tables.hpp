@@ -24,6 +24,7 @@ inline constexpr Table roots{"roots", PREHEAT_TABLE_LOCAL};
 inline constexpr Table usage{"usage", PREHEAT_TABLE_LOCAL};
 inline constexpr Table figures{"figures", PREHEAT_TABLE_LOCAL};
 inline constexpr Table last_play{"last_play", PREHEAT_TABLE_LOCAL};
+inline constexpr Table plays{"plays", PREHEAT_TABLE_LOCAL};
 inline constexpr Table prepared{"prepared", PREHEAT_TABLE_LOCAL};
 inline constexpr Table under_way{"under_way", PREHEAT_TABLE_LOCAL};
 inline constexpr Table launches{"launches", PREHEAT_TABLE_LOCAL};
@@ -41,7 +42,7 @@ inline constexpr Table all[] = {records,       families,     finished,
                                 device_choice, step_results, step_files,
                                 last_play,     prepared,     under_way,
                                 history,       launches,     prospects,
-                                predictions};
+                                predictions,   plays};
 } // namespace tables
 
 } // namespace preheat::store
