@@ -1,11 +1,12 @@
 // `doctor`.
 #include "host/base/error.hpp"
+#include "host/cli/driver_probe.hpp"
+#include "host/cli/findings.hpp"
 #include "host/cli/layer_variables.hpp"
 #include "host/cli/output.hpp"
 #include "host/cli/workers.hpp"
 #include "host/config/host_settings.hpp"
 #include "host/game/cache_files.hpp"
-#include "host/game/device_choice.hpp"
 #include "host/game/launches.hpp"
 #include "host/game/open_cache.hpp"
 #include "host/platform/layer_files.hpp"
@@ -19,15 +20,6 @@
 namespace preheat::cli {
 namespace {
 
-enum class Weight { ok, note, problem };
-
-struct Finding {
-    const char* topic;
-    Weight weight;
-    std::string text;
-    std::string remedy;
-};
-
 class Doctor {
 public:
     Doctor(const Call& call, const game::Setup& setup) : m_call(call), m_setup(setup) {
@@ -37,7 +29,7 @@ public:
         attempt("device", "Install your GPU's Vulkan driver and libvulkan1.", &Doctor::check_device);
         attempt("layer", "Install Preheat again.", &Doctor::check_layer);
         check_container();
-        check_recordings();
+        check_games();
     }
 
     std::vector<Finding> findings;
@@ -95,6 +87,7 @@ private:
         m_store->put(probe, {});
         m_store->flush();
         m_store->erase(probe);
+        m_has_usable_cache = true;
         if (bytes == 0) {
             m_store.reset();
             game::remove_cache(folder);
@@ -107,11 +100,13 @@ private:
     }
 
     void check_device() {
-        m_device = workers_for(m_call, m_setup, m_store ? &*m_store : nullptr).open_device();
+        prepare::WorkerPool workers = workers_for(m_call, m_setup, m_store ? &*m_store : nullptr);
+        m_device = workers.open_device();
         add("device", Weight::ok, format("{}, {}", m_device->name, m_device->driver));
-        if (m_device->name.starts_with("llvmpipe")) {
-            add("device", Weight::note, "This is no GPU, and it keeps no compiled shaders.",
-                "Install your GPU's Vulkan driver.");
+        if (driver_keeps_nothing(workers, *m_device)) {
+            add("device", Weight::note, driver_keeps_nothing_text,
+                "If it is a software renderer, install your GPU's Vulkan driver. Otherwise unset what switches its "
+                "cache off, such as RADV_DEBUG=nocache.");
         }
     }
 
@@ -155,26 +150,24 @@ private:
         }
     }
 
-    void check_recordings() {
-        const auto launch = m_store ? game::last_launch(*m_store) : std::nullopt;
-        if (!launch) {
+    void check_games() {
+        if (!m_has_usable_cache) {
             return;
         }
-        add("game", Weight::ok, format("{} was played under the layer", launch->executable));
-        for (const auto& [cause, count] : launch->not_recorded) {
-            add("game", Weight::note, format("{} were not recorded: {}", count, cause));
+        if (m_store) {
+            m_store.reset();
+            std::ranges::move(findings_on_game(m_call, m_setup, m_device ? &*m_device : nullptr),
+                              std::back_inserter(findings));
         }
-        // Until a pipeline is recorded, a worker does not open the device as the game did.
-        if (m_device && game::stored_device_choice(*m_store) && m_device->key != launch->device_key) {
-            add("game", Weight::note, "It was last played with another GPU or driver than `precompile` gets now.",
-                "After an update, run `preheat precompile`. If this stays after the next play, the game has a "
-                "driver of its own, as in Flatpak, and what is compiled ahead does not serve it.");
+        if (!m_setup.config().game_was_named()) {
+            std::ranges::move(findings_on_other_games(m_call, m_setup), std::back_inserter(findings));
         }
     }
 
     const Call& m_call;
     const game::Setup& m_setup;
     std::string m_draw_policy_under_layer;
+    bool m_has_usable_cache = false;
     std::optional<store::Store> m_store;
     std::optional<vulkan::DeviceProfile> m_device;
 };

@@ -41,6 +41,10 @@ void print(std::string_view line) {
     std::cout << printable(line) << '\n';
 }
 
+void print_row(std::string_view title, std::string_view text) {
+    print(format("{:<11}{}", title, text));
+}
+
 void print(const boost::json::object& result) {
     print(boost::json::serialize(result));
 }

@@ -14,6 +14,8 @@ namespace preheat::cli {
 std::string size_text(uint64_t bytes);
 
 void print(std::string_view line);
+// A line of a summary. Without a title it continues the one above.
+void print_row(std::string_view title, std::string_view text);
 void print(const boost::json::object& result);
 // Throws if standard output could not take it all.
 void finish_output();

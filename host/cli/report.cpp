@@ -1,5 +1,6 @@
 #include "host/base/error.hpp"
 #include "host/cli/games.hpp"
+#include "host/cli/last_play.hpp"
 #include "host/cli/output.hpp"
 #include "host/game/open_cache.hpp"
 #include "host/game/plays.hpp"
@@ -7,6 +8,7 @@
 #include "host/prepare/predictions.hpp"
 #include "host/report/page.hpp"
 #include "host/report/reasons.hpp"
+#include "host/report/sentences.hpp"
 #include "host/report/waits.hpp"
 
 #include <boost/json/value.hpp>
@@ -20,7 +22,14 @@ report::Facts facts_of(const game::Setup& setup) {
     }
     store::Store store{game::open_local_cache(setup), setup.log()};
     const auto [built, used] = prepare::count_predictions(store);
-    return {setup.config().game(), game::last_play_waits(store), translate::stored_figures(store), built, used};
+    const frame::PlayFigures figures = game::last_play_figures(store).value_or(frame::PlayFigures{});
+    return {.game = setup.config().game(),
+            .play = game::last_play_waits(store),
+            .figures = figures,
+            .draw_policy_off = draw_policy_off(setup, figures),
+            .translations = translate::stored_figures(store),
+            .predictions = built,
+            .predictions_used = used};
 }
 
 double ms_of(uint64_t us) {
@@ -74,6 +83,7 @@ ExitStatus write_report(const Call& call, const game::Setup& setup) {
                                    {"translated_live", translations.of(translate::Event::live_translation).count}};
         if (facts.play) {
             add_play(result, *facts.play);
+            add_to_json(result, setup, facts.figures);
         }
         print(result);
         return done;
@@ -81,6 +91,9 @@ ExitStatus write_report(const Call& call, const game::Setup& setup) {
     print(facts.play ? report::verdict(*facts.play)
                      : format("No play of the game \"{}\" is recorded yet. Play it, or name another with --game.",
                               facts.game));
+    for (const std::string& sentence : report::sentences_on_pipelines(facts)) {
+        print(sentence);
+    }
     if (facts.predictions != 0) {
         print(format("Play has used {} of {} predictions.", facts.predictions_used, facts.predictions));
     }

@@ -1,9 +1,12 @@
 #include "host/cli/games.hpp"
+#include "host/cli/last_play.hpp"
 #include "host/cli/output.hpp"
 #include "host/cli/summary.hpp"
 #include "host/game/cache_files.hpp"
-#include "host/game/launches.hpp"
+#include "host/game/plays.hpp"
 #include "host/prepare/predictions.hpp"
+#include "host/report/html.hpp"
+#include "host/report/sentences.hpp"
 
 namespace preheat::cli {
 namespace {
@@ -50,7 +53,23 @@ boost::json::object json_of_figures(const Figures& figures) {
     return result;
 }
 
-void print_figures(const char* title, const Figures& figures) {
+void print_last_play(const game::Setup& setup, const std::optional<frame::PlayFigures>& play) {
+    print_row("Last play", play ? report::counts_text(play->pipelines) : "none yet");
+    if (!play) {
+        return;
+    }
+    for (const auto& [cause, count] : play->pipelines.not_recorded) {
+        print_row("", report::not_recorded_text(cause, count));
+    }
+    if (!play->complete) {
+        print_row("", report::incomplete_play_text);
+    }
+    if (const auto off = draw_policy_off(setup, *play)) {
+        print_row("", *off);
+    }
+}
+
+void print_translations(const char* title, const char* when, const Figures& figures) {
     std::string line;
     for (const EventName& name : event_names) {
         if (const translate::Figure& figure = figures.of(name.event); figure.count != 0) {
@@ -59,7 +78,7 @@ void print_figures(const char* title, const Figures& figures) {
         }
     }
     if (!line.empty()) {
-        print(format("{:<11}{}", title, line));
+        print_row(title, format("{}: {}", when, line));
     }
 }
 
@@ -67,8 +86,8 @@ void print_missing_questions(const Figures& figures) {
     const char* title = "Missed on";
     for (const auto& [latest, count] :
          std::span{figures.questions}.first(std::min(figures.questions.size(), questions_shown))) {
-        print(format("{:<11}{}: {} times; last stored as {} and answered with {}", std::exchange(title, ""),
-                     latest.question, count, latest.stored, latest.live));
+        print_row(std::exchange(title, ""), format("{}: {} times; last stored as {} and answered with {}",
+                                                   latest.question, count, latest.stored, latest.live));
     }
 }
 
@@ -83,7 +102,7 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
     const prepare::Summary summary = walk_through(game, call, setup, true);
     const size_t records = game.store().keys(store::tables::records).size();
     const translate::StoredFigures figures = translate::stored_figures(game.store());
-    const auto not_recorded = game::last_launch(game.store()).value_or(game::Launch{}).not_recorded;
+    const auto play = game::last_play_figures(game.store());
     const prepare::PredictionCounts predictions = prepare::count_predictions(game.store());
 
     if (call.json) {
@@ -91,6 +110,10 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
         for (const auto& [name, size] : games) {
             sizes.push_back({{"name", name}, {"bytes", size}});
         }
+        const frame::PlayFigures play_or_zeros = play.value_or(frame::PlayFigures{});
+        const auto& not_recorded = play_or_zeros.pipelines.not_recorded;
+        boost::json::object last_play = json_of_figures(figures.last_play);
+        add_to_json(last_play, setup, play_or_zeros);
         boost::json::object result = json_of(summary);
         result.insert({{"game", setup.config().game()},
                        {"cache", setup.cache_folder().string()},
@@ -98,30 +121,30 @@ ExitStatus show_status(const Call& call, const game::Setup& setup) {
                        {"records", records},
                        {"predictions", predictions.built},
                        {"predictions_used", predictions.used},
-                       {"last_play", json_of_figures(figures.last_play)},
+                       {"last_play", last_play},
                        {"all_plays", json_of_figures(figures.all_plays)},
                        {"not_recorded", boost::json::object(not_recorded.begin(), not_recorded.end())},
                        {"games", sizes}});
         print(result);
         return done;
     }
-    print(format("Game       {}", setup.config().game()));
-    print(format("Cache      {}: {}, {} records", setup.cache_folder().string(), size_text(bytes), records));
+    print_last_play(setup, play);
+    print_row("Game", setup.config().game());
+    print_prepared(summary, setup.config().game());
     print_state(summary);
-    print(format("Prepared   {}%", summary.percent()));
     if (predictions.built != 0) {
-        print(format("Predicted  {} stages, of which play has used {}", predictions.built, predictions.used));
+        print_row("Predicted", format("Compiled {} likely pipelines or pipeline libraries, of which play has used {}.",
+                                      report::count_text(predictions.built), report::count_text(predictions.used)));
     }
-    for (const auto& [cause, count] : not_recorded) {
-        print(format("Passed on  {}, not recorded: {}", count, cause));
-    }
-    print_figures("Last play", figures.last_play);
-    print_figures("All plays", figures.all_plays);
+    print_row("Cache", format("{}: {}{}", setup.cache_folder().string(), size_text(bytes),
+                              records != 0 ? ", with " + report::count_text(records, "translation") : ""));
+    print_translations("Lookups", "Last play", figures.last_play);
+    print_translations("", "All plays", figures.all_plays);
     print_missing_questions(figures.all_plays);
     const char* title = "Also here";
     for (const auto& [name, size] : games) {
         if (name != setup.config().game()) {
-            print(format("{:<11}{}: {}", std::exchange(title, ""), name, size_text(size)));
+            print_row(std::exchange(title, ""), format("{}: {}", name, size_text(size)));
         }
     }
     return done;

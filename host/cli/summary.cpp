@@ -1,9 +1,13 @@
 #include "host/cli/summary.hpp"
 
+#include "host/cli/driver_probe.hpp"
 #include "host/cli/output.hpp"
 #include "host/cli/progress.hpp"
 #include "host/cli/workers.hpp"
+#include "host/game/plays.hpp"
 #include "host/platform/terminal.hpp"
+#include "host/report/html.hpp"
+#include "host/report/sentences.hpp"
 
 namespace preheat::cli {
 namespace {
@@ -11,21 +15,41 @@ namespace {
 using prepare::Summary;
 using prepare::Tally;
 using prepare::Verdict;
+using report::count_text;
 
-void print_tally(const char* title, const Tally& tally) {
-    std::string line = format("{:<11}{}: {} ready", title, tally.all, tally.ready);
-    for (const auto& [count, word] : {std::pair{tally.left, "left"}, std::pair{tally.all_failures(), "failed"},
-                                      std::pair{tally.unsupported, "unsupported by this device"},
-                                      std::pair{tally.needs_pipeline, "cannot be built alone"}}) {
-        line += count != 0 ? format(", {} {}", count, word) : "";
+// "10 compiled, 2 left to compile"
+std::string tally_text(const Tally& tally, const char* without_pipeline) {
+    std::string text;
+    for (const auto& [count, words] :
+         {std::pair{tally.ready, "compiled"}, std::pair{tally.left, "left to compile"},
+          std::pair{tally.all_failures(), "failed"}, std::pair{tally.unsupported, "not supported by this device"},
+          std::pair{tally.needs_pipeline, without_pipeline}}) {
+        if (count != 0 && words != nullptr) {
+            text += format("{}{} {}", text.empty() ? "" : ", ", count_text(count), words);
+        }
     }
-    print(line);
+    return text;
+}
+
+void print_shaders(const Tally& shaders) {
+    const std::string tally = tally_text(shaders, nullptr);
+    print_row("Shaders", format("Found {}{}{}.", count_text(shaders.all), tally.empty() ? "" : ": ", tally));
+    if (shaders.needs_pipeline != 0) {
+        print_row("", format("{} will be compiled with the game's pipelines, as those become known.",
+                             tally.empty() ? "They" : "The other " + count_text(shaders.needs_pipeline)));
+    }
+}
+
+// Compiled code in the cache spares the question. So does a game for which nothing has been compiled yet.
+bool has_driver_that_keeps_nothing(game::Game& game, prepare::Workshop& workers, const Summary& summary, bool played) {
+    return summary.device && !summary.stopped && !has_compiled_data(game.store(), *summary.device).value_or(!played) &&
+           driver_keeps_nothing(workers, *summary.device);
 }
 
 void remark_on_device(const Summary& summary) {
     if (!summary.why_no_device.empty()) {
-        remark(format("There is no Vulkan device: {}. {} programs and {} pipelines are left to build.",
-                      summary.why_no_device, summary.programs.left, summary.pipelines.left));
+        remark(format("There is no Vulkan device: {}. {} and {} are left to compile.", summary.why_no_device,
+                      count_text(summary.programs.left, "shader"), count_text(summary.pipelines.left, "pipeline")));
     }
 }
 
@@ -54,8 +78,16 @@ Summary walk_through(game::Game& game, const Call& call, const game::Setup& setu
                                                return !platform::interrupted();
                                            }},
                                       workers);
+    const auto play = game::last_play_figures(game.store());
+    summary.not_recorded = play ? play->pipelines.all_not_recorded() : 0;
+    summary.driver_keeps_nothing = has_driver_that_keeps_nothing(game, workers, summary, look_only && play);
     remark_on_device(summary);
     return summary;
+}
+
+Summary look_at_pipelines(game::Game& game, const Call& call, const game::Setup& setup) {
+    prepare::WorkerPool workers = workers_for(call, setup, &game.store());
+    return game.precompile({.jobs = setup.jobs(), .look_only = true, .pipelines_only = true}, workers);
 }
 
 const char* verdict_name(Verdict verdict) {
@@ -75,21 +107,66 @@ boost::json::object json_of(const Summary& summary) {
             {"needs_pipeline", summary.programs.needs_pipeline},
             {"pipelines", summary.pipelines.all},
             {"pipelines_failed", summary.pipelines.all_failures()},
+            {"pipelines_unprepared", summary.used_but_not_built + summary.not_recorded},
             {"left", summary.programs.left + summary.pipelines.left},
             {"percent", summary.percent()},
             {"prepared", summary.prepared},
             {"device", summary.device ? boost::json::value(summary.device->name) : nullptr},
+            {"driver_keeps_nothing", summary.driver_keeps_nothing},
             {"remarks", std::move(remarks)},
             {"problems", boost::json::array(summary.problems.begin(), summary.problems.end())}};
 }
 
+std::string not_built_text(const Summary& summary) {
+    const prepare::Outcome& first = summary.first_not_built.value();
+    return format("{} that play has used cannot be compiled ahead{} {}: {}",
+                  count_text(summary.used_but_not_built, "pipeline"),
+                  summary.used_but_not_built == 1 ? ":" : ", such as", first.path,
+                  first.reason.substr(0, first.reason.find('\n')));
+}
+
 void print_state(const Summary& summary) {
-    print(summary.device ? format("Device     {}, {}, with {}", summary.device->name, summary.device->driver,
-                                  summary.device->libraries ? "pipeline libraries" : "whole pipelines")
-                         : "Device     none");
-    print_tally("Programs", summary.programs);
+    const auto& device = summary.device;
+    print_row("Device", device ? format("{}, {}{}", device->name, device->driver,
+                                        device->libraries || device->splits ? ", with pipeline libraries" : "")
+                               : "none");
+    if (summary.driver_keeps_nothing) {
+        print_row("", driver_keeps_nothing_text);
+    }
+    if (summary.programs.all != 0) {
+        print_shaders(summary.programs);
+    }
     if (summary.pipelines.all != 0) {
-        print_tally("Pipelines", summary.pipelines);
+        print_row("Pipelines", format("{} known: {}.", count_text(summary.pipelines.all),
+                                      tally_text(summary.pipelines, "waiting for the code of their shaders")));
+    }
+}
+
+std::string this_run_text(const Summary& summary) {
+    std::string text =
+        summary.translated != 0 ? format("Translated {}. ", count_text(summary.translated, "shader")) : "";
+    if (summary.built == 0) {
+        return text + "Compiled nothing new.";
+    }
+    text += format("Compiled {} {}", count_text(summary.built),
+                   summary.built == 1 ? "pipeline or pipeline library" : "pipelines or pipeline libraries");
+    if (summary.predicted != 0) {
+        text += format(", {} of them because the game is likely to need them", count_text(summary.predicted));
+    }
+    return text + '.';
+}
+
+void print_prepared(const Summary& summary, std::string_view game) {
+    print_row("Prepared", format("{}%", summary.percent()));
+    if (summary.first_not_built) {
+        print_row("", not_built_text(summary));
+    }
+    if (summary.not_recorded != 0) {
+        print_row("", format("{} of the last play could not be recorded, and so cannot be compiled ahead.",
+                             count_text(summary.not_recorded, "pipeline")));
+    }
+    if (summary.first_not_built || summary.not_recorded != 0) {
+        print_row("", format("`preheat doctor {}` says what can be done.", report::game_flag(game)));
     }
 }
 

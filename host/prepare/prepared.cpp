@@ -31,6 +31,11 @@ Extent prepared_extent(store::Store& store, const Hash& work_list, const Hash& s
     return note.basis == basis ? note.extent : Extent::unknown;
 }
 
+Extent last_noted_extent(store::Store& store) {
+    const auto stored = store.get(prepared_key);
+    return stored ? unpack<Prepared>(*stored).extent : Extent::unknown;
+}
+
 void note_prepared(store::Store& store, History& history, const Hash& work_list, const Hash& scheduler, Extent extent) {
     store.flush();
     const Hash basis =

@@ -14,6 +14,8 @@ enum class Extent {
 
 // `scheduler` is its identity, which counts only for Extent::before_play.
 Extent prepared_extent(store::Store& store, const Hash& work_list, const Hash& scheduler);
+// For whichever work list that was.
+Extent last_noted_extent(store::Store& store);
 // `history` is what the scheduler was told. Throws an Error, and notes nothing, if a write has failed.
 void note_prepared(store::Store& store, History& history, const Hash& work_list, const Hash& scheduler, Extent extent);
 // For whoever erases results.

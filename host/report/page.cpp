@@ -2,6 +2,7 @@
 
 #include "host/report/plots.hpp"
 #include "host/report/reasons.hpp"
+#include "host/report/sentences.hpp"
 #include "host/report/style.hpp"
 
 #include <algorithm>
@@ -36,18 +37,23 @@ template <class Item> Html table(const char* head, const std::vector<Item>& item
     return format("<table><tr>{}</tr>\n{}</table>{}", head, first, rest);
 }
 
-Html overview(const LastPlay& play, const Waits& waits) {
+Html overview(const Facts& facts, const Waits& waits) {
+    const LastPlay& play = facts.play.value();
+    Html sentences;
+    for (const std::string& sentence : sentences_on_pipelines(facts)) {
+        sentences += format("<p>{}</p>", escaped(sentence));
+    }
     const auto figure = [](const char* words, const std::string& value) {
         return format("<div><dt>{}</dt><dd>{}</dd></div>", words, value);
     };
     return format(R"(<p class="note">{} in {} on {}, ending with the scheduler {} and the draw policy {}</p>)"
-                  R"(<p class="verdict">{}</p><dl class="figures">{}{}{}{}</dl>)",
+                  R"(<p class="verdict">{}</p>{}<dl class="figures">{}{}{}{}</dl>)",
                   count_text(play.frames, "frame"), time_text(play.duration_ms * 1000), name(play.device),
                   format("<b>{}</b>", name(play.scheduler)), format("<b>{}</b>", name(play.draw_policy)), verdict(play),
-                  figure("Worst frame's wait", time_text(waits.worst_us)),
+                  sentences, figure("Worst frame's wait", time_text(waits.worst_us)),
                   figure("All waiting, with loading", time_text(play.waited_us)),
                   figure("Draws left out", count_text(play.left_out)),
-                  figure("Pipelines compiled late", count_text(waits.late_pipelines)));
+                  figure("Pipelines compiled late", count_text(facts.figures.pipelines.compiled)));
 }
 
 Html frames(const LastPlay& play, const Waits& waits) {
@@ -82,13 +88,18 @@ Html worst_pipelines(const LastPlay& play) {
 }
 
 // For each reason in the table, once, in the table's order.
-Html advice(const LastPlay& play) {
-    const auto step = [](const char* who, const char* what) {
-        return what != nullptr ? format("<p><b>{}:</b> {}</p>", who, what) : Html{};
+Html advice(const Facts& facts) {
+    const Html flag = escaped(game_flag(facts.game));
+    const auto step = [&](const char* who, const char* what) {
+        return what != nullptr ? format("<p><b>{}:</b> {}</p>", who, format_with(what, fmt::make_format_args(flag)))
+                               : Html{};
     };
     std::vector<const Reason*> told;
     Html all;
-    for (const LatePipeline& late : play.worst) {
+    if (facts.figures.pipelines.all_not_recorded() != 0) {
+        all = format("<div><h3>Not recorded</h3>{}</div>", step("Player", not_recorded_remedy));
+    }
+    for (const LatePipeline& late : facts.play.value().worst) {
         for (const Reason* reason : {&reason_of(late.cause), reason_of(late.rule)}) {
             if (reason != nullptr && std::ranges::count(told, reason) == 0) {
                 told.push_back(reason);
@@ -107,15 +118,17 @@ Html hit_rate(const char* title, uint64_t hits, uint64_t misses, const std::vect
                : format("<div><h3>{}: {}</h3>{}</div>", title, share_text(hits, hits + misses), plot_of_shares(shares));
 }
 
-Html pipeline_hit_rate(const LastPlay& play) {
-    std::vector<Share> shares{{"ready", "Ready", play.pipelines_used}};
+Html pipeline_hit_rate(const LastPlay& play, const frame::PipelineCounts& counts) {
+    const uint64_t loaded = play.late_by_cause[static_cast<size_t>(frame::Cause::loaded)];
+    std::vector<Share> shares{{"ready", "Ready", counts.ready - std::min(counts.ready, loaded)}};
     for (size_t cause = 0; cause != play.late_by_cause.size(); ++cause) {
         const Reason& reason = reason_of(static_cast<frame::Cause>(cause));
         shares.push_back({reason.key, reason.words, play.late_by_cause[cause]});
-        shares.front().count -= std::min(shares.front().count, shares.back().count);
     }
-    const uint64_t hits = shares.front().count + play.late_by_cause[static_cast<size_t>(frame::Cause::loaded)];
-    return hit_rate("Pipelines compiled in time", hits, Waits{play}.late_pipelines, shares);
+    // Their calls returned early and no draw had to wait, or the layer only counts their kind.
+    const uint64_t misses = counts.created - counts.ready;
+    shares.push_back({"compiled", "Other, not compiled ahead", misses - std::min(misses, frame::late_pipelines(play))});
+    return hit_rate("Pipelines compiled in time", counts.ready, misses, shares);
 }
 
 Html translation_hit_rate(const char* title, const translate::Figures& figures) {
@@ -127,7 +140,7 @@ Html translation_hit_rate(const char* title, const translate::Figures& figures) 
 
 Html hit_rates(const Facts& facts) {
     const uint64_t unused = facts.predictions - facts.predictions_used;
-    const Html pipelines = (facts.play ? pipeline_hit_rate(*facts.play) : Html{}) +
+    const Html pipelines = (facts.play ? pipeline_hit_rate(*facts.play, facts.figures.pipelines) : Html{}) +
                            hit_rate("Predictions that play has used", facts.predictions_used, unused,
                                     {{"ready", "Used", facts.predictions_used}, {"loaded", "Not used yet", unused}});
     const Html translations = translation_hit_rate("Translations, last play", facts.translations.last_play) +
@@ -151,9 +164,10 @@ Html missing_questions(const translate::Figures& figures) {
            table(head, figures.questions, question_row);
 }
 
-Html last_play(const LastPlay& play) {
+Html last_play(const Facts& facts) {
+    const LastPlay& play = facts.play.value();
     const Waits waits{play};
-    return overview(play, waits) + section("How long frames waited", frames(play, waits));
+    return overview(facts, waits) + section("How long frames waited", frames(play, waits));
 }
 
 } // namespace
@@ -168,15 +182,32 @@ std::string verdict(const LastPlay& play) {
                   waits.frames_dropped ? format(", among the worst {}", count_text(play.slow_frames.size())) : "");
 }
 
+std::vector<std::string> sentences_on_pipelines(const Facts& facts) {
+    if (!facts.play) {
+        return {};
+    }
+    std::vector<std::string> sentences{counts_text(facts.figures.pipelines) + '.'};
+    for (const auto& [cause, count] : facts.figures.pipelines.not_recorded) {
+        sentences.push_back(not_recorded_text(cause, count) + '.');
+    }
+    if (!facts.figures.complete) {
+        sentences.emplace_back(incomplete_play_text);
+    }
+    if (facts.draw_policy_off) {
+        sentences.push_back(*facts.draw_policy_off);
+    }
+    return sentences;
+}
+
 Html page(const Facts& facts) {
-    Html body = facts.play ? last_play(*facts.play)
+    Html body = facts.play ? last_play(facts)
                            : R"(<p class="verdict">No play of this game is recorded yet.</p>)"
                              "<p>Play it, then run <code>preheat report</code> again. If you have, name the game with "
                              "<code>--game</code>: <code>preheat status</code> lists those that have a cache.</p>";
     body += section("Hit rates", hit_rates(facts));
     if (facts.play) {
         body += section("The worst pipelines", worst_pipelines(*facts.play));
-        body += section("What can be done", advice(*facts.play));
+        body += section("What can be done", advice(facts));
     }
     body += section("Questions that missed", missing_questions(facts.translations.all_plays));
     return format(R"(<!DOCTYPE html>

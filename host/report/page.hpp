@@ -1,5 +1,6 @@
 #pragma once
 #include "host/frame/last_play.hpp"
+#include "host/frame/play_figures.hpp"
 #include "host/report/html.hpp"
 #include "host/translate/figures.hpp"
 
@@ -8,6 +9,8 @@ namespace preheat::report {
 struct Facts {
     std::string game;
     std::optional<frame::LastPlay> play;
+    frame::PlayFigures figures;
+    std::optional<std::string> draw_policy_off; // A sentence.
     translate::StoredFigures translations;
     uint64_t predictions = 0;
     uint64_t predictions_used = 0;
@@ -15,6 +18,9 @@ struct Facts {
 
 // One sentence in plain text on how the play went.
 std::string verdict(const frame::LastPlay& play);
+
+// In plain text: their counts, and what kept Preheat from helping. None if there was no play.
+std::vector<std::string> sentences_on_pipelines(const Facts& facts);
 
 // A whole page, which has no script and loads nothing.
 Html page(const Facts& facts);

@@ -10,16 +10,18 @@ constexpr Reason causes[] = {
      "If these waits are long, raise <code>vulkan.preload_mib</code>.",
      "Declare pipelines earlier, and name the next areas with <code>preheat_set_area</code>."},
     {"awaited", "Still being built", "The game got to it while another thread was building it.",
-     "Let the Shaders figure reach 100% before you play, or set <code>shaders.compile = all</code>.",
+     "Run <code>preheat precompile {0}</code> before you play, or "
+     "<code>preheat config set shaders.compile all {0}</code>.",
      "Call <code>preheat_hold</code> after a load, and <code>preheat_hurry</code> when a draw is coming."},
     {"compiled", "Not compiled yet",
      "The driver had to compile it during play: its turn had not come, it could not be foreseen, or the driver is "
      "new.",
-     "Run <code>preheat precompile</code>, or set <code>shaders.compile = all</code>.",
-     "Ship a list from <code>preheat cache export</code>, so that it is built before anyone's first play."},
+     "Run <code>preheat precompile {0}</code>, or <code>preheat config set shaders.compile all {0}</code>.",
+     "Ship a list from <code>preheat cache export FILE {0}</code>, so that it is built before anyone's first play."},
     {"translated", "Not translated yet",
      "No stored translation fitted one of its shaders, so that was translated and then compiled during play.",
-     "Run <code>preheat precompile</code> on the game's folder. What this play has learned is not late again.",
+     "Run <code>preheat precompile FOLDER {0}</code> on the game's folder. What this play has learned is not late "
+     "again.",
      "See that <code>preheat scan</code> finds the program, and put the game's usual answers into "
      "<code>translate.answers</code>."},
     {"failed", "Failed", "It could not be translated or built, so nothing was drawn with it.",

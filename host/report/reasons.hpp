@@ -9,7 +9,8 @@ struct Reason {
     const char* key; // In JSON, and as a class and an anchor in the page.
     const char* words;
     const char* meaning;
-    const char* for_player; // These two are null if that person can do nothing.
+    // These two are null if that person can do nothing. "{0}" stands for the flag that names the game.
+    const char* for_player;
     const char* for_integrator;
 };
 

@@ -373,6 +373,33 @@ BOOST_AUTO_TEST_CASE(prepared_is_noted_only_when_all_is_done_and_only_for_this_w
     BOOST_TEST(figures().percent == 80U);
 }
 
+BOOST_AUTO_TEST_CASE(the_last_play_is_counted_and_what_it_could_not_record_keeps_the_percent_down) {
+    const auto play = [&](const Overrides& overrides) {
+        restart(overrides);
+        start();
+        BOOST_TEST_REQUIRE(eventually([&] { return figures().preparing == 0; }));
+        REQUIRE_OK(preheat_wait(compute_file("a.comp")));
+        REQUIRE_OK(preheat_wait(graphics(empty_main)));
+    };
+    const auto counts = [&] {
+        quit();
+        return preheat({"status"})
+            .counts(
+                {"last_play/pipelines_created", "last_play/pipelines_compiled", "last_play/pipelines_not_recorded"});
+    };
+    add("a");
+    play({});
+    BOOST_TEST(counts() ==
+               "last_play/pipelines_created 2, last_play/pipelines_compiled 1, last_play/pipelines_not_recorded 0");
+    BOOST_TEST(preheat({"status"}).number("percent") == 100);
+
+    play({"stages.fragment=off"});
+    BOOST_TEST(eventually([&] { return figures().percent < 100 && figures().preparing == 0; }));
+    BOOST_TEST(counts() ==
+               "last_play/pipelines_created 2, last_play/pipelines_compiled 1, last_play/pipelines_not_recorded 1");
+    BOOST_TEST(preheat({"status"}).number("percent") < 100);
+}
+
 BOOST_AUTO_TEST_CASE(a_list_has_state_and_areas_but_no_code_and_importing_takes_the_union) {
     const auto play_and_export = [&](const std::string& name) {
         add(name, ".frag");

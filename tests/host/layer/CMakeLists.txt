@@ -20,6 +20,12 @@ preheat_test(
     NEEDS product test_layer drawing_game
 )
 preheat_test(layered SOURCES layer_test.cpp run_test.cpp LIBRARIES system_support NEEDS product test_layer scripted_game)
+preheat_test(
+    figures
+    SOURCES figures_test.cpp
+    LIBRARIES system_support
+    NEEDS product test_layer scripted_game drawing_game
+)
 preheat_test(real_games SOURCES real_games_test.cpp LIBRARIES system_support NEEDS product test_layer)
 preheat_test(
     ended_threads

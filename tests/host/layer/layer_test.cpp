@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(an_unknown_struct_passes_through_and_is_counted) {
     BOOST_TEST(status.number("pipelines") == 1);
     BOOST_TEST((contains(status.text("not_recorded"), "1000999999") && contains(status.text("not_recorded"), ":2}")),
                status.text("not_recorded"));
-    BOOST_TEST(contains(ask({"doctor"}).out, "2 were not recorded"));
+    BOOST_TEST(contains(ask({"doctor"}, "", 1).out, "2 were not recorded"));
 }
 
 BOOST_AUTO_TEST_CASE(a_game_may_fork_have_several_devices_and_exit_without_destroying_them) {

@@ -1,0 +1,23 @@
+#pragma once
+#include "host/game/run_notes.hpp"
+#include "host/game/setup.hpp"
+
+namespace preheat::cli {
+
+// Finds out what became of the pipelines of all the processes that `preheat run` starts. No failure of its own keeps
+// the game from running.
+class RunSummary {
+public:
+    explicit RunSummary(const game::Setup& setup);
+
+    // The game's `variables`, and the one through which its processes report.
+    [[nodiscard]] std::map<std::string, std::string> added_to(std::map<std::string, std::string> variables) const;
+    // One line for the player, once the command has ended.
+    [[nodiscard]] std::string line() const;
+
+private:
+    std::optional<game::RunNoteFolder> m_folder;
+    std::string m_why_no_folder;
+};
+
+} // namespace preheat::cli
