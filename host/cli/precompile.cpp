@@ -3,6 +3,7 @@
 #include "host/cli/output.hpp"
 #include "host/cli/summary.hpp"
 #include "host/platform/terminal.hpp"
+#include "host/report/sentences.hpp"
 
 namespace preheat::cli {
 namespace {
@@ -40,8 +41,8 @@ ExitStatus precompile_one(const Call& call, const game::Setup& setup, boost::jso
     if (summary.stopped) {
         remark("Stopped. What is done is kept, and the next run goes on from there.");
     } else if (call.paths.empty() && summary.programs.all + summary.pipelines.all == 0) {
-        remark(format("Nothing is known of the game \"{}\". Name its files: preheat precompile PATH",
-                      setup.config().game()));
+        remark(format("Nothing is known of the game \"{}\". Name its files: preheat precompile PATH {}",
+                      setup.config().game(), report::game_flag(setup.config().game())));
     }
     if (call.json) {
         result = json_of(summary);
@@ -53,9 +54,8 @@ ExitStatus precompile_one(const Call& call, const game::Setup& setup, boost::jso
                        {"stopped", summary.stopped}});
     } else {
         print_state(summary);
-        print(format("This run   {} translated, {} reused, {} built{}", summary.translated, summary.reused,
-                     summary.built,
-                     summary.predicted != 0 ? format(", {} of them predictions", summary.predicted) : ""));
+        print_row("This run", this_run_text(summary));
+        print_prepared(summary, setup.config().game());
     }
     const bool flawed =
         summary.programs.all_failures() + summary.pipelines.all_failures() + summary.problems.size() != 0;

@@ -5,6 +5,7 @@
 #include "host/cli/layer_variables.hpp"
 #include "host/cli/output.hpp"
 #include "host/cli/progress.hpp"
+#include "host/cli/run_summary.hpp"
 #include "host/cli/workers.hpp"
 #include "host/config/host_settings.hpp"
 #include "host/game/cache_files.hpp"
@@ -171,9 +172,10 @@ ExitStatus run_game(const Call& call, const game::Setup& setup) {
         remark("Stopped. What is done is kept.");
         return work_failed;
     }
+    const RunSummary summary{setup};
     std::optional<platform::ForegroundProcess> process;
     try {
-        process.emplace(call.command, layer_variables(call, helper.setup()));
+        process.emplace(call.command, summary.added_to(layer_variables(call, helper.setup())));
     } catch (const std::system_error& error) {
         report_failure(error.what(), call.json);
         return not_started;
@@ -182,6 +184,7 @@ ExitStatus run_game(const Call& call, const game::Setup& setup) {
     for (unsigned ticks = 1; !(status = process->wait_for(tick)); ++ticks) {
         helper.during_play(ticks);
     }
+    remark(summary.line());
     if (call.json) {
         const std::optional<std::string>& name = helper.name();
         print(boost::json::object{{"game", name ? boost::json::value(*name) : nullptr}, {"status", *status}});

@@ -3,6 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -36,7 +37,8 @@ BOOST_FIXTURE_TEST_SUITE(running, Running)
 
 BOOST_AUTO_TEST_CASE(the_games_arguments_output_status_and_signals_are_passed_on) {
     const Outcome shell = start({"sh", "-c", R"(echo "$1|$2"; exit 7)", "sh", "--json", "[a, b]"});
-    BOOST_TEST((shell.status == 7 && shell.out == "--json|[a, b]\n" && shell.err.empty()), shell.out << shell.err);
+    BOOST_TEST((shell.status == 7 && shell.out == "--json|[a, b]\n"), shell.out << shell.err);
+    BOOST_TEST((shell.err.starts_with("Preheat saw no") && std::ranges::count(shell.err, '\n') == 1), shell.err);
     BOOST_TEST(start({"sh", "-c", "kill -KILL $$"}).status == 128 + SIGKILL);
     const Outcome missing = start({"no such program"});
     BOOST_TEST((missing.status == 127 && contains(missing.err, "no such program")));
@@ -129,7 +131,7 @@ BOOST_AUTO_TEST_CASE(after_a_driver_update_the_work_is_done_before_play_even_for
     variables["TEST_LAYER_DRIVER"] = "newer";
     start(script, {"--set", "run.start_wait_s=600"});
     BOOST_TEST(work() == "2 compiled, 2 hit");
-    BOOST_TEST(start(script).err == "");
+    BOOST_TEST(start(script).err.starts_with("Preheat: "));
     BOOST_TEST(work() == "0 compiled, 2 hit");
 }
 
@@ -169,7 +171,7 @@ BOOST_AUTO_TEST_CASE(what_a_first_play_creates_with_the_games_cache_is_added_to_
     BOOST_TEST(eventually([&] { return events("compile") == 4; }));
     BOOST_TEST(eventually([&] { return ask({"status"}).number("percent") == 100; }));
     write_file(go, "");
-    BOOST_TEST(playing.wait().err == "waiting\n");
+    BOOST_TEST(playing.wait().err.starts_with("waiting\nPreheat: "));
 }
 
 BOOST_AUTO_TEST_CASE(a_game_is_named_by_steam_or_its_executable_and_its_folder_means_the_same) {
