@@ -44,7 +44,15 @@ class Comparison:
     messages_without: dict[str, int]
     new_messages: dict[str, list[str]]  # By step.
     pictures: str
-    timings: dict[str, Timing]  # cold, warm and prepared, if the driver keeps compiled data.
+    timings: dict[str, list[Timing]]  # The cold, warm and prepared plays, if the driver keeps compiled data.
+
+    def median(self, name: str) -> Timing:
+        plays = sorted(self.timings[name], key=lambda play: play.creation_ms)
+        return plays[len(plays) // 2]
+
+    @property
+    def compiled_in_play(self) -> int:
+        return max(play.compiled for play in self.timings["prepared"])
 
 
 def delete_compiled_data(cache: Path) -> None:
@@ -105,40 +113,46 @@ def compare_pictures(without: list[Step], under_preheat: list[Step]) -> str:
     return "identical" if all(step.picture == picture for step in under_preheat) else "different"
 
 
-def compare(player: Player) -> Comparison:
+def compare(player: Player, rounds: int) -> Comparison:
     timed = player.driver.keeps_compiled_data
     steps: dict[str, Step] = {}
 
     def play(name: str, *, under_preheat: bool, validate: bool) -> None:
         steps[name] = player.play(name, under_preheat=under_preheat, validate=validate)
 
-    if timed:
-        play("cold", under_preheat=False, validate=False)
-        play("warm", under_preheat=False, validate=False)
-    play("plain", under_preheat=False, validate=True)
-    player.delete_driver_cache()
-    play("recorded", under_preheat=True, validate=True)
-
-    player.delete_driver_cache()
-    delete_compiled_data(player.preheat_cache)
-    steps["replay"] = player.precompile("replay", validate=True)
-    if timed:
-        player.delete_driver_cache()
-        saved = player.folder / "preheat-cache-after-replay"
-        shutil.copytree(player.preheat_cache, saved)
-        play("prepared", under_preheat=True, validate=False)
-        shutil.rmtree(player.preheat_cache)
-        saved.rename(player.preheat_cache)
-    player.delete_driver_cache()
-    play("handed-over", under_preheat=True, validate=True)
-
     def those(*names: str) -> list[Step]:
-        return [steps[name] for name in names if name in steps]
+        return [step for name, step in steps.items() if name.split(".")[0] in names]
 
     def pictures() -> str:
         return compare_pictures(those("cold", "warm", "plain", "again"), those("recorded", "prepared", "handed-over"))
 
+    def delete_driver_cache() -> None:
+        # lavapipe's holds only what it compiles at a draw, which no figure here depends on.
+        if timed:
+            player.delete_driver_cache()
+
+    if timed:
+        play("cold", under_preheat=False, validate=False)
+        for number in range(rounds):
+            play(f"warm.{number}", under_preheat=False, validate=False)
+    play("plain", under_preheat=False, validate=True)
+    delete_driver_cache()
+    play("recorded", under_preheat=True, validate=True)
+
+    delete_driver_cache()
+    delete_compiled_data(player.preheat_cache)
+    steps["replay"] = player.precompile("replay", validate=True)
+    for number in range(rounds if timed else 0):
+        delete_driver_cache()
+        saved = player.folder / "preheat-cache-after-replay"
+        shutil.copytree(player.preheat_cache, saved)
+        play(f"prepared.{number}", under_preheat=True, validate=False)
+        shutil.rmtree(player.preheat_cache)
+        saved.rename(player.preheat_cache)
+    delete_driver_cache()
+    play("handed-over", under_preheat=True, validate=True)
     if player.driver.draws and not timed and pictures() == "different":
+        player.delete_driver_cache()
         play("again", under_preheat=False, validate=False)
 
     recorded = created_by(steps["recorded"])
@@ -156,6 +170,8 @@ def compare(player: Player) -> Comparison:
         },
         pictures=pictures() if player.driver.draws else "not drawn",
         timings={
-            name: timing(steps[name], recorded, name == "prepared") for name in ("cold", "warm", "prepared") if timed
+            name: [timing(step, recorded, name == "prepared") for step in those(name)]
+            for name in ("cold", "warm", "prepared")
+            if timed
         },
     )

@@ -139,6 +139,8 @@ class Player:
         shutil.rmtree(logs, ignore_errors=True)
         for folder in logs, self.driver_cache, self.home / ".cache":
             folder.mkdir(parents=True, exist_ok=True)
+        for folder in self.driver_cache.glob(self.launch.own_cache) if self.launch.own_cache else ():
+            shutil.rmtree(folder)
         for file, text in self.launch.home_files.items():
             (self.home / file).parent.mkdir(parents=True, exist_ok=True)
             (self.home / file).write_text(text)
@@ -207,24 +209,24 @@ class Player:
     def _end_when_done(self, process: "subprocess.Popen[bytes]", logs: Path, deadline: float) -> bool:
         """Returns whether it sent SIGTERM."""
         frames, text = self.launch.end_after_frames, self.launch.end_after_text
-        creations, frames_at_change, last_change = 0, 0, time.monotonic()
+        creations, presents_at_change, last_change = 0, 0, time.monotonic()
         while (frames or text) and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.25)
             for game in layer_logs.read_processes(logs, layers=["stopwatch"]):
                 if game.is_worker or not game.created or not (totals := game.totals):
                     continue
-                if not creations == totals.creations_begun == totals.creations_ended:
-                    creations, last_change = totals.creations_begun, time.monotonic()
-                    frames_at_change = totals.by_group["present"].calls
-                if time.monotonic() - last_change < QUIET_S:
+                presents = totals.by_group["present"].calls
+                has_printed = text in (logs / "output").read_text(errors="replace")
+                if not has_printed or not creations == totals.creations_begun == totals.creations_ended:
+                    creations, presents_at_change, last_change = totals.creations_begun, presents, time.monotonic()
+                if time.monotonic() - last_change < QUIET_S or presents < presents_at_change + frames:
                     continue
-                if frames and totals.by_group["present"].calls >= frames_at_change + frames:
+                if frames:
                     os.kill(game.pid, signal.SIGTERM)
                     return True
-                if text and text in (logs / "output").read_text(errors="replace"):
-                    assert process.stdin
-                    process.stdin.close()
-                    return False
+                assert process.stdin
+                process.stdin.close()
+                return False
         return False
 
     def _read(self, logs: Path, validate: bool) -> Step:

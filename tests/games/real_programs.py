@@ -24,12 +24,14 @@ class Launch:
     environment: dict[str, str] = field(default_factory=dict)
     # Each play has a new home folder, so none finds the program's own caches. These files are put there first.
     home_files: dict[str, str] = field(default_factory=dict)
+    # A pattern for what the program itself keeps in the folder of the driver's cache. It is deleted before each play.
+    own_cache: str | None = None
     working_folder: Path | None = None  # By default the home folder.
     needs_display: bool = False
-    # A program that does not end by itself is ended once it creates no more pipelines: with SIGTERM after this many
-    # frames, or by closing its input after it has printed this text.
-    end_after_frames: int | None = None
-    end_after_text: str | None = None
+    # A program that does not end by itself is ended once it has printed this text and creates no more pipelines: with
+    # SIGTERM after this many further frames, or else by closing its input.
+    end_after_text: str = ""
+    end_after_frames: int = 0
     # The presented frame that is compared. Without one, the program may print a line about its picture.
     picture_frame: int | None = None
     checks_its_results: bool = False
@@ -130,9 +132,11 @@ def zink(setting: Setting, shader_objects: bool = True) -> Launch:
     for scene in scenes:
         command += ["--benchmark", f"{scene}:nframes=5"]
     environment = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink", "LIBGL_KOPPER_DRI2": "1"}
+    # In this form, Mesa's cache has a folder for Zink and another for the Vulkan driver.
+    environment["MESA_DISK_CACHE_SINGLE_FILE"] = "1"
     if not shader_objects:
         environment["ZINK_DEBUG"] = "noshobj"
-    return Launch(command, environment, needs_display=True, picture_frame=3)
+    return Launch(command, environment, own_cache="*/*/zink", needs_display=True, picture_frame=3)
 
 
 def ggml(setting: Setting) -> Launch:
@@ -176,7 +180,7 @@ def dolphin(setting: Setting) -> Launch:
         "dolphin/Config/Dolphin.ini": "[DSP]\nBackend = No Audio Output\n[Analytics]\nPermissionAsked = True\n",
     }
     command: Words = ["/usr/games/dolphin-emu-nogui", "-u", "dolphin", "-p", "x11", "-v", "Vulkan", "-e", padded]
-    return Launch(command, home_files=files, needs_display=True, end_after_frames=60)
+    return Launch(command, home_files=files, needs_display=True, end_after_frames=10)
 
 
 def zero_ad(setting: Setting) -> Launch:
@@ -185,7 +189,11 @@ def zero_ad(setting: Setting) -> Launch:
     settings = 'rendererbackend = "vulkan"\nwindowed = "true"\nxres = "640"\nyres = "480"\npauseonfocusloss = "false"\n'
     command: Words = ["/usr/games/pyrogenesis", "-nosound", "-quickstart", "-autostart=scenarios/fast_oasis"]
     return Launch(
-        command, home_files={".config/0ad/config/user.cfg": settings}, needs_display=True, end_after_frames=300
+        command,
+        home_files={".config/0ad/config/user.cfg": settings},
+        needs_display=True,
+        end_after_text="GAME STARTED",
+        end_after_frames=10,
     )
 
 

@@ -12,7 +12,7 @@ def number(value: float) -> str:
 
 
 def ratio(result: Comparison, without: str) -> float:
-    return result.timings[without].creation_ms / result.timings["prepared"].creation_ms
+    return result.median(without).creation_ms / result.median("prepared").creation_ms
 
 
 def misses(result: Comparison) -> list[str]:
@@ -22,11 +22,11 @@ def misses(result: Comparison) -> list[str]:
         "pictures": result.pictures != "different",
     }
     if result.timings:
-        cold, warm, prepared = (result.timings[name] for name in ("cold", "warm", "prepared"))
+        cold, warm, prepared = map(result.median, ("cold", "warm", "prepared"))
         goals |= {
             # Unless the driver reports compiles in a cold play and fewer in a warm one, its answers say nothing.
             "the counter tells a compile from a hit": cold.compiled > warm.compiled,
-            "compiled": prepared.compiled == 0,
+            "compiled": result.compiled_in_play == 0,
             "cold": ratio(result, "cold") >= COLD_GOAL or prepared.longest_creation_ms < CALL_GOAL_MS,
             "warm": ratio(result, "warm") >= WARM_GOAL,
         }
@@ -48,7 +48,7 @@ def goals_row(name: str, result: Comparison) -> dict[str, str]:
     }
     if result.timings:
         row |= {
-            "compiled in play (0)": str(result.timings["prepared"].compiled),
+            "compiled in play (0)": str(result.compiled_in_play),
             f"cold ÷ prepared ({COLD_GOAL})": number(ratio(result, "cold")),
             f"warm ÷ prepared ({WARM_GOAL})": number(ratio(result, "warm")),
         }
@@ -56,8 +56,8 @@ def goals_row(name: str, result: Comparison) -> dict[str, str]:
 
 
 def times_row(name: str, result: Comparison) -> dict[str, str]:
-    plays = result.timings.values()
-    prepared = result.timings["prepared"]
+    plays = [result.median(play) for play in ("cold", "warm", "prepared")]
+    prepared = plays[-1]
     return {
         "program": name,
         "creation, ms": " / ".join(number(play.creation_ms) for play in plays),
