@@ -2,6 +2,7 @@
 #include "tests/host/vulkan/too_deep.hpp"
 #include "tests/system/embedded.hpp"
 
+#include <atomic>
 #include <string_view>
 
 using namespace preheat::test;
