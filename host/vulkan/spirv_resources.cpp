@@ -1,5 +1,7 @@
 #include "host/vulkan/spirv_resources.hpp"
 
+#include "host/base/error.hpp"
+
 #include <spirv_cross.hpp>
 #include <vulkan/vulkan_core.h>
 
@@ -45,6 +47,19 @@ public:
             entry.bindings.push_back({get_decoration(resource.id, spv::DecorationDescriptorSet),
                                       get_decoration(resource.id, spv::DecorationBinding), static_cast<uint32_t>(exact),
                                       specialised ? 0 : element_count(type), used.contains(resource.id)});
+        }
+    }
+
+    // SPIRV-Cross reads past the end of its table for a member that has no decoration.
+    void require_offsets(const SPIRType& type) {
+        if (type.member_types.empty() || !m_with_offsets.insert(type.self).second) {
+            return;
+        }
+        for (uint32_t member = 0; member != type.member_types.size(); ++member) {
+            if (!has_member_decoration(type.self, member, spv::DecorationOffset)) {
+                fail("a member of its push constants has no offset");
+            }
+            require_offsets(get_type(type.member_types[member]));
         }
     }
 
@@ -124,6 +139,7 @@ private:
     }
 
     std::unordered_map<uint32_t, Size> m_struct_sizes;
+    std::unordered_set<uint32_t> m_with_offsets;
 };
 
 Resources::Resources(std::vector<uint32_t> declarations)
@@ -150,6 +166,7 @@ void Resources::add_resources(EntryPoint& entry, const Variables& declared, cons
         if (block.member_types.empty()) {
             continue;
         }
+        compiler.require_offsets(block);
         entry.push_constant_bytes =
             std::max(entry.push_constant_bytes, saturated(compiler.get_declared_struct_size(block)));
         if (used.contains(variable.id)) {

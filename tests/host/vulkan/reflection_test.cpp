@@ -199,6 +199,13 @@ BOOST_AUTO_TEST_CASE(a_type_that_is_too_deep_or_unknown_matters_only_in_the_inte
     }
 }
 
+BOOST_AUTO_TEST_CASE(push_constants_without_offsets_are_unreadable) {
+    const Assembly module{.decorations = "OpDecorate %block Block", .declarations = R"(%block = OpTypeStruct %uint
+        %to_block = OpTypePointer PushConstant %block
+        %constants = OpVariable %to_block PushConstant)"};
+    BOOST_TEST(module.reflected().why_unreadable.ends_with("has no offset"));
+}
+
 BOOST_AUTO_TEST_CASE(floats_of_other_encodings_have_their_size) {
     Assembly module;
     module.declarations = format("%nop = OpUndef %uint\n!{0} %bfloat16 !16 !0\n%nop2 = OpUndef %uint\n"
