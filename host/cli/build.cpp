@@ -47,7 +47,7 @@ private:
     std::list<Worker> take() {
         const std::lock_guard lock{m_mutex};
         if (m_idle.empty()) {
-            prepare::WorkerLink::Setup setup{worker_arguments(m_call, m_setup),
+            prepare::WorkerLink::Setup setup{worker_arguments(m_call, m_setup), worker_variables(std::nullopt),
                                              prepare::identity_of(m_setup.translators())};
             m_idle.emplace_back(std::move(setup));
         }

@@ -7,6 +7,7 @@
 #include "host/cli/workers.hpp"
 #include "host/config/host_settings.hpp"
 #include "host/game/cache_files.hpp"
+#include "host/game/configurations.hpp"
 #include "host/game/launches.hpp"
 #include "host/game/open_cache.hpp"
 #include "host/platform/layer_files.hpp"
@@ -100,7 +101,8 @@ private:
     }
 
     void check_device() {
-        prepare::WorkerPool workers = workers_for(m_call, m_setup, m_store ? &*m_store : nullptr);
+        prepare::WorkerPool workers =
+            workers_for(m_call, m_setup, m_store ? game::targets_of(*m_store).front().configuration : std::nullopt);
         m_device = workers.open_device();
         add("device", Weight::ok, format("{}, {}", m_device->name, m_device->driver));
         if (driver_keeps_nothing(workers, *m_device)) {

@@ -7,6 +7,8 @@
 #include "host/prepare/prepared.hpp"
 #include "host/report/sentences.hpp"
 
+#include <algorithm>
+
 namespace preheat::cli {
 namespace {
 
@@ -24,7 +26,9 @@ public:
         }
         add(Weight::ok, format("{} was played under the layer", m_play->executable));
         // Until a pipeline is recorded, a worker does not open the device as the game did.
-        if (device != nullptr && m_game.device_choice() && device->key != m_play->device_key) {
+        const game::Target first = game::targets_of(m_game.store()).front();
+        const Hash& played_with = first.last_use.play != 0 ? first.last_use.device_key : m_play->device_key;
+        if (device != nullptr && first.configuration && device->key != played_with) {
             add(Weight::note, "It was last played with another GPU or driver than `precompile` gets now.",
                 format("After an update, run `preheat precompile {}`. If this stays after the next play, the game has "
                        "a driver of its own, as in Flatpak, and what is compiled ahead does not serve it.",
@@ -46,7 +50,10 @@ public:
     }
 
     [[nodiscard]] bool was_all_built() {
-        return prepare::last_noted_extent(m_game.store()) == prepare::Extent::all_done &&
+        const auto is_done = [this](const game::Target& target) {
+            return prepare::last_noted_extent(m_game.store(), target.selection) == prepare::Extent::all_done;
+        };
+        return std::ranges::all_of(game::targets_of(m_game.store()), is_done) &&
                m_game.store().keys(store::tables::failed_builds).empty();
     }
 

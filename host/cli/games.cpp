@@ -6,6 +6,7 @@
 #include "host/config/host_settings.hpp"
 #include "host/config/words.hpp"
 #include "host/game/cache_files.hpp"
+#include "host/game/configurations.hpp"
 #include "host/game/launches.hpp"
 #include "host/game/open_cache.hpp"
 #include "host/platform/files.hpp"
@@ -76,10 +77,6 @@ bool is_program(const std::filesystem::directory_entry& file) {
     }
 }
 
-std::optional<std::string> only(std::vector<std::string> names) {
-    return names.size() == 1 ? std::optional{std::move(names.front())} : std::nullopt;
-}
-
 std::optional<std::string> only_program_in(const path& folder) {
     std::vector<std::string> names;
     std::error_code no_folder;
@@ -88,7 +85,45 @@ std::optional<std::string> only_program_in(const path& folder) {
             names.push_back(game::name_of_executable(file.path().string()));
         }
     }
-    return only(std::move(names));
+    return names.size() == 1 ? std::optional{std::move(names.front())} : std::nullopt;
+}
+
+// Empty if a shell would find none.
+path program_named(const std::string& word) {
+    std::error_code missing;
+    return canonical(path{word}.has_parent_path() ? path{word} : platform::find_on_search_path(word).value_or(""),
+                     missing);
+}
+
+struct PlayedGame {
+    std::string name;
+    size_t pipelines = 0;
+    std::optional<std::string> last_command;
+};
+
+std::vector<PlayedGame> played_games_where(const Call& call, const game::Setup& setup,
+                                           const std::function<bool(const std::string& name, store::Store&)>& holds) {
+    std::vector<PlayedGame> games;
+    for (const std::string& name : known_games(setup)) {
+        cache_says(call, name, [&](store::Store& store) {
+            if (holds(name, store)) {
+                games.push_back({name, store.keys(store::tables::pipelines).size(), game::last_command(store)});
+            }
+            return true;
+        });
+    }
+    return games;
+}
+
+// Of several that one command has started, the others are the game's launcher and helpers.
+std::optional<std::string> game_among(const std::vector<PlayedGame>& games) {
+    const auto is_of_one_command = [&](const PlayedGame& one) {
+        return one.last_command && one.last_command == games.front().last_command;
+    };
+    if (games.empty() || (games.size() > 1 && !std::ranges::all_of(games, is_of_one_command))) {
+        return std::nullopt;
+    }
+    return std::ranges::max_element(games, {}, &PlayedGame::pipelines)->name;
 }
 
 } // namespace
@@ -117,11 +152,7 @@ bool has_no_cache(const game::Setup& setup) {
 }
 
 std::string launch_name(std::span<const std::string> command) {
-    const std::string& program = command.front();
-    std::error_code missing;
-    const path file =
-        path{program}.has_parent_path() ? path{program} : platform::find_on_search_path(program).value_or("");
-    return hash_of(canonical(file, missing).string(), command.subspan(1), game::steam_app_id()).hex();
+    return hash_of(program_named(command.front()).string(), command.subspan(1), game::steam_app_id()).hex();
 }
 
 // By its files, for the folder changes whenever the cache is so much as looked into.
@@ -136,32 +167,54 @@ CacheTimes cache_times(const game::Setup& setup) {
     return times;
 }
 
-std::optional<std::string> game_started_by(const Call& call, const game::Setup& setup, const CacheTimes& before) {
-    if (setup.config().game_was_named()) {
-        return setup.config().game();
+bool has_one_name(const game::Setup& setup) {
+    return setup.config().game_was_named() || game::steam_app_id();
+}
+
+std::vector<std::string> games_started_by(const Call& call, const game::Setup& setup, const CacheTimes& before,
+                                          const std::set<std::string>& known) {
+    if (has_one_name(setup)) {
+        const std::string name = setup.config().game_was_named() ? setup.config().game() : *game::steam_app_id();
+        return known.contains(name) ? std::vector<std::string>{} : std::vector{name};
     }
-    if (auto id = game::steam_app_id()) {
-        return id;
-    }
-    std::vector<std::string> games;
+    const std::string launch = launch_name(call.command);
+    std::vector<std::string> started;
+    std::vector<std::string> named;
     for (const auto& [name, times] : cache_times(setup)) {
-        if (const auto earlier = before.find(name); earlier == before.end() || earlier->second != times) {
-            games.push_back(name);
+        if (const auto earlier = before.find(name);
+            known.contains(name) || (earlier != before.end() && earlier->second == times)) {
+            continue;
+        }
+        if (cache_says(call, name, [&](store::Store& store) { return game::was_started_by(store, launch); })) {
+            started.push_back(name);
+        } else if (std::ranges::count(call.command, name, game::name_of_executable) != 0) {
+            named.push_back(name);
         }
     }
-    // Those that the words name go first, so that few caches are opened.
-    const auto is_named = [&](const std::string& name) {
-        return std::ranges::count(call.command, name, game::name_of_executable) != 0;
-    };
-    std::ranges::stable_partition(games, is_named);
-    const std::string launch = launch_name(call.command);
-    const auto started = std::ranges::find_if(games, [&](const std::string& name) {
-        return cache_says(call, name, [&](store::Store& store) { return game::was_started_by(store, launch); });
-    });
-    if (started != games.end()) {
-        return *started;
+    return started.empty() && known.empty() ? named : started;
+}
+
+void note_command(std::span<const std::string> command, store::Store& store) {
+    game::note_last_command(store, launch_name(command));
+    // The first may be a wrapper, such as env or gamemoderun.
+    for (const std::string& word : command) {
+        if (std::error_code missing; is_regular_file(program_named(word), missing)) {
+            const std::string name = game::name_of_executable(word);
+            game::note_other_name(store, name);
+            game::note_other_name(store, path{name}.stem().string());
+        }
     }
-    return !games.empty() && is_named(games.front()) ? std::optional{games.front()} : std::nullopt;
+}
+
+std::optional<std::string> game_with_other_name(const Call& call, const game::Setup& setup) try {
+    if (!setup.config().game_was_named() || !has_no_cache(setup)) {
+        return std::nullopt;
+    }
+    return game_among(played_games_where(call, setup, [&](const std::string&, store::Store& store) {
+        return game::has_other_name(store, setup.config().game());
+    }));
+} catch (const Error&) {
+    return std::nullopt; // With no home there is no cache.
 }
 
 std::optional<std::string> game_with_files(const Call& call, const game::Setup& setup) {
@@ -173,15 +226,15 @@ std::optional<std::string> game_with_files(const Call& call, const game::Setup& 
     if (auto id = steam_game_at(place)) {
         return id;
     }
-    std::vector<std::string> played = known_games(setup);
-    std::erase_if(played, [&](const std::string& name) {
-        return !cache_says(call, name, [&](store::Store& store) {
-            const auto launch = game::last_launch(store);
-            // A distribution puts the program in one place, and its data in a folder of its name.
-            return launch && (lies_in(launch->executable, place) || config::lower(place.filename().string()) == name);
-        });
+    // A distribution puts the program in one place, and its data in a folder of its name or of the command's.
+    const std::string folder = config::lower(place.filename().string());
+    const auto played = played_games_where(call, setup, [&](const std::string& name, store::Store& store) {
+        const auto is_there = [&](const auto& use) { return lies_in(use.second.executable, place); };
+        const auto launch = game::last_launch(store);
+        return launch && (folder == name || game::has_other_name(store, folder) || lies_in(launch->executable, place) ||
+                          std::ranges::any_of(game::configuration_uses(store), is_there));
     });
-    return played.empty() ? only_program_in(place) : only(std::move(played));
+    return played.empty() ? only_program_in(place) : game_among(played);
 }
 
 } // namespace preheat::cli

@@ -1,7 +1,7 @@
 #include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/games.hpp"
 #include "host/cli/output.hpp"
-#include "host/cli/workers.hpp"
 #include "host/conformance/check.hpp"
 #include "host/platform/channel.hpp"
 #include "host/prepare/worker.hpp"
@@ -58,7 +58,6 @@ public:
         add_bundle_commands();
         // What the commands start; the empty group hides it.
         CLI::App* worker = add(m_app, "worker", "", nullptr)->group("");
-        worker->add_option("--as", m_games_executable);
         worker->add_option("CHANNEL", m_channels)->required();
         m_checker = m_app.add_subcommand(checker_command)->group("");
         m_checker->add_option("CHANNEL", m_channels)->required();
@@ -104,10 +103,8 @@ public:
             if (m_check->parsed()) {
                 return check_plugin_file(m_call);
             }
-            if (m_command == nullptr) {
-                set_variables_of_a_worker(m_games_executable);
-            }
-            game::Setup setup{{m_call.flags}};
+            const std::unique_ptr<game::Setup> owned_setup = set_up();
+            game::Setup& setup = *owned_setup;
             if (m_command == nullptr) {
                 prepare::serve_as_worker(setup.translators(), m_channels);
             }
@@ -130,6 +127,22 @@ public:
     }
 
 private:
+    std::unique_ptr<game::Setup> set_up() {
+        auto setup = std::make_unique<game::Setup>(game::SetupOptions{m_call.flags});
+        // The others remove a cache, start a game or change the INI, and take a name as it is given.
+        const std::array finding{precompile,   show_status, examine,      write_report,
+                                 verify_cache, prune_cache, import_lists, export_list};
+        const auto name =
+            std::ranges::count(finding, m_command) != 0 ? game_with_other_name(m_call, *setup) : std::nullopt;
+        if (!name) {
+            return setup;
+        }
+        remark(format("\"{}\" starts the game \"{}\".", setup->config().game(), *name));
+        m_call.flags.game = *name;
+        setup.reset();
+        return std::make_unique<game::Setup>(game::SetupOptions{m_call.flags});
+    }
+
     void add_shader_commands() {
         CLI::App* scanning = add(m_app, "scan", "List the programs in files, folders and archives", scan_files);
         scanning->add_option("PATH", m_paths, "Where to look")->required();
@@ -253,7 +266,6 @@ private:
     std::string m_cache_dir;
     std::string m_output;
     std::string m_runtime;
-    std::string m_games_executable;
     std::vector<std::string> m_paths;
     std::vector<std::string> m_samples;
     unsigned m_jobs = 0;

@@ -73,12 +73,14 @@ std::string why_stale(const Call& call, const game::Setup& setup) {
         return {};
     }
     const store::UsageHistory history = game.usage().save();
-    const auto last_driver = history.versions.find(summary.device->model);
-    if (last_driver == history.versions.end()) {
-        return "nothing has been built for this GPU";
-    }
-    if (last_driver->second != summary.device->key) {
-        return "the driver has changed";
+    for (const auto& [maker, key] : summary.unfinished_devices) {
+        const auto last_driver = history.versions.find(maker);
+        if (last_driver == history.versions.end()) {
+            return "nothing has been built for this GPU";
+        }
+        if (last_driver->second != key) {
+            return "the driver has changed";
+        }
     }
     return summary.programs.left != 0 ? "its files have changed, or were not finished"
                                       : "play has recorded pipelines that are not built";
@@ -123,7 +125,17 @@ ExitStatus precompile_all(const Call& call, const game::Setup& setup, boost::jso
 ExitStatus precompile_meant(const Call& call, const game::Setup& setup, boost::json::object& result) {
     const auto name =
         call.paths.empty() || setup.config().game_was_named() ? std::nullopt : game_with_files(call, setup);
+    // Before the work, which may take minutes. With --json the result has the name.
+    if (!call.json) {
+        print_row("Game", name.value_or(setup.config().game()));
+        finish_output();
+    }
     if (!name) {
+        if (!call.json && !call.paths.empty() && !setup.config().game_was_named()) {
+            remark(format("It is not known whose files these are, so they go to the game \"{}\". If the game has "
+                          "another name in `preheat status`, give that with --game.",
+                          setup.config().game()));
+        }
         return precompile_one(call, setup, result);
     }
     remark(format("These are the files of the game \"{}\".", *name));

@@ -30,7 +30,7 @@ std::vector<scan::Listing> list_share(prepare::WorkerPool& workers, const std::v
 
 std::vector<scan::Listing> list_all(const std::vector<std::filesystem::path>& files, const Call& call,
                                     const game::Setup& setup) {
-    prepare::WorkerPool workers = workers_for(call, setup, nullptr);
+    prepare::WorkerPool workers = workers_for(call, setup, std::nullopt);
     std::vector<scan::Listing> listings(files.size());
     const std::atomic<bool> never = false;
     prepare::Crew crew{setup.jobs(), never};

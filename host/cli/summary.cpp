@@ -9,6 +9,8 @@
 #include "host/report/html.hpp"
 #include "host/report/sentences.hpp"
 
+#include <list>
+
 namespace preheat::cli {
 namespace {
 
@@ -61,10 +63,23 @@ std::shared_ptr<const plugins::Choice> scheduler_of(const game::Setup& setup) {
     return choice;
 }
 
+// Workers for each of the game's device configurations, the most important first.
+struct Devices {
+    Devices(game::Game& game, const Call& call, const game::Setup& setup) {
+        for (const game::Target& target : game::targets_of(game.store())) {
+            workers.emplace_back(worker_settings(call, setup, target.configuration), setup.translators(), setup.log());
+            means.push_back(game.means(workers.back(), target));
+        }
+    }
+
+    std::list<prepare::WorkerPool> workers;
+    std::vector<prepare::Means> means;
+};
+
 } // namespace
 
 Summary walk_through(game::Game& game, const Call& call, const game::Setup& setup, bool look_only) {
-    prepare::WorkerPool workers = workers_for(call, setup, &game.store());
+    Devices devices{game, call, setup};
     ProgressDisplay display{call.progress};
     Summary summary = game.precompile({.roots = call.paths,
                                        .jobs = setup.jobs(),
@@ -77,17 +92,18 @@ Summary walk_through(game::Game& game, const Call& call, const game::Setup& setu
                                                display.show(progress);
                                                return !platform::interrupted();
                                            }},
-                                      workers);
+                                      devices.means);
     const auto play = game::last_play_figures(game.store());
     summary.not_recorded = play ? play->pipelines.all_not_recorded() : 0;
-    summary.driver_keeps_nothing = has_driver_that_keeps_nothing(game, workers, summary, look_only && play);
+    summary.driver_keeps_nothing =
+        has_driver_that_keeps_nothing(game, devices.workers.front(), summary, look_only && play);
     remark_on_device(summary);
     return summary;
 }
 
 Summary look_at_pipelines(game::Game& game, const Call& call, const game::Setup& setup) {
-    prepare::WorkerPool workers = workers_for(call, setup, &game.store());
-    return game.precompile({.jobs = setup.jobs(), .look_only = true, .pipelines_only = true}, workers);
+    const Devices devices{game, call, setup};
+    return game.precompile({.jobs = setup.jobs(), .look_only = true, .pipelines_only = true}, devices.means);
 }
 
 const char* verdict_name(Verdict verdict) {

@@ -1,22 +1,16 @@
-// How the game last created its device.
+// The table `device_choice`: the device of a game that embeds Preheat, or that of an imported archive. Preheat 1.0
+// also put the last device under the layer there. configurations.hpp has those now.
 #pragma once
-#include "host/base/packing.hpp"
 #include "host/store/store.hpp"
-#include "host/vulkan/profile.hpp"
+#include "host/vulkan/device_configuration.hpp"
 
 namespace preheat::game {
 
-inline constexpr store::Key device_choice_key{store::tables::device_choice, {}};
+std::optional<vulkan::DeviceChoice> stored_device_choice(store::Store& store);
+// The same, with the environment of an embedding game.
+std::optional<vulkan::DeviceConfiguration> chosen_configuration(store::Store& store);
 
-inline std::optional<vulkan::DeviceChoice> stored_device_choice(store::Store& store) {
-    const auto stored = store.get(device_choice_key);
-    return stored ? std::optional{unpack<vulkan::DeviceChoice>(*stored)} : std::nullopt;
-}
-
-inline void remember_device_choice(store::Store& store, const vulkan::DeviceChoice& choice) {
-    if (Bytes packed = pack(choice); store.get(device_choice_key) != packed) {
-        store.put(device_choice_key, std::move(packed));
-    }
-}
+// Unless `choice` is an unmodified game's, this process is the game, and its environment is stored too.
+void remember_device_choice(store::Store& store, const vulkan::DeviceChoice& choice);
 
 } // namespace preheat::game

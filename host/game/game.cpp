@@ -1,6 +1,7 @@
 #include "host/game/game.hpp"
 
 #include "host/base/error.hpp"
+#include "host/base/packing.hpp"
 #include "host/config/host_settings.hpp"
 #include "host/game/cache_files.hpp"
 #include "host/game/device_choice.hpp"
@@ -39,7 +40,7 @@ store::Key layouts_key() {
     return {store::tables::device_choice, hash_bytes("layouts")};
 }
 
-prepare::Reach reach_of(const config::Config& config, bool builds_stages_alone, bool is_unmodified) {
+prepare::Reach reach_of(const config::Config& config, bool builds_stages_alone, bool predicts) {
     const config::HostSettings& host = config::host_settings();
     const std::string built = config.text(host.built_variants);
     return {static_cast<unsigned>(config.number(host.open_questions)),
@@ -47,7 +48,7 @@ prepare::Reach reach_of(const config::Config& config, bool builds_stages_alone, 
             built != "base",
             uncached_stages(config),
             builds_stages_alone,
-            is_unmodified ? static_cast<uint64_t>(config.number(host.max_predictions)) : 0,
+            predicts ? static_cast<uint64_t>(config.number(host.max_predictions)) : 0,
             static_cast<uint64_t>(config.number(host.guesses_for_a_module))};
 }
 
@@ -161,6 +162,12 @@ std::vector<std::string> Game::import_shipped_lists() {
 }
 
 prepare::Means Game::means(prepare::Workshop& workshop) {
+    return means(workshop, {chosen_configuration(m_store)});
+}
+
+prepare::Means Game::means(prepare::Workshop& workshop, const Target& target) {
+    const bool predicts =
+        target.configuration && target.configuration->choice.unmodified && target.selection.has_predictions;
     return {workshop,
             m_store,
             m_usage,
@@ -169,16 +176,20 @@ prepare::Means Game::means(prepare::Workshop& workshop) {
             m_defaults,
             m_history,
             m_setup.log(),
-            reach_of(m_setup.config(), took_our_layouts().value_or(true),
-                     device_choice().value_or(vulkan::DeviceChoice{}).unmodified)};
+            reach_of(m_setup.config(), took_our_layouts().value_or(true), predicts),
+            target.selection};
 }
 
 prepare::Summary Game::precompile(prepare::Order order, prepare::Workshop& workshop) {
+    return precompile(std::move(order), std::array{means(workshop)});
+}
+
+prepare::Summary Game::precompile(prepare::Order order, std::span<const prepare::Means> devices) {
     // Tables are listed as they are written.
     m_store.flush();
     order.roots = roots_for(std::move(order.roots));
     const auto problems = order.look_only ? std::vector<std::string>{} : import_shipped_lists();
-    prepare::Summary summary = prepare::precompile(order, means(workshop));
+    prepare::Summary summary = prepare::precompile(order, devices);
     summary.problems.insert(summary.problems.begin(), problems.begin(), problems.end());
     if (order.look_only) {
         // Looking with other settings or another driver replaces nothing.
@@ -218,7 +229,8 @@ void Game::prune_behind_play() {
 }
 
 std::optional<vulkan::DeviceChoice> Game::device_choice() {
-    return stored_device_choice(m_store);
+    std::optional<vulkan::DeviceConfiguration> first = targets_of(m_store).front().configuration;
+    return first ? std::optional{std::move(first->choice)} : std::nullopt;
 }
 
 void Game::remember(const vulkan::DeviceChoice& choice) {

@@ -1,4 +1,5 @@
 #pragma once
+#include "host/game/configurations.hpp"
 #include "host/game/open_cache.hpp"
 #include "host/game/upkeep.hpp"
 #include "host/platform/work_thread.hpp"
@@ -23,7 +24,10 @@ public:
     [[nodiscard]] const translate::Resolver& resolver() const { return m_resolver; }
     [[nodiscard]] const translate::Translations& translations() const { return m_translations; }
     [[nodiscard]] prepare::History& history() { return m_history; }
+    // For the game's own process.
     [[nodiscard]] prepare::Means means(prepare::Workshop& workshop);
+    // `workshop` opens the target's device.
+    [[nodiscard]] prepare::Means means(prepare::Workshop& workshop, const Target& target);
 
     // `game` may reply PREHEAT_REPLY_DEFAULT. Without `may_translate` they give none rather than run a translator or
     // search an archive.
@@ -37,6 +41,7 @@ public:
     // Those of shaders.lists. Returns the problems.
     [[nodiscard]] std::vector<std::string> import_shipped_lists();
     prepare::Summary precompile(prepare::Order order, prepare::Workshop& workshop);
+    prepare::Summary precompile(prepare::Order order, std::span<const prepare::Means> devices);
 
     // To a little under cache.limit_mib. Returns how many entries were erased.
     uint64_t prune();
@@ -46,7 +51,7 @@ public:
     [[nodiscard]] bool was_past_limit() const { return m_pruner.has_value(); }
     [[nodiscard]] bool pruning_ends_by(platform::Deadline time) const { return !m_pruner || m_pruner->ends_by(time); }
 
-    // How the game last created its device.
+    // That of the game's most important configuration.
     [[nodiscard]] std::optional<vulkan::DeviceChoice> device_choice();
     void remember(const vulkan::DeviceChoice& choice);
     // Whether any pipeline of a run took Preheat's layout. While no run has had one, no stage is built alone.

@@ -12,6 +12,14 @@ namespace {
 
 constexpr store::Key last_launch_key{store::tables::launches, {}};
 
+store::Key last_command_key() {
+    return {store::tables::launches, hash_bytes("last command")};
+}
+
+store::Key other_name_key(std::string_view name) {
+    return {store::tables::launches, hash_of("other name", name)};
+}
+
 // A prefix has a link for each drive.
 std::string path_outside_wine(std::string path) {
     std::ranges::replace(path, '\\', '/');
@@ -42,6 +50,26 @@ bool was_started_by(store::Store& store, std::string_view launch_name) {
 
 void note_started_by(store::Store& store, std::string_view launch_name) {
     store.put_if_absent({store::tables::launches, hash_bytes(launch_name)}, {});
+}
+
+std::optional<std::string> last_command(store::Store& store) {
+    return store.get(last_command_key());
+}
+
+void note_last_command(store::Store& store, const std::string& launch_name) {
+    if (last_command(store) != launch_name) {
+        store.put(last_command_key(), launch_name);
+    }
+}
+
+bool has_other_name(store::Store& store, std::string_view name) {
+    return store.holds(other_name_key(name));
+}
+
+void note_other_name(store::Store& store, std::string_view name) {
+    if (!has_other_name(store, name)) {
+        store.put(other_name_key(name), {});
+    }
 }
 
 std::string draw_policy_under_layer(const plugins::Choice& choice) {

@@ -22,6 +22,14 @@ void note_launch(store::Store& store, const Launch& launch);
 bool was_started_by(store::Store& store, std::string_view launch_name);
 void note_started_by(store::Store& store, std::string_view launch_name);
 
+// The launch name of the last `preheat run` that started the game.
+std::optional<std::string> last_command(store::Store& store);
+void note_last_command(store::Store& store, const std::string& launch_name);
+
+// A name by which a player may know the game, such as that of the script which starts it.
+bool has_other_name(store::Store& store, std::string_view name);
+void note_other_name(store::Store& store, std::string_view name);
+
 // The one that the player has chosen. Neither a scheduler nor a plugin set may choose that draws are left out.
 std::string draw_policy_under_layer(const plugins::Choice& choice);
 

@@ -21,7 +21,7 @@ Play::Play(Game& game, const Setup& setup, const plugins::Policies& policies, vu
       m_optimises(setup.config().flag(config::host_settings().optimised_link)), m_observers{setup.log()},
       m_guard(game.store()), m_workshop(setup.translators(), device, m_guard),
       m_urgent(prepare::Urgent::threads_beside_a_game(), [this] { m_preparation.queue().wake(); }),
-      m_preparation(game, setup, policies, m_workshop, [this] { return m_urgent.any(); }),
+      m_preparation(game, setup, policies, game.means(m_workshop), [this] { return m_urgent.any(); }),
       m_frames(policies, m_urgent, m_uses, !setup.enabled()),
       m_writer(m_frames, setup.config().game(), device.profile().name, unique_id()),
       m_preloader(game.means(m_workshop), device, m_guard) {

@@ -6,13 +6,13 @@ namespace preheat::game {
 
 constexpr std::chrono::milliseconds progress_period{100};
 
-Preparation::Preparation(Game& game, const Setup& setup, const plugins::Policies& policies, prepare::Workshop& workshop,
-                         std::function<bool()> frame_needs_something)
+Preparation::Preparation(Game& game, const Setup& setup, const plugins::Policies& policies, prepare::Means means,
+                         std::function<bool()> must_pause)
     : m_game(game), m_setup(setup), m_policies(policies), m_keeps_nothing(game.store().backend() == nullptr),
-      m_queue(policies, setup.log(),
-              {std::bind_front(&prepare::History::item_of, &game.history()), std::move(frame_needs_something),
-               prepare::machine_readings()}),
-      m_ahead(game.means(workshop), m_queue) {}
+      m_has_files(means.selection.has_files), m_queue(policies, setup.log(),
+                                                      {std::bind_front(&prepare::History::item_of, &game.history()),
+                                                       std::move(must_pause), prepare::machine_readings()}),
+      m_ahead(std::move(means), m_queue) {}
 
 Preparation::~Preparation() {
     close(platform::Deadline::max());
@@ -66,12 +66,12 @@ void Preparation::survey(const std::vector<std::filesystem::path>& roots, const 
                 fail("the game is closing");
             }
         }
-        for (const std::string& problem : m_game.import_shipped_lists()) {
+        for (const std::string& problem : m_has_files ? m_game.import_shipped_lists() : std::vector<std::string>{}) {
             m_setup.log().warn("{}", problem);
         }
         // Only what is written is listed, and the game may just have declared pipelines.
         m_game.store().flush();
-        if (m_ahead.find_files(m_game.roots_for(roots), scheduler) != prepare::Extent::unknown) {
+        if (m_ahead.find_files(m_has_files ? m_game.roots_for(roots) : roots, scheduler) != prepare::Extent::unknown) {
             set_start(Start::done_before);
             player_waits = false;
         }

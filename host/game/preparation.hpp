@@ -7,9 +7,9 @@ namespace preheat::game {
 // The work before and behind one play, inside the game or beside it. [any thread]
 class Preparation {
 public:
-    // The references outlive this object.
-    Preparation(Game& game, const Setup& setup, const plugins::Policies& policies, prepare::Workshop& workshop,
-                std::function<bool()> frame_needs_something);
+    // The references outlive this object, as do those in `means`. No item starts while `must_pause` says so.
+    Preparation(Game& game, const Setup& setup, const plugins::Policies& policies, prepare::Means means,
+                std::function<bool()> must_pause);
     ~Preparation();
 
     [[nodiscard]] prepare::Queue& queue() { return m_queue; }
@@ -42,6 +42,7 @@ private:
     const Setup& m_setup;
     const plugins::Policies& m_policies;
     const bool m_keeps_nothing;
+    const bool m_has_files;
     uint64_t m_seen_history = 0;
     uint64_t m_seen_work = 0;
 

@@ -1,6 +1,7 @@
 #include "host/game/upkeep.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/game/configurations.hpp"
 #include "host/store/step_result.hpp"
 #include "host/translate/translations.hpp"
 #include "host/vulkan/driver_data.hpp"
@@ -40,6 +41,23 @@ std::vector<Hash> modules_if_readable(ByteView description) {
     } catch (const Error&) {
         return {};
     }
+}
+
+// The device keys that no configuration which is still prepared has: those of earlier drivers, and those of the
+// configurations that are retired.
+std::set<Hash> replaced_devices(store::Store& store, const store::UsageHistory& history) {
+    const auto last_key = [&](const Hash& configuration, const ConfigurationUse& use) {
+        const auto version = history.versions.find(prepare::Selection{configuration}.maker(use.model));
+        return version != history.versions.end() ? version->second : use.device_key;
+    };
+    std::set<Hash> replaced = history.replaced;
+    for (const auto& [configuration, use] : configuration_uses(store)) {
+        replaced.insert({use.device_key, last_key(configuration, use)});
+    }
+    for (const Target& target : targets_of(store)) {
+        replaced.erase(last_key(target.selection.configuration, target.last_use));
+    }
+    return replaced;
 }
 
 class Pruner {
@@ -177,9 +195,10 @@ private:
         for_each(tables::prospects, [&](const store::Key& key, uint64_t bytes) {
             need(join(key.hash.short_form(), key, bytes).contents, key.hash);
         });
+        const std::set<Hash> old_devices = replaced_devices(m_store, m_history);
         for_each(tables::parts, [&](const store::Key& key, uint64_t bytes) {
             const auto part = read<vulkan::StoredPart>(key);
-            join(key.hash.short_form(), key, bytes).replaced = part && m_history.replaced.contains(part->device);
+            join(key.hash.short_form(), key, bytes).replaced = part && old_devices.contains(part->device);
         });
         for_each(tables::step_results, [&](const store::Key& key, uint64_t bytes) {
             if (const auto result = read<store::StepResult>(key)) {

@@ -23,6 +23,7 @@ struct Instance {
     VkApplicationInfo application{};
     bool has_allocator = false;
     bool has_properties_2 = false; // The extension, which Vulkan 1.1 took in.
+    vulkan::Abilities extensions;
     std::map<std::string_view, PFN_vkVoidFunction> functions;
 };
 
@@ -74,7 +75,7 @@ public:
             if (!m_setup) {
                 return;
             }
-            m_gpu.emplace(fetched_function, instance.handle, instance.application, gpu);
+            m_gpu.emplace(fetched_function, instance.handle, instance.application, gpu, instance.extensions);
             if (m_gpu->has_version_1_1() || instance.has_properties_2) {
                 m_additions.emplace(info, *m_gpu, m_setup->vulkan_options().libraries && !m_has_allocator);
             }
@@ -142,6 +143,8 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
         instance->has_properties_2 =
             std::ranges::count(vulkan::span_of(info->ppEnabledExtensionNames, info->enabledExtensionCount),
                                std::string_view{VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME}) != 0;
+        instance->extensions.insert(info->ppEnabledExtensionNames,
+                                    info->ppEnabledExtensionNames + info->enabledExtensionCount);
         for (const char* name : instance_functions) {
             instance->functions[name] = instance->next(*handle, name);
         }

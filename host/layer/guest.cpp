@@ -25,10 +25,10 @@ vulkan::DeviceProfile profile_of(const vulkan::Gpu& gpu, const VkDeviceCreateInf
     return profile;
 }
 
-vulkan::DeviceChoice choice_of(const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info, bool splits) {
-    vulkan::DeviceChoice choice = gpu.unmodified_choice(info);
-    choice.splits = splits;
-    return choice;
+vulkan::DeviceConfiguration configuration_of(const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info, bool splits) {
+    vulkan::DeviceConfiguration configuration = gpu.configuration(info, own_executable());
+    configuration.choice.splits = splits;
+    return configuration;
 }
 
 // What would let a handle of ours reach the driver, or a delayed bind come too late. Empty if there is nothing.
@@ -68,8 +68,9 @@ Guest::Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const V
       m_driver(host.get_proc_addr, host.device, profile_of(gpu, info, host.has_our_libraries)), m_play(*m_setup),
       m_ready_made(host.has_allocator ? nullptr : std::make_unique<ReadyMade>(m_driver)),
       m_keeper(*m_setup, m_driver.profile(), m_play, m_ready_made.get(),
-               {choice_of(gpu, info, host.has_our_libraries), own_executable(),
-                platform::environment_variable(game::launch_variable)}) {
+               {configuration_of(gpu, info, host.has_our_libraries), own_executable(),
+                platform::environment_variable(game::launch_variable),
+                platform::environment_variable(game::play_variable)}) {
     const Log& log = m_setup->log();
     log.info("the game \"{}\" runs on {}, with {}", m_setup->config().game(), m_driver.profile().name,
              host.has_our_libraries ? "pipeline libraries" : "whole pipelines");

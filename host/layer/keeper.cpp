@@ -2,7 +2,6 @@
 
 #include "host/config/host_settings.hpp"
 #include "host/game/cache_files.hpp"
-#include "host/game/device_choice.hpp"
 #include "host/game/open_cache.hpp"
 #include "host/platform/this_process.hpp"
 #include "host/prepare/missed_data.hpp"
@@ -38,7 +37,7 @@ struct Keeper::Cache {
     translate::Stages stages{store, 0};
     prepare::History history{store};
     Shelf shelf;
-    bool has_device_choice = false;
+    std::optional<Hash> configuration; // Its name, once it is stored.
 };
 
 Keeper::Keeper(const game::Setup& setup, const vulkan::DeviceProfile& device, Play& play, ReadyMade* ready_made,
@@ -161,9 +160,13 @@ void Keeper::finish() {
 void Keeper::write(std::vector<Created> batch) {
     Cache& cache = *m_owned_cache;
     // Not before, for a game may make a device only to look at it.
-    if (!batch.empty() && !std::exchange(cache.has_device_choice, true)) {
-        game::remember_device_choice(cache.store, m_circumstances.choice);
-        cache.usage.note_version(m_device.model, m_device.key);
+    if (!batch.empty() && !cache.configuration) {
+        cache.configuration = game::note_use(cache.store, m_circumstances.configuration,
+                                             {.run = m_circumstances.run_name.value_or(""),
+                                              .executable = m_circumstances.executable,
+                                              .model = m_device.model,
+                                              .device_key = m_device.key});
+        cache.usage.note_version(prepare::Selection{*cache.configuration}.maker(m_device.model), m_device.key);
     }
     std::vector<Hash> names;
     std::unordered_set<Hash> stored;
@@ -173,6 +176,9 @@ void Keeper::write(std::vector<Created> batch) {
         std::erase_if(recording.code, [&](const auto& module) { return !stored.insert(module->hash).second; });
         for (const auto& module : recording.code) {
             m_unused.used(module->hash);
+        }
+        if (is_games) {
+            prepare::note_origin(cache.store, *cache.configuration, hash_bytes(recording.part.description));
         }
         if (const auto name = is_games ? prepare::keep_recording(recording, cache.store, cache.stages) : std::nullopt) {
             names.push_back(*name);

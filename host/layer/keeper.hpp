@@ -1,4 +1,5 @@
 #pragma once
+#include "host/game/configurations.hpp"
 #include "host/game/launches.hpp"
 #include "host/game/setup.hpp"
 #include "host/layer/play_notes.hpp"
@@ -12,9 +13,10 @@ namespace preheat::layer {
 class Keeper {
 public:
     struct Circumstances {
-        vulkan::DeviceChoice choice;
+        vulkan::DeviceConfiguration configuration;
         std::string executable;
         std::optional<std::string> launch_name;
+        std::optional<std::string> run_name;
     };
 
     // The references outlive this object, as does `ready_made`, which may be null.

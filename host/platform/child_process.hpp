@@ -1,18 +1,23 @@
 #pragma once
 #include "host/platform/channel.hpp"
 
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 namespace preheat::platform {
+
+// To the environment that a process would inherit. A variable with no value is unset.
+using VariableChanges = std::map<std::string, std::optional<std::string>>;
 
 // Another run of this program, with channels to it. It is out of the terminal's reach, so that Ctrl-C is not
 // mistaken for its crash, and what it prints goes to our standard error. [any thread]
 class ChildProcess {
 public:
     // The number of its end of each channel is added to `arguments`.
-    ChildProcess(std::vector<std::string> arguments, size_t channel_count);
+    ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables = {});
     // Ends it.
     ~ChildProcess();
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,7 @@ namespace preheat::platform {
 
 // As the process shows them to others, from the name by which it knows itself. Wine puts the Windows program's there.
 std::vector<std::string> own_arguments();
+std::map<std::string, std::string> own_variables();
 // Of the program or a library that it links. Null if there is none.
 void (*global_function(const char* name))();
 // [before there is a second thread]

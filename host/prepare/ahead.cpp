@@ -35,7 +35,7 @@ Extent Ahead::find_files(std::span<const std::filesystem::path> roots, const Has
         fail("there is no Vulkan device: {}", m_survey->why_no_device);
     }
     m_predictions.emplace(m_means, *m_survey->builds, m_stopped);
-    const Extent extent = prepared_extent(m_means.store, m_survey->work_list(), scheduler);
+    const Extent extent = prepared_extent(m_means, m_survey->work_list(), scheduler);
     m_all_was_done = extent == Extent::all_done;
     if (m_all_was_done) {
         const std::lock_guard lock{m_mutex};
@@ -226,7 +226,7 @@ Outcome Ahead::translate(const Unit& unit, uint64_t place, Subject& subject) {
             if (StoredPipeline& pipeline = *waiting.mapped();
                 pipeline.verdict == Verdict::needs_pipeline && m_survey->builds->has_code_of(pipeline.description)) {
                 m_tally.needed_anyway -= m_used_without_code.erase(&pipeline);
-                pipeline = {pipeline.description};
+                pipeline = {.description = pipeline.description, .origin = pipeline.origin};
                 add_pipeline(pipeline, items);
             }
         }
@@ -247,10 +247,9 @@ void Ahead::catch_up() {
         for (const StoredPipeline& pipeline : survey.pipelines) {
             known.insert(pipeline.description);
         }
-        for (const Hash& description : m_means.store.keys(store::tables::pipelines)) {
-            if (!known.contains(description)) {
-                StoredPipeline pipeline{description};
-                survey.note(pipeline, survey.builds->pipeline(description, Effort::look));
+        for (StoredPipeline& pipeline : survey.stored_pipelines()) {
+            if (!known.contains(pipeline.description)) {
+                survey.note(pipeline, survey.builds->pipeline(pipeline.description, Effort::look));
                 const std::lock_guard lock{m_mutex};
                 Items items;
                 add_pipeline(survey.pipelines.emplace_back(pipeline), items);
@@ -267,7 +266,7 @@ void Ahead::catch_up() {
                               : scheduler           ? Extent::before_play
                                                     : Extent::unknown;
         if (extent != Extent::unknown && !m_broken) {
-            note_prepared(m_means.store, m_means.history, survey.work_list(), scheduler.value_or(Hash{}), extent);
+            note_prepared(m_means, survey.work_list(), scheduler.value_or(Hash{}), extent);
         }
         queue_predictions();
     } catch (const std::exception& error) {

@@ -17,7 +17,7 @@ constexpr size_t remembered_builds = 1024;
 
 Builds::Builds(const Means& means, vulkan::DeviceProfile device, bool retry_failed)
     : m_workshop(means.workshop), m_store(means.store), m_usage(means.usage), m_stages(means.translations.stages()),
-      m_device(std::move(device)), m_retry_failed(retry_failed) {}
+      m_device(std::move(device)), m_configuration(means.selection.configuration), m_retry_failed(retry_failed) {}
 
 void Builds::judge(std::string_view path, Outcome& outcome, const std::function<void()>& steps) {
     try {
@@ -164,14 +164,17 @@ void Builds::require_support_once(const Hash& object, const std::function<void()
     }
 }
 
-void Builds::require_buildable(const vulkan::Part& recorded, Effort effort) {
+bool Builds::was_created_on_this_device(const Hash& description) const {
+    return m_device.is_games_device && m_store.holds(origin_key(m_configuration, description));
+}
+
+void Builds::require_device_support(const vulkan::Part& recorded, Effort effort) {
     require_state_support(recorded.description, m_device, [this](uint32_t type, ByteView object, const auto& look) {
         require_support_once(hash_of(type, object), look);
     });
     for (const Hash& module : recorded.modules) {
         require_support_once(module, [&] { require_code_support(module, effort); });
     }
-    require_worth_trying(driver_data_key(m_device, recorded).hash, effort);
 }
 
 void Builds::replay(ByteView description, Basis basis, Effort effort, std::string_view path, Outcome& outcome) {
@@ -180,7 +183,10 @@ void Builds::replay(ByteView description, Basis basis, Effort effort, std::strin
         if (m_store.holds(driver_data_key(m_device, step->part))) {
             continue;
         }
-        require_buildable(step->part, effort);
+        if (!was_created_on_this_device(hash_bytes(description))) {
+            require_device_support(step->part, effort);
+        }
+        require_worth_trying(driver_data_key(m_device, step->part).hash, effort);
         const std::span libraries{steps.begin() + static_cast<ptrdiff_t>(step->first_library), step};
         if (!libraries.empty()) {
             // Without their data it would compile them again.
@@ -245,7 +251,10 @@ std::optional<vulkan::Part> Builds::only_part_of(const Hash& description) {
         if (steps.size() != 1 || steps.front().is_library || steps.front().part.description != *stored) {
             return std::nullopt;
         }
-        require_buildable(steps.front().part, Effort::make);
+        if (!was_created_on_this_device(description)) {
+            require_device_support(steps.front().part, Effort::make);
+        }
+        require_worth_trying(driver_data_key(m_device, steps.front().part).hash, Effort::make);
         return std::move(steps.front().part);
     } catch (const Error&) {
         return std::nullopt; // pipeline() will tell why.

@@ -54,7 +54,9 @@ private:
     void end_build(const Hash& key, Verdict verdict, const char* reason);
     // None unless it is recorded, can be built in one step, and can be no step of another.
     [[nodiscard]] std::optional<vulkan::Part> only_part_of(const Hash& description);
-    void require_buildable(const vulkan::Part& recorded, Effort effort);
+    // Then the driver has taken it before, whatever our tables say.
+    [[nodiscard]] bool was_created_on_this_device(const Hash& description) const;
+    void require_device_support(const vulkan::Part& recorded, Effort effort);
     void replay(ByteView description, vulkan::Basis basis, Effort effort, std::string_view path, Outcome& outcome);
     void require_support_once(const Hash& object, const std::function<void()>& require);
     void require_code_support(const Hash& module, Effort effort);
@@ -67,6 +69,7 @@ private:
     store::Usage& m_usage;
     const translate::Stages& m_stages;
     const vulkan::DeviceProfile m_device;
+    const Hash m_configuration;
     const bool m_retry_failed;
     std::atomic<uint64_t> m_handed_to_driver = 0;
 

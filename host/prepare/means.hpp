@@ -1,6 +1,7 @@
 #pragma once
 #include "host/prepare/default_answers.hpp"
 #include "host/prepare/history.hpp"
+#include "host/prepare/selection.hpp"
 #include "host/prepare/workshop.hpp"
 #include "host/translate/translations.hpp"
 
@@ -28,6 +29,7 @@ struct Means {
     History& history;
     const Log& log;
     Reach reach;
+    Selection selection;
 };
 
 } // namespace preheat::prepare

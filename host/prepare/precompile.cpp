@@ -21,6 +21,54 @@ std::string place_in_file(const Unit& unit) {
            (unit.program.entry.empty() ? "" : unit.program.entry + ": ");
 }
 
+void count(const Outcome& outcome, std::string_view path, const std::string& place, Tally& tally,
+           std::vector<Outcome>& remarks) {
+    ++tally.of(outcome.verdict);
+    ++tally.all;
+    if (outcome.verdict != Verdict::ready && outcome.verdict != Verdict::left) {
+        remarks.emplace_back(outcome).reason.insert(0, outcome.path == path ? place : "");
+    }
+}
+
+// Of each pipeline, over all the devices that it is built for.
+class WorstOutcomes {
+public:
+    void add(const Hash& description, const Outcome& outcome) {
+        m_descriptions.push_back(description);
+        if (outcome.verdict == Verdict::left) {
+            m_left.insert(description);
+        } else if (outcome.verdict != Verdict::ready) {
+            m_remarks[description].worsen(outcome.verdict, outcome.path, outcome.reason);
+        }
+    }
+
+    void count_in(Summary& summary, History& history) {
+        std::ranges::sort(m_descriptions);
+        m_descriptions.erase(std::ranges::unique(m_descriptions).begin(), m_descriptions.end());
+        for (const Hash& description : m_descriptions) {
+            const auto remark = m_remarks.find(description);
+            Outcome outcome = remark != m_remarks.end() ? remark->second : Outcome{};
+            if (m_left.contains(description)) {
+                outcome.worsen(Verdict::left, {});
+            }
+            count(outcome, {}, {}, summary.pipelines, summary.remarks);
+            if (outcome.verdict != Verdict::ready && outcome.verdict != Verdict::left &&
+                history.was_seen_in_play(description)) {
+                summary.pipelines.needed_anyway += is_passed_over(outcome.verdict) ? 1 : 0;
+                if (++summary.used_but_not_built == 1) {
+                    summary.first_not_built = outcome;
+                }
+            }
+        }
+    }
+
+private:
+    // A game may have very many, so only those with a reason have an Outcome.
+    std::vector<Hash> m_descriptions;
+    std::unordered_set<Hash> m_left;
+    std::unordered_map<Hash, Outcome> m_remarks;
+};
+
 // The files are read twice: first to learn what there is, then for the programs that must be translated. So the
 // total is known before the work starts, and only a few programs are in memory at a time.
 class Run {
@@ -62,14 +110,21 @@ public:
         m_stop = true;
         m_means.workshop.stop();
     }
+    [[nodiscard]] bool was_stopped() const { return m_stop; }
 
-    Summary summary() {
+    // Adds all but the pipelines to `summary`. Those go to `worst`.
+    void add_to(Summary& summary, WorstOutcomes& worst) {
         Survey& survey = *m_survey;
-        Summary summary{.problems = std::move(survey.problems),
-                        .device = survey.device,
-                        .why_no_device = survey.why_no_device,
-                        .stopped = m_stop};
+        std::ranges::move(survey.problems, std::back_inserter(summary.problems));
+        summary.device = summary.device ? summary.device : survey.device;
+        summary.why_no_device = summary.why_no_device.empty() ? survey.why_no_device : summary.why_no_device;
+        summary.built += survey.builds ? survey.builds->handed_to_driver() : 0;
+        summary.predicted += m_predicted;
+
+        Tally own;
         for (Unit& unit : survey.units) {
+            settle(unit.outcome, unit.paths.front());
+            ++own.of(unit.outcome.verdict);
             count(unit.outcome, unit.paths.front(), place_in_file(unit), summary.programs, summary.remarks);
             if (unit.outcome.verdict < Verdict::failed && unit.outcome.has_stage) {
                 ++(unit.outcome.translated ? summary.translated : summary.reused);
@@ -77,27 +132,20 @@ public:
         }
         for (StoredPipeline& pipeline : survey.pipelines) {
             Outcome outcome = survey.outcome_of(pipeline);
-            const bool is_named = !outcome.reason.empty() || !outcome.awaiting.empty();
-            count(outcome, is_named ? Builds::name_of(pipeline.description) : "", "", summary.pipelines,
-                  summary.remarks);
-            if (outcome.verdict != Verdict::ready && outcome.verdict != Verdict::left &&
-                m_means.history.was_seen_in_play(pipeline.description)) {
-                summary.pipelines.needed_anyway += is_passed_over(outcome.verdict) ? 1 : 0;
-                if (++summary.used_but_not_built == 1) {
-                    summary.first_not_built = outcome;
-                }
+            settle(outcome, outcome.awaiting.empty() ? "" : Builds::name_of(pipeline.description));
+            // The game cannot ask this device for it.
+            if (pipeline.origin != Origin::inherited || outcome.verdict != Verdict::unsupported) {
+                ++own.of(outcome.verdict);
+                const bool is_needed =
+                    is_passed_over(outcome.verdict) && m_means.history.was_seen_in_play(pipeline.description);
+                own.needed_anyway += is_needed ? 1 : 0;
+                worst.add(pipeline.description, outcome);
             }
         }
-        summary.built = survey.builds ? survey.builds->handed_to_driver() : 0;
-        summary.predicted = m_predicted;
-        if (survey.device && !m_stop && m_order.shard.count == 1) {
-            const Hash scheduler = m_order.before_play ? m_order.before_play->scheduler_identity() : Hash{};
-            if (!m_order.look_only) {
-                note_prepared(m_means.store, m_means.history, survey.work_list(), scheduler, extent_of(summary));
-            }
-            summary.prepared = prepared_extent(m_means.store, survey.work_list(), scheduler) == Extent::all_done;
+        if (survey.device && own.left != 0) {
+            summary.unfinished_devices.emplace_back(m_means.selection.maker(survey.device->model), survey.device->key);
         }
-        return summary;
+        summary.prepared = note_extent(own) && summary.prepared;
     }
 
 private:
@@ -111,13 +159,23 @@ private:
         m_progress.done += count;
     }
 
-    [[nodiscard]] Extent extent_of(const Summary& summary) const {
-        if (summary.programs.left + summary.pipelines.left != 0) {
+    [[nodiscard]] Extent extent_of(const Tally& tally) const {
+        if (tally.left != 0) {
             return m_order.before_play ? Extent::before_play : Extent::unknown;
         }
-        const bool gave_up =
-            summary.programs.not_done() + summary.pipelines.not_done() != 0 || m_survey->gave_up_a_file;
-        return gave_up ? Extent::all_tried : Extent::all_done;
+        return tally.not_done() != 0 || m_survey->gave_up_a_file ? Extent::all_tried : Extent::all_done;
+    }
+
+    // True if the cache then has the note that all is done.
+    bool note_extent(const Tally& tally) {
+        if (!m_survey->device || m_stop || m_order.shard.count != 1) {
+            return false;
+        }
+        const Hash scheduler = m_order.before_play ? m_order.before_play->scheduler_identity() : Hash{};
+        if (!m_order.look_only) {
+            note_prepared(m_means, m_survey->work_list(), scheduler, extent_of(tally));
+        }
+        return prepared_extent(m_means, m_survey->work_list(), scheduler) == Extent::all_done;
     }
 
     [[nodiscard]] bool wanted(const Work& work) const {
@@ -210,15 +268,9 @@ private:
         crew.finish();
     }
 
-    void count(Outcome& outcome, std::string_view path, const std::string& place, Tally& tally,
-               std::vector<Outcome>& remarks) {
+    void settle(Outcome& outcome, std::string_view path) {
         if (m_survey->builds) {
             m_survey->builds->settle(outcome, path);
-        }
-        ++tally.of(outcome.verdict);
-        ++tally.all;
-        if (outcome.verdict != Verdict::ready && outcome.verdict != Verdict::left) {
-            remarks.emplace_back(outcome).reason.insert(0, outcome.path == path ? place : "");
         }
     }
 
@@ -232,23 +284,14 @@ private:
     std::optional<Survey> m_survey;
 };
 
-} // namespace
-
-unsigned Summary::percent() const {
-    const uint64_t not_done = programs.not_done() + pipelines.not_done() + not_recorded;
-    const bool unknown = not_done == 0 && (programs.all + pipelines.all == 0 || stopped);
-    return unknown ? 0 : percent_of(programs.ready + pipelines.ready, not_done);
-}
-
-Summary precompile(const Order& order, const Means& means) {
-    Run run{order, means};
+void work_and_wait(Run& run, const Order& order, const Means& means, const std::function<Progress()>& progress) {
     std::packaged_task<void()> work{[&] { run.work(); }};
     std::future<void> ended = work.get_future();
     {
         const platform::WorkThread thread{std::ref(work)};
         while (ended.wait_for(progress_period) != std::future_status::ready) {
             // On a full disk, going on would compile a whole game for nothing.
-            if ((order.progress && !order.progress(run.progress())) ||
+            if ((order.progress && !order.progress(progress())) ||
                 (!order.look_only && means.store.flush_would_fail())) {
                 run.stop();
             }
@@ -259,9 +302,43 @@ Summary precompile(const Order& order, const Means& means) {
         means.store.flush();
     }
     if (order.progress) {
-        order.progress(run.progress());
+        order.progress(progress());
     }
-    return run.summary();
+}
+
+} // namespace
+
+unsigned Summary::percent() const {
+    const uint64_t not_done = programs.not_done() + pipelines.not_done() + not_recorded;
+    const bool unknown = not_done == 0 && (programs.all + pipelines.all == 0 || stopped);
+    return unknown ? 0 : percent_of(programs.ready + pipelines.ready, not_done);
+}
+
+Summary precompile(const Order& order, std::span<const Means> devices) {
+    Summary summary{.prepared = true};
+    WorstOutcomes worst;
+    Progress earlier{Progress::Phase::making};
+    for (auto means = devices.begin(); means != devices.end() && !summary.stopped; ++means) {
+        Run run{order, *means};
+        // The devices share one progress bar.
+        const auto progress = [&] {
+            const Progress own = run.progress();
+            if (means == devices.begin()) {
+                return own;
+            }
+            const bool is_making = own.phase == Progress::Phase::making;
+            return is_making ? Progress{own.phase, earlier.done + own.done, earlier.total + own.total} : earlier;
+        };
+        work_and_wait(run, order, *means, progress);
+        if (devices.size() > 1) {
+            means->workshop.release();
+        }
+        earlier = progress();
+        summary.stopped = run.was_stopped();
+        run.add_to(summary, worst);
+    }
+    worst.count_in(summary, devices.front().history);
+    return summary;
 }
 
 } // namespace preheat::prepare

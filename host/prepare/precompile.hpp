@@ -34,7 +34,9 @@ struct Summary {
     uint64_t predicted = 0;       // Of those.
     std::vector<Outcome> remarks; // Of each item that is neither ready nor left.
     std::vector<std::string> problems;
-    std::optional<vulkan::DeviceProfile> device;
+    std::optional<vulkan::DeviceProfile> device; // The first.
+    // Of each device on which something is left: Selection::maker, and its key.
+    std::vector<std::pair<Hash, Hash>> unfinished_devices;
     std::string why_no_device;
     bool stopped = false;
     bool prepared = false; // The cache has the note that all of this is done.
@@ -52,6 +54,7 @@ struct Summary {
 
 // Scans the roots, translates and builds what the store lacks, then builds the pipelines that the game has
 // declared or that were recorded, and then predictions. All that it reports as done is written when it returns.
-Summary precompile(const Order& order, const Means& means);
+// It does so for each of `devices` in turn, and counts a pipeline that several have once, with its worst verdict.
+Summary precompile(const Order& order, std::span<const Means> devices);
 
 } // namespace preheat::prepare

@@ -137,7 +137,7 @@ void Predictions::guess(std::vector<Prediction>& found) {
 std::vector<Predictions::Prediction> Predictions::next() {
     std::vector<Prediction> found;
     const uint64_t changes = m_moulds.changes();
-    for (const Hash& name : m_means.store.keys(tables::pipelines)) {
+    for (const auto& [name, origin] : m_means.selection.pipelines(m_means.store)) {
         if (m_stop || !m_pipelines.insert(name).second) {
             continue;
         }

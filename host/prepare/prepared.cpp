@@ -7,8 +7,6 @@
 namespace preheat::prepare {
 namespace {
 
-constexpr store::Key prepared_key{store::tables::prepared, {}};
-
 struct Prepared {
     Extent extent = Extent::unknown;
     Hash basis;
@@ -22,8 +20,9 @@ Hash before_play_basis(const Hash& work_list, const Hash& scheduler, std::vector
 
 } // namespace
 
-Extent prepared_extent(store::Store& store, const Hash& work_list, const Hash& scheduler) {
-    const auto stored = store.get(prepared_key);
+Extent prepared_extent(const Means& means, const Hash& work_list, const Hash& scheduler) {
+    store::Store& store = means.store;
+    const auto stored = store.get({store::tables::prepared, means.selection.configuration});
     const Prepared note = stored ? unpack<Prepared>(*stored) : Prepared{};
     const Hash basis = note.extent == Extent::before_play
                            ? before_play_basis(work_list, scheduler, store.keys(store::tables::history))
@@ -31,23 +30,28 @@ Extent prepared_extent(store::Store& store, const Hash& work_list, const Hash& s
     return note.basis == basis ? note.extent : Extent::unknown;
 }
 
-Extent last_noted_extent(store::Store& store) {
-    const auto stored = store.get(prepared_key);
+Extent last_noted_extent(store::Store& store, const Selection& selection) {
+    const auto stored = store.get({store::tables::prepared, selection.configuration});
     return stored ? unpack<Prepared>(*stored).extent : Extent::unknown;
 }
 
-void note_prepared(store::Store& store, History& history, const Hash& work_list, const Hash& scheduler, Extent extent) {
+void note_prepared(const Means& means, const Hash& work_list, const Hash& scheduler, Extent extent) {
+    store::Store& store = means.store;
+    const store::Key key{store::tables::prepared, means.selection.configuration};
     store.flush();
     const Hash basis =
-        extent == Extent::before_play ? before_play_basis(work_list, scheduler, history.subjects()) : work_list;
-    if (Bytes note = pack(Prepared{extent, basis}); store.get(prepared_key) != note) {
-        store.put(prepared_key, std::move(note));
+        extent == Extent::before_play ? before_play_basis(work_list, scheduler, means.history.subjects()) : work_list;
+    if (Bytes note = pack(Prepared{extent, basis}); store.get(key) != note) {
+        store.put(key, std::move(note));
         store.flush();
     }
 }
 
 void forget_prepared(store::Store& store) {
-    store.erase(prepared_key);
+    store.erase({store::tables::prepared, {}});
+    for (const Hash& configuration : store.keys(store::tables::configurations)) {
+        store.erase({store::tables::prepared, configuration});
+    }
 }
 
 } // namespace preheat::prepare

@@ -1,7 +1,7 @@
 // A note of how much of one work list is done, so that a game's start need not look at every item. It is written after
-// all that it stands for, and says nothing about any other work list.
+// all that it stands for, and says nothing about any other work list. Each device configuration has a note of its own.
 #pragma once
-#include "host/prepare/history.hpp"
+#include "host/prepare/means.hpp"
 
 namespace preheat::prepare {
 
@@ -13,11 +13,11 @@ enum class Extent {
 };
 
 // `scheduler` is its identity, which counts only for Extent::before_play.
-Extent prepared_extent(store::Store& store, const Hash& work_list, const Hash& scheduler);
+Extent prepared_extent(const Means& means, const Hash& work_list, const Hash& scheduler);
 // For whichever work list that was.
-Extent last_noted_extent(store::Store& store);
-// `history` is what the scheduler was told. Throws an Error, and notes nothing, if a write has failed.
-void note_prepared(store::Store& store, History& history, const Hash& work_list, const Hash& scheduler, Extent extent);
+Extent last_noted_extent(store::Store& store, const Selection& selection);
+// Throws an Error, and notes nothing, if a write has failed.
+void note_prepared(const Means& means, const Hash& work_list, const Hash& scheduler, Extent extent);
 // For whoever erases results.
 void forget_prepared(store::Store& store);
 

@@ -33,22 +33,34 @@ Hash version_of(std::span<const std::filesystem::path> files) {
 Survey::Survey(const Means& means, std::span<const std::filesystem::path> roots, Shard shard, bool retry_failed,
                const std::atomic<bool>& stop)
     : m_means(means), m_shard(shard), m_retry_failed(retry_failed), m_stop(stop) {
-    scan::Walk walk = scan::walk(roots);
+    scan::Walk walk = scan::walk(means.selection.has_files ? roots : roots.first(0));
     files = std::move(walk.files);
     problems = std::move(walk.problems);
     m_files_version = version_of(files);
-    for (const Hash& description : means.store.keys(store::tables::pipelines)) {
-        if (shard.owns(description)) {
-            pipelines.push_back({description});
+    pipelines = stored_pipelines();
+}
+
+std::deque<StoredPipeline> Survey::stored_pipelines() const {
+    std::deque<StoredPipeline> stored;
+    if (m_means.selection.is_superseded && device && !device->is_games_device) {
+        return stored;
+    }
+    for (const auto& [description, origin] : m_means.selection.pipelines(m_means.store)) {
+        if (m_shard.owns(description)) {
+            stored.push_back({.description = description, .origin = origin});
         }
     }
+    return stored;
 }
 
 void Survey::open_device() {
     try {
         device = m_means.workshop.open_device();
         builds.emplace(m_means, *device, m_retry_failed);
-        m_means.usage.note_version(device->model, device->key);
+        m_means.usage.note_version(m_means.selection.maker(device->model), device->key);
+        if (m_means.selection.is_superseded) {
+            pipelines = stored_pipelines();
+        }
     } catch (const Error& error) {
         if (error.code() == PREHEAT_INVALID) {
             throw;
@@ -151,8 +163,9 @@ Hash Survey::work_list() const {
     // In any order.
     Hash descriptions;
     for (const StoredPipeline& pipeline : pipelines) {
-        std::ranges::transform(descriptions.bytes, pipeline.description.bytes, descriptions.bytes.begin(),
-                               std::bit_xor{});
+        // One that our tables refused is built once the game has created it.
+        const Hash name = pipeline.origin == Origin::own ? hash_of(pipeline.description) : pipeline.description;
+        std::ranges::transform(descriptions.bytes, name.bytes, descriptions.bytes.begin(), std::bit_xor{});
     }
     return hash_of(m_files_version, makers, m_means.reach, m_means.defaults.identity(), descriptions, device->key,
                    device->enabled_hash, device->libraries, device->shared_sets);

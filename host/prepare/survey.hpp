@@ -10,6 +10,7 @@ namespace preheat::prepare {
 struct StoredPipeline {
     Hash description;
     uint32_t first_use = UINT32_MAX; // For whoever orders them.
+    Origin origin = Origin::unknown;
     Verdict verdict = Verdict::left;
     bool has_work = true;
 };
@@ -21,6 +22,9 @@ public:
     // Finds the files, and reads none. `means` and `stop` outlive this object.
     Survey(const Means& means, std::span<const std::filesystem::path> roots, Shard shard, bool retry_failed,
            const std::atomic<bool>& stop);
+
+    // Those of the selection, as they are stored now.
+    [[nodiscard]] std::deque<StoredPipeline> stored_pipelines() const;
 
     // Without one, nothing is built. [may run beside list_files()]
     void open_device();

@@ -6,7 +6,7 @@
 namespace preheat::prepare {
 
 WorkerLink::WorkerLink(const Setup& setup, size_t channel_count)
-    : m_setup(setup), m_process(setup.arguments, channel_count) {}
+    : m_setup(setup), m_process(setup.arguments, channel_count, setup.variables) {}
 
 void WorkerLink::end() {
     m_ended_by_us = true;

@@ -11,7 +11,8 @@ class WorkerLink {
 public:
     struct Setup {
         std::vector<std::string> arguments; // With which this program runs as a worker.
-        Hash identity;                      // Of the translators that it must have.
+        platform::VariableChanges variables;
+        Hash identity; // Of the translators that it must have.
         Bytes open_device_request;
         std::chrono::seconds time_limit{};
     };

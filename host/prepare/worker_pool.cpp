@@ -62,7 +62,7 @@ private:
 };
 
 WorkerPool::WorkerPool(const Settings& settings, const plugins::Translators& translators, const Log& log)
-    : m_setup{settings.arguments, identity_of(translators),
+    : m_setup{settings.arguments, settings.variables, identity_of(translators),
               pack(Request::open_device, settings.device, settings.options), settings.time_limit},
       m_jobs(settings.jobs), m_memory_limit_bytes(settings.memory_limit_bytes), m_log(log), m_seats(settings.jobs),
       m_allowed(settings.jobs) {}
@@ -96,6 +96,11 @@ void WorkerPool::rest() {
     if (!std::exchange(m_has_worked, false) && std::ranges::count(m_seats, nullptr) == std::ssize(m_seats)) {
         m_shared = nullptr;
     }
+}
+
+void WorkerPool::release() {
+    const std::lock_guard lock{m_mutex};
+    m_shared = nullptr;
 }
 
 void WorkerPool::stop() {

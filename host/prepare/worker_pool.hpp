@@ -14,6 +14,7 @@ class WorkerPool : public Workshop {
 public:
     struct Settings {
         std::vector<std::string> arguments; // With which this program runs as a worker.
+        platform::VariableChanges variables;
         unsigned jobs = 1;
         uint64_t memory_limit_bytes = 0;
         std::chrono::seconds time_limit{};
@@ -29,6 +30,7 @@ public:
     vulkan::Interface reflect(ByteView spirv) override;
     Bytes build(ByteView description, std::span<const vulkan::Module> modules, vulkan::Libraries libraries) override;
     std::vector<Bytes> build_together(std::span<const vulkan::Part> parts, const FindCode& find_code) override;
+    void release() override;
     void stop() override;
     // Of the first files, one at least. A request costs more than the scan of a small file.
     std::vector<scan::Listing> list_some(const std::vector<std::string>& files);

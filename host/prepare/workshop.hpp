@@ -42,6 +42,8 @@ public:
                                                             const FindCode& /*find_code*/) {
         return {};
     }
+    // Frees the device and the memory of the steps so far, if it can. No step is under way.
+    virtual void release() {}
     // Ends the steps under way with a Breakdown, if it can.
     virtual void stop() {}
 };

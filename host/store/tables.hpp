@@ -28,21 +28,46 @@ inline constexpr Table plays{"plays", PREHEAT_TABLE_LOCAL};
 inline constexpr Table prepared{"prepared", PREHEAT_TABLE_LOCAL};
 inline constexpr Table under_way{"under_way", PREHEAT_TABLE_LOCAL};
 inline constexpr Table launches{"launches", PREHEAT_TABLE_LOCAL};
+inline constexpr Table environment{"environment", PREHEAT_TABLE_LOCAL};
 inline constexpr Table prospects{"prospects", PREHEAT_TABLE_LOCAL};
 inline constexpr Table predictions{"predictions", PREHEAT_TABLE_LOCAL};
 inline constexpr Table history{"history", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table pipelines{"pipelines", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table device_choice{"device_choice", PREHEAT_TABLE_PRECIOUS};
+inline constexpr Table configurations{"configurations", PREHEAT_TABLE_PRECIOUS};
+inline constexpr Table configuration_uses{"configuration_uses", PREHEAT_TABLE_PRECIOUS};
+inline constexpr Table origins{"origins", PREHEAT_TABLE_PRECIOUS};
 
-inline constexpr Table all[] = {records,       families,     finished,
-                                modules,       own_bytes,    interfaces,
-                                driver_data,   parts,        failed_translations,
-                                failed_builds, listings,     roots,
-                                usage,         figures,      pipelines,
-                                device_choice, step_results, step_files,
-                                last_play,     prepared,     under_way,
-                                history,       launches,     prospects,
-                                predictions,   plays};
+inline constexpr Table all[] = {records,
+                                families,
+                                finished,
+                                modules,
+                                own_bytes,
+                                interfaces,
+                                driver_data,
+                                parts,
+                                failed_translations,
+                                failed_builds,
+                                listings,
+                                roots,
+                                usage,
+                                figures,
+                                pipelines,
+                                device_choice,
+                                step_results,
+                                step_files,
+                                last_play,
+                                prepared,
+                                under_way,
+                                history,
+                                launches,
+                                prospects,
+                                predictions,
+                                plays,
+                                environment,
+                                configurations,
+                                configuration_uses,
+                                origins};
 } // namespace tables
 
 } // namespace preheat::store

@@ -1,5 +1,5 @@
 #pragma once
-#include "host/vulkan/profile.hpp"
+#include "host/vulkan/device_configuration.hpp"
 
 #include <memory>
 #include <optional>
@@ -45,10 +45,11 @@ public:
 
 struct DeviceRequest {
     std::optional<uint32_t> index; // In Vulkan's list. By default the game's device, else the strongest kind.
-    std::optional<DeviceChoice> choice;
+    std::optional<DeviceConfiguration> configuration;
 };
 
-// Loads the driver into this process. Throws an Error that says why there is no device.
+// Loads the driver into this process, which must have the configuration's variables. Throws an Error that says why
+// there is no device.
 std::unique_ptr<Builder> open_device(const DeviceRequest& request, const Options& options);
 
 } // namespace preheat::vulkan

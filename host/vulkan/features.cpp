@@ -59,6 +59,24 @@ void* FeatureStructs::add(const FeatureStruct& layout, const void*& chain) {
     return features;
 }
 
+void* FeatureStructs::add(uint32_t type, std::span<const VkBool32> flags, const void*& chain) {
+    const auto size = static_cast<uint32_t>(sizeof(VkBaseInStructure) + flags.size_bytes());
+    void* features = add({.type = static_cast<VkStructureType>(type), .size = size}, chain);
+    std::ranges::copy(std::as_bytes(flags), static_cast<std::byte*>(features) + sizeof(VkBaseInStructure));
+    return features;
+}
+
+std::vector<VkBool32> flags_in(const void* features, size_t count) {
+    const auto* first = reinterpret_cast<const VkBool32*>(static_cast<const VkBaseInStructure*>(features) + 1);
+    return {first, first + count};
+}
+
+const FeatureStruct* find_feature_struct(uint32_t type) {
+    const auto found =
+        std::ranges::find(registry::feature_structs, static_cast<VkStructureType>(type), &FeatureStruct::type);
+    return found != registry::feature_structs.end() ? &*found : nullptr;
+}
+
 void add_features(Abilities& abilities, const VkPhysicalDeviceFeatures* core, const void* chain) {
     read(abilities, registry::core_features, core != nullptr ? core : chained_core_features(chain));
     for (const FeatureStruct& layout : registry::feature_structs) {

@@ -1,5 +1,5 @@
 #pragma once
-#include "host/vulkan/profile.hpp"
+#include "host/vulkan/device_configuration.hpp"
 #include "host/vulkan/registry.hpp"
 
 #include <deque>
@@ -12,10 +12,17 @@ class FeatureStructs {
 public:
     // Puts a new struct at the head of `chain`.
     void* add(const registry::FeatureStruct& layout, const void*& chain);
+    // The same for one that this build need not know.
+    void* add(uint32_t type, std::span<const VkBool32> flags, const void*& chain);
 
 private:
     std::deque<std::vector<uint64_t>> m_memory;
 };
+
+// The members of a feature struct, which are all VkBool32.
+std::vector<VkBool32> flags_in(const void* features, size_t count);
+// Null if this build does not know it.
+const registry::FeatureStruct* find_feature_struct(uint32_t type);
 
 // Adds the features that are on in `core` (which may be null) and in the structs of `chain` that we know.
 void add_features(Abilities& abilities, const VkPhysicalDeviceFeatures* core, const void* chain);

@@ -3,6 +3,8 @@
 #include "host/base/c_text.hpp"
 #include "host/base/error.hpp"
 #include "host/base/packing.hpp"
+#include "host/vulkan/description.hpp"
+#include "host/vulkan/driver_variables.hpp"
 #include "host/vulkan/features.hpp"
 #include "host/vulkan/shader_extensions.hpp"
 #include "host/vulkan/support.hpp"
@@ -24,7 +26,13 @@ constexpr registry::AnyOf shader_features =
 constexpr registry::AnyOf code_changing_features =
     "robustBufferAccess|robustBufferAccess2|robustImageAccess|robustImageAccess2|nullDescriptor|pipelineRobustness|"
     "descriptorBuffer|image2DViewOf3D|sampler2DViewOf3D|primitivesGeneratedQuery|meshShaderQueries|"
-    "nonSeamlessCubeMap|protectedMemory";
+    "nonSeamlessCubeMap|protectedMemory|shaderObject";
+
+// These change code too. But a pipeline may need them, and a Fossilize archive does not say whether they were on.
+constexpr registry::AnyOf other_key_features = "smoothLines|descriptorHeap|maintenance8";
+
+// The largest feature struct so far has 55.
+constexpr size_t max_flags_of_a_struct = 1024;
 
 // Parts of the names of what excludes something more common, needs a code-changing feature, or is for tools.
 constexpr std::array unusual_abilities{"VK_EXT_buffer_device_address",
@@ -41,6 +49,11 @@ bool is_usual(std::string_view ability) {
     const auto has = [&](std::string_view part) { return ability.find(part) != std::string_view::npos; };
     const bool of_one_vendor = has("VK_") && !has("_KHR_") && !has("_EXT_") && !has("_GOOGLE_") && !has("_VERSION_");
     return (!of_one_vendor || has("_shader_")) && std::ranges::none_of(unusual_abilities, has);
+}
+
+bool is_newer_than_this_build(VkStructureType type) {
+    return type != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO &&
+           !std::ranges::binary_search(registry::chained_struct_sizes, type, {}, &registry::StructSize::type);
 }
 
 bool is_feature(const std::string& ability) {
@@ -66,6 +79,15 @@ Abilities enabled_by(const Abilities& wanted) {
 
 } // namespace
 
+Abilities features_in_key(const Abilities& enabled) {
+    Abilities features = enabled_by(enabled);
+    std::erase_if(features, [](const std::string& ability) {
+        return !is_shader_feature(ability) && !has_any({ability}, code_changing_features) &&
+               !has_any({ability}, other_key_features);
+    });
+    return features;
+}
+
 template <class Function> Function Gpu::load(const char* name) const {
     const PFN_vkVoidFunction function = m_get_proc_addr(m_instance, name);
     if (function == nullptr) {
@@ -85,8 +107,9 @@ template <class Properties> Properties Gpu::query(VkStructureType type) const {
 }
 
 Gpu::Gpu(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstance instance, const VkApplicationInfo& application,
-         VkPhysicalDevice device)
-    : m_get_proc_addr(get_proc_addr), m_instance(instance), m_device(device) {
+         VkPhysicalDevice device, Abilities instance_extensions)
+    : m_get_proc_addr(get_proc_addr), m_instance(instance), m_device(device),
+      m_instance_extensions(std::move(instance_extensions)), m_variables(own_driver_variables()) {
     LOAD(vkGetPhysicalDeviceProperties)(m_device, &m_properties);
     m_application = {text_of(application.pApplicationName),
                      text_of(application.pEngineName),
@@ -114,6 +137,62 @@ PFN_vkGetDeviceProcAddr Gpu::get_device_proc_addr() const {
     return LOAD(vkGetDeviceProcAddr);
 }
 
+// A game on 1.0 may have no way to ask, and its key must be the one that a worker gets.
+std::optional<VkPhysicalDeviceDriverProperties> Gpu::driver_properties() const {
+    if (m_minor_version >= 2 || (m_minor_version == 1 && m_extensions.contains("VK_KHR_driver_properties"))) {
+        return query<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+    }
+    return std::nullopt;
+}
+
+uint32_t Gpu::driver_id() const {
+    const auto driver = driver_properties();
+    return driver ? static_cast<uint32_t>(driver->driverID) : 0;
+}
+
+VkPhysicalDeviceFeatures Gpu::query_features(const void* chain) const {
+    VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, const_cast<void*>(chain)};
+    (m_minor_version != 0 ? LOAD(vkGetPhysicalDeviceFeatures2) : LOAD(vkGetPhysicalDeviceFeatures2KHR))(m_device, &all);
+    return all.features;
+}
+
+// The driver writes each member of a struct that it knows, and nothing behind them.
+std::vector<VkBool32> Gpu::supported_flags(uint32_t type) const {
+    constexpr VkBool32 unwritten = UINT32_MAX;
+    FeatureStructs structs;
+    const void* chain = nullptr;
+    structs.add(type, std::vector<VkBool32>(max_flags_of_a_struct, unwritten), chain);
+    (void)query_features(chain);
+    std::vector<VkBool32> flags = flags_in(chain, max_flags_of_a_struct);
+    flags.erase(std::ranges::find(flags, unwritten), flags.end());
+    return flags;
+}
+
+FeatureFlags Gpu::feature_flags(const VkDeviceCreateInfo& info) const {
+    constexpr VkStructureType core_type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
+    const auto* chained = find_chained<VkPhysicalDeviceFeatures2>(info.pNext, core_type);
+    VkPhysicalDeviceFeatures2 core = chained != nullptr ? *chained : VkPhysicalDeviceFeatures2{};
+    if (info.pEnabledFeatures != nullptr) {
+        core.features = *info.pEnabledFeatures;
+    }
+    FeatureFlags flags{{core_type, flags_in(&core, registry::core_features.features.size())}};
+
+    const bool can_ask =
+        m_minor_version != 0 || m_instance_extensions.contains("VK_KHR_get_physical_device_properties2");
+    for (const auto* link = static_cast<const VkBaseInStructure*>(info.pNext); link != nullptr; link = link->pNext) {
+        size_t count = 0;
+        if (const registry::FeatureStruct* known = find_feature_struct(link->sType)) {
+            count = known->features.size();
+        } else if (can_ask && is_newer_than_this_build(link->sType)) {
+            count = supported_flags(link->sType).size();
+        }
+        if (count != 0) {
+            flags.emplace(link->sType, flags_in(link, count));
+        }
+    }
+    return flags;
+}
+
 Abilities Gpu::versions() const {
     Abilities versions;
     for (uint32_t minor = 0; minor <= m_minor_version; ++minor) {
@@ -132,10 +211,8 @@ Abilities Gpu::supported() const {
             structs.add(layout, chain);
         }
     }
-    VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, const_cast<void*>(chain)};
-    (m_minor_version != 0 ? LOAD(vkGetPhysicalDeviceFeatures2) : LOAD(vkGetPhysicalDeviceFeatures2KHR))(m_device,
-                                                                                                        &features);
-    add_features(supported, &features.features, chain);
+    const VkPhysicalDeviceFeatures core = query_features(chain);
+    add_features(supported, &core, chain);
     return supported;
 }
 
@@ -261,21 +338,19 @@ Limits Gpu::limits(const Abilities& enabled) const {
 DeviceProfile Gpu::profile(const VkDeviceCreateInfo& info, const Options& options) const {
     DeviceProfile profile{.name = m_properties.deviceName, .enabled = versions(), .shared_sets = options.shared_sets};
     add_enabled(profile.enabled, info);
-    // A game on 1.0 may have no way to ask, and its key must be the one that a worker gets.
-    if (m_minor_version >= 2 || (m_minor_version == 1 && m_extensions.contains("VK_KHR_driver_properties"))) {
-        const auto driver =
-            query<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
-        profile.driver = format("{} {}", driver.driverName, driver.driverInfo);
+    if (const auto driver = driver_properties()) {
+        profile.driver = format("{} {}", driver->driverName, driver->driverInfo);
     } else {
         profile.driver = format("driver {:#x}", m_properties.driverVersion);
     }
     // A worker enables a little more or less than it is asked for, and must come to the same key.
-    Abilities compiled_with = enabled_by(profile.enabled);
-    profile.enabled_hash = hash_of(compiled_with, m_minor_version);
-    std::erase_if(compiled_with, [](const std::string& ability) {
-        return !is_shader_feature(ability) && !has_any({ability}, code_changing_features);
-    });
-    profile.model = hash_of(m_properties.vendorID, m_properties.deviceID, sizeof(void*), compiled_with);
+    profile.enabled_hash = hash_of(enabled_by(profile.enabled), m_minor_version);
+    profile.model =
+        hash_of(m_properties.vendorID, m_properties.deviceID, sizeof(void*), features_in_key(profile.enabled));
+    // RADV hashes these into each entry's key, and leaves its pipelineCacheUUID as it is.
+    if (!m_variables.empty()) {
+        profile.model = hash_of(profile.model, m_variables);
+    }
     profile.key = hash_of(profile.model, m_properties.driverVersion, profile.driver,
                           std::to_array(m_properties.pipelineCacheUUID));
     profile.formats = formats(profile.enabled);
@@ -299,6 +374,15 @@ DeviceChoice Gpu::unmodified_choice(const VkDeviceCreateInfo& info) const {
     add_enabled(choice.enabled, info);
     choice.unmodified = true;
     return choice;
+}
+
+DeviceConfiguration Gpu::configuration(const VkDeviceCreateInfo& info, const std::string& executable) const {
+    return {.choice = unmodified_choice(info),
+            .executable = own_name_for_driver(executable),
+            .variables = m_variables,
+            .driver_id = driver_id(),
+            .instance_extensions = m_instance_extensions,
+            .features = feature_flags(info)};
 }
 
 } // namespace preheat::vulkan

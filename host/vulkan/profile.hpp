@@ -43,7 +43,7 @@ struct Limits {
 struct DeviceProfile {
     std::string name;
     std::string driver;
-    // Of the device, the driver, and the enabled features that reach its compiler. Driver data is kept under it.
+    // Of the device, the driver, and the features and variables that reach its compiler. Driver data is kept under it.
     Hash key;
     Hash model; // The same without the driver.
     Abilities enabled;
@@ -51,6 +51,7 @@ struct DeviceProfile {
     Limits limits;
     bool libraries = false;               // Stages are built alone and linked fast.
     bool splits = false;                  // The layer does the same with an unmodified game's whole pipelines.
+    bool is_games_device = false;         // A worker has the GPU, the driver and the features of its configuration.
     uint32_t shared_sets = 0;             // The setting vulkan.shared_sets.
     std::map<uint32_t, uint32_t> formats; // What each VkFormat can be used for, in an image or as a vertex attribute.
 };

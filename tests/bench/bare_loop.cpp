@@ -36,7 +36,7 @@ struct Item {
 };
 
 struct Recorded {
-    std::optional<vulkan::DeviceChoice> choice;
+    std::optional<vulkan::DeviceConfiguration> configuration;
     std::vector<vulkan::Part> parts;
     std::map<Hash, Bytes> code;
 };
@@ -118,7 +118,7 @@ void run(const game::Setup& setup, const std::filesystem::path& file) {
 
 void plan_replay(const game::Setup& setup, const std::filesystem::path& file) {
     game::Game game{setup, game::open_local_cache(setup)};
-    Recorded recorded{game.device_choice()};
+    Recorded recorded{game::targets_of(game.store()).front().configuration};
     for (const auto& [name, uses] : game.history().all()) {
         const auto description = game.store().get({store::tables::pipelines, name});
         if (!description || !vulkan::is_recorded(*description)) {
@@ -140,7 +140,7 @@ void plan_replay(const game::Setup& setup, const std::filesystem::path& file) {
 
 void replay(const game::Setup& setup, const std::filesystem::path& file) {
     auto recorded = unpack<Recorded>(platform::read_file(file, UINT32_MAX));
-    const auto device = vulkan::open_device({.choice = recorded.choice}, setup.vulkan_options());
+    const auto device = vulkan::open_device({.configuration = recorded.configuration}, setup.vulkan_options());
     on_threads(setup.jobs(), recorded.parts, [&](const vulkan::Part& part) {
         std::vector<vulkan::Module> modules;
         modules.reserve(part.modules.size());

@@ -3,6 +3,7 @@
 #include "host/base/format.hpp"
 #include "host/platform/linux/system_file.hpp"
 #include "host/platform/paths.hpp"
+#include "host/platform/this_process.hpp"
 
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
@@ -12,13 +13,31 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
+#include <algorithm>
+
 namespace preheat::platform {
+namespace {
+
+std::vector<std::string> assignments_after(VariableChanges variables) {
+    for (const auto& [name, value] : own_variables()) {
+        variables.try_emplace(name, value);
+    }
+    std::vector<std::string> assignments;
+    for (const auto& [name, value] : variables) {
+        if (value) {
+            assignments.push_back(format("{}={}", name, *value));
+        }
+    }
+    return assignments;
+}
+
+} // namespace
 
 struct ChildProcess::Child : boost::process::child {
     using child::child;
 };
 
-ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count) {
+ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables) {
     namespace process = boost::process;
     std::vector<Channel> far_ends;
     for (size_t i = 0; i != channel_count; ++i) {
@@ -27,7 +46,11 @@ ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_co
         m_channels.push_back(std::move(ours));
         far_ends.push_back(std::move(theirs));
     }
-    const auto in_child = [&](auto&) {
+    std::vector<std::string> assignments = assignments_after(variables);
+    std::vector<char*> environment(assignments.size() + 1);
+    std::ranges::transform(assignments, environment.begin(), [](std::string& one) { return one.data(); });
+    const auto in_child = [&](auto& executor) {
+        executor.env = environment.data();
         setpgid(0, 0);
         signal(SIGTTOU, SIG_IGN);
         dup2(STDERR_FILENO, STDOUT_FILENO);

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -18,6 +19,18 @@ std::vector<std::string> own_arguments() {
         arguments.push_back(argument);
     }
     return arguments;
+}
+
+std::map<std::string, std::string> own_variables() {
+    std::map<std::string, std::string> variables;
+    // clearenv() leaves a null pointer.
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+        const std::string_view assignment = *entry;
+        if (const size_t sign = assignment.find('='); sign != std::string_view::npos) {
+            variables.emplace(assignment.substr(0, sign), assignment.substr(sign + 1));
+        }
+    }
+    return variables;
 }
 
 void (*global_function(const char* name))() {

@@ -11,7 +11,7 @@ struct ChildProcess::Child : Process {
     using Process::Process;
 };
 
-ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count) {
+ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables) {
     // A process does not get the priority of the thread that starts it by itself.
     const bool is_low = GetThreadPriority(GetCurrentThread()) < THREAD_PRIORITY_NORMAL;
     Start start{.program = own_program(),
@@ -19,6 +19,12 @@ ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_co
                 .standard = {nullptr, GetStdHandle(STD_ERROR_HANDLE), GetStdHandle(STD_ERROR_HANDLE)},
                 .flags = CREATE_NEW_PROCESS_GROUP | (is_low ? BELOW_NORMAL_PRIORITY_CLASS : 0U)};
     start.arguments.insert(start.arguments.begin(), start.program.string());
+    for (const auto& [name, value] : variables) {
+        start.environment.erase(to_utf16(name));
+        if (value) {
+            start.environment.emplace(to_utf16(name), to_utf16(*value));
+        }
+    }
     std::vector<Channel> far_ends;
     for (size_t i = 0; i != channel_count; ++i) {
         auto [ours, theirs] = Channel::make_pair();

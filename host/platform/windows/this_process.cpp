@@ -1,6 +1,6 @@
 #include "host/platform/this_process.hpp"
 
-#include "host/platform/windows/system.hpp"
+#include "host/platform/windows/process.hpp"
 
 #include <psapi.h>
 #include <shellapi.h>
@@ -26,6 +26,14 @@ std::vector<std::string> own_arguments() {
     std::transform(words, words + count, arguments.begin(), to_utf8);
     LocalFree(static_cast<void*>(words));
     return arguments;
+}
+
+std::map<std::string, std::string> own_variables() {
+    std::map<std::string, std::string> variables;
+    for (const auto& [name, value] : own_environment()) {
+        variables.emplace(to_utf8(name), to_utf8(value));
+    }
+    return variables;
 }
 
 void (*global_function(const char* name))() {
