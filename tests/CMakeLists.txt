@@ -57,6 +57,7 @@ foreach(
     host/ship
     host/report
     host/layer
+    host/devices
     host/cli
     conformance
     abi

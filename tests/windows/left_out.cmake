@@ -1,6 +1,6 @@
 # What does not run under Wine, and why. The folders abi and packages are about ELF and Debian, plugins/redis starts a
 # server for Linux, and faults needs signals, mounts and limits on processes. So do host/platform, host/cli and
-# formats, or they use the sandbox of faults.
+# formats, or they use the sandbox of faults. host/devices needs the DRM shim.
 
 set(programs_left_out
     ready_path    # It forbids system calls with seccomp.
