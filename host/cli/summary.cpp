@@ -42,9 +42,11 @@ void print_shaders(const Tally& shaders) {
     }
 }
 
-// Compiled code in the cache spares the question. So does a game for which nothing has been compiled yet.
-bool has_driver_that_keeps_nothing(game::Game& game, prepare::Workshop& workers, const Summary& summary, bool played) {
-    return summary.device && !summary.stopped && !has_compiled_data(game.store(), *summary.device).value_or(!played) &&
+// The driver is asked if the cache has only empty data of it, and with `asks_without_data` also if it has none.
+bool has_driver_that_keeps_nothing(game::Game& game, prepare::Workshop& workers, const Summary& summary,
+                                   bool asks_without_data) {
+    return summary.device && !summary.stopped &&
+           !has_compiled_data(game.store(), *summary.device).value_or(!asks_without_data) &&
            driver_keeps_nothing(workers, *summary.device);
 }
 
@@ -96,7 +98,7 @@ Summary walk_through(game::Game& game, const Call& call, const game::Setup& setu
     const auto play = game::last_play_figures(game.store());
     summary.not_recorded = play ? play->pipelines.all_not_recorded() : 0;
     summary.driver_keeps_nothing =
-        has_driver_that_keeps_nothing(game, devices.workers.front(), summary, look_only && play);
+        has_driver_that_keeps_nothing(game, devices.workers.front(), summary, look_only && play && !call.all_games);
     remark_on_device(summary);
     return summary;
 }
