@@ -78,10 +78,11 @@ private:
     void number(const Field& field, const char* place) const {
         uint64_t bits = 0;
         std::memcpy(&bits, place, field.size);
-        if (!field.values->is_mask) {
-            value(*field.values, bits);
+        // A mask may have a name as a whole, such as VK_SPIRV_RESOURCE_TYPE_ALL_EXT, with bits that have none.
+        if (!field.values->is_mask || field.values->find(bits) != nullptr) {
+            return value(*field.values, bits);
         }
-        for (; field.values->is_mask && bits != 0; bits &= bits - 1) {
+        for (; bits != 0; bits &= bits - 1) {
             value(*field.values, bits & -bits);
         }
     }

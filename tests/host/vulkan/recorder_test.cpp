@@ -438,3 +438,24 @@ BOOST_AUTO_TEST_CASE(state_that_a_device_lacks_is_named) {
         BOOST_TEST(contains(obstacle(change), named), named << ": " << obstacle(change));
     }
 }
+
+BOOST_FIXTURE_TEST_CASE(a_mapping_for_all_types_of_resource_needs_only_descriptor_heaps, Game) {
+    const DeviceProfile device{
+        .enabled = {"VK_VERSION_1_0", "VK_VERSION_1_4", "VK_EXT_descriptor_heap", "descriptorHeap"}};
+    VkDescriptorSetAndBindingMappingEXT mapping{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_AND_BINDING_MAPPING_EXT,
+                                                .resourceMask = VK_SPIRV_RESOURCE_TYPE_ALL_EXT};
+    const VkShaderDescriptorSetAndBindingMappingInfoEXT mappings{
+        VK_STRUCTURE_TYPE_SHADER_DESCRIPTOR_SET_AND_BINDING_MAPPING_INFO_EXT, nullptr, 1, &mapping};
+    const VkPipelineCreateFlags2CreateInfo heaps{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, nullptr,
+                                                 VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT};
+    VkComputePipelineCreateInfo compute{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, &heaps, 0, stages[0]};
+    compute.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+    compute.stage.pNext = &mappings;
+    const auto check = [&] { require_state_support(record(compute).part.description, device); };
+    BOOST_CHECK_NO_THROW(check());
+    compute.pNext = nullptr;
+    BOOST_CHECK_THROW(check(), Error);
+    compute.pNext = &heaps;
+    mapping.resourceMask = 1U << 30;
+    BOOST_CHECK_THROW(check(), Error);
+}
