@@ -232,7 +232,8 @@ Outcome Builds::pipeline(const Hash& description, Effort effort) {
         const auto find_interface = [&](const Hash& module) -> const vulkan::Interface& {
             return interfaces.emplace_back(interface_of(module, effort));
         };
-        for (const vulkan::Part& part : vulkan::plan_pipeline(*stored, find_interface, m_device).parts) {
+        const auto checks = m_device.is_games_device ? vulkan::Checks::known : vulkan::Checks::all;
+        for (const vulkan::Part& part : vulkan::plan_pipeline(*stored, find_interface, m_device, checks).parts) {
             build(part, Basis::plan, effort, outcome);
         }
     });
