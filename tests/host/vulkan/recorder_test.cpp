@@ -451,7 +451,9 @@ BOOST_FIXTURE_TEST_CASE(a_mapping_for_all_types_of_resource_needs_only_descripto
     VkComputePipelineCreateInfo compute{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, &heaps, 0, stages[0]};
     compute.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
     compute.stage.pNext = &mappings;
-    const auto check = [&] { require_state_support(record(compute).part.description, device); };
+    const auto check = [&] {
+        require_state_support(std::get<Recording>(recorder.describe(compute)).part.description, device);
+    };
     BOOST_CHECK_NO_THROW(check());
     compute.pNext = nullptr;
     BOOST_CHECK_THROW(check(), Error);
