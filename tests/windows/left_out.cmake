@@ -1,6 +1,6 @@
 # What does not run under Wine, and why. The folders abi and packages are about ELF and Debian, plugins/redis starts a
 # server for Linux, and faults needs signals, mounts and limits on processes. So do host/platform, host/cli and
-# formats, or they use the sandbox of faults. host/devices needs the DRM shim.
+# formats, or they use the sandbox of faults. host/devices needs the DRM shim, and no test with a DRIVER runs.
 
 set(programs_left_out
     ready_path    # It forbids system calls with seccomp.
@@ -8,9 +8,11 @@ set(programs_left_out
     window        # It drives an X server with xdotool.
     recipe_builds # Its steps are shell scripts. package_test.py builds recipes.
     bundle        # It repacks with tar and sh. package_test.py makes and installs a bundle.
-    # These three are not ported yet. They start sh, sed or redis-server, and name games without ".exe". package_test.py
+    ended_threads # It ends threads from a signal handler.
+    # These four are not ported yet. They start sh, sed or redis-server, and name games without ".exe". package_test.py
     # plays under the layer, and checks the plugins.
     conformance
+    figures
     first_play
     layered
 )
