@@ -144,7 +144,7 @@ void Uses::add_needs(const Instruction& instruction, Use& use) const {
         use.subgroup_operations = true;
         use.quad_operations |= is_between(opcode, SpvOpGroupNonUniformQuadBroadcast, SpvOpGroupNonUniformQuadSwap);
         const auto type = m_scalars.find(instruction[0]);
-        if (type != m_scalars.end() && type->second.bits != 32 && !(type->second.is_float && type->second.bits == 64)) {
+        if (type != m_scalars.end() && type->second.bits != 32 && (!type->second.is_float || type->second.bits != 64)) {
             use.features.emplace("shaderSubgroupExtendedTypes");
         }
         const bool broadcasts = opcode == SpvOpGroupNonUniformBroadcast || opcode == SpvOpGroupNonUniformQuadBroadcast;

@@ -140,7 +140,8 @@ BOOST_AUTO_TEST_CASE(a_length_is_evaluated_from_the_defaults_of_specialisation_c
         {"uint(low) > high == is_on ? 2 : 6", 2},
     };
     for (const auto& [length, expected] : lengths) {
-        const EntryPoint entry = from_glsl(compute, constants + "shared uint all[" + length + "];", "all[0] = 1;");
+        const EntryPoint entry =
+            from_glsl(compute, format("{} shared uint all[{}];", constants, length), "all[0] = 1;");
         BOOST_TEST(entry.shared_bytes == 4 * expected, length << " gives " << entry.shared_bytes / 4);
         BOOST_TEST((entry.group_size == std::array<uint32_t, 3>{24, 2, 1}));
     }
