@@ -101,10 +101,13 @@ bool is_windows_executable(std::string_view path) {
     return config::lower(path).ends_with(".exe");
 }
 
+bool is_wine(const std::filesystem::path& program) {
+    return program.filename().string().starts_with("wine");
+}
+
 std::string executable_of(const std::filesystem::path& program, std::span<const std::string> arguments) {
     const auto windows = std::ranges::find_if(arguments, is_windows_executable);
-    const bool is_wine = program.filename().string().starts_with("wine");
-    return is_wine && windows != arguments.end() ? path_outside_wine(*windows) : program.string();
+    return is_wine(program) && windows != arguments.end() ? path_outside_wine(*windows) : program.string();
 }
 
 } // namespace preheat::game

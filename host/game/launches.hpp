@@ -38,6 +38,8 @@ std::optional<std::string> steam_app_id();
 // "game.exe" for "C:\Games\Game.exe".
 std::string name_of_executable(std::string_view path);
 bool is_windows_executable(std::string_view path);
+// Whether a process that runs `program` is one of Wine's.
+bool is_wine(const std::filesystem::path& program);
 // Of a process that runs `program` with these arguments.
 std::string executable_of(const std::filesystem::path& program, std::span<const std::string> arguments);
 

@@ -10,6 +10,9 @@
 namespace preheat::layer {
 namespace {
 
+// Wine kills a process that still runs 484 ms after its last Windows thread has ended, and its exit status is lost.
+constexpr std::chrono::milliseconds longest_exit_under_wine{400};
+
 std::string own_executable() {
     return game::executable_of(platform::own_program(), platform::own_arguments());
 }
@@ -64,7 +67,7 @@ std::unique_ptr<game::Setup> setup_of_this_process() {
 
 Guest::Guest(std::unique_ptr<game::Setup> setup, const vulkan::Gpu& gpu, const VkDeviceCreateInfo& info,
              const Host& host)
-    : m_setup(std::move(setup)),
+    : m_setup(std::move(setup)), m_is_under_wine(game::is_wine(platform::own_program())),
       m_driver(host.get_proc_addr, host.device, profile_of(gpu, info, host.has_our_libraries)), m_play(*m_setup),
       m_ready_made(host.has_allocator ? nullptr : std::make_unique<ReadyMade>(m_driver)),
       m_keeper(*m_setup, m_driver.profile(), m_play, m_ready_made.get(),
@@ -137,13 +140,19 @@ void Guest::leave_device() {
     m_driver.destroy_shared_objects();
 }
 
-bool Guest::close() noexcept {
+bool Guest::close(std::optional<frame::Clock::time_point> exit_time) noexcept {
     bool ended = false;
     if (!m_closed.exchange(true)) {
         guarded([&] {
             const std::chrono::seconds patience{m_setup->config().number(config::host_settings().close_wait_s)};
-            const bool builds_have_ended = m_play.close(frame::Clock::now() + patience);
-            ended = m_keeper.close() && builds_have_ended;
+            platform::Deadline for_builds = frame::Clock::now() + patience;
+            platform::Deadline for_saving = platform::Deadline::max();
+            if (exit_time && m_is_under_wine) {
+                for_builds = std::min(for_builds, *exit_time + longest_exit_under_wine / 2);
+                for_saving = *exit_time + longest_exit_under_wine;
+            }
+            const bool builds_have_ended = m_play.close(for_builds);
+            ended = m_keeper.close(for_saving) && builds_have_ended;
         });
     }
     return ended;

@@ -68,11 +68,13 @@ public:
 
     // Waits for its threads to leave the driver, and destroys all that it has made there.
     void leave_device();
-    // Saves all. True if this call has done it, and to its end.
-    bool close() noexcept;
+    // Saves all. True if this call has done it, and to its end. `exit_time` is when the process began to exit, if it
+    // has.
+    bool close(std::optional<frame::Clock::time_point> exit_time = {}) noexcept;
 
 private:
     const std::unique_ptr<const game::Setup> m_setup;
+    const bool m_is_under_wine;
     vulkan::Driver m_driver;
     vulkan::Recorder m_recorder;
     Play m_play;

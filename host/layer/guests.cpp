@@ -23,9 +23,10 @@ Guests::Guests() {
 void Guests::close_at_exit() {
     platform::at_exit([] {
         if (!s_are_gone.exchange(true)) {
+            const auto exit_time = frame::Clock::now();
             const std::lock_guard lock{all().m_mutex};
             for (const auto& [guest, instance] : all().m_open) {
-                guest->close();
+                guest->close(exit_time);
             }
         }
     });

@@ -23,6 +23,9 @@ constexpr auto tick = 100ms;
 constexpr auto longest_wait_for_opening = 1s;
 constexpr auto longest_stall_at_closing = 5s;
 constexpr uint64_t max_waiting_bytes = 512 << 20;
+// What is written is freed sooner than that only in a tick that brings nothing new.
+constexpr size_t max_unfreed_batches = 20;
+constexpr uint64_t max_unfreed_bytes = 32 << 20;
 
 } // namespace
 
@@ -56,11 +59,12 @@ Keeper::~Keeper() {
     m_thread.reset();
 }
 
-bool Keeper::close() {
+bool Keeper::close(platform::Deadline deadline) {
     m_closing = true;
     m_changed.notify_all();
-    for (uint64_t seen = m_written; !m_thread->ends_by(frame::Clock::now() + longest_stall_at_closing);) {
-        if (const uint64_t now = m_written; std::exchange(seen, now) == now) {
+    for (uint64_t seen = m_written;
+         !m_thread->ends_by(std::min(deadline, frame::Clock::now() + longest_stall_at_closing));) {
+        if (const uint64_t now = m_written; std::exchange(seen, now) == now || frame::Clock::now() >= deadline) {
             m_setup.log().warn("The cache does not answer, and the game is not held up for it.");
             return false;
         }
@@ -69,30 +73,40 @@ bool Keeper::close() {
     return true;
 }
 
+// Wine must not end a game's thread inside these three, which take locks that our thread needs to save.
 Held Keeper::take(const vulkan::Part& part, bool takes_pipeline) {
-    if (m_cache == nullptr) {
-        // A thread that Wine ends in this wait would leave the mutex locked.
-        platform::without_signals([&] {
+    Held held;
+    platform::without_signals([&] {
+        if (m_cache == nullptr) {
             std::unique_lock lock{m_mutex};
             m_changed.wait_until(lock, m_opening_deadline, [&] { return !m_opening; });
-        });
-    }
-    // As the game exits, the plugin may have ended.
-    Cache* cache = m_closing ? nullptr : m_cache.load();
-    return cache != nullptr ? cache->shelf.take(vulkan::driver_data_key(m_device, part), takes_pipeline) : Held{};
+        }
+        // As the game exits, the plugin may have ended.
+        if (Cache* cache = m_closing ? nullptr : m_cache.load()) {
+            held = cache->shelf.take(vulkan::driver_data_key(m_device, part), takes_pipeline);
+        }
+    });
+    return held;
 }
 
 void Keeper::add(Created created) {
-    const std::lock_guard lock{m_mutex};
-    if (m_waiting_bytes > max_waiting_bytes) {
-        m_play.not_recorded("they came faster than they could be written");
-        return;
-    }
-    m_waiting_bytes += created.recording.part.description.size() + (created.new_data ? created.new_data->size() : 0);
-    for (const auto& module : created.recording.code) {
-        m_waiting_bytes += m_waiting_code.insert(module.get()).second ? module->bytes.size() : 0;
-    }
-    m_waiting.push_back(std::move(created));
+    platform::without_signals([&] {
+        const std::lock_guard lock{m_mutex};
+        if (m_waiting.bytes > max_waiting_bytes) {
+            m_play.not_recorded("they came faster than they could be written");
+            return;
+        }
+        m_waiting.bytes +=
+            created.recording.part.description.size() + (created.new_data ? created.new_data->size() : 0);
+        for (const auto& module : created.recording.code) {
+            m_waiting.bytes += m_waiting.code.insert(module.get()).second ? module->bytes.size() : 0;
+        }
+        m_waiting.pipelines.push_back(std::move(created));
+    });
+}
+
+void Keeper::add(std::shared_ptr<const vulkan::Spirv> module) {
+    platform::without_signals([&] { m_unused.created(std::move(module)); });
 }
 
 void Keeper::open() {
@@ -110,35 +124,47 @@ void Keeper::open() {
     m_changed.notify_all();
 }
 
+// Wine may end a game's thread inside malloc(), and freeing what that thread has allocated then blocks for ever. So
+// nothing of the game's threads is freed while recordings may still be waiting.
 void Keeper::work() {
     if (m_opening) {
         open();
     }
-    std::unique_lock lock{m_mutex};
-    while (true) {
-        const bool last = m_changed.wait_for(lock, tick, [&] { return m_closing.load(); });
-        std::vector<Created> batch = std::exchange(m_waiting, {});
-        m_waiting_code.clear();
-        m_waiting_bytes = 0;
+    std::vector<Batch> unfreed;
+    uint64_t unfreed_bytes = 0;
+    for (bool last = false; !last;) {
+        std::unique_lock lock{m_mutex};
+        last = m_changed.wait_for(lock, tick, [&] { return m_closing.load(); });
+        Batch batch = std::exchange(m_waiting, {});
         lock.unlock();
         try {
-            m_unused.gather();
-            if (!batch.empty() || m_play.has_pipelines()) {
+            batch.modules = m_unused.gather();
+            if (!batch.pipelines.empty() || m_play.has_pipelines()) {
                 open();
             }
             if (m_owned_cache) {
-                write(std::move(batch));
-                m_unused.keep_those_due(last ? platform::Deadline::max() : frame::Clock::now(),
-                                        [this](const vulkan::Spirv& module) { return write_prospect(module); });
+                write(batch.pipelines);
             }
-            m_notes.write(m_owned_cache ? &m_owned_cache->store : nullptr, last);
+            unfreed_bytes += batch.bytes;
+            const bool is_quiet = batch.pipelines.empty();
+            unfreed.push_back(std::move(batch));
+            if (is_quiet || last || unfreed.size() >= max_unfreed_batches || unfreed_bytes > max_unfreed_bytes) {
+                write_the_rest(last);
+                unfreed.clear();
+                unfreed_bytes = 0;
+            }
         } catch (const std::exception& error) {
             m_setup.log().warn("{}", error.what());
         }
-        if (last) {
-            return finish();
-        }
-        lock.lock();
+    }
+    finish();
+}
+
+void Keeper::write_the_rest(bool last) {
+    m_notes.write(m_owned_cache ? &m_owned_cache->store : nullptr, last);
+    if (m_owned_cache) {
+        m_unused.keep_those_due(last ? platform::Deadline::max() : frame::Clock::now(),
+                                [this](const vulkan::Spirv& module) { return write_prospect(module); });
     }
 }
 
@@ -157,7 +183,7 @@ void Keeper::finish() {
     }
 }
 
-void Keeper::write(std::vector<Created> batch) {
+void Keeper::write(std::span<const Created> batch) {
     Cache& cache = *m_owned_cache;
     // Not before, for a game may make a device only to look at it.
     if (!batch.empty() && !cache.configuration) {
@@ -170,9 +196,10 @@ void Keeper::write(std::vector<Created> batch) {
     }
     std::vector<Hash> names;
     std::unordered_set<Hash> stored;
-    for (auto& [recording, new_data, was_prepared, data_missed, is_games] : batch) {
+    for (const auto& [games_recording, new_data, was_prepared, data_missed, is_games] : batch) {
         ++m_written;
         // Storing a module that is stored already takes as long as decoding it.
+        vulkan::Recording recording = games_recording;
         std::erase_if(recording.code, [&](const auto& module) { return !stored.insert(module->hash).second; });
         for (const auto& module : recording.code) {
             m_unused.used(module->hash);
@@ -198,7 +225,7 @@ void Keeper::write(std::vector<Created> batch) {
         }
         if (new_data && !vulkan::is_empty_cache_data(*new_data)) {
             const auto basis = is_games ? vulkan::Basis::recording : vulkan::Basis::plan;
-            vulkan::keep_driver_data(cache.store, m_device, recording.part, basis, std::move(*new_data));
+            vulkan::keep_driver_data(cache.store, m_device, recording.part, basis, *new_data);
         }
     }
     for (const Hash& name : names) {

@@ -33,16 +33,25 @@ public:
         bool is_games = true;      // Or else a part of ours, of which only the data is kept.
     };
     void add(Created created);
-    void add(std::shared_ptr<const vulkan::Spirv> module) { m_unused.created(std::move(module)); }
-    // Writes all that waits. False if that has stalled, and then this object must never be destroyed. [once]
-    [[nodiscard]] bool close();
+    void add(std::shared_ptr<const vulkan::Spirv> module);
+    // Writes all that waits. False if that has stalled or passed `deadline`, and then this object must never be
+    // destroyed. [once]
+    [[nodiscard]] bool close(platform::Deadline deadline);
 
 private:
     struct Cache;
+    // What the game's threads have handed over in one tick.
+    struct Batch {
+        std::vector<Created> pipelines;
+        std::unordered_set<const vulkan::Spirv*> code; // Many pipelines may share a module.
+        UnusedModules::Modules modules;
+        uint64_t bytes = 0;
+    };
 
     void work();
     void open();
-    void write(std::vector<Created> batch);
+    void write(std::span<const Created> batch);
+    void write_the_rest(bool last);
     bool write_prospect(const vulkan::Spirv& module);
     void finish();
 
@@ -65,9 +74,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_changed;
     bool m_opening;
-    std::vector<Created> m_waiting;
-    std::unordered_set<const vulkan::Spirv*> m_waiting_code; // Many pipelines may share a module.
-    uint64_t m_waiting_bytes = 0;
+    Batch m_waiting;
     std::optional<platform::WorkThread> m_thread;
 };
 

@@ -2,6 +2,7 @@
 
 #include "host/config/host_settings.hpp"
 #include "host/game/launches.hpp"
+#include "host/platform/this_process.hpp"
 
 #include <utility>
 
@@ -75,7 +76,8 @@ void Play::created(std::string pipeline, std::optional<frame::Cause> cause, fram
         ++m_compiled;
     }
     m_last_creation = frame::Clock::now();
-    m_frames.waited_in_creation(time, std::move(pipeline), cause);
+    // Wine must not end the thread while it holds the lock of the log of waits.
+    platform::without_signals([&] { m_frames.waited_in_creation(time, std::move(pipeline), cause); });
 }
 
 void Play::optimise_when_due(std::weak_ptr<frame::Pipeline> pipeline) {

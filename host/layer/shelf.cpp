@@ -1,7 +1,6 @@
 #include "host/layer/shelf.hpp"
 
 #include "host/base/packing.hpp"
-#include "host/platform/this_process.hpp"
 #include "host/prepare/part_code.hpp"
 #include "host/vulkan/driver_data.hpp"
 #include "host/vulkan/split.hpp"
@@ -65,10 +64,7 @@ Held Shelf::take(const store::Key& key, bool takes_pipeline) {
     if (item) {
         drop(item.mapped());
     }
-    // A thread that Wine ended inside the cache plugin would leave the cache locked, or end the process.
-    Held held;
-    platform::without_signals([&] { held.data = read(key); });
-    return held;
+    return {read(key)};
 }
 
 Shelf::Item Shelf::fetch(const store::Key& key, ByteView pipeline, prepare::CrashGuard::Series& series) const {

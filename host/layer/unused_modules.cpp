@@ -15,17 +15,18 @@ void UnusedModules::created(std::shared_ptr<const vulkan::Spirv> module) {
     }
 }
 
-void UnusedModules::gather() {
+UnusedModules::Modules UnusedModules::gather() {
     std::unique_lock lock{m_mutex};
     auto modules = std::exchange(m_new, {});
     m_new_bytes = 0;
     lock.unlock();
     const platform::Deadline due = std::chrono::steady_clock::now() + time_until_unused;
-    for (auto& module : modules) {
-        if (const Hash hash = module->hash; m_unused.size() < m_room) {
-            m_unused.try_emplace(hash, Unused{std::move(module), due});
+    for (const auto& module : modules) {
+        if (m_unused.size() < m_room) {
+            m_unused.try_emplace(module->hash, Unused{module, due});
         }
     }
+    return modules;
 }
 
 void UnusedModules::keep_those_due(platform::Deadline time, const std::function<bool(const vulkan::Spirv&)>& keep) {
