@@ -35,6 +35,10 @@ void clear(VkPipelineRasterizationLineStateCreateInfoEXT& line, const Pipeline& 
     clear_unless(are_used(pipeline, line.stippledLineEnable, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT,
                           VK_DYNAMIC_STATE_LINE_STIPPLE_EXT),
                  line.lineStippleFactor, line.lineStipplePattern);
+    // The validation layer wants a factor from 1 even where it is dynamic.
+    if (line.stippledLineEnable != VK_FALSE && is_dynamic(pipeline, VK_DYNAMIC_STATE_LINE_STIPPLE)) {
+        line.lineStippleFactor = 1;
+    }
 }
 
 void clear(VkPipelineDepthStencilStateCreateInfo& depth, const Pipeline& pipeline) {
