@@ -56,6 +56,9 @@ std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
 }
 
 std::optional<Cause> preheat_pipeline::build(Effort effort) {
+    if (m_created != nullptr) {
+        return Cause::compiled; // In the call that declared it.
+    }
     constexpr std::array causes{Cause::loaded, Cause::awaited, Cause::compiled};
     const std::optional<vulkan::Origin> origin = target()->build(effort == Effort::full);
     return origin ? std::optional{causes[static_cast<size_t>(*origin)]} : std::nullopt;

@@ -70,9 +70,10 @@ std::vector<vulkan::Code> translate_now(const preheat_pipeline::Stages& stages) 
 preheat_pipeline* declare(preheat_device& device, vulkan::Pipeline& created, const preheat_pipeline::Stages& stages,
                           bool takes_our_layout) {
     auto pipeline = std::make_unique<preheat_pipeline>(device, created, stages);
-    pipeline->advance(frame::Pipeline::Effort::full);
     const std::lock_guard lock{device.declaring};
     device.declared.push_back(std::move(pipeline));
+    // The game has waited for it, so it counts as late.
+    device.play.frames().wait(*device.declared.back());
     device.play.declared(*device.declared.back(), takes_our_layout);
     return device.declared.back().get();
 }

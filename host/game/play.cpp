@@ -51,6 +51,11 @@ void Play::start(std::vector<std::filesystem::path> roots, const Preparation::Pr
     m_preparation.start(std::move(roots), progress);
 }
 
+unsigned Play::percent() const {
+    const uint64_t not_recorded = std::max<uint64_t>(m_not_recorded, m_not_recorded_before);
+    return not_recorded != 0 && m_game.store().backend() == nullptr ? 0 : m_preparation.percent(not_recorded);
+}
+
 void Play::declared(frame::Pipeline& pipeline, bool takes_our_layout) {
     m_preloader.begin(takes_our_layout);
     const std::lock_guard lock{m_mutex};
@@ -167,7 +172,9 @@ void Play::count(frame::Pipeline& used) {
     if (const frame::Pipeline::Facts* facts = used.facts(); !used.failed() && facts != nullptr && !facts->is_stored) {
         ++m_counts.not_recorded["their state or one of their stages is not kept in the cache"];
     }
-    m_not_recorded = m_counts.all_not_recorded();
+    if (m_setup.enabled()) {
+        m_not_recorded = m_game.store().backend() != nullptr ? m_counts.all_not_recorded() : m_counts.created;
+    }
 }
 
 void Play::save(bool last) {

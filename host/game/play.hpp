@@ -18,9 +18,7 @@ public:
     [[nodiscard]] frame::Uses& uses() { return m_uses; }
     [[nodiscard]] frame::Observers& observers() { return m_observers; }
     [[nodiscard]] uint64_t compiled_live() const { return m_observers.compiled_live; }
-    [[nodiscard]] unsigned percent() const {
-        return m_preparation.percent(std::max<uint64_t>(m_not_recorded, m_not_recorded_before));
-    }
+    [[nodiscard]] unsigned percent() const;
     [[nodiscard]] bool is_preparing() const { return m_preparation.is_preparing(); }
 
     // As preheat_start.

@@ -116,6 +116,9 @@ BOOST_FIXTURE_TEST_CASE(an_unknown_struct_or_dynamic_state_reaches_the_driver_an
     }
     quit();
     BOOST_TEST(preheat({"precompile"}).number("pipelines") == 0);
+    const Result status = preheat({"status"});
+    BOOST_TEST(status.number("last_play/pipelines_compiled") == 3);
+    BOOST_TEST(status.number("last_play/pipelines_not_recorded") == 3);
 }
 
 BOOST_FIXTURE_TEST_CASE(an_object_with_an_unknown_struct_is_described_and_may_then_be_destroyed, NewerGame) {

@@ -398,6 +398,11 @@ BOOST_AUTO_TEST_CASE(the_last_play_is_counted_and_what_it_could_not_record_keeps
     BOOST_TEST(counts() ==
                "last_play/pipelines_created 2, last_play/pipelines_compiled 1, last_play/pipelines_not_recorded 1");
     BOOST_TEST(preheat({"status"}).number("percent") < 100);
+
+    remove_all(cache);
+    write_file(cache, "a file where the folder should be");
+    play({});
+    BOOST_TEST(eventually([&] { return figures().percent == 0; }));
 }
 
 BOOST_AUTO_TEST_CASE(a_list_has_state_and_areas_but_no_code_and_importing_takes_the_union) {

@@ -78,7 +78,8 @@ typedef struct preheat_play_figures {
     uint64_t compiled_live; // Pipelines that were asked for or hurried, and lacked more than a load or a link.
     uint64_t wait_ns;       // The time that the calling threads spent on pipelines that were not ready.
     uint64_t must_wait_ns;  // Of that, on draws that could not be left out.
-    // 1 while `percent` may still grow. It ends below 100 if an item was given up, or the cache is full or unusable.
+    // 1 while `percent` may still grow. It ends below 100 if an item was given up, play has used a pipeline that cannot
+    // be made ahead, or the cache is full or unusable.
     uint32_t preparing;
 } preheat_play_figures;
 
