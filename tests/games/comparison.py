@@ -12,6 +12,8 @@ from plays import Failed, Player, Step
 
 # If compiled data were left in another table, the workers would not build it again, and it would not count as replayed.
 TABLES_OF_COMPILED_DATA = ("driver_data", "parts", "prepared", "usage", "predictions", "failed_builds")
+# Without Preheat and with it, each with the driver's cache empty and then as that play left it.
+TIMED_PLAYS = ("cold", "warm", "prepared", "again")
 
 
 @dataclass
@@ -44,7 +46,7 @@ class Comparison:
     messages_without: dict[str, int]
     new_messages: dict[str, list[str]]  # By step.
     pictures: str
-    timings: dict[str, list[Timing]]  # The cold, warm and prepared plays, if the driver keeps compiled data.
+    timings: dict[str, list[Timing]]  # By the names of TIMED_PLAYS, if the driver keeps compiled data.
 
     def median(self, name: str) -> Timing:
         plays = sorted(self.timings[name], key=lambda play: play.creation_ms)
@@ -119,12 +121,15 @@ def compare(player: Player, rounds: int) -> Comparison:
 
     def play(name: str, *, under_preheat: bool, validate: bool) -> None:
         steps[name] = player.play(name, under_preheat=under_preheat, validate=validate)
+        counts = [len(created_by(step)) for step in steps.values() if step.game]
+        if min(counts) < 0.8 * max(counts):
+            raise Failed(f"its plays did not do the same work: they created {counts} distinct pipelines")
 
     def those(*names: str) -> list[Step]:
         return [step for name, step in steps.items() if name.split(".")[0] in names]
 
     def pictures() -> str:
-        return compare_pictures(those("cold", "warm", "plain", "again"), those("recorded", "prepared", "handed-over"))
+        return compare_pictures(those("cold", "warm", "plain"), those("recorded", "prepared", "again", "handed-over"))
 
     def delete_driver_cache() -> None:
         # lavapipe's holds only what it compiles at a draw, which no figure here depends on.
@@ -147,13 +152,14 @@ def compare(player: Player, rounds: int) -> Comparison:
         saved = player.folder / "preheat-cache-after-replay"
         shutil.copytree(player.preheat_cache, saved)
         play(f"prepared.{number}", under_preheat=True, validate=False)
+        play(f"again.{number}", under_preheat=True, validate=False)
         shutil.rmtree(player.preheat_cache)
         saved.rename(player.preheat_cache)
     delete_driver_cache()
     play("handed-over", under_preheat=True, validate=True)
     if player.driver.draws and not timed and pictures() == "different":
         player.delete_driver_cache()
-        play("again", under_preheat=False, validate=False)
+        play("plain.1", under_preheat=False, validate=False)
 
     recorded = created_by(steps["recorded"])
     to_replay = {pipeline for pipeline in recorded if pipeline.has_code_to_compile}
@@ -170,8 +176,8 @@ def compare(player: Player, rounds: int) -> Comparison:
         },
         pictures=pictures() if player.driver.draws else "not drawn",
         timings={
-            name: [timing(step, recorded, name == "prepared") for step in those(name)]
-            for name in ("cold", "warm", "prepared")
+            name: [timing(step, recorded, name in ("prepared", "again")) for step in those(name)]
+            for name in TIMED_PLAYS
             if timed
         },
     )

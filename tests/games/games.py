@@ -36,7 +36,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--build", type=absolute, default=SOURCE / "build", help="with the targets product and games")
     parser.add_argument("--preheat", type=absolute, help="the command to measure; by default that of --build")
     parser.add_argument("--work", type=absolute, default=CACHE / "plays", help="where caches and logs are left")
-    parser.add_argument("--rounds", type=int, default=3, help="the warm and prepared times are medians of this many")
+    parser.add_argument("--rounds", type=int, default=3, help="each time but the cold one is the median of this many")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write all figures there")
     parser.add_argument("--set", action="append", default=[], metavar="SECTION.KEY=VALUE", help="passed to Preheat")
     parser.add_argument(

@@ -176,7 +176,8 @@ def dolphin(setting: Setting) -> Launch:
     padded.write_bytes(homebrew.read_bytes() + bytes(32))
     files = {
         "dolphin/Config/GFX.ini": "[Settings]\nShaderCompilationMode = 1\nWaitForShadersBeforeStarting = True\n"
-        "ShaderCache = False\n",
+        # With a thread for it, some starts of Dolphin 2609 compile no ubershader.
+        "ShaderPrecompilerThreads = 0\nShaderCache = False\n",
         "dolphin/Config/Dolphin.ini": "[DSP]\nBackend = No Audio Output\n[Analytics]\nPermissionAsked = True\n",
     }
     command: Words = ["/usr/games/dolphin-emu-nogui", "-u", "dolphin", "-p", "x11", "-v", "Vulkan", "-e", padded]

@@ -1,6 +1,6 @@
 """Prints comparisons as Markdown tables, and says which goals each one misses."""
 
-from comparison import Comparison
+from comparison import TIMED_PLAYS, Comparison
 
 COLD_GOAL = 200
 WARM_GOAL = 8
@@ -11,8 +11,8 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def ratio(result: Comparison, without: str) -> float:
-    return result.median(without).creation_ms / result.median("prepared").creation_ms
+def ratio(result: Comparison, without: str, under_preheat: str = "prepared") -> float:
+    return result.median(without).creation_ms / result.median(under_preheat).creation_ms
 
 
 def misses(result: Comparison) -> list[str]:
@@ -51,13 +51,14 @@ def goals_row(name: str, result: Comparison) -> dict[str, str]:
             "compiled in play (0)": str(result.compiled_in_play),
             f"cold ÷ prepared ({COLD_GOAL})": number(ratio(result, "cold")),
             f"warm ÷ prepared ({WARM_GOAL})": number(ratio(result, "warm")),
+            "warm ÷ again": number(ratio(result, "warm", "again")),
         }
     return row | {"pictures": result.pictures, "missed": ", ".join(misses(result))}
 
 
 def times_row(name: str, result: Comparison) -> dict[str, str]:
-    plays = [result.median(play) for play in ("cold", "warm", "prepared")]
-    prepared = plays[-1]
+    plays = [result.median(play) for play in TIMED_PLAYS]
+    prepared = result.median("prepared")
     return {
         "program": name,
         "creation, ms": " / ".join(number(play.creation_ms) for play in plays),
@@ -79,7 +80,7 @@ def print_results(results: dict[str, Comparison]) -> None:
         print(f"On {device}, with the goals in brackets:")
     print_table([goals_row(name, result) for name, result in results.items()])
     if times := [times_row(name, result) for name, result in results.items() if result.timings]:
-        print("\nCold / warm without Preheat / prepared with it:")
+        print("\nCold / warm without Preheat, and prepared / again with it:")
         print_table(times)
     for name, result in results.items():
         for step, messages in result.new_messages.items():
