@@ -185,6 +185,8 @@ void Builds::replay(ByteView description, Basis basis, Effort effort, std::strin
         }
         if (!was_created_on_this_device(hash_bytes(description))) {
             require_device_support(step->part, effort);
+        } else if (effort == Effort::look) {
+            PartCode::require_stored(m_stages, step->part);
         }
         require_worth_trying(driver_data_key(m_device, step->part).hash, effort);
         const std::span libraries{steps.begin() + static_cast<ptrdiff_t>(step->first_library), step};

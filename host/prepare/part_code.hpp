@@ -21,15 +21,26 @@ public:
 
     [[nodiscard]] std::span<const vulkan::Module> modules() const { return m_modules; }
 
+    // Throws as the constructor does, without decoding a module.
+    static void require_stored(const translate::Stages& stages, const vulkan::Part& part) {
+        for (const Hash& module : part.modules) {
+            if (!stages.holds({module})) {
+                throw vulkan::NeedsPipeline{why_lost};
+            }
+        }
+    }
+
     static Bytes spirv_of(const translate::Stages& stages, const Hash& module) {
         auto spirv = stages.spirv(module);
         if (!spirv) {
-            throw vulkan::NeedsPipeline{"its SPIR-V is no longer in the cache, until the game asks for it again"};
+            throw vulkan::NeedsPipeline{why_lost};
         }
         return std::move(*spirv);
     }
 
 private:
+    static constexpr const char* why_lost = "its SPIR-V is no longer in the cache, until the game asks for it again";
+
     std::vector<Bytes> m_spirv;
     std::vector<vulkan::Module> m_modules;
 };
