@@ -84,6 +84,16 @@ BOOST_AUTO_TEST_CASE(a_game_with_its_own_layouts_declares_its_pipelines_and_the_
     check_preheated({"--own-layouts"}, true);
 }
 
+BOOST_AUTO_TEST_CASE(the_command_compiles_with_the_driver_variables_that_the_game_had) {
+    variables["RADV_PERFTEST"] = "cswave32";
+    check_declared_first({"--own-layouts"}, true);
+    variables["TEST_LAYER_DRIVER"] = "newer";
+    variables.erase("RADV_PERFTEST");
+    preheat({"precompile", "--strict"});
+    variables["RADV_PERFTEST"] = "cswave32";
+    check_preheated({"--own-layouts"}, true);
+}
+
 BOOST_AUTO_TEST_CASE(with_libraries_off_whole_pipelines_are_preheated) {
     check_declared_first({"--set", "vulkan.libraries=false"}, false);
 }

@@ -213,4 +213,15 @@ BOOST_AUTO_TEST_CASE(our_tables_refuse_an_imported_pipeline_and_one_of_another_g
     BOOST_TEST(preheat({"precompile"}).counts({"built", "remarks"}) == "built 1, remarks []");
 }
 
+BOOST_FIXTURE_TEST_CASE(what_release_1_0_recorded_stays_with_its_device_when_a_helper_is_played_first, Layered) {
+    variables["PREHEAT_PREDICT_LIMIT"] = "0";
+    create_directories(cache / "scripted_game");
+    copy_file(source_folder() / "tests/formats/releases/1.0/cache.sqlite", cache / "scripted_game/cache.sqlite");
+    play({"device", "cache", spirv("a"), "end"});
+    variables["TEST_LAYER_DRIVER"] = "newer";
+    BOOST_TEST(ask({"precompile"}).counts({"pipelines", "built", "remarks"}) == "pipelines 8, built 8, remarks []");
+    play({"device", spirv("a"), "end"});
+    BOOST_TEST(work() == "0 compiled, 1 hit");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
