@@ -192,8 +192,9 @@ Seeds some_descriptions() {
     std::ranges::sort(seeds);
     seeds.erase(std::unique(seeds.begin(), seeds.end()), seeds.end());
     for (const registry::Schema* schema : registry::schemas) {
-        const std::array<uint64_t, registry::max_struct_bytes / 8> info{static_cast<uint64_t>(schema->type)};
-        seeds.push_back(StandIns::describe(&info));
+        std::vector<uint64_t> info(schema->size / sizeof(uint64_t) + 1);
+        info.front() = static_cast<uint64_t>(schema->type);
+        seeds.push_back(StandIns::describe(info.data()));
     }
     return seeds;
 }
