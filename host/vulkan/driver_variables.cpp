@@ -4,6 +4,7 @@
 #include "host/platform/this_process.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <sstream>
 
 namespace preheat::vulkan {
@@ -25,8 +26,10 @@ constexpr std::array excluded_parts{
     "MESA_EXTENSION_", "MESA_GL", "MaxFramesAllowed", "OSD", "SYNC_", "THREADED_", "VRR", "WSI", "YIELD", "_wsi_",
     "_x11_", "_xwayland_"};
 
-// RADV only reads this file, and compiles other code when the variable is set. gamescope sessions set it.
+// RADV compiles other code when this names a file that exists, whatever is in it. Each gamescope session names a new
+// temporary file, so one that always exists stands for them all.
 constexpr std::string_view shading_rate_file = "RADV_FORCE_VRS_CONFIG_FILE";
+constexpr const char* any_existing_file = "/dev/null";
 
 bool has(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
@@ -68,7 +71,11 @@ DriverVariables driver_variables_in(const DriverVariables& environment) {
         }
         std::string value = name.ends_with("_DEBUG") ? without_options_that_write(given) : given;
         const bool is_path = value.find_first_of("/\\") != std::string::npos;
-        if (!value.empty() && (!is_path || name == shading_rate_file)) {
+        if (name == shading_rate_file) {
+            if (std::error_code missing; std::filesystem::exists(value, missing)) {
+                variables.emplace(name, any_existing_file);
+            }
+        } else if (!value.empty() && !is_path) {
             variables.emplace(name, std::move(value));
         }
     }

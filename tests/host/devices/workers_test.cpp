@@ -72,15 +72,16 @@ BOOST_AUTO_TEST_CASE(a_worker_gets_no_variable_that_writes_files_or_loads_code) 
     play_as("Hill.x86_64", recording({}, "a"),
             {{"RADV_DEBUG", "nonggc,dumpibs"},
              {"radv_invariant_geom", "true"},
-             {"RADV_FORCE_VRS_CONFIG_FILE", folder / "rate"},
+             {"RADV_FORCE_VRS_CONFIG_FILE", write_file(folder / "rate", "2x2")},
              {"MESA_SPIRV_DUMP_PATH", dumps},
              {"MESA_SHADER_CACHE_DIR", dumps},
              {"MESA_LOADER_DRIVER_OVERRIDE", "dumps"},
              {"INTEL_OF_THE_FUTURE", dumps}});
     variables["ACO_DEBUG"] = "noopt";
     const std::string seen = workers_log();
-    for (const char* word : {" RADV_DEBUG=nonggc ", " radv_invariant_geom=true ", " RADV_FORCE_VRS_CONFIG_FILE=/",
-                             " MESA_DRICONF_EXECUTABLE_OVERRIDE=Hill.x86_64 ", " MESA_SHADER_CACHE_DISABLE=true "}) {
+    for (const char* word :
+         {" RADV_DEBUG=nonggc ", " radv_invariant_geom=true ", " RADV_FORCE_VRS_CONFIG_FILE=/dev/null ",
+          " MESA_DRICONF_EXECUTABLE_OVERRIDE=Hill.x86_64 ", " MESA_SHADER_CACHE_DISABLE=true "}) {
         BOOST_TEST(contains(seen, word), word);
     }
     BOOST_TEST(!contains(seen, "dumps"));
