@@ -198,7 +198,10 @@ void note_command(std::span<const std::string> command, store::Store& store) {
     game::note_last_command(store, launch_name(command));
     // The first may be a wrapper, such as env or gamemoderun.
     for (const std::string& word : command) {
-        if (std::error_code missing; is_regular_file(program_named(word), missing)) {
+        std::error_code missing;
+        const std::filesystem::file_status file = status(program_named(word), missing);
+        const bool runs = (file.permissions() & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
+        if (is_regular_file(file) && (runs || game::is_windows_executable(word))) {
             const std::string name = game::name_of_executable(word);
             game::note_other_name(store, name);
             game::note_other_name(store, path{name}.stem().string());
@@ -228,12 +231,16 @@ std::optional<std::string> game_with_files(const Call& call, const game::Setup& 
     }
     // A distribution puts the program in one place, and its data in a folder of its name or of the command's.
     const std::string folder = config::lower(place.filename().string());
-    const auto played = played_games_where(call, setup, [&](const std::string& name, store::Store& store) {
+    auto played = played_games_where(call, setup, [&](const std::string& name, store::Store& store) {
         const auto is_there = [&](const auto& use) { return lies_in(use.second.executable, place); };
         const auto launch = game::last_launch(store);
-        return launch && (folder == name || game::has_other_name(store, folder) || lies_in(launch->executable, place) ||
+        return launch && (folder == name || lies_in(launch->executable, place) ||
                           std::ranges::any_of(game::configuration_uses(store), is_there));
     });
+    if (played.empty()) {
+        played = played_games_where(
+            call, setup, [&](const std::string&, store::Store& store) { return game::has_other_name(store, folder); });
+    }
     return played.empty() ? only_program_in(place) : game_among(played);
 }
 

@@ -63,4 +63,11 @@ BOOST_AUTO_TEST_CASE(a_wrapper_that_starts_several_games_names_none) {
     BOOST_TEST(ask({"status"}, "one").text("game") == "launcher");
 }
 
+BOOST_AUTO_TEST_CASE(a_file_that_the_game_is_given_is_no_name_of_it) {
+    install("0ad", starting("pyrogenesis", "a"));
+    run(under_run({"0ad", write_file(folder / "data.pck", "")}), variables);
+    BOOST_TEST(ask({"status"}, "0ad").text("game") == "pyrogenesis");
+    BOOST_TEST(ask({"status"}, "data").text("game") == "data");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
