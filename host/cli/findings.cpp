@@ -4,6 +4,7 @@
 #include "host/cli/last_play.hpp"
 #include "host/cli/summary.hpp"
 #include "host/game/plays.hpp"
+#include "host/game/unrecorded.hpp"
 #include "host/prepare/prepared.hpp"
 #include "host/report/sentences.hpp"
 
@@ -40,8 +41,8 @@ public:
         if (!m_play) {
             return;
         }
-        for (const auto& [cause, count] : m_play->pipelines.not_recorded) {
-            add(Weight::problem, "Of the last play's pipelines, " + report::not_recorded_text(cause, count),
+        for (const auto& [cause, count] : game::unrecorded_pipelines(m_game.store()).not_recorded) {
+            add(Weight::problem, "Of the pipelines that play has used, " + report::not_recorded_text(cause, count),
                 report::not_recorded_remedy);
         }
         if (const auto off = draw_policy_off(m_setup, *m_play)) {

@@ -5,6 +5,7 @@
 #include "host/cli/progress.hpp"
 #include "host/cli/workers.hpp"
 #include "host/game/plays.hpp"
+#include "host/game/unrecorded.hpp"
 #include "host/platform/terminal.hpp"
 #include "host/report/html.hpp"
 #include "host/report/sentences.hpp"
@@ -69,11 +70,15 @@ std::shared_ptr<const plugins::Choice> scheduler_of(const game::Setup& setup) {
 struct Devices {
     Devices(game::Game& game, const Call& call, const game::Setup& setup) {
         for (const game::Target& target : game::targets_of(game.store())) {
+            if (workers.empty()) {
+                first_configuration = target.configuration;
+            }
             workers.emplace_back(worker_settings(call, setup, target.configuration), setup.translators(), setup.log());
             means.push_back(game.means(workers.back(), target));
         }
     }
 
+    std::optional<vulkan::DeviceConfiguration> first_configuration;
     std::list<prepare::WorkerPool> workers;
     std::vector<prepare::Means> means;
 };
@@ -96,10 +101,17 @@ Summary walk_through(game::Game& game, const Call& call, const game::Setup& setu
                                            }},
                                       devices.means);
     const auto play = game::last_play_figures(game.store());
-    summary.not_recorded = play ? play->pipelines.all_not_recorded() : 0;
+    summary.not_recorded = game::unrecorded_pipelines(game.store()).all_not_recorded();
     summary.driver_keeps_nothing =
         has_driver_that_keeps_nothing(game, devices.workers.front(), summary, look_only && play && !call.all_games);
     remark_on_device(summary);
+    const auto& played = devices.first_configuration;
+    if (played && played->choice.unmodified && !played->choice.partial && summary.device && !call.device &&
+        !summary.device->is_games_device) {
+        remark(format("The GPU and driver that the game was played on are not available here. What follows is for {}, "
+                      "and serves the game only if it is played on that.",
+                      summary.device->name));
+    }
     return summary;
 }
 
@@ -180,7 +192,7 @@ void print_prepared(const Summary& summary, std::string_view game) {
         print_row("", not_built_text(summary));
     }
     if (summary.not_recorded != 0) {
-        print_row("", format("{} of the last play could not be recorded, and so cannot be compiled ahead.",
+        print_row("", format("{} that play has used could not be recorded, and so cannot be compiled ahead.",
                              count_text(summary.not_recorded, "pipeline")));
     }
     if (summary.first_not_built || summary.not_recorded != 0) {

@@ -1,6 +1,7 @@
 #include "host/game/play_writer.hpp"
 
 #include "host/base/packing.hpp"
+#include "host/game/unrecorded.hpp"
 
 #include <utility>
 
@@ -50,6 +51,9 @@ void PlayWriter::write_rows(store::Store* store, const frame::PlayFigures& figur
     if (store != nullptr && has_news) {
         if (m_row.play_number == 0) {
             m_row.play_number = begin_device_play(*store, m_row.play);
+        }
+        if (figures.pipelines != m_row.figures.pipelines) {
+            note_unrecorded(*store, figures);
         }
         m_row.written_us = system_time_us();
         m_row.frames = frames;

@@ -157,7 +157,12 @@ BOOST_AUTO_TEST_CASE(what_was_not_recorded_keeps_the_percent_down_and_is_a_probl
     }
     BOOST_TEST(preheat({"doctor", "--game", "another"}).number("problems") == 0);
 
+    // A short play, as of a menu, does not show that the game has stopped using it.
     play({"device", spirv("a"), "end"});
+    BOOST_TEST(ask({"status"}).counts({"percent", "last_play/pipelines_not_recorded"}) ==
+               "percent 75, last_play/pipelines_not_recorded 0");
+    preheat({"doctor"}, 1);
+    play({"device", spirv("a"), spirv("b"), spirv("c"), spirv("d"), "end"});
     BOOST_TEST(ask({"status"}).number("percent") == 100);
     BOOST_TEST(preheat({"doctor"}).number("problems") == 0);
 }
