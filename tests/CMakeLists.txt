@@ -11,6 +11,11 @@ add_subdirectory(support)
 
 # The new lavapipe comes from conda-forge, so its tests run only with `ctest -C conda`.
 set(only_with_lavapipe CONFIGURATIONS conda)
+cmake_host_system_information(RESULT distribution QUERY DISTRIB_ID)
+if(NOT distribution STREQUAL "debian" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    message(STATUS "The tests on RADV need Debian's packages for amd64, so they run only with `ctest -C radv`")
+    set(only_with_radv CONFIGURATIONS radv)
+endif()
 foreach(driver radv lavapipe)
     add_test(NAME fetch_${driver} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/drivers/fetch ${driver} ${only_with_${driver}})
     set_tests_properties(fetch_${driver} PROPERTIES FIXTURES_SETUP ${driver})
