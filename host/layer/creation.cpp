@@ -34,6 +34,16 @@ template <class Info> bool wants_answer_at_once(const Info& info) {
     return has_any_flag(info, fail_on_compile | VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT);
 }
 
+// A pipeline that is not recorded may need it too, unless it is made from binaries. That one must not be asked about.
+template <class Info> bool may_need_compiling(const Info& info, const Asked& asked) {
+    if (std::holds_alternative<vulkan::Recording>(asked.described)) {
+        return asked.compiles();
+    }
+    const auto* binaries =
+        vulkan::find_chained<VkPipelineBinaryInfoKHR>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
+    return binaries == nullptr || binaries->binaryCount == 0;
+}
+
 // An error outweighs VK_PIPELINE_COMPILE_REQUIRED, and the first error counts.
 VkResult worse_of(VkResult earlier, VkResult later) {
     return earlier < 0 || later == VK_SUCCESS ? earlier : later;
@@ -49,7 +59,8 @@ public:
     // cannot be asked.
     [[nodiscard]] VkPipeline without_compiling() {
         VkPipeline pipeline = m_asked.held.pipeline;
-        if (pipeline == VK_NULL_HANDLE && m_asked.may_need_compiling() && m_guest.driver().can_be_asked_for_hits()) {
+        if (pipeline == VK_NULL_HANDLE && may_need_compiling(m_info, m_asked) &&
+            m_guest.driver().can_be_asked_for_hits()) {
             timed([&] { m_guest.guarded([&] { ask_driver(pipeline); }); });
         }
         return pipeline;
@@ -57,6 +68,9 @@ public:
 
     // Into a cache of ours, if the game has none or our data is to be mended.
     VkResult compiling(VkPipeline& pipeline) {
+        if (is_refused()) {
+            return VK_PIPELINE_COMPILE_REQUIRED;
+        }
         std::optional<VkResult> result;
         timed([&] {
             if (uses_our_cache()) {
@@ -70,9 +84,14 @@ public:
         });
         // A driver may answer that it must compile without having looked, so unchanged data was a hit after all.
         m_asked.data_missed = false;
-        m_asked.was_compiled = m_asked.may_need_compiling() && !has_any_flag(m_info, fail_on_compile) &&
+        m_asked.was_compiled = may_need_compiling(m_info, m_asked) && !has_any_flag(m_info, fail_on_compile) &&
                                (!m_asked.held.data || m_asked.new_data);
         return *result;
+    }
+
+    // Whether the game has forbidden compiling, and without_compiling() has had the driver's answer to that.
+    [[nodiscard]] bool is_refused() const {
+        return m_last_answer == VK_PIPELINE_COMPILE_REQUIRED && has_any_flag(m_info, fail_on_compile);
     }
 
 private:
@@ -96,16 +115,16 @@ private:
         }
         if (uses_our_cache()) {
             const vulkan::PipelineCache cache{m_guest.driver().functions(), data()};
-            const VkResult result = create(asking, cache.handle(), pipeline);
-            m_asked.data_missed = m_asked.held.data && result == VK_PIPELINE_COMPILE_REQUIRED;
-            if (result == VK_SUCCESS) {
+            m_last_answer = create(asking, cache.handle(), pipeline);
+            m_asked.data_missed = m_asked.held.data && m_last_answer == VK_PIPELINE_COMPILE_REQUIRED;
+            if (m_last_answer == VK_SUCCESS) {
                 m_asked.new_data = cache.data_if_resized();
             }
-            if (result == VK_SUCCESS || m_call.cache == VK_NULL_HANDLE) {
+            if (m_last_answer == VK_SUCCESS || m_call.cache == VK_NULL_HANDLE) {
                 return;
             }
         }
-        create(asking, m_call.cache, pipeline);
+        m_last_answer = create(asking, m_call.cache, pipeline);
     }
 
     template <class Step> void timed(const Step& step) {
@@ -118,6 +137,7 @@ private:
     const Info& m_info;
     Guest& m_guest;
     Asked& m_asked;
+    VkResult m_last_answer = VK_SUCCESS;
 };
 
 // Those that the layer makes itself. If that fails, the game's own creation gives the game's own error.
@@ -169,7 +189,7 @@ VkResult compile_together(const Creation<Info>& call, std::span<const size_t> pl
     for (size_t i = 0; i != places.size(); ++i) {
         Asked& one = asked[places[i]];
         call.pipelines[places[i]] = pipelines[i];
-        one.was_compiled = one.may_need_compiling() && !has_any_flag(infos[i], fail_on_compile);
+        one.was_compiled = may_need_compiling(infos[i], one) && !has_any_flag(infos[i], fail_on_compile);
         one.time += time;
     }
     return result;
@@ -185,7 +205,7 @@ template <class Info> VkResult create_in_any_order(const Creation<Info>& call, G
         if (call.pipelines[i] != VK_NULL_HANDLE) {
             continue;
         }
-        if (asked.size() == 1 || asked[i].held.data) {
+        if (asked.size() == 1 || asked[i].held.data || single.is_refused()) {
             result = worse_of(result, single.compiling(call.pipelines[i]));
         } else {
             left.push_back(i);

@@ -23,10 +23,6 @@ struct Asked {
         const auto* recording = std::get_if<vulkan::Recording>(&described);
         return recording != nullptr && recording->compiles();
     }
-    // Also true for one that is not recorded, of which nothing is known.
-    [[nodiscard]] bool may_need_compiling() const {
-        return compiles() || std::holds_alternative<vulkan::Unrecorded>(described);
-    }
 };
 
 // Preheat's part in one of the game's devices. [any thread]

@@ -150,7 +150,7 @@ void Keeper::work() {
             unfreed.push_back(std::move(batch));
             if (is_quiet || last || unfreed.size() >= max_unfreed_batches || unfreed_bytes > max_unfreed_bytes) {
                 write_the_rest(last);
-                unfreed.clear();
+                unfreed.resize(last ? unfreed.size() : 0); // The last ones stay until all is saved.
                 unfreed_bytes = 0;
             }
         } catch (const std::exception& error) {
@@ -218,7 +218,7 @@ void Keeper::write(std::span<const Created> batch) {
             cache.usage.note(key.hash);
             if (was_prepared) {
                 prepare::note_prediction_used(cache.store, key.hash);
-                prepare::note_hit(cache.store, key);
+                prepare::note_hit(cache.store, key, m_device);
             } else if (data_missed) {
                 prepare::note_miss(cache.store, key);
             }

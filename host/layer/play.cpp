@@ -122,14 +122,18 @@ void Play::queue_due_links() {
 }
 
 void Play::not_recorded(const std::string& cause) {
-    const std::lock_guard lock{m_noting};
-    ++m_not_recorded[cause];
+    platform::without_signals([&] {
+        const std::lock_guard lock{m_noting};
+        ++m_not_recorded[cause];
+    });
 }
 
 void Play::passed_on(const std::string& kind, uint64_t count) {
-    const std::lock_guard lock{m_noting};
-    m_passed_on += count;
-    m_not_recorded[kind] += count;
+    platform::without_signals([&] {
+        const std::lock_guard lock{m_noting};
+        m_passed_on += count;
+        m_not_recorded[kind] += count;
+    });
 }
 
 void Play::note_draw_policy_off(std::string why) {

@@ -1,7 +1,9 @@
 #include "host/prepare/missed_data.hpp"
 
 #include "host/base/packing.hpp"
-#include "host/prepare/prepared.hpp"
+#include "host/vulkan/driver_data.hpp"
+
+#include <utility>
 
 namespace preheat::prepare {
 namespace {
@@ -10,7 +12,16 @@ store::Key first_miss_key(const store::Key& driver_data) {
     return {store::tables::failed_builds, hash_after(driver_data.hash, "missed")};
 }
 
+store::Key last_miss_key() {
+    return {store::tables::prepared, hash_bytes("last miss")};
+}
+
 } // namespace
+
+Hash last_miss(store::Store& store) {
+    const auto stored = store.get(last_miss_key());
+    return stored ? unpack<Hash>(*stored) : Hash{};
+}
 
 void note_miss(store::Store& store, const store::Key& driver_data) {
     // A game may create one pipeline many times.
@@ -23,13 +34,20 @@ void note_miss(store::Store& store, const store::Key& driver_data) {
     } else {
         store.put(first_miss_key(driver_data), {});
     }
-    forget_prepared(store);
     store.erase(driver_data);
+    store.put(last_miss_key(), pack(hash_of(last_miss(store), driver_data.hash)));
 }
 
-void note_hit(store::Store& store, const store::Key& driver_data) {
+void note_hit(store::Store& store, const store::Key& driver_data, const vulkan::DeviceProfile& device) {
     if (store.holds(first_miss_key(driver_data))) {
         store.erase(first_miss_key(driver_data));
+    }
+    const store::Key key{store::tables::parts, driver_data.hash};
+    if (const auto stored = store.get(key)) {
+        auto part = unpack<vulkan::StoredPart>(*stored);
+        if (std::exchange(part.enabled, device.enabled_hash) != device.enabled_hash) {
+            store.put(key, pack(part));
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 #include "host/platform/files.hpp"
 #include "host/prepare/crew.hpp"
 #include "host/prepare/listings.hpp"
+#include "host/prepare/missed_data.hpp"
 #include "host/scan/walk.hpp"
 
 #include <algorithm>
@@ -36,7 +37,7 @@ Survey::Survey(const Means& means, std::span<const std::filesystem::path> roots,
     scan::Walk walk = scan::walk(means.selection.has_files ? roots : roots.first(0));
     files = std::move(walk.files);
     problems = std::move(walk.problems);
-    m_files_version = version_of(files);
+    m_files_version = hash_of(version_of(files), last_miss(means.store));
     pipelines = stored_pipelines();
 }
 

@@ -237,6 +237,11 @@ Abilities Gpu::advice(const Options& options) const {
     if (options.libraries && can_share_libraries()) {
         extensions.insert({"VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library"});
     }
+    // With this the driver can be asked whether stored data hits.
+    extensions.insert("pipelineCreationCacheControl");
+    if (m_minor_version < 3) {
+        extensions.insert(VK_EXT_PIPELINE_CREATION_CACHE_CONTROL_EXTENSION_NAME);
+    }
     Abilities wanted = supported();
     std::erase_if(wanted, [&](const std::string& ability) {
         return !ability.starts_with("VK_VERSION_") && !extensions.contains(ability) && !is_shader_feature(ability);

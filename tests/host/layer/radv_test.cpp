@@ -115,6 +115,39 @@ BOOST_AUTO_TEST_CASE(after_a_miss_the_games_cache_is_tried_and_a_worker_builds_a
     BOOST_TEST(ask({"status"}).counts({"percent", "pipelines_failed"}) == "percent 100, pipelines_failed 0");
 }
 
+BOOST_AUTO_TEST_CASE(a_miss_is_not_hidden_by_another_process_that_took_all_for_done) {
+    record_both();
+    const store::Table& notes = store::tables::prepared;
+    std::map<Hash, Bytes> all_done;
+    StoredData{*this}.store.for_each(notes, [&](const Hash& key, ByteView note) { all_done[key] = note; });
+    BOOST_TEST_REQUIRE(ask({"status"}).text("prepared") == "true");
+    make_data_stale();
+    play({"device", games_cache, both, "end"});
+    for (const auto& [key, note] : all_done) {
+        StoredData{*this}.store.put({notes, key}, note);
+    }
+    BOOST_TEST(
+        run(under_run(game_with({"device", "ready", both, "end"}), {"--set", "shaders.compile=all"}), variables).out ==
+        "0:yy ");
+}
+
+BOOST_AUTO_TEST_CASE(data_still_hits_when_gamescope_names_another_file_for_the_shading_rate) {
+    variables["RADV_FORCE_VRS_CONFIG_FILE"] = write_file(folder / "first session", "2x2");
+    play({"device", games_cache, both, "end"});
+    remove(folder / "first session");
+    variables.erase("RADV_FORCE_VRS_CONFIG_FILE");
+    ask({"precompile", "--strict"});
+    variables["RADV_FORCE_VRS_CONFIG_FILE"] = write_file(folder / "second session", "1x1");
+    BOOST_TEST(both_hit());
+}
+
+BOOST_AUTO_TEST_CASE(precompile_says_when_the_games_gpu_is_not_there) {
+    record_both();
+    BOOST_TEST(!contains(ask({"precompile"}).err, "not available"));
+    variables["AMDGPU_GPU_ID"] = "vangogh";
+    BOOST_TEST(contains(ask({"precompile"}).err, "played on are not available here"));
+}
+
 BOOST_AUTO_TEST_CASE(an_empty_cache_is_not_taken_for_data_and_is_built_only_once) {
     variables["RADV_DEBUG"] = "nocache";
     record_both();
