@@ -92,10 +92,11 @@ BOOST_AUTO_TEST_CASE(the_game_runs_under_steams_layers_and_a_worker_does_not) {
     for (const std::string name : {"VK_LAYER_VALVE_steam_fossilize", "VK_LAYER_VALVE_steam_overlay"}) {
         remove_all(cache);
         remove_all(folder / "data");
-        install("implicit", name + "_64",
-                R"("enable_environment": {"ENABLE_)" + name + R"(_1": "1"}, "disable_environment": {"DISABLE_)" + name +
-                    R"(_1": "1"},)");
-        variables["ENABLE_" + name + "_1"] = "1";
+        const std::string variable = name + "_1";
+        std::string switches = R"("enable_environment": {"ENABLE_)";
+        switches.append(variable).append(R"(": "1"}, "disable_environment": {"DISABLE_)");
+        install("implicit", name + "_64", switches.append(variable).append(R"(": "1"},)"));
+        variables["ENABLE_" + variable] = "1";
         write_file(log, "");
         play_as("hill", recording({}, "a"));
         BOOST_TEST(contains(read_file(log), "device "));
