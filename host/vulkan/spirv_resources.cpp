@@ -84,7 +84,8 @@ public:
         uint64_t sum = 0;
         uint64_t largest_block = 0; // Blocks all start at the same address.
         ir.for_each_typed_id<SPIRVariable>([&](uint32_t id, const SPIRVariable& variable) {
-            if (variable.storage == spv::StorageClassWorkgroup && used.contains(id)) {
+            // The validation layer also counts what only dead code uses. That may be another entry point's.
+            if (variable.storage == spv::StorageClassWorkgroup && (used.contains(id) || ir.entry_points.size() == 1)) {
                 const SPIRType& type = get_variable_data_type(variable);
                 if (has_decoration(type.self, spv::DecorationBlock)) {
                     largest_block = std::max<uint64_t>(largest_block, size_of(type).bytes);
