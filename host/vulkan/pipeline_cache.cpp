@@ -4,6 +4,9 @@
 
 namespace preheat::vulkan {
 
+// Mesa writes the same entries out in any order, and pads all but the last. An entry's key alone is longer than this.
+constexpr size_t max_padding_bytes = 16;
+
 PipelineCache::PipelineCache(const Functions& vk, ByteView data) : m_vk(vk), m_initial_data(data) {
     const VkPipelineCacheCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                          .initialDataSize = data.size(),
@@ -30,9 +33,9 @@ std::optional<Bytes> PipelineCache::data_if_changed() const {
 
 std::optional<Bytes> PipelineCache::data_if_resized() const {
     size_t size = 0;
-    const bool has_same_size = !m_initial_data.empty() &&
-                               m_vk.vkGetPipelineCacheData(m_vk.device, m_handle, &size, nullptr) == VK_SUCCESS &&
-                               size == m_initial_data.size();
+    const bool has_same_size =
+        !m_initial_data.empty() && m_vk.vkGetPipelineCacheData(m_vk.device, m_handle, &size, nullptr) == VK_SUCCESS &&
+        size < m_initial_data.size() + max_padding_bytes && m_initial_data.size() < size + max_padding_bytes;
     return has_same_size ? std::nullopt : data_if_changed();
 }
 
