@@ -15,7 +15,7 @@ install(
     INCLUDES DESTINATION include
 )
 install(FILES config/preheat.ini DESTINATION share/preheat)
-install(FILES LICENSE README.md DESTINATION share/doc/preheat)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/preheat)
 install(DIRECTORY docs DESTINATION share/doc/preheat)
 install(SCRIPT packaging/installed_docs.cmake)
 
