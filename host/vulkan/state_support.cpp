@@ -79,7 +79,7 @@ private:
         uint64_t bits = 0;
         std::memcpy(&bits, place, field.size);
         // A mask may have a name as a whole, such as VK_SPIRV_RESOURCE_TYPE_ALL_EXT, with bits that have none.
-        if (!field.values->is_mask || field.values->find(bits) != nullptr) {
+        if (!field.values->is_mask || (bits != 0 && field.values->find(bits) != nullptr)) {
             return value(*field.values, bits);
         }
         for (; bits != 0; bits &= bits - 1) {
