@@ -222,7 +222,7 @@ class Package(unittest.TestCase):
     def test_the_licences_of_what_is_linked_in_come_along(self) -> None:
         text = (install() / "share/preheat/licences/preheat.txt").read_text(errors="replace")
         pins = (Path(__file__).parents[2] / "packaging/libraries/sources.txt").read_text().splitlines()
-        for name in {line.split()[0] for line in pins if not line.startswith("#")} - {"lua5.4", "vulkan-loader"}:
+        for name in {line.split()[0] for line in pins if line[:1].isalpha()} - {"lua5.4", "vulkan-loader"}:
             self.assertIn(f"======== {name} ========", text)
 
 
