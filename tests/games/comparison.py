@@ -121,7 +121,8 @@ def compare(player: Player, rounds: int) -> Comparison:
 
     def play(name: str, *, under_preheat: bool, validate: bool) -> None:
         steps[name] = player.play(name, under_preheat=under_preheat, validate=validate)
-        counts = [len(created_by(step)) for step in steps.values() if step.game]
+        # Zink makes no fast link where the optimised one is ready, so those may differ.
+        counts = [sum(each.has_code_to_compile for each in created_by(step)) for step in steps.values() if step.game]
         if min(counts) < 0.8 * max(counts):
             raise Failed(f"its plays did not do the same work: they created {counts} distinct pipelines")
 
