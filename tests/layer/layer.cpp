@@ -286,11 +286,13 @@ VkResult compile(const StageWork& stage) {
     if (!stage.gate.empty()) {
         log_event("gate " + stage.gate + ' ' + std::to_string(nice(0)));
         wait_at_gate(stage.gate);
+#ifndef _WIN32
         // Through a pointer, since C++ cannot unwind from a call that it knows not to throw.
         int (*volatile send)(int) = raise;
         if (unlink((variable("TEST_LAYER_GATES") + '/' + stage.gate + ".quit").c_str()) == 0) {
             send(SIGQUIT);
         }
+#endif
     }
     switch (variable("TEST_LAYER_FAULTS") == "1" ? stage.fault : Fault::none) {
     case Fault::crash:
