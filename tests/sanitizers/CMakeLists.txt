@@ -3,6 +3,10 @@ set(left_out
     abi        # It compares the ABI and the libraries of a release.
     packages   # It builds plain programs against an install of a release.
     ready_path # It replaces malloc and forbids system calls, and a sanitizer needs both.
+    ended_threads # It ends threads from a signal handler, which leaks their memory on purpose.
+    # Mesa's DRM shim uses freed memory as a process exits, and RADV's threads are not instrumented.
+    devices
+    radv
 )
 if(PREHEAT_SANITIZER STREQUAL "tsan")
     # At a forked copy's exit lavapipe joins its parent's threads, for which this sanitizer waits for ever.
