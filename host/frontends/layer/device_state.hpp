@@ -50,7 +50,7 @@ public:
     [[nodiscard]] PrecreatedObjects* precreated() { return m_precreated.get(); }
     // The first is null if the layer makes no pipeline in the game's place, and the second if no creation can return
     // early.
-    [[nodiscard]] PipelineHandles* own() { return m_pipelines.get(); }
+    [[nodiscard]] PipelineHandles* pipeline_handles() { return m_pipelines.get(); }
     [[nodiscard]] DrawSkipper* draws() { return m_draws.get(); }
     [[nodiscard]] LayerSession& session() { return m_session; }
 

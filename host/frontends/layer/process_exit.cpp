@@ -15,14 +15,14 @@ ProcessExit& ProcessExit::all() {
 ProcessExit::ProcessExit() {
     platform::after_fork([] {
         if (!all().m_open.empty()) {
-            s_are_gone = s_are_anothers = true;
+            s_has_closed = s_is_forked_child = true;
         }
     });
 }
 
 void ProcessExit::close_at_exit() {
     platform::at_exit([] {
-        if (!s_are_gone.exchange(true)) {
+        if (!s_has_closed.exchange(true)) {
             const auto exit_time = frame::Clock::now();
             const std::lock_guard lock{all().m_mutex};
             for (const auto& [device_state, instance] : all().m_open) {
@@ -51,7 +51,7 @@ bool ProcessExit::remove(DeviceState& device_state) {
 }
 
 void ProcessExit::leave_instance(VkInstance instance) {
-    if (are_gone()) {
+    if (has_closed()) {
         return;
     }
     const std::lock_guard lock{m_mutex};
@@ -63,7 +63,7 @@ void ProcessExit::leave_instance(VkInstance instance) {
 }
 
 void ProcessExit::driver_has_compiled() {
-    if (static std::atomic<uint64_t> count; std::has_single_bit(++count) && !are_gone()) {
+    if (static std::atomic<uint64_t> count; std::has_single_bit(++count) && !has_closed()) {
         close_at_exit();
     }
 }

@@ -17,8 +17,8 @@ public:
 
     // Returns true in a forked child, and once exit() has reached the layer: our static objects and the plugins' are
     // destroyed next.
-    [[nodiscard]] static bool are_gone() { return s_are_gone.load(std::memory_order_relaxed); }
-    [[nodiscard]] static bool are_anothers() { return s_are_anothers; }
+    [[nodiscard]] static bool has_closed() { return s_has_closed.load(std::memory_order_relaxed); }
+    [[nodiscard]] static bool is_forked_child() { return s_is_forked_child; }
 
     void add(DeviceState& device_state, VkInstance instance);
     // Closes it, and returns false if it cannot safely be destroyed.
@@ -34,8 +34,8 @@ private:
     ProcessExit();
     static void close_at_exit();
 
-    static inline std::atomic<bool> s_are_gone = false;
-    static inline bool s_are_anothers = false;
+    static inline std::atomic<bool> s_has_closed = false;
+    static inline bool s_is_forked_child = false;
     std::recursive_mutex m_mutex; // A signal handler may call exit() on the thread that holds it.
     std::list<std::pair<DeviceState*, VkInstance>> m_open;
 };

@@ -18,7 +18,7 @@ public:
     DeviceSetup(const Instance& instance, VkPhysicalDevice gpu, const VkDeviceCreateInfo& info, bool has_allocator)
         : m_instance(instance.handle), m_request(info), m_has_allocator(has_allocator || instance.has_allocator) {
         try {
-            m_setup = ProcessExit::are_gone() ? nullptr : setup_of_this_process();
+            m_setup = ProcessExit::has_closed() ? nullptr : setup_of_this_process();
             if (!m_setup) {
                 return;
             }
@@ -47,7 +47,7 @@ public:
             platform::without_signals(
                 [&] { device_state = std::make_unique<DeviceState>(std::move(m_setup), *m_gpu, info(), host); });
             ProcessExit::all().add(*device_state, m_instance);
-            device.pipeline_handles = device_state->own();
+            device.pipeline_handles = device_state->pipeline_handles();
             device.draws = device_state->draws();
             device.owned_device_state = std::move(device_state);
         } catch (const std::exception&) {
@@ -95,11 +95,11 @@ private:
 } // namespace
 
 DeviceState* Device::device_state() const {
-    return ProcessExit::are_gone() ? nullptr : owned_device_state.get();
+    return ProcessExit::has_closed() ? nullptr : owned_device_state.get();
 }
 
 PrecreatedObjects* Device::precreated() const {
-    return owned_device_state && !ProcessExit::are_anothers() ? owned_device_state->precreated() : nullptr;
+    return owned_device_state && !ProcessExit::is_forked_child() ? owned_device_state->precreated() : nullptr;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info,
@@ -137,7 +137,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
         return;
     }
     const auto device = devices.remove(handle);
-    if (device->owned_device_state && !ProcessExit::are_anothers()) {
+    if (device->owned_device_state && !ProcessExit::is_forked_child()) {
         device->owned_device_state->leave_device();
     }
     if (DeviceState* device_state = device->device_state();

@@ -137,7 +137,7 @@ void give_no_feedback(const VkGraphicsPipelineCreateInfo& info) {
 // Lets the layer build some of them itself. If that fails, the game's own creation gives the game's own error.
 void offer_to_layer(const Creation<VkGraphicsPipelineCreateInfo>& call, DeviceState& device_state,
                     std::span<PipelineRequest> requests) {
-    if (device_state.own() == nullptr) {
+    if (device_state.pipeline_handles() == nullptr) {
         return;
     }
     const bool answers_at_once = std::ranges::any_of(call.infos, wants_answer_at_once<VkGraphicsPipelineCreateInfo>);
@@ -159,7 +159,7 @@ void offer_to_layer(const Creation<VkGraphicsPipelineCreateInfo>& call, DeviceSt
                        : VK_NULL_HANDLE;
         };
         device_state.guarded([&] {
-            const auto taken = device_state.own()->take(
+            const auto taken = device_state.pipeline_handles()->take(
                 std::get<vulkan::Recording>(requests[i].described),
                 {.layout = info.layout,
                  .is_plain = !requests[i].is_cached() && !answers_at_once && accepts_precreated(info, call.allocator),
@@ -224,7 +224,7 @@ VkResult create_in_any_order(const Creation<Info>& call, DeviceState& device_sta
 void destroy_taken(DeviceState& device_state, std::span<const PipelineRequest> unwanted) {
     for (const PipelineRequest& one : unwanted) {
         if (one.taken && one.taken->handle != VK_NULL_HANDLE) {
-            device_state.own()->destroy(one.taken->handle);
+            device_state.pipeline_handles()->destroy(one.taken->handle);
         }
     }
 }

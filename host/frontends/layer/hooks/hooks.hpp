@@ -32,7 +32,7 @@ template <class Step> void tell(const Device& device, Step step) noexcept {
 
 // This runs `step` also while the process exits, since the game goes on recording commands.
 template <class Step> void tell_draws(const Device& device, Step step) noexcept {
-    if (device.draws != nullptr && !ProcessExit::are_anothers()) {
+    if (device.draws != nullptr && !ProcessExit::is_forked_child()) {
         device.owned_device_state->guarded([&] { step(*device.draws); });
     }
 }

@@ -40,7 +40,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_object(VkDevice handle, Handle object, const 
     const Device& device = device_of(handle);
     tell(device, [&](DeviceState& device_state) { device_state.recorder().destroyed(type, to_number(object)); });
     tell_targets_of_end(device, object);
-    if (device.pipeline_handles == nullptr || ProcessExit::are_anothers() ||
+    if (device.pipeline_handles == nullptr || ProcessExit::is_forked_child() ||
         !device.pipeline_handles->deferred_destroy().destroyed(type, to_number(object))) {
         (device.next.*next)(handle, object, allocator);
     }
@@ -58,7 +58,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_pipeline(VkDevice handle, VkPipeline pipeline
                                             const VkAllocationCallbacks* allocator) {
     const Device& device = device_of(handle);
     if (device.pipeline_handles != nullptr && device.pipeline_handles->find(pipeline) != nullptr) {
-        if (!ProcessExit::are_anothers()) {
+        if (!ProcessExit::is_forked_child()) {
             device.pipeline_handles->destroy(pipeline);
         }
         return;
