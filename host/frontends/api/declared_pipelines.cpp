@@ -217,9 +217,9 @@ SharedPipeline& DeclaredPipelines::create_as_given(VkGraphicsPipelineCreateInfo 
     return create_as_given(info, stages, code);
 }
 
-SharedPipeline& DeclaredPipelines::create_as_given(VkComputePipelineCreateInfo info, const Code& code) {
+SharedPipeline& DeclaredPipelines::create_as_given(VkComputePipelineCreateInfo info, std::span<const Code> code) {
     info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
-    return create_as_given(info, {&info.stage, 1}, {&code, 1});
+    return create_as_given(info, {&info.stage, 1}, code);
 }
 
 } // namespace preheat::api

@@ -24,7 +24,7 @@ public:
 
     // Has the driver compile it now, whole and without a cache. Nothing of it is stored.
     SharedPipeline& create_as_given(VkGraphicsPipelineCreateInfo info, std::span<const runtime::Code> code);
-    SharedPipeline& create_as_given(VkComputePipelineCreateInfo info, const runtime::Code& code);
+    SharedPipeline& create_as_given(VkComputePipelineCreateInfo info, std::span<const runtime::Code> code);
 
     // Returns the kind of the entry point which `stage` names.
     [[nodiscard]] preheat_stage_kind kind_of(const runtime::Code& code, const VkPipelineShaderStageCreateInfo& stage);

@@ -37,15 +37,17 @@ preheat_stage_kind kind_of(runtime::RequestedStage& stage, const VkPipelineShade
                                                  : device.pipelines.kind_of(code_of(*stage.get(true)), info);
 }
 
-preheat_pipeline* declare(preheat_device& device, Bytes draft, const preheat_pipeline::Stages& stages,
-                          bool takes_our_layout) {
-    // With all its code at hand, what is wrong with it is told now, and an equal one is known.
-    const SharedPipeline* target = nullptr;
-    if (std::ranges::all_of(stages, [](const auto& stage) { return stage->peek() != nullptr; })) {
-        std::vector<runtime::Code> code(stages.size());
-        std::ranges::transform(stages, code.begin(), [](const auto& stage) { return code_of(*stage->peek()); });
-        target = device.pipelines.declare(draft, code, true);
-    }
+std::vector<runtime::Code> translate_now(const preheat_pipeline::Stages& stages) {
+    std::vector<runtime::Code> code(stages.size());
+    std::ranges::transform(stages, code.begin(), [](const auto& stage) { return code_of(*stage->get(true)); });
+    return code;
+}
+
+preheat_pipeline* declare_draft(preheat_device& device, Bytes draft, const preheat_pipeline::Stages& stages,
+                                bool takes_our_layout) {
+    // If all its code is translated, errors are reported by this call, and an equal pipeline is found.
+    const bool has_code = std::ranges::all_of(stages, [](const auto& stage) { return stage->peek() != nullptr; });
+    const SharedPipeline* target = has_code ? device.pipelines.declare(draft, translate_now(stages), true) : nullptr;
     auto pipeline = std::make_shared<preheat_pipeline>(device, std::move(draft), stages);
     if (target != nullptr) {
         pipeline->advance(frame::Pipeline::Effort::full, frame::Pipeline::Goal::translated);
@@ -61,15 +63,16 @@ preheat_pipeline* declare(preheat_device& device, Bytes draft, const preheat_pip
     return device.declared.back().get();
 }
 
-std::vector<runtime::Code> translate_now(const preheat_pipeline::Stages& stages) {
-    std::vector<runtime::Code> code(stages.size());
-    std::ranges::transform(stages, code.begin(), [](const auto& stage) { return code_of(*stage->get(true)); });
-    return code;
-}
-
-preheat_pipeline* declare(preheat_device& device, SharedPipeline& created, const preheat_pipeline::Stages& stages,
-                          bool takes_our_layout) {
-    auto pipeline = std::make_shared<preheat_pipeline>(device, created, stages);
+// Without a `draft`, the pipeline is created now, as the game has given it.
+template <class Info>
+preheat_pipeline* declare(preheat_device& device, const Info& info, std::optional<Bytes> draft,
+                          const preheat_pipeline::Stages& stages) {
+    const bool takes_our_layout = vulkan::takes_reflected_layout(info);
+    if (draft) {
+        return declare_draft(device, std::move(*draft), stages, takes_our_layout);
+    }
+    auto pipeline = std::make_shared<preheat_pipeline>(
+        device, device.pipelines.create_as_given(info, translate_now(stages)), stages);
     const std::lock_guard lock{device.declaring};
     device.declared.push_back(std::move(pipeline));
     // The game has waited for it, so it counts as late.
@@ -163,14 +166,8 @@ preheat_status preheat_declare_graphics(preheat_device* device, preheat_stage* c
                 kind_of(*requested[i], given.pStages != nullptr ? given.pStages[i] : VkPipelineShaderStageCreateInfo{},
                         required(device, "device"));
         }
-        DeclaredPipelines& pipelines = required(device, "device").pipelines;
-        const bool takes_our_layout = vulkan::takes_reflected_layout(given);
-        if (std::optional<Bytes> draft = pipelines.draft(given, kinds)) {
-            *pipeline = declare(*device, std::move(*draft), requested, takes_our_layout);
-        } else {
-            *pipeline = declare(*device, pipelines.create_as_given(given, translate_now(requested)), requested,
-                                takes_our_layout);
-        }
+        *pipeline = declare(required(device, "device"), given, required(device, "device").pipelines.draft(given, kinds),
+                            requested);
     });
 }
 
@@ -181,14 +178,8 @@ preheat_status preheat_declare_compute(preheat_device* device, preheat_stage* st
         VkComputePipelineCreateInfo given = info != nullptr ? *info : VkComputePipelineCreateInfo{};
         given.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO;
         const auto requested = stages_of({&stage, 1});
-        DeclaredPipelines& pipelines = required(device, "device").pipelines;
-        const bool takes_our_layout = vulkan::takes_reflected_layout(given);
-        if (std::optional<Bytes> draft = pipelines.draft(given)) {
-            *pipeline = declare(*device, std::move(*draft), requested, takes_our_layout);
-        } else {
-            *pipeline = declare(*device, pipelines.create_as_given(given, translate_now(requested).front()), requested,
-                                takes_our_layout);
-        }
+        *pipeline =
+            declare(required(device, "device"), given, required(device, "device").pipelines.draft(given), requested);
     });
 }
 

@@ -6,7 +6,10 @@
 #include "host/precompile/usage/missed_data.hpp"
 #include "host/precompile/usage/recordings.hpp"
 #include "host/runtime/cache_files.hpp"
+#include "host/runtime/launches.hpp"
 #include "host/runtime/open_cache.hpp"
+
+#include <utility>
 
 namespace preheat::layer {
 namespace {
@@ -37,6 +40,7 @@ struct GameCache::Open {
     precompile::CrashGuard guard{store};
     runtime::Preloader preloader;
     std::optional<Hash> configuration; // Its name, once it is stored.
+    std::optional<uint64_t> not_recorded_in_launch;
 };
 
 GameCache::GameCache(const runtime::Setup& setup, vulkan::ObjectFactory& driver, runtime::PreloadedPipelines& preloaded,
@@ -136,6 +140,16 @@ uint64_t GameCache::write(std::span<const CreatedPipeline> batch) {
     }
     cache.store.write_soon();
     return not_recorded;
+}
+
+void GameCache::write_launch(const frame::PipelineCounts& pipelines) {
+    if (const uint64_t count = pipelines.all_not_recorded();
+        std::exchange(m_open->not_recorded_in_launch, count) != count) {
+        runtime::note_launch(m_open->store, {m_identity.executable, m_driver.profile().key, pipelines.not_recorded});
+        if (m_identity.launch_name) {
+            runtime::note_started_by(m_open->store, *m_identity.launch_name);
+        }
+    }
 }
 
 bool GameCache::write_candidate_module(const vulkan::Spirv& module) {

@@ -2,6 +2,7 @@
 #include "host/frontends/layer/precreated_objects.hpp"
 #include "host/runtime/configurations.hpp"
 #include "host/runtime/device/preloader.hpp"
+#include "host/runtime/frame/play_figures.hpp"
 #include "host/runtime/setup.hpp"
 
 namespace preheat::layer {
@@ -48,6 +49,8 @@ public:
     [[nodiscard]] store::Store* store();
     // Returns how many are not recorded because the code of a library that they link is missing.
     [[nodiscard]] uint64_t write(std::span<const CreatedPipeline> batch);
+    // Notes which executable this is, and what has started it.
+    void write_launch(const frame::PipelineCounts& pipelines);
     // Returns whether it was new to the cache.
     bool write_candidate_module(const vulkan::Spirv& module);
     // Saves everything, and stops the preloader.

@@ -93,6 +93,8 @@ void LayerSession::note_draw_policy_off(std::string why) {
 
 frame::PlayFigures LayerSession::figures() const {
     frame::PlayFigures figures{.pipelines = counts(),
+                               .executable = m_cache.identity().executable,
+                               .device_key = m_device_key,
                                .draw_policy = runtime::draw_policy_under_layer(*frames().choice())};
     const std::lock_guard lock{m_noting};
     figures.why_draw_policy_off = m_why_draw_policy_off;

@@ -27,7 +27,6 @@ public:
     void created(std::string pipeline, std::optional<frame::Cause> cause, frame::Clock::duration time);
     // Says why every draw waits, whatever policy is chosen: "the game has an allocator of its own". The first counts.
     void note_draw_policy_off(std::string why);
-    // The caller adds the executable and the device.
     [[nodiscard]] frame::PlayFigures figures() const;
 
     // Queues its optimisation once its claim_optimising() agrees, which is only after the game has bound it.

@@ -21,13 +21,18 @@ constexpr uint64_t max_waiting_bytes = 512 << 20;
 constexpr size_t max_unfreed_batches = 100;
 constexpr uint64_t max_unfreed_bytes = 32 << 20;
 
+const Hash& id_of_this_process() {
+    static const Hash id = runtime::unique_id();
+    return id;
+}
+
 } // namespace
 
 RecordingWriter::RecordingWriter(const runtime::Setup& setup, const vulkan::DeviceProfile& device,
                                  LayerSession& session, GameCache& cache)
     : m_log(setup.log()), m_session(session), m_cache(cache),
       m_unused(static_cast<uint64_t>(setup.config().number(config::host_settings().max_predictions))),
-      m_notes(setup, device, session, cache.identity().executable, cache.identity().launch_name) {
+      m_figures(session.frames(), setup.config().game(), device.name, id_of_this_process()) {
     // At low priority, a busy game would keep it from saving.
     m_thread.emplace([this] { work(); }, platform::WorkThread::Options{platform::WorkThread::Priority::as_creator,
                                                                        platform::WorkThread::Stack::ordinary});
@@ -113,7 +118,7 @@ void RecordingWriter::work() {
             const bool is_quiet = batch.pipelines.empty();
             unfreed.push_back(std::move(batch));
             if (is_quiet || last || unfreed.size() >= max_unfreed_batches || unfreed_bytes > max_unfreed_bytes) {
-                write_notes_and_modules(last);
+                write_figures_and_modules(last);
                 unfreed.resize(last ? unfreed.size() : 0); // The last ones stay until all is saved.
                 unfreed_bytes = 0;
             }
@@ -142,8 +147,13 @@ void RecordingWriter::write(const Batch& batch) {
     }
 }
 
-void RecordingWriter::write_notes_and_modules(bool last) {
-    m_notes.write(m_cache.store(), last);
+void RecordingWriter::write_figures_and_modules(bool last) {
+    frame::PlayFigures figures = m_session.figures();
+    figures.complete = last;
+    if (m_cache.store() != nullptr && figures.pipelines.created != 0) {
+        m_cache.write_launch(figures.pipelines);
+    }
+    m_figures.write(m_cache.store(), figures);
     if (m_cache.store() != nullptr) {
         m_unused.keep_those_due(last ? platform::Deadline::max() : frame::Clock::now(),
                                 std::bind_front(&GameCache::write_candidate_module, &m_cache));

@@ -1,7 +1,8 @@
 #pragma once
-#include "host/frontends/layer/play_notes.hpp"
+#include "host/frontends/layer/layer_session.hpp"
 #include "host/frontends/layer/unused_modules.hpp"
 #include "host/runtime/device/cache_data_store.hpp"
+#include "host/runtime/device/play_figures_writer.hpp"
 
 namespace preheat::layer {
 
@@ -36,13 +37,13 @@ private:
 
     void work();
     void write(const Batch& batch);
-    void write_notes_and_modules(bool last);
+    void write_figures_and_modules(bool last);
 
     const Log& m_log;
     LayerSession& m_session;
     GameCache& m_cache;
     UnusedModules m_unused;
-    PlayNotes m_notes;
+    runtime::PlayFiguresWriter m_figures;
     // Set without the lock: a game may exit from a signal handler, or kill its threads first, while one holds that.
     std::atomic<bool> m_closing = false;
 

@@ -12,7 +12,7 @@ struct CommandBufferState {
     bool is_watched = false;        // DrawSkipper has followed it since vkBeginCommandBuffer.
     bool awaits_first_draw = false; // The current subpass has had no draw yet.
     bool intercepts_draws = false;  // It awaits its first draw, or has a delayed bind.
-    uint32_t queries = 0;           // How many queries are active or inherited.
+    int queries = 0;                // How many queries are active or inherited.
     RenderPassState pass;
     std::shared_ptr<WrappedPipeline> delayed; // The game has bound this, but the driver has not been told.
     VkResult failure = VK_SUCCESS;

@@ -85,25 +85,22 @@ VKAPI_ATTR void VKAPI_CALL begin_pass(VkCommandBuffer handle, const Info* info, 
     (device.next.*next)(handle, info, arguments...);
 }
 
-template <auto next, void (*note)(DrawSkipper&, CommandBufferState&), class... Argument>
-VKAPI_ATTR void VKAPI_CALL noted(VkCommandBuffer handle, Argument... arguments) {
+template <auto next, class... Argument>
+VKAPI_ATTR void VKAPI_CALL next_subpass(VkCommandBuffer handle, Argument... arguments) {
     const Device& device = device_of(handle);
     if (CommandBufferState* commands = watched(device, handle)) {
-        note(*device.draws, *commands);
+        device.draws->next_subpass(*commands);
     }
     (device.next.*next)(handle, arguments...);
 }
 
-void next_subpass(DrawSkipper& draws, CommandBufferState& commands) {
-    draws.next_subpass(commands);
-}
-
-void begin_query(DrawSkipper& /*draws*/, CommandBufferState& commands) {
-    ++commands.queries;
-}
-
-void end_query(DrawSkipper& /*draws*/, CommandBufferState& commands) {
-    --commands.queries;
+template <auto next, int change, class... Argument>
+VKAPI_ATTR void VKAPI_CALL count_queries(VkCommandBuffer handle, Argument... arguments) {
+    const Device& device = device_of(handle);
+    if (CommandBufferState* commands = watched(device, handle)) {
+        commands->queries += change;
+    }
+    (device.next.*next)(handle, arguments...);
 }
 
 // Binding a graphics stage, even to no shader, unbinds the graphics pipeline. So a delayed bind of one is dropped.
@@ -211,12 +208,12 @@ PFN_vkVoidFunction command_hook(std::string_view wanted) {
     HOOK(vkCmdBeginRenderPass, begin_pass)
     HOOK_BOTH(vkCmdBeginRenderPass2, begin_pass)
     HOOK_BOTH(vkCmdBeginRendering, begin_pass)
-    HOOK(vkCmdNextSubpass, noted, next_subpass)
-    HOOK_BOTH(vkCmdNextSubpass2, noted, next_subpass)
-    HOOK(vkCmdBeginQuery, noted, begin_query)
-    HOOK(vkCmdBeginQueryIndexedEXT, noted, begin_query)
-    HOOK(vkCmdEndQuery, noted, end_query)
-    HOOK(vkCmdEndQueryIndexedEXT, noted, end_query)
+    HOOK(vkCmdNextSubpass, next_subpass)
+    HOOK_BOTH(vkCmdNextSubpass2, next_subpass)
+    HOOK(vkCmdBeginQuery, count_queries, 1)
+    HOOK(vkCmdBeginQueryIndexedEXT, count_queries, 1)
+    HOOK(vkCmdEndQuery, count_queries, -1)
+    HOOK(vkCmdEndQueryIndexedEXT, count_queries, -1)
     PREHEAT_HOOK(vkCmdBindShadersEXT, bind_shaders)
     PREHEAT_HOOK(vkCmdBeginTransformFeedbackEXT, begin_transform_feedback)
     PREHEAT_HOOK(vkCmdEndTransformFeedbackEXT, end_transform_feedback)
