@@ -21,7 +21,7 @@ add_custom_command(
 
 preheat_host_folder(
     SOURCES create_info/chain_copy.cpp create_info/described_objects.cpp create_info/description.cpp
-            create_info/ignored_numbers.cpp create_info/object_tracker.cpp create_info/recorder.cpp
+            create_info/object_tracker.cpp create_info/recorder.cpp
             create_info/used_state.cpp create_info/validate.cpp device/driver_variables.cpp device/enable_features.cpp
             device/open_device.cpp device/physical_device.cpp device/results.cpp device/shader_extensions.cpp
             device/state_support.cpp device/support.cpp pipelines/cache_data.cpp

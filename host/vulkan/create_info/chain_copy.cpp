@@ -7,10 +7,8 @@
 #include <cstring>
 
 namespace preheat::vulkan {
-namespace {
 
-// 0 for a struct that we do not know.
-size_t size_of(VkStructureType type) {
+size_t size_of_chained(VkStructureType type) {
     if (type == VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO) {
         return sizeof(VkLayerDeviceCreateInfo);
     }
@@ -18,12 +16,17 @@ size_t size_of(VkStructureType type) {
     return known != registry::chained_struct_sizes.end() && known->type == type ? known->size : 0;
 }
 
-} // namespace
+void* ChainCopy::add(VkStructureType type, size_t size, const void*& chain) {
+    const VkBaseInStructure head{type, static_cast<const VkBaseInStructure*>(chain)};
+    void* added = std::memcpy(m_structs.emplace_back(size / sizeof(uint64_t) + 1).data(), &head, sizeof head);
+    chain = added;
+    return added;
+}
 
 void* ChainCopy::copy_up_to(const void*& chain, VkStructureType type) {
     VkBaseInStructure head{.pNext = static_cast<const VkBaseInStructure*>(chain)};
     for (VkBaseInStructure* last = &head; last->pNext != nullptr;) {
-        const size_t size = size_of(last->pNext->sType);
+        const size_t size = size_of_chained(last->pNext->sType);
         if (size == 0) {
             break;
         }

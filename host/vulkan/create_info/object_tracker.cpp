@@ -1,10 +1,8 @@
 #include "host/vulkan/create_info/object_tracker.hpp"
 
-#include "host/vulkan/create_info/ignored_numbers.hpp"
 #include "host/vulkan/pipelines/pipeline_kind.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace preheat::vulkan {
 namespace {

@@ -1,6 +1,7 @@
 #include "host/vulkan/create_info/recorder.hpp"
 
 #include "host/vulkan/create_info/registry.hpp"
+#include "host/vulkan/pipelines/library_split.hpp"
 
 #include <algorithm>
 
@@ -12,14 +13,12 @@ using Cause = Unrecorded::Cause;
 // The memory that m_identified and m_identifiers use for one identifier.
 constexpr size_t bytes_per_identifier = 256;
 
-template <class Steps> auto or_why_not(const Steps& steps) -> std::variant<decltype(steps()), Unrecorded> {
-    try {
-        return steps();
-    } catch (const Indescribable& error) {
-        return error.why;
-    } catch (const Error& error) {
-        return Unrecorded{Cause::invalid, 0, error.what()};
-    }
+template <class Steps> Described or_why_not(const Steps& steps) try {
+    return steps();
+} catch (const Indescribable& error) {
+    return error.why;
+} catch (const Error& error) {
+    return Unrecorded{Cause::invalid, 0, error.what()};
 }
 
 std::shared_ptr<const Spirv> copy_of(const VkShaderModuleCreateInfo& info) {
@@ -51,28 +50,6 @@ template <class Info> void require_recordable(const Info& info) {
 
 } // namespace
 
-// Collects the code of a pipeline's stages, and replaces each module with a placeholder for its hash.
-class PipelineRecorder::Stages {
-public:
-    explicit Stages(const PipelineRecorder& recorder) : m_recorder(recorder) {}
-
-    VkPipelineShaderStageCreateInfo add(VkPipelineShaderStageCreateInfo stage) {
-        if (stage.pName == nullptr) {
-            refuse("a stage names no entry point");
-        }
-        const Hash& hash = recording.code.emplace_back(m_recorder.code_of(stage))->hash;
-        recording.unit.modules.push_back(hash);
-        stage.module = m_placeholders.add<VkShaderModule>(hash.view());
-        return stage;
-    }
-
-    Recording recording;
-
-private:
-    const PipelineRecorder& m_recorder;
-    PlaceholderHandles m_placeholders;
-};
-
 void PipelineRecorder::created(uint64_t handle, const void* info) {
     const VkObjectType type = object_type_of(info);
     const auto result = or_why_not([&] {
@@ -81,7 +58,7 @@ void PipelineRecorder::created(uint64_t handle, const void* info) {
         } else {
             m_objects.add(handle, info);
         }
-        return true;
+        return Recording{};
     });
     if (const auto* failure = std::get_if<Unrecorded>(&result)) {
         m_objects.add(type, handle, std::make_shared<const TrackedObject>(TrackedObject{.failure = *failure}));
@@ -122,19 +99,17 @@ void PipelineRecorder::identify(const VkShaderModuleIdentifierEXT& identifier,
     }
 }
 
-// These two ignore a failure. It is reported for the pipelines that use the identifier.
-void PipelineRecorder::identified(const VkShaderModuleIdentifierEXT& identifier, VkShaderModule module) {
-    or_why_not([&] {
-        identify(identifier, code_of(module));
-        return true;
-    });
+void PipelineRecorder::identified(const VkShaderModuleIdentifierEXT& identifier, VkShaderModule module) try {
+    identify(identifier, code_of(module));
+} catch (const Error&) {
+    return; // The failure is reported for the pipelines that use the identifier.
 }
 
-void PipelineRecorder::identified(const VkShaderModuleIdentifierEXT& identifier, const VkShaderModuleCreateInfo& info) {
-    or_why_not([&] {
-        identify(identifier, module_of(info));
-        return true;
-    });
+void PipelineRecorder::identified(const VkShaderModuleIdentifierEXT& identifier,
+                                  const VkShaderModuleCreateInfo& info) try {
+    identify(identifier, module_of(info));
+} catch (const Error&) {
+    return;
 }
 
 std::shared_ptr<const Spirv> PipelineRecorder::code_of(const VkPipelineShaderStageCreateInfo& stage) const {
@@ -160,21 +135,29 @@ std::shared_ptr<const Spirv> PipelineRecorder::code_of(const VkPipelineShaderSta
     return copy_of(*code);
 }
 
+VkPipelineShaderStageCreateInfo PipelineRecorder::add_stage(VkPipelineShaderStageCreateInfo stage, Recording& recording,
+                                                            PlaceholderHandles& placeholders) const {
+    if (stage.pName == nullptr) {
+        refuse("a stage names no entry point");
+    }
+    const Hash& hash = recording.code.emplace_back(code_of(stage))->hash;
+    recording.unit.modules.push_back(hash);
+    stage.module = placeholders.add<VkShaderModule>(hash.view());
+    return stage;
+}
+
 Described PipelineRecorder::describe(const VkGraphicsPipelineCreateInfo& info) const {
     return or_why_not([&] {
         require_recordable(info);
-        Stages stages{*this};
-        std::vector<VkPipelineShaderStageCreateInfo> own;
-        const VkFlags subsets = subsets_of(info);
-        if (has_own_stage(subsets, VK_SHADER_STAGE_VERTEX_BIT) ||
-            has_own_stage(subsets, VK_SHADER_STAGE_FRAGMENT_BIT)) {
-            for (const VkPipelineShaderStageCreateInfo& stage : span_of(info.pStages, info.stageCount)) {
-                if (has_own_stage(subsets, stage.stage)) {
-                    own.push_back(stages.add(stage));
-                }
+        Recording recording;
+        PlaceholderHandles placeholders;
+        std::vector<VkPipelineShaderStageCreateInfo> stages;
+        const VkFlags subsets = subsets_of(info) & (pre_raster_shaders | fragment_shader);
+        for (const VkPipelineShaderStageCreateInfo& stage : span_of(info.pStages, subsets != 0 ? info.stageCount : 0)) {
+            if ((subsets & (stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT ? fragment_shader : pre_raster_shaders)) != 0) {
+                stages.push_back(add_stage(stage, recording, placeholders));
             }
         }
-        Recording recording = std::move(stages.recording);
         TrackedObject whole{.modules = std::move(recording.unit.modules)};
         for (VkPipeline handle : libraries_of(info)) {
             const auto library = m_objects.find(VK_OBJECT_TYPE_PIPELINE, to_number(handle));
@@ -182,8 +165,8 @@ Described PipelineRecorder::describe(const VkGraphicsPipelineCreateInfo& info) c
             whole.modules.insert(whole.modules.end(), library->modules.begin(), library->modules.end());
         }
         VkGraphicsPipelineCreateInfo recorded = info;
-        recorded.stageCount = static_cast<uint32_t>(own.size());
-        recorded.pStages = own.data();
+        recorded.stageCount = static_cast<uint32_t>(stages.size());
+        recorded.pStages = stages.data();
         recorded.basePipelineIndex = recorded_mark;
         recording.unit = {m_objects.describe_any(recorded, whole.pre_raster),
                           compiles(recorded) ? whole.modules : std::vector<Hash>{}};
@@ -198,12 +181,13 @@ Described PipelineRecorder::describe(const VkGraphicsPipelineCreateInfo& info) c
 Described PipelineRecorder::describe(const VkComputePipelineCreateInfo& info) const {
     return or_why_not([&] {
         require_recordable(info);
-        Stages stages{*this};
+        Recording recording;
+        PlaceholderHandles placeholders;
         VkComputePipelineCreateInfo recorded = info;
-        recorded.stage = stages.add(info.stage);
+        recorded.stage = add_stage(info.stage, recording, placeholders);
         recorded.basePipelineIndex = recorded_mark;
-        stages.recording.unit.description = m_objects.describe_any(recorded);
-        return std::move(stages.recording);
+        recording.unit.description = m_objects.describe_any(recorded);
+        return recording;
     });
 }
 

@@ -38,8 +38,9 @@ public:
     [[nodiscard]] Described describe(const VkComputePipelineCreateInfo& info) const;
 
 private:
-    class Stages;
-
+    // Adds the stage's code to `recording`, and returns the stage with a placeholder for the hash of its module.
+    VkPipelineShaderStageCreateInfo add_stage(VkPipelineShaderStageCreateInfo stage, Recording& recording,
+                                              PlaceholderHandles& placeholders) const;
     void identify(const VkShaderModuleIdentifierEXT& identifier, const std::shared_ptr<const Spirv>& code);
     [[nodiscard]] std::shared_ptr<const Spirv> code_of(const VkPipelineShaderStageCreateInfo& stage) const;
 

@@ -1,6 +1,5 @@
 #include "host/vulkan/create_info/used_state.hpp"
 
-#include "host/vulkan/create_info/ignored_numbers.hpp"
 #include "host/vulkan/create_info/registry.hpp"
 #include "host/vulkan/pipelines/library_split.hpp"
 #include "host/vulkan/pipelines/pipeline_kind.hpp"
@@ -14,11 +13,6 @@ constexpr VkPipelineCreateFlags hints = VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT
                                         VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
                                         VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
 
-constexpr VkFlags vertex_input = VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT;
-constexpr VkFlags pre_raster_shaders = VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
-constexpr VkFlags fragment_shader = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
-constexpr VkFlags output = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
-
 // No device has nearly so many.
 constexpr uint32_t max_colour_targets = 256;
 
@@ -26,9 +20,9 @@ template <class Struct> Struct& as(VkBaseInStructure& copy) {
     return reinterpret_cast<Struct&>(copy);
 }
 
-template <class Value> void keep_if(bool used, Value& value) {
+template <class... Value> void keep_if(bool used, Value&... values) {
     if (!used) {
-        value = {};
+        ((values = {}), ...);
     }
 }
 
@@ -47,6 +41,15 @@ SubpassAttachments attachments_without_pass(const void* chain) {
     return {info->colorAttachmentCount,
             std::ranges::any_of(span_of(info->pColorAttachmentFormats, info->colorAttachmentCount), used),
             used(info->depthAttachmentFormat) || used(info->stencilAttachmentFormat)};
+}
+
+bool has_constant_factor(const VkPipelineColorBlendAttachmentState& target) {
+    return std::ranges::any_of(std::array{target.srcColorBlendFactor, target.dstColorBlendFactor,
+                                          target.srcAlphaBlendFactor, target.dstAlphaBlendFactor},
+                               [](VkBlendFactor factor) {
+                                   return factor >= VK_BLEND_FACTOR_CONSTANT_COLOR &&
+                                          factor <= VK_BLEND_FACTOR_ONE_MINUS_CONSTANT_ALPHA;
+                               });
 }
 
 // A dynamic state that this build does not know may make any pointer garbage.
@@ -74,15 +77,13 @@ VkGraphicsPipelineLibraryFlagsEXT subsets_of(const VkGraphicsPipelineCreateInfo&
         return own->flags;
     }
     const bool is_library = (flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
-    return is_library || !libraries_of(info).empty() ? 0 : vertex_input | pre_raster_shaders | fragment_shader | output;
+    return is_library || !libraries_of(info).empty()
+               ? 0
+               : vertex_input | pre_raster_shaders | fragment_shader | fragment_output;
 }
 
 bool compiles(const VkGraphicsPipelineCreateInfo& info) {
     return info.stageCount != 0 || (flags_of(info) & VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT) != 0;
-}
-
-bool has_own_stage(VkGraphicsPipelineLibraryFlagsEXT subsets, VkShaderStageFlagBits stage) {
-    return (subsets & (stage == VK_SHADER_STAGE_FRAGMENT_BIT ? fragment_shader : pre_raster_shaders)) != 0;
 }
 
 bool needs_layout(const VkGraphicsPipelineCreateInfo& info) {
@@ -91,6 +92,14 @@ bool needs_layout(const VkGraphicsPipelineCreateInfo& info) {
 
 bool needs_render_pass(const VkGraphicsPipelineCreateInfo& info) {
     return (subsets_of(info) & ~vertex_input) != 0;
+}
+
+VkSamplerCreateInfo without_ignored_numbers(VkSamplerCreateInfo sampler) {
+    const std::array modes{sampler.addressModeU, sampler.addressModeV, sampler.addressModeW};
+    keep_if(sampler.anisotropyEnable != VK_FALSE, sampler.maxAnisotropy);
+    keep_if(sampler.compareEnable != VK_FALSE, sampler.compareOp);
+    keep_if(std::ranges::count(modes, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER) != 0, sampler.borderColor);
+    return sampler;
 }
 
 bool WithoutHints::keeps(const VkBaseInStructure& chained) const {
@@ -132,7 +141,7 @@ UsedState::UsedState(const VkGraphicsPipelineCreateInfo& info, std::optional<Pre
     const PreRaster before = m_pre_raster.value_or(PreRaster{true, true});
     m_has_vertex_input = (subsets & vertex_input) != 0 && before.has_vertex_stage;
     m_has_fragment = (subsets & fragment_shader) != 0 && before.rasterises;
-    m_has_output = (subsets & output) != 0 && before.rasterises;
+    m_has_output = (subsets & fragment_output) != 0 && before.rasterises;
     m_has_pass = info.renderPass != VK_NULL_HANDLE;
 
     if (m_has_pass && needs_render_pass(info)) {
@@ -151,6 +160,10 @@ UsedState::UsedState(const VkGraphicsPipelineCreateInfo& info, std::optional<Pre
 
 bool UsedState::dynamic(VkDynamicState state) const {
     return is_dynamic(m_info, state);
+}
+
+bool UsedState::reads(VkBool32 enable, VkDynamicState of_enable, VkDynamicState of_values) const {
+    return (enable != VK_FALSE || dynamic(of_enable)) && !dynamic(of_values);
 }
 
 bool UsedState::keeps(const VkBaseInStructure& chained) const {
@@ -210,23 +223,62 @@ void UsedState::edit(VkBaseInStructure& copy) const {
     case VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO:
         return keep_if(!dynamic(VK_DYNAMIC_STATE_SAMPLE_MASK_EXT),
                        as<VkPipelineMultisampleStateCreateInfo>(copy).pSampleMask);
-    case VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO:
-        // Zeros are valid whether or not the device has advanced blending, which decides if null is.
-        if (dynamic(VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT) && dynamic(VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT) &&
-            dynamic(VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT)) {
-            auto& blend = as<VkPipelineColorBlendStateCreateInfo>(copy);
-            blend.attachmentCount = m_unused_blend.attachmentCount;
-            blend.pAttachments = m_unused_blend.pAttachments;
-        }
-        break;
-    default:
-        edit_extension(copy);
+    case VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO: {
+        auto& raster = as<VkPipelineRasterizationStateCreateInfo>(copy);
+        raster.lineWidth = dynamic(VK_DYNAMIC_STATE_LINE_WIDTH) ? 1 : raster.lineWidth;
+        return keep_if(reads(raster.depthBiasEnable, VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE, VK_DYNAMIC_STATE_DEPTH_BIAS),
+                       raster.depthBiasConstantFactor, raster.depthBiasClamp, raster.depthBiasSlopeFactor);
     }
-    clear_ignored_numbers(copy, m_info);
+    case VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO:
+        return edit_depth(as<VkPipelineDepthStencilStateCreateInfo>(copy));
+    case VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO:
+        return edit_blend(as<VkPipelineColorBlendStateCreateInfo>(copy));
+    default:
+        return edit_extension(copy);
+    }
+}
+
+void UsedState::edit_depth(VkPipelineDepthStencilStateCreateInfo& depth) const {
+    keep_if(
+        reads(depth.depthBoundsTestEnable, VK_DYNAMIC_STATE_DEPTH_BOUNDS_TEST_ENABLE, VK_DYNAMIC_STATE_DEPTH_BOUNDS),
+        depth.minDepthBounds, depth.maxDepthBounds);
+    const auto uses = [&](VkDynamicState numbers) {
+        return reads(depth.stencilTestEnable, VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE, numbers);
+    };
+    keep_if(uses(VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK), depth.front.compareMask, depth.back.compareMask);
+    keep_if(uses(VK_DYNAMIC_STATE_STENCIL_WRITE_MASK), depth.front.writeMask, depth.back.writeMask);
+    keep_if(uses(VK_DYNAMIC_STATE_STENCIL_REFERENCE), depth.front.reference, depth.back.reference);
+}
+
+void UsedState::edit_blend(VkPipelineColorBlendStateCreateInfo& blend) const {
+    // Zeros are valid whether or not the device has advanced blending, which decides if null is.
+    if (dynamic(VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT) && dynamic(VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT) &&
+        dynamic(VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT)) {
+        blend.attachmentCount = m_unused_blend.attachmentCount;
+        blend.pAttachments = m_unused_blend.pAttachments;
+    }
+    keep_if(reads(blend.logicOpEnable, VK_DYNAMIC_STATE_LOGIC_OP_ENABLE_EXT, VK_DYNAMIC_STATE_LOGIC_OP_EXT),
+            blend.logicOp);
+    const bool has_factor =
+        std::ranges::any_of(span_of(blend.pAttachments, blend.attachmentCount), has_constant_factor);
+    if (!reads(has_factor ? VK_TRUE : VK_FALSE, VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT,
+               VK_DYNAMIC_STATE_BLEND_CONSTANTS)) {
+        std::ranges::fill(blend.blendConstants, 0.0F);
+    }
 }
 
 void UsedState::edit_extension(VkBaseInStructure& copy) const {
     switch (copy.sType) {
+    case VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO: {
+        auto& line = as<VkPipelineRasterizationLineStateCreateInfo>(copy);
+        keep_if(reads(line.stippledLineEnable, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT, VK_DYNAMIC_STATE_LINE_STIPPLE),
+                line.lineStippleFactor, line.lineStipplePattern);
+        // The validation layer wants a factor from 1 even where it is dynamic.
+        if (line.stippledLineEnable != VK_FALSE && dynamic(VK_DYNAMIC_STATE_LINE_STIPPLE)) {
+            line.lineStippleFactor = 1;
+        }
+        return;
+    }
     case VK_STRUCTURE_TYPE_PIPELINE_DISCARD_RECTANGLE_STATE_CREATE_INFO_EXT:
         return keep_if(!dynamic(VK_DYNAMIC_STATE_DISCARD_RECTANGLE_EXT),
                        as<VkPipelineDiscardRectangleStateCreateInfoEXT>(copy).pDiscardRectangles);
@@ -241,17 +293,16 @@ void UsedState::edit_extension(VkBaseInStructure& copy) const {
         return;
     case VK_STRUCTURE_TYPE_PIPELINE_SAMPLE_LOCATIONS_STATE_CREATE_INFO_EXT:
         if (auto& samples = as<VkPipelineSampleLocationsStateCreateInfoEXT>(copy);
-            dynamic(VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT) ||
-            (samples.sampleLocationsEnable == VK_FALSE && !dynamic(VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_ENABLE_EXT))) {
+            !reads(samples.sampleLocationsEnable, VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_ENABLE_EXT,
+                   VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT)) {
             samples.sampleLocationsInfo = {VK_STRUCTURE_TYPE_SAMPLE_LOCATIONS_INFO_EXT};
         }
         return;
     case VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_W_SCALING_STATE_CREATE_INFO_NV: {
         auto& scaling = as<VkPipelineViewportWScalingStateCreateInfoNV>(copy);
-        return keep_if(
-            !dynamic(VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_NV) &&
-                (scaling.viewportWScalingEnable != VK_FALSE || dynamic(VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_ENABLE_NV)),
-            scaling.pViewportWScalings);
+        return keep_if(reads(scaling.viewportWScalingEnable, VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_ENABLE_NV,
+                             VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_NV),
+                       scaling.pViewportWScalings);
     }
     case VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_SWIZZLE_STATE_CREATE_INFO_NV:
         return keep_if(!dynamic(VK_DYNAMIC_STATE_VIEWPORT_SWIZZLE_NV),
@@ -270,9 +321,9 @@ void UsedState::edit_extension(VkBaseInStructure& copy) const {
         return;
     case VK_STRUCTURE_TYPE_PIPELINE_COVERAGE_MODULATION_STATE_CREATE_INFO_NV: {
         auto& coverage = as<VkPipelineCoverageModulationStateCreateInfoNV>(copy);
-        return keep_if(!dynamic(VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_NV) &&
-                           (coverage.coverageModulationTableEnable != VK_FALSE ||
-                            dynamic(VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_ENABLE_NV)),
+        return keep_if(reads(coverage.coverageModulationTableEnable,
+                             VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_ENABLE_NV,
+                             VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_NV),
                        coverage.pCoverageModulationTable);
     }
     case VK_STRUCTURE_TYPE_CUSTOM_RESOLVE_CREATE_INFO_EXT:

@@ -1,5 +1,6 @@
 // Decides which members of a pipeline's create info Vulkan reads. The rest may be garbage, or only says how to create
-// the pipeline. The rules are those of the specification's chapter "Pipelines", and of VkDynamicState.
+// the pipeline. It gets one value here, or the same pipeline would have another description in every run. The rules
+// are those of the specification's chapter "Pipelines", and of VkDynamicState.
 #pragma once
 #include "host/vulkan/create_info/create_flags.hpp"
 #include "host/vulkan/create_info/description.hpp"
@@ -26,11 +27,12 @@ std::span<const VkPipeline> libraries_of(const VkGraphicsPipelineCreateInfo& inf
 VkGraphicsPipelineLibraryFlagsEXT subsets_of(const VkGraphicsPipelineCreateInfo& info);
 // Returns whether the pipeline has stages of its own, or is an optimised link.
 bool compiles(const VkGraphicsPipelineCreateInfo& info);
-bool has_own_stage(VkGraphicsPipelineLibraryFlagsEXT subsets, VkShaderStageFlagBits stage);
 
 // Where these are false, the handle may be garbage.
 bool needs_layout(const VkGraphicsPipelineCreateInfo& info);
 bool needs_render_pass(const VkGraphicsPipelineCreateInfo& info);
+
+VkSamplerCreateInfo without_ignored_numbers(VkSamplerCreateInfo sampler);
 
 // Leaves the creation hints and the stages' code out of any kind of pipeline.
 class WithoutHints : public Normalizer {
@@ -53,7 +55,11 @@ public:
 
 private:
     [[nodiscard]] bool dynamic(VkDynamicState state) const;
+    // Returns whether Vulkan reads the values that `enable` switches on. The others are the dynamic states of both.
+    [[nodiscard]] bool reads(VkBool32 enable, VkDynamicState of_enable, VkDynamicState of_values) const;
     void edit_pipeline(VkGraphicsPipelineCreateInfo& info) const;
+    void edit_depth(VkPipelineDepthStencilStateCreateInfo& depth) const;
+    void edit_blend(VkPipelineColorBlendStateCreateInfo& blend) const;
     void edit_extension(VkBaseInStructure& copy) const;
 
     const VkGraphicsPipelineCreateInfo& m_info;

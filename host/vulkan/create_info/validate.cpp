@@ -18,15 +18,10 @@ void require_array(const void* first, uint32_t count, const char* what) {
     }
 }
 
-void require_code(const VkPipelineShaderStageCreateInfo& stage) {
-    if (stage.module == VK_NULL_HANDLE) {
-        fail("its description has a stage without code");
-    }
-}
-
 void require_contents(const CreateInfo& read) {
-    if (find_pipeline_kind(read.type()) != nullptr) {
-        std::ranges::for_each(stages_of(read), require_code);
+    const auto lacks_code = [](const VkPipelineShaderStageCreateInfo& stage) { return stage.module == VK_NULL_HANDLE; };
+    if (find_pipeline_kind(read.type()) != nullptr && std::ranges::any_of(stages_of(read), lacks_code)) {
+        fail("its description has a stage without code");
     }
     if (read.type() == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO) {
         const auto& info = read.as<VkGraphicsPipelineCreateInfo>();
@@ -60,7 +55,7 @@ void require_object(VkObjectType type, ByteView description, int depth) try {
     }
     require_contents(read);
 } catch (const Indescribable&) {
-    // It may come from a build with newer headers. This one refuses it wherever it reads it.
+    // It may come from a build with newer Vulkan headers. This build refuses it wherever it is read.
 }
 
 } // namespace

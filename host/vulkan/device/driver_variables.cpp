@@ -3,9 +3,10 @@
 #include "host/core/platform/paths.hpp"
 #include "host/core/platform/this_process.hpp"
 
+#include <boost/algorithm/string.hpp>
+
 #include <algorithm>
 #include <filesystem>
-#include <sstream>
 
 namespace preheat::vulkan {
 namespace {
@@ -36,23 +37,14 @@ bool has(std::string_view text, std::string_view part) {
 }
 
 // A variable such as RADV_DEBUG is a list of options.
-std::string without_options_that_write(std::string list) {
-    std::ranges::replace_if(
-        list,
-        [](char letter) {
-            return has(" :;", {&letter, 1});
-        },
-        ',');
-    std::istringstream options{list};
-    std::string kept;
-    for (std::string option; std::getline(options, option, ',');) {
-        const bool writes = option == "hang" || option == "mda" || has(option, "dump") || has(option, "history") ||
-                            has(option, "trace");
-        if (!option.empty() && !writes) {
-            kept.append(kept.empty() ? "" : ",").append(option);
-        }
-    }
-    return kept;
+std::string without_options_that_write(const std::string& list) {
+    std::vector<std::string> options;
+    boost::split(options, list, boost::is_any_of(", :;"));
+    std::erase_if(options, [](const std::string& option) {
+        return option.empty() || option == "hang" || option == "mda" || has(option, "dump") || has(option, "history") ||
+               has(option, "trace");
+    });
+    return boost::join(options, ",");
 }
 
 } // namespace

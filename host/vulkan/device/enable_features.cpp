@@ -47,21 +47,6 @@ const VkPhysicalDeviceFeatures* chained_core_features(const void* chain) {
 
 } // namespace
 
-void* FeatureStructs::add(const FeatureStruct& layout, const void*& chain) {
-    void* features = m_memory.emplace_back(layout.size / sizeof(uint64_t) + 1).data();
-    const VkBaseInStructure head{layout.type, static_cast<const VkBaseInStructure*>(chain)};
-    std::memcpy(features, &head, sizeof head);
-    chain = features;
-    return features;
-}
-
-void* FeatureStructs::add(uint32_t type, std::span<const VkBool32> flags, const void*& chain) {
-    const auto size = static_cast<uint32_t>(sizeof(VkBaseInStructure) + flags.size_bytes());
-    void* features = add({.type = static_cast<VkStructureType>(type), .size = size}, chain);
-    std::ranges::copy(std::as_bytes(flags), static_cast<std::byte*>(features) + sizeof(VkBaseInStructure));
-    return features;
-}
-
 std::vector<VkBool32> flags_in(const void* features, size_t count) {
     const auto* first = reinterpret_cast<const VkBool32*>(static_cast<const VkBaseInStructure*>(features) + 1);
     return {first, first + count};
@@ -77,16 +62,13 @@ bool is_extension(std::string_view name) {
     return name.starts_with("VK_") && !name.starts_with("VK_VERSION_");
 }
 
-void add_features(FeatureSet& enabled, const VkPhysicalDeviceFeatures* core, const void* chain) {
-    read(enabled, registry::core_features, core != nullptr ? core : chained_core_features(chain));
-    for (const FeatureStruct& layout : registry::feature_structs) {
-        read(enabled, layout, find_chained<void>(chain, layout.type));
-    }
-}
-
 void add_enabled(FeatureSet& enabled, const VkDeviceCreateInfo& info) {
     enabled.insert(info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount);
-    add_features(enabled, info.pEnabledFeatures, info.pNext);
+    read(enabled, registry::core_features,
+         info.pEnabledFeatures != nullptr ? info.pEnabledFeatures : chained_core_features(info.pNext));
+    for (const FeatureStruct& layout : registry::feature_structs) {
+        read(enabled, layout, find_chained<void>(info.pNext, layout.type));
+    }
 }
 
 DeviceInfoEditor::DeviceInfoEditor(const VkDeviceCreateInfo& original, ChainedStructs chained)
@@ -98,7 +80,7 @@ DeviceInfoEditor::DeviceInfoEditor(const VkDeviceCreateInfo& original, ChainedSt
 
 void* DeviceInfoEditor::writable(VkStructureType type) {
     const void* original = find_chained<void>(m_info.pNext, type);
-    return original != nullptr && m_chained == ChainedStructs::copied ? m_copies.writable<void>(m_info.pNext, type)
+    return original != nullptr && m_chained == ChainedStructs::copied ? m_structs.writable<void>(m_info.pNext, type)
                                                                       : const_cast<void*>(original);
 }
 
@@ -123,9 +105,15 @@ bool DeviceInfoEditor::add_feature(std::string_view name) {
     if (home == nullptr) {
         return false;
     }
-    void* features = is_chained ? writable(home->type) : m_structs.add(*home, m_info.pNext);
+    void* features = is_chained ? writable(home->type) : m_structs.add(home->type, home->size, m_info.pNext);
     turn_on({std::string{name}}, *home, features);
     return features != nullptr;
+}
+
+void DeviceInfoEditor::add_feature_struct(uint32_t type, std::span<const VkBool32> flags) {
+    constexpr size_t head_bytes = sizeof(VkBaseInStructure);
+    void* features = m_structs.add(static_cast<VkStructureType>(type), head_bytes + flags.size_bytes(), m_info.pNext);
+    std::ranges::copy(std::as_bytes(flags), static_cast<std::byte*>(features) + head_bytes);
 }
 
 void DeviceInfoEditor::add_all(FeatureSet wanted) {
@@ -156,12 +144,12 @@ void DeviceInfoEditor::add_core_features(const FeatureSet& wanted) {
 }
 
 void DeviceInfoEditor::add_chained_features(const FeatureSet& all_wanted) {
-    // This extension's features have the names of Vulkan 1.2's, which must then stay off.
-    const FeatureStruct& namesakes =
+    // VK_EXT_buffer_device_address has features with the same names as Vulkan 1.2's, which must then stay off.
+    const FeatureStruct& ext_address =
         *find_feature_struct(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES_EXT);
-    const bool has_namesakes = all_wanted.contains(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    const bool has_ext_address = all_wanted.contains(VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     FeatureSet wanted = all_wanted;
-    for (const Feature& feature : namesakes.features.first(has_namesakes ? namesakes.features.size() : 0)) {
+    for (const Feature& feature : ext_address.features.first(has_ext_address ? ext_address.features.size() : 0)) {
         wanted.erase(std::string{feature.name});
     }
     // A feature may stand in only one struct of a chain.
@@ -183,12 +171,12 @@ void DeviceInfoEditor::add_chained_features(const FeatureSet& all_wanted) {
             if (layout.is_per_version == is_per_version && has_any(wanted, layout.sources) &&
                 std::ranges::any_of(layout.features, [&](const Feature& one) { return wanted.contains(one.name); }) &&
                 std::ranges::none_of(layout.features, [&](const Feature& one) { return placed.contains(one.name); })) {
-                fill(layout, m_structs.add(layout, m_info.pNext));
+                fill(layout, m_structs.add(layout.type, layout.size, m_info.pNext));
             }
         }
     }
-    if (has_namesakes && find_chained<void>(m_info.pNext, namesakes.type) == nullptr) {
-        turn_on(all_wanted, namesakes, m_structs.add(namesakes, m_info.pNext));
+    if (has_ext_address && find_chained<void>(m_info.pNext, ext_address.type) == nullptr) {
+        turn_on(all_wanted, ext_address, m_structs.add(ext_address.type, ext_address.size, m_info.pNext));
     }
 }
 

@@ -3,22 +3,7 @@
 #include "host/vulkan/create_info/registry.hpp"
 #include "host/vulkan/device/device_configuration.hpp"
 
-#include <deque>
-#include <vector>
-
 namespace preheat::vulkan {
-
-// Owns feature structs that can be chained. They start zeroed, and never move.
-class FeatureStructs {
-public:
-    // Puts a new struct at the head of `chain`.
-    void* add(const registry::FeatureStruct& layout, const void*& chain);
-    // Does the same for a struct that this build need not know.
-    void* add(uint32_t type, std::span<const VkBool32> flags, const void*& chain);
-
-private:
-    std::deque<std::vector<uint64_t>> m_memory;
-};
 
 // Returns the members of a feature struct, which are all VkBool32.
 std::vector<VkBool32> flags_in(const void* features, size_t count);
@@ -28,8 +13,6 @@ const registry::FeatureStruct* find_feature_struct(uint32_t type);
 // Tells an extension's name from that of a version or a feature.
 bool is_extension(std::string_view name);
 
-// Adds the features that are on in `core` (which may be null) and in the structs of `chain` that we know.
-void add_features(FeatureSet& enabled, const VkPhysicalDeviceFeatures* core, const void* chain);
 // Adds the extensions and features that `info` enables.
 void add_enabled(FeatureSet& enabled, const VkDeviceCreateInfo& info);
 
@@ -53,9 +36,7 @@ public:
     // copied, because it is chained behind one that this build does not know.
     [[nodiscard]] bool add_feature(std::string_view name);
     // Chains a feature struct, which this build need not know.
-    void add_feature_struct(uint32_t type, std::span<const VkBool32> flags) {
-        m_structs.add(type, flags, m_info.pNext);
-    }
+    void add_feature_struct(uint32_t type, std::span<const VkBool32> flags);
     // Enables the extensions that need no window, and the features. `wanted` has only what the device supports, and the
     // Vulkan versions in use. A feature of an extension that is neither wanted nor enabled is left off.
     void add_all(FeatureSet wanted);
@@ -70,8 +51,7 @@ private:
     const ChainedStructs m_chained;
     std::vector<const char*> m_extensions;
     VkPhysicalDeviceFeatures m_core{};
-    FeatureStructs m_structs;
-    ChainCopy m_copies;
+    ChainCopy m_structs;
 };
 
 } // namespace preheat::vulkan

@@ -68,15 +68,13 @@ constexpr VkDeviceCreateInfo bare_device{
     .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &one_queue};
 
 // Enables the game's own extensions and feature structs, also those that this build does not know. `configuration`
-// outlives the result.
-std::unique_ptr<DeviceInfoEditor> info_as_recorded(const PhysicalDevice& gpu,
-                                                   const DeviceConfiguration& configuration) {
-    auto device = std::make_unique<DeviceInfoEditor>(bare_device);
+// outlives `device`.
+void enable_as_recorded(DeviceInfoEditor& device, const PhysicalDevice& gpu, const DeviceConfiguration& configuration) {
     const FeatureSet supported = gpu.supported();
     // An extension that is not supported came from one of the game's layers, or the driver has changed.
     for (const std::string& name : configuration.choice.enabled) {
         if (is_extension(name) && supported.contains(name) && !is_for_display(name)) {
-            device->add_extension(name.c_str());
+            device.add_extension(name.c_str());
         }
     }
     for (const auto& [type, flags] : configuration.features) {
@@ -85,25 +83,22 @@ std::unique_ptr<DeviceInfoEditor> info_as_recorded(const PhysicalDevice& gpu,
             type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 ||
             (known != nullptr ? has_any(supported, known->sources) : gpu.supported_flags(type).size() == flags.size());
         if (is_offered) {
-            device->add_feature_struct(type, flags);
+            device.add_feature_struct(type, flags);
         }
     }
-    return device;
 }
 
 // Enables features by their names. That is for another GPU than the game's, and where only the names are known.
-std::unique_ptr<DeviceInfoEditor> info_by_names(const PhysicalDevice& gpu, const std::optional<DeviceChoice>& choice,
-                                                const FeatureSet& of_instance, const Options& options) {
-    auto device = std::make_unique<DeviceInfoEditor>(bare_device);
+void enable_by_names(DeviceInfoEditor& device, const PhysicalDevice& gpu, const std::optional<DeviceChoice>& choice,
+                     const FeatureSet& of_instance, const Options& options) {
     const FeatureSet wanted = features_to_enable(gpu, choice, options);
     const FeatureSet for_window = choice ? wanted : gpu.supported();
     for (const auto& [extension, needed] : window_extensions) {
         if (for_window.contains(extension) && of_instance.contains(needed)) {
-            device->add_extension(extension);
+            device.add_extension(extension);
         }
     }
-    device->add_all(wanted);
-    return device;
+    device.add_all(wanted);
 }
 
 #define LOAD(name) reinterpret_cast<PFN_##name>(m_get_proc_addr(m_instance.get(), #name))
@@ -123,13 +118,13 @@ public:
         VkPhysicalDevice physical = choose(request, application);
         const PhysicalDevice gpu{m_get_proc_addr, m_instance.get(), application, physical};
         const bool is_games_gpu = configuration && likeness(physical, *configuration, application) == Likeness::same;
-        std::unique_ptr<DeviceInfoEditor> device;
+        std::optional<DeviceInfoEditor> device;
         if (is_games_gpu && !configuration->features.empty()) {
-            device = info_as_recorded(gpu, *configuration);
+            enable_as_recorded(device.emplace(bare_device), gpu, *configuration);
         }
         // After a change of driver, a feature may be gone.
         if (!device || create_device(physical, device->info()) != VK_SUCCESS) {
-            device = info_by_names(gpu, choice, of_instance, options);
+            enable_by_names(device.emplace(bare_device), gpu, choice, of_instance, options);
             check(create_device(physical, device->info()), "vkCreateDevice");
         }
         DeviceProfile profile = gpu.profile(device->info(), options);
@@ -171,10 +166,8 @@ private:
                                         .ppEnabledExtensionNames = names.data()};
         VkInstance instance = VK_NULL_HANDLE;
         check(LOAD(vkCreateInstance)(&info, nullptr, &instance), "vkCreateInstance");
-        m_instance = {instance, [this](VkInstance ended) {
-                          reinterpret_cast<PFN_vkDestroyInstance>(m_get_proc_addr(ended, "vkDestroyInstance"))(ended,
-                                                                                                               nullptr);
-                      }};
+        const auto destroy = reinterpret_cast<PFN_vkDestroyInstance>(m_get_proc_addr(instance, "vkDestroyInstance"));
+        m_instance = {instance, [destroy](VkInstance ended) { destroy(ended, nullptr); }};
     }
 
     VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo& info) {

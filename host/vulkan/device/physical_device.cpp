@@ -14,7 +14,7 @@
 namespace preheat::vulkan {
 namespace {
 
-// What shaders may need, besides the features that enable a capability.
+// Shaders may need these features, besides those that enable a capability.
 constexpr registry::AnyOf shader_features =
     "fragmentStoresAndAtomics|vertexPipelineStoresAndAtomics|shaderTessellationAndGeometryPointSize|meshShader|"
     "taskShader|scalarBlockLayout|uniformBufferStandardLayout|shaderSubgroupExtendedTypes|subgroupBroadcastDynamicId|"
@@ -31,7 +31,7 @@ constexpr registry::AnyOf code_changing_features =
 // These change code too. But a pipeline may need them, and a Fossilize archive does not say whether they were on.
 constexpr registry::AnyOf other_key_features = "smoothLines|descriptorHeap|maintenance8";
 
-// The largest feature struct so far has 55.
+// The largest feature struct so far has 55 members.
 constexpr size_t max_flags_of_a_struct = 1024;
 
 // all_but_code_changing() leaves out names that contain one of these. They exclude something more common, need a
@@ -52,24 +52,16 @@ bool is_usual(std::string_view name) {
     return (!of_one_vendor || has("_shader_")) && std::ranges::none_of(unusual_names, has);
 }
 
-bool is_newer_than_this_build(VkStructureType type) {
-    return type != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO &&
-           !std::ranges::binary_search(registry::chained_struct_sizes, type, {}, &registry::StructSize::type);
-}
-
-bool is_feature(const std::string& name) {
-    return !name.starts_with("VK_");
-}
-
 bool is_shader_feature(const std::string& name) {
     const FeatureSet only{name};
     const bool is_for_atomics = name.starts_with("shader") && name.find("Atomic") != std::string::npos;
-    return is_feature(name) && (is_for_atomics || has_any(only, shader_features) ||
-                                std::ranges::any_of(registry::spirv_capabilities,
-                                                    [&](const auto& need) { return has_any(only, need.enablers); }));
+    return !name.starts_with("VK_") && (is_for_atomics || has_any(only, shader_features) ||
+                                        std::ranges::any_of(registry::spirv_capabilities, [&](const auto& need) {
+                                            return has_any(only, need.enablers);
+                                        }));
 }
 
-// Returns what gets enabled for `wanted` on an instance with no window. That has no feature without its extension.
+// Returns what gets enabled for `wanted` on an instance with no window. A feature is left off without its extension.
 FeatureSet enabled_by(const FeatureSet& wanted) {
     DeviceInfoEditor editor{VkDeviceCreateInfo{}};
     editor.add_all(wanted);
@@ -130,8 +122,7 @@ PhysicalDevice::PhysicalDevice(PFN_vkGetInstanceProcAddr get_proc_addr, VkInstan
 
 void PhysicalDevice::require_version_1_1() const {
     if (m_minor_version == 0) {
-        throw Error{format("Preheat needs Vulkan 1.1, but {} is used with 1.0", m_properties.deviceName),
-                    PREHEAT_UNSUPPORTED};
+        unsupported(format("Preheat needs Vulkan 1.1, but {} is used with 1.0", m_properties.deviceName));
     }
 }
 
@@ -139,7 +130,7 @@ PFN_vkGetDeviceProcAddr PhysicalDevice::get_device_proc_addr() const {
     return LOAD(vkGetDeviceProcAddr);
 }
 
-// A game on 1.0 may have no way to ask, and its key must be the one that a worker gets.
+// A game on Vulkan 1.0 may be unable to query these. Neither does its worker then, so that both get the same key.
 std::optional<VkPhysicalDeviceDriverProperties> PhysicalDevice::driver_properties() const {
     if (m_minor_version >= 2 || (m_minor_version == 1 && m_extensions.contains("VK_KHR_driver_properties"))) {
         return query<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
@@ -161,11 +152,10 @@ VkPhysicalDeviceFeatures PhysicalDevice::query_features(const void* chain) const
 // The driver writes each member of a struct that it knows, and nothing behind them.
 std::vector<VkBool32> PhysicalDevice::supported_flags(uint32_t type) const {
     constexpr VkBool32 unwritten = UINT32_MAX;
-    FeatureStructs structs;
-    const void* chain = nullptr;
-    structs.add(type, std::vector<VkBool32>(max_flags_of_a_struct, unwritten), chain);
-    (void)query_features(chain);
-    std::vector<VkBool32> flags = flags_in(chain, max_flags_of_a_struct);
+    DeviceInfoEditor editor{VkDeviceCreateInfo{}};
+    editor.add_feature_struct(type, std::vector<VkBool32>(max_flags_of_a_struct, unwritten));
+    (void)query_features(editor.info().pNext);
+    std::vector<VkBool32> flags = flags_in(editor.info().pNext, max_flags_of_a_struct);
     flags.erase(std::ranges::find(flags, unwritten), flags.end());
     return flags;
 }
@@ -185,7 +175,7 @@ FeatureFlags PhysicalDevice::feature_flags(const VkDeviceCreateInfo& info) const
         size_t count = 0;
         if (const registry::FeatureStruct* known = find_feature_struct(link->sType)) {
             count = known->features.size();
-        } else if (can_ask && is_newer_than_this_build(link->sType)) {
+        } else if (can_ask && size_of_chained(link->sType) == 0) {
             count = supported_flags(link->sType).size();
         }
         if (count != 0) {
@@ -206,15 +196,15 @@ FeatureSet PhysicalDevice::versions() const {
 FeatureSet PhysicalDevice::supported() const {
     FeatureSet supported = versions();
     supported.insert(m_extensions.begin(), m_extensions.end());
-    FeatureStructs structs;
+    ChainCopy structs;
     const void* chain = nullptr;
     for (const registry::FeatureStruct& layout : registry::feature_structs) {
         if (has_any(supported, layout.sources)) {
-            structs.add(layout, chain);
+            structs.add(layout.type, layout.size, chain);
         }
     }
     const VkPhysicalDeviceFeatures core = query_features(chain);
-    add_features(supported, &core, chain);
+    add_enabled(supported, {.pNext = chain, .pEnabledFeatures = &core});
     return supported;
 }
 

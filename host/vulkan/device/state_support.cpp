@@ -66,8 +66,7 @@ private:
     void need_format(uint32_t which, VkFormatFeatureFlags any_use, std::string_view as) const {
         const auto uses = m_device.formats.find(which);
         if (which != VK_FORMAT_UNDEFINED && (uses == m_device.formats.end() || (uses->second & any_use) == 0)) {
-            throw Error{format("needs VkFormat {} as {}, which the device does not offer", which, as),
-                        PREHEAT_UNSUPPORTED};
+            unsupported(format("needs VkFormat {} as {}, which the device does not offer", which, as));
         }
     }
 
@@ -76,7 +75,7 @@ private:
             need(true, known->sources, known->name);
             need(true, known->feature, known->name);
         } else if (kind.is_mask || (number >= first_extension_value && number <= last_extension_value)) {
-            throw Error{format("{} {} is not one that this build knows", kind.name, number), PREHEAT_UNSUPPORTED};
+            unsupported(format("{} {} is not one that this build knows", kind.name, number));
         }
     }
 
@@ -162,20 +161,11 @@ private:
         }
     }
 
-    void pipeline_rules(const VkGraphicsPipelineCreateInfo& info) const {
-        need(info.renderPass == VK_NULL_HANDLE && needs_render_pass(info), "dynamicRendering",
-             "a pipeline without a render pass");
-        if (info.stageCount != 0) {
-            require_layout(info);
-        }
-    }
-
-    static void pipeline_rules(const VkComputePipelineCreateInfo& info) {
-        require_layout(info);
-    }
-
-    template <class PipelineInfo> static void require_layout(const PipelineInfo& info) {
-        if (takes_reflected_layout(info)) {
+    template <class Info> void pipeline_rules(const Info& info) const {
+        need(m_graphics.sType == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO &&
+                 m_graphics.renderPass == VK_NULL_HANDLE && needs_render_pass(m_graphics),
+             "dynamicRendering", "a pipeline without a render pass");
+        if (!stages_of(info).empty() && takes_reflected_layout(info)) {
             fail("it has neither a layout nor descriptor heaps");
         }
     }
@@ -280,8 +270,7 @@ private:
 
     void need_samples(VkSampleCountFlagBits samples) const {
         if ((samples & ~m_limits.sample_counts) != 0) {
-            throw Error{format("needs {} samples, which the device does not offer", static_cast<uint32_t>(samples)),
-                        PREHEAT_UNSUPPORTED};
+            unsupported(format("needs {} samples, which the device does not offer", static_cast<uint32_t>(samples)));
         }
     }
 
@@ -307,9 +296,8 @@ private:
     void rules(const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo& info) const {
         need(true, "subgroupSizeControl", "a required subgroup size");
         if (info.requiredSubgroupSize < m_limits.least_subgroup || info.requiredSubgroupSize > m_limits.most_subgroup) {
-            throw Error{format("needs subgroups of {}, and the device has {} to {}", info.requiredSubgroupSize,
-                               m_limits.least_subgroup, m_limits.most_subgroup),
-                        PREHEAT_UNSUPPORTED};
+            unsupported(format("needs subgroups of {}, and the device has {} to {}", info.requiredSubgroupSize,
+                               m_limits.least_subgroup, m_limits.most_subgroup));
         }
     }
 

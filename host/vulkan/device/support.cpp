@@ -9,10 +9,6 @@
 namespace preheat::vulkan {
 namespace {
 
-[[noreturn]] void unsupported(const std::string& reason) {
-    throw Error{reason, PREHEAT_UNSUPPORTED};
-}
-
 // Two names may share one capability's number, each with enablers of its own.
 template <class Matches>
 void require_listed(const DeviceProfile& device, std::span<const registry::SpirvNeed> table, Matches matches,
@@ -59,6 +55,10 @@ void require_work_group(const EntryPoint& entry, const WorkGroupLimits& limits) 
 }
 
 } // namespace
+
+void unsupported(const std::string& reason) {
+    throw Error{reason, PREHEAT_UNSUPPORTED};
+}
 
 bool has_any(const FeatureSet& features, std::string_view any_of) {
     for (size_t start = 0; start < any_of.size();) {

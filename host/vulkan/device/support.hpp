@@ -16,6 +16,7 @@ enum class Checks {
 
 // A driver need not refuse a stage that the device cannot run; it may crash. So these throw an Error with the code
 // PREHEAT_UNSUPPORTED that names what is missing.
+[[noreturn]] void unsupported(const std::string& reason);
 void require_feature(const DeviceProfile& device, std::string_view any_of, std::string_view what);
 void require_at_most(uint64_t used, uint64_t limit, std::string_view what);
 void require_support(const ShaderReflection& module, const DeviceProfile& device, Checks checks = Checks::all);

@@ -27,8 +27,8 @@ void keep_driver_data(store::Store& store, const DeviceProfile& device, const Bu
     store.put(key, std::move(data));
 }
 
-// On NVIDIA's driver a live library takes about six times the bytes of its stored data. One that stores nothing keeps
-// at least the code.
+// On NVIDIA's driver a live library takes about six times the bytes of its stored data. A driver that stores nothing
+// still keeps the SPIR-V in memory.
 uint64_t live_bytes(ByteView data, std::span<const ModuleCode> modules) {
     uint64_t code_bytes = 0;
     for (const ModuleCode& module : modules) {

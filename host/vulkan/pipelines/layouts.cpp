@@ -11,7 +11,7 @@
 namespace preheat::vulkan {
 namespace {
 
-// What every device offers. Linked libraries must have equal ranges, so a smaller block gets this much too.
+// Every device offers this much. Linked libraries must have equal ranges, so a smaller block gets it all too.
 constexpr uint32_t common_push_constant_bytes = 128;
 constexpr VkPipelineLayoutCreateFlags independent_sets = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
 
@@ -75,7 +75,7 @@ Bytes reflected_layout(std::span<const ReflectedStage> shaders, const DeviceProf
     VkPushConstantRange range{kind->stages & ~mesh_stages, 0, common_push_constant_bytes};
     for (const ReflectedStage& shader : shaders) {
         if (!shader.reflection->why_unreadable.empty()) {
-            throw Error{shader.reflection->why_unreadable, PREHEAT_UNSUPPORTED};
+            unsupported(shader.reflection->why_unreadable);
         }
         range.stageFlags |= (shader.info.stage & mesh_stages) != 0 ? mesh_stages : 0;
         if (shader.entry->push_constant_bytes > common_push_constant_bytes) {

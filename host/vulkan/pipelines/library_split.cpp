@@ -10,13 +10,7 @@
 namespace preheat::vulkan {
 namespace {
 
-constexpr auto vertex_input = VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT;
-constexpr auto pre_raster = VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
-constexpr auto fragment = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
-constexpr auto output = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
-
 constexpr VkShaderStageFlags fragment_stage = VK_SHADER_STAGE_FRAGMENT_BIT;
-constexpr uint32_t sample_rate_shading_capability = SpvCapabilitySampleRateShading;
 
 struct KnownState {
     VkDynamicState state;
@@ -29,30 +23,30 @@ constexpr KnownState known_states[] = {
     {VK_DYNAMIC_STATE_PRIMITIVE_RESTART_ENABLE, vertex_input},
     {VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE, vertex_input},
     {VK_DYNAMIC_STATE_VERTEX_INPUT_EXT, vertex_input},
-    {VK_DYNAMIC_STATE_VIEWPORT, pre_raster, true},
-    {VK_DYNAMIC_STATE_SCISSOR, pre_raster, true},
-    {VK_DYNAMIC_STATE_LINE_WIDTH, pre_raster, true},
-    {VK_DYNAMIC_STATE_CULL_MODE, pre_raster, true},
-    {VK_DYNAMIC_STATE_FRONT_FACE, pre_raster, true},
-    {VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE, pre_raster, true},
-    {VK_DYNAMIC_STATE_DEPTH_BIAS, pre_raster, true},
-    {VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, pre_raster},
-    {VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT, pre_raster},
-    {VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT, pre_raster},
-    {VK_DYNAMIC_STATE_LINE_STIPPLE, pre_raster},
-    {VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, fragment, true},
-    {VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, fragment, true},
-    {VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, fragment, true},
-    {VK_DYNAMIC_STATE_DEPTH_BOUNDS_TEST_ENABLE, fragment, true},
-    {VK_DYNAMIC_STATE_DEPTH_BOUNDS, fragment, true},
-    {VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE, fragment, true},
-    {VK_DYNAMIC_STATE_STENCIL_OP, fragment, true},
-    {VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK, fragment, true},
-    {VK_DYNAMIC_STATE_STENCIL_WRITE_MASK, fragment, true},
-    {VK_DYNAMIC_STATE_STENCIL_REFERENCE, fragment, true},
-    {VK_DYNAMIC_STATE_BLEND_CONSTANTS, output},
-    {VK_DYNAMIC_STATE_LOGIC_OP_EXT, output},
-    {VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT, output},
+    {VK_DYNAMIC_STATE_VIEWPORT, pre_raster_shaders, true},
+    {VK_DYNAMIC_STATE_SCISSOR, pre_raster_shaders, true},
+    {VK_DYNAMIC_STATE_LINE_WIDTH, pre_raster_shaders, true},
+    {VK_DYNAMIC_STATE_CULL_MODE, pre_raster_shaders, true},
+    {VK_DYNAMIC_STATE_FRONT_FACE, pre_raster_shaders, true},
+    {VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE, pre_raster_shaders, true},
+    {VK_DYNAMIC_STATE_DEPTH_BIAS, pre_raster_shaders, true},
+    {VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, pre_raster_shaders},
+    {VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT, pre_raster_shaders},
+    {VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT, pre_raster_shaders},
+    {VK_DYNAMIC_STATE_LINE_STIPPLE, pre_raster_shaders},
+    {VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, fragment_shader, true},
+    {VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, fragment_shader, true},
+    {VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, fragment_shader, true},
+    {VK_DYNAMIC_STATE_DEPTH_BOUNDS_TEST_ENABLE, fragment_shader, true},
+    {VK_DYNAMIC_STATE_DEPTH_BOUNDS, fragment_shader, true},
+    {VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE, fragment_shader, true},
+    {VK_DYNAMIC_STATE_STENCIL_OP, fragment_shader, true},
+    {VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK, fragment_shader, true},
+    {VK_DYNAMIC_STATE_STENCIL_WRITE_MASK, fragment_shader, true},
+    {VK_DYNAMIC_STATE_STENCIL_REFERENCE, fragment_shader, true},
+    {VK_DYNAMIC_STATE_BLEND_CONSTANTS, fragment_output},
+    {VK_DYNAMIC_STATE_LOGIC_OP_EXT, fragment_output},
+    {VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT, fragment_output},
 };
 
 std::span<const VkDynamicState> dynamic_states(const VkGraphicsPipelineCreateInfo& info) {
@@ -68,15 +62,16 @@ bool is_lifted(const VkGraphicsPipelineCreateInfo& whole, const KnownState& know
     return known.lifted && !is_dynamic(whole, known.state) && !has_dynamic_count;
 }
 
-// vkCmdSetDepthBias would put the usual units in their place.
-bool has_own_units_of_depth_bias(const VkPipelineRasterizationStateCreateInfo& raster) {
-    return find_chained<void>(raster.pNext, VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT) != nullptr;
+bool shades_samples(const ReflectedStage& shader) {
+    return shader.info.stage == VK_SHADER_STAGE_FRAGMENT_BIT &&
+           std::ranges::count(shader.reflection->capabilities, uint32_t{SpvCapabilitySampleRateShading}) != 0;
 }
 
-// The create info of one library, and the structs of its own that it points to.
+// The create info of one library, and the structs that it points to.
 class Library {
 public:
-    Library(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsPipelineCreateInfo& whole, StaticState state)
+    Library(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsPipelineCreateInfo& whole,
+            std::span<const ReflectedStage> shaders, ByteView layout, StaticState state)
         : m_whole(whole), m_lifts(state == StaticState::lifted) {
         m_subset.flags = subset;
         for (const KnownState& known : known_states) {
@@ -86,77 +81,29 @@ public:
         }
         m_dynamic.dynamicStateCount = static_cast<uint32_t>(m_states.size());
         m_dynamic.pDynamicStates = m_states.data();
-        if (subset != vertex_input) {
-            take_targets(subset == output);
-        }
-    }
-
-    void take_vertex_input() {
-        m_info.pVertexInputState = m_whole.pVertexInputState;
-        m_info.pInputAssemblyState = m_whole.pInputAssemblyState;
-    }
-
-    void take_pre_raster() {
-        m_info.pViewportState = m_whole.pViewportState;
-        m_info.pRasterizationState = m_whole.pRasterizationState;
-        m_info.pTessellationState = m_whole.pTessellationState;
-        if (!m_lifts) {
+        if (subset == vertex_input) {
+            m_info.pVertexInputState = whole.pVertexInputState;
+            m_info.pInputAssemblyState = whole.pInputAssemblyState;
             return;
         }
-        m_viewport = *m_whole.pViewportState;
-        m_viewport.pViewports = nullptr;
-        m_viewport.pScissors = nullptr;
-        const VkPipelineRasterizationStateCreateInfo& raster = *m_whole.pRasterizationState;
-        m_raster = {.sType = raster.sType,
-                    .pNext = raster.pNext,
-                    .depthClampEnable = raster.depthClampEnable,
-                    .polygonMode = raster.polygonMode,
-                    .lineWidth = 1};
-        m_info.pViewportState = &m_viewport;
-        m_info.pRasterizationState = &m_raster;
-    }
-
-    void take_fragment(std::span<const ReflectedStage> shaders) {
-        if (!m_lifts) {
-            m_info.pDepthStencilState = m_whole.pDepthStencilState != nullptr ? m_whole.pDepthStencilState : &m_depth;
-            m_info.pMultisampleState = m_whole.pMultisampleState;
-            return;
-        }
-        m_depth.flags = m_whole.pDepthStencilState != nullptr ? m_whole.pDepthStencilState->flags : 0;
-        m_info.pDepthStencilState = &m_depth;
-        const bool shades_samples = m_whole.pMultisampleState->sampleShadingEnable != VK_FALSE ||
-                                    (!shaders.empty() && std::ranges::count(shaders.front().reflection->capabilities,
-                                                                            sample_rate_shading_capability) != 0);
-        if (shades_samples || m_whole.renderPass != VK_NULL_HANDLE) {
-            m_info.pMultisampleState = m_whole.pMultisampleState;
+        take_attachments(subset == fragment_output);
+        if (subset == fragment_output) {
+            m_info.pMultisampleState = whole.pMultisampleState;
+            m_info.pColorBlendState = whole.pColorBlendState;
+        } else if (subset == fragment_shader) {
+            // It may have no stage. Khronos means valid usage 06644 only for pre-rasterisation.
+            take_stages(fragment_stage, shaders, layout);
+            take_fragment_state(shaders);
+        } else {
+            take_stages(~fragment_stage, shaders, layout);
+            take_pre_raster_state();
         }
     }
 
-    void take_output() {
-        m_info.pMultisampleState = m_whole.pMultisampleState;
-        m_info.pColorBlendState = m_whole.pColorBlendState;
-    }
-
-    BuildUnit with_shaders(std::span<const ReflectedStage> shaders, ByteView layout) {
-        BuildUnit unit;
-        std::vector<VkPipelineShaderStageCreateInfo> stages;
-        for (const ReflectedStage& shader : shaders) {
-            stages.push_back(shader.info);
-            unit.modules.push_back(shader.module);
-        }
-        PlaceholderHandles placeholders;
-        m_info.stageCount = static_cast<uint32_t>(stages.size());
-        m_info.pStages = stages.data();
-        m_info.layout = placeholders.add<VkPipelineLayout>(
-            library_layout(layout, m_subset.flags == fragment ? fragment_stage : ~fragment_stage));
-        unit.description = PlaceholderHandles::describe(&m_info);
-        return unit;
-    }
-
-    BuildUnit without_shaders() const { return {PlaceholderHandles::describe(&m_info), {}}; }
+    [[nodiscard]] BuildUnit unit() const { return {PlaceholderHandles::describe(&m_info), m_modules}; }
 
 private:
-    void take_targets(bool with_formats) {
+    void take_attachments(bool with_formats) {
         m_info.renderPass = m_whole.renderPass;
         m_info.subpass = m_whole.subpass;
         if (m_whole.renderPass == VK_NULL_HANDLE) {
@@ -168,8 +115,52 @@ private:
         }
     }
 
+    void take_stages(VkShaderStageFlags stages, std::span<const ReflectedStage> shaders, ByteView layout) {
+        for (const ReflectedStage& shader : shaders) {
+            if ((shader.info.stage & stages) != 0) {
+                m_stages.push_back(shader.info);
+                m_modules.push_back(shader.module);
+            }
+        }
+        m_info.stageCount = static_cast<uint32_t>(m_stages.size());
+        m_info.pStages = m_stages.data();
+        m_info.layout = m_placeholders.add<VkPipelineLayout>(library_layout(layout, stages));
+    }
+
+    void take_pre_raster_state() {
+        m_viewport = *m_whole.pViewportState;
+        m_raster = *m_whole.pRasterizationState;
+        if (m_lifts) {
+            m_viewport.pViewports = nullptr;
+            m_viewport.pScissors = nullptr;
+            m_raster = {.sType = m_raster.sType,
+                        .pNext = m_raster.pNext,
+                        .depthClampEnable = m_raster.depthClampEnable,
+                        .polygonMode = m_raster.polygonMode,
+                        .lineWidth = 1};
+        }
+        m_info.pViewportState = &m_viewport;
+        m_info.pRasterizationState = &m_raster;
+        m_info.pTessellationState = m_whole.pTessellationState;
+    }
+
+    void take_fragment_state(std::span<const ReflectedStage> shaders) {
+        if (const auto* depth = m_whole.pDepthStencilState) {
+            m_depth = m_lifts ? VkPipelineDepthStencilStateCreateInfo{m_depth.sType, nullptr, depth->flags} : *depth;
+        }
+        m_info.pDepthStencilState = &m_depth;
+        if (!m_lifts || m_whole.renderPass != VK_NULL_HANDLE ||
+            m_whole.pMultisampleState->sampleShadingEnable != VK_FALSE ||
+            std::ranges::any_of(shaders, shades_samples)) {
+            m_info.pMultisampleState = m_whole.pMultisampleState;
+        }
+    }
+
     const VkGraphicsPipelineCreateInfo& m_whole;
     const bool m_lifts;
+    PlaceholderHandles m_placeholders;
+    std::vector<Hash> m_modules;
+    std::vector<VkPipelineShaderStageCreateInfo> m_stages;
     std::vector<VkDynamicState> m_states;
     VkPipelineDynamicStateCreateInfo m_dynamic{VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO};
     VkPipelineRenderingCreateInfo m_rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
@@ -198,34 +189,17 @@ bool can_split(const VkGraphicsPipelineCreateInfo& whole) {
     const auto known = [](VkDynamicState state) {
         return std::ranges::count(known_states, state, &KnownState::state) != 0;
     };
+    // vkCmdSetDepthBias would replace a depth bias representation with the default one.
     return whole.flags == 0 && plain_chain && std::ranges::all_of(dynamic_states(whole), known) &&
            whole.pRasterizationState != nullptr && whole.pRasterizationState->rasterizerDiscardEnable == VK_FALSE &&
-           !has_own_units_of_depth_bias(*whole.pRasterizationState) && whole.pViewportState != nullptr &&
-           whole.pMultisampleState != nullptr;
+           find_chained<void>(whole.pRasterizationState->pNext, VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT) ==
+               nullptr &&
+           whole.pViewportState != nullptr && whole.pMultisampleState != nullptr;
 }
 
 BuildUnit library_unit(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGraphicsPipelineCreateInfo& whole,
                        std::span<const ReflectedStage> shaders, ByteView layout, StaticState state) {
-    std::vector<ReflectedStage> own{shaders.begin(), shaders.end()};
-    std::erase_if(own, [&](const ReflectedStage& shader) {
-        return (shader.info.stage == VK_SHADER_STAGE_FRAGMENT_BIT) != (subset == fragment);
-    });
-    Library library{subset, whole, state};
-    switch (subset) {
-    case vertex_input:
-        library.take_vertex_input();
-        return library.without_shaders();
-    case pre_raster:
-        library.take_pre_raster();
-        return library.with_shaders(own, layout);
-    case fragment:
-        // It may have no stage. Valid usage 06644 reads otherwise, but Khronos means that only for pre-rasterisation.
-        library.take_fragment(own);
-        return library.with_shaders(own, layout);
-    default:
-        library.take_output();
-        return library.without_shaders();
-    }
+    return Library{subset, whole, shaders, layout, state}.unit();
 }
 
 std::vector<BuildUnit> split_into_libraries(const VkGraphicsPipelineCreateInfo& whole,
@@ -234,7 +208,7 @@ std::vector<BuildUnit> split_into_libraries(const VkGraphicsPipelineCreateInfo& 
     const bool has_mesh = std::ranges::any_of(
         shaders, [](const ReflectedStage& one) { return one.info.stage == VK_SHADER_STAGE_MESH_BIT_EXT; });
     std::vector<BuildUnit> units;
-    for (const auto subset : {vertex_input, pre_raster, fragment, output}) {
+    for (const auto subset : {vertex_input, pre_raster_shaders, fragment_shader, fragment_output}) {
         if (subset != vertex_input || !has_mesh) {
             units.push_back(library_unit(subset, whole, shaders, layout, state));
         }

@@ -7,6 +7,11 @@
 
 namespace preheat::vulkan {
 
+inline constexpr auto vertex_input = VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT;
+inline constexpr auto pre_raster_shaders = VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
+inline constexpr auto fragment_shader = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
+inline constexpr auto fragment_output = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
+
 // Where Preheat binds the pipeline, a shader library keeps as little static state as it can, so that it serves many
 // pipelines. The state is then `lifted`: what lifted_states() returns becomes dynamic, and is set at the bind.
 enum class StaticState { lifted, kept };

@@ -141,7 +141,7 @@ ObjectFactory::Object ObjectFactory::create_module(const Hash& hash, std::span<c
     if (module == modules.end()) {
         fail("a pipeline's SPIR-V is missing");
     }
-    // A view may start at any byte.
+    // pCode must be aligned to a word, and a ByteView may start at any byte.
     const ByteView spirv = module->spirv;
     const bool is_aligned = reinterpret_cast<uintptr_t>(spirv.data()) % alignof(uint32_t) == 0;
     const Bytes copy{is_aligned ? ByteView{} : spirv};

@@ -3,7 +3,6 @@
 #include "host/core/base/packing.hpp"
 #include "host/core/base/program.hpp"
 #include "host/vulkan/create_info/description.hpp"
-#include "host/vulkan/device/support.hpp"
 #include "host/vulkan/pipelines/layouts.hpp"
 #include "host/vulkan/pipelines/library_split.hpp"
 #include "host/vulkan/pipelines/pipeline_kind.hpp"
@@ -145,10 +144,8 @@ BuildUnit plan_alone(const Hash& module, const ShaderReflection& reflection, con
                                                        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
     const VkGraphicsPipelineCreateInfo usual{
         .pViewportState = &viewport, .pRasterizationState = &raster, .pMultisampleState = &samples};
-    return library_unit(entry.stage == PREHEAT_STAGE_FRAGMENT
-                            ? VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT
-                            : VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT,
-                        usual, shaders, layout, StaticState::lifted);
+    return library_unit(entry.stage == PREHEAT_STAGE_FRAGMENT ? fragment_shader : pre_raster_shaders, usual, shaders,
+                        layout, StaticState::lifted);
 }
 
 bool is_always_built_whole(ByteView description) {

@@ -42,7 +42,7 @@ std::vector<Hash> add_steps(ByteView description, std::vector<ReplayStep>& steps
 } // namespace
 
 bool is_recorded(ByteView description) {
-    // The mark is a pipeline's last field.
+    // The mark is in basePipelineIndex, which is a pipeline's last field.
     static const Bytes ending = pack(static_cast<uint32_t>(recorded_mark));
     return description.ends_with(ending);
 }

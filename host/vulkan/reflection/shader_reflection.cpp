@@ -65,7 +65,7 @@ public:
         }
     }
 
-    // `reflection` is the module's preamble, and stays so if this throws.
+    // `reflection` comes from read_preamble(), and is unchanged if this throws.
     void complete(ShaderReflection& reflection) const {
         spirv::Resources resources{m_declarations.module()};
         std::vector<EntryPoint> entry_points;

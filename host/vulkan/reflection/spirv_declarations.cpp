@@ -119,7 +119,7 @@ std::vector<uint32_t> Declarations::module() const {
     return words;
 }
 
-// It is made of the types that the operands in that range name.
+// The operands from `first_part` up to `end_of_parts` name the types that the new type is made of.
 void Declarations::add_type(const Instruction& instruction, size_t first_part, size_t end_of_parts) {
     uint32_t depth = 1;
     for (size_t at = first_part; at < end_of_parts; ++at) {

@@ -14,7 +14,7 @@ using spirv_cross::SPIRType;
 using spirv_cross::SPIRVariable;
 using ResourceList = spirv_cross::SmallVector<spirv_cross::Resource>;
 
-// Sizes only meet limits, so a huge one need not be exact, but must not wrap round.
+// Sizes are only compared with limits, so a huge one need not be exact, but must not wrap round.
 uint32_t saturated(uint64_t value) {
     return static_cast<uint32_t>(std::min<uint64_t>(value, UINT32_MAX));
 }
@@ -98,13 +98,13 @@ public:
     }
 
 private:
-    // Without padding.
+    // The bytes do not include padding.
     struct Size {
         uint32_t bytes = 0;
         uint32_t locations = 0;
     };
 
-    // 0 for a runtime array. A specialisation constant has its default.
+    // Returns 0 for a runtime array. A specialisation constant counts with its default value.
     [[nodiscard]] uint32_t element_count(const SPIRType& type) const {
         uint32_t count = 1;
         for (size_t i = 0; i != type.array.size(); ++i) {
@@ -126,7 +126,7 @@ private:
         return {saturated(bytes * type.columns), saturated(uint64_t{type.columns} * (bytes > 16 ? 2 : 1))};
     }
 
-    // Each is measured once, or structs that each hold the last one twice would take for ever.
+    // Each struct is measured once, or structs that each hold the last one twice would take for ever.
     Size size_of_struct(const SPIRType& type) {
         if (const auto known = m_struct_sizes.find(type.self); known != m_struct_sizes.end()) {
             return known->second;

@@ -19,7 +19,7 @@ bool is_subgroup_operation(uint32_t opcode) {
            opcode == SpvOpGroupNonUniformQuadAnyKHR;
 }
 
-// The range of operands that may name a variable. It leaves out the common literals, which could equal an id.
+// Returns the range of operands that may name a variable. It leaves out the common literals, which could equal an id.
 std::pair<size_t, size_t> pointer_operands(const Instruction& instruction) {
     switch (instruction.opcode) {
     case SpvOpStore:
