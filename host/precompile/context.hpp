@@ -22,7 +22,7 @@ struct Coverage {
 struct Context {
     Executor& executor;
     store::Store& store;
-    store::Usage& usage;
+    store::LruOrder& usage;
     const plugins::Translators& translators;
     const translate::Translations& translations;
     translate::DefaultAnswers& defaults;

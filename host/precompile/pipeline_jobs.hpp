@@ -76,7 +76,7 @@ private:
 
     Executor& m_executor;
     store::Store& m_store;
-    store::Usage& m_usage;
+    store::LruOrder& m_usage;
     const translate::Stages& m_stages;
     const vulkan::DeviceProfile m_device;
     const Hash m_configuration;

@@ -1,6 +1,6 @@
 // Precompiles a whole game while the caller waits, and sums up the result.
 #pragma once
-#include "host/core/plugins/choice.hpp"
+#include "host/core/plugins/selected_policies.hpp"
 #include "host/precompile/context.hpp"
 #include "host/precompile/outcome.hpp"
 #include "host/precompile/shard.hpp"
@@ -14,7 +14,7 @@ struct Options {
     bool pipelines_only = false; // No file is read. Use it with `look_only`.
     bool retry_failed = false;
     // If set, only what its scheduler puts before play is made.
-    std::shared_ptr<const plugins::Choice> before_play;
+    std::shared_ptr<const plugins::SelectedPolicies> before_play;
     Shard shard; // The other shards are neither built nor counted.
     // It is called on the caller's thread, about ten times a second and at the end, and returns false to stop.
     std::function<bool(const Progress&)> progress;

@@ -136,7 +136,7 @@ unsigned Precompiler::percent(uint64_t not_recorded) const {
 
 // This order needs no queue. An item for each pipeline, and the history that ranks them, would take several times the
 // memory of the work list, and an archive is read fastest in its own order.
-void Precompiler::run_now(unsigned jobs, const plugins::Choice* before_play) {
+void Precompiler::run_now(unsigned jobs, const plugins::SelectedPolicies* before_play) {
     const IsWanted is_wanted = [&](const Work& work) {
         return before_play == nullptr || before_play->place(m_context.history.item_of(work, {})).before_play != 0;
     };

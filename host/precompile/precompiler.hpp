@@ -25,7 +25,7 @@ public:
 
     // Does the programs, then the pipelines in the order of first use, and then the predictions. With `before_play` it
     // does only what that scheduler puts before play.
-    void run_now(unsigned jobs, const plugins::Choice* before_play);
+    void run_now(unsigned jobs, const plugins::SelectedPolicies* before_play);
 
     // Counts the items by their verdicts. Call it once: after run_now(), or before queue_work().
     Tally count();

@@ -77,7 +77,7 @@ ScheduledQueue::BeforePlay ScheduledQueue::before_play(std::chrono::milliseconds
     return m_progress;
 }
 
-void ScheduledQueue::rank(Ranked item, const plugins::Choice& choice, const PlayerLocation& player) {
+void ScheduledQueue::rank(Ranked item, const plugins::SelectedPolicies& choice, const PlayerLocation& player) {
     const preheat_work_item facts = m_callbacks.item_of(item.item.work, player);
     const preheat_placement placement = choice.place(facts);
     item.rank = placement.rank;

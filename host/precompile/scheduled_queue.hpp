@@ -80,7 +80,7 @@ private:
     void work();
     std::optional<Next> decide(std::unique_lock<std::mutex>& lock, size_t batch_size);
     static Next take_next(std::vector<Ranked>& heap, size_t batch_size);
-    void rank(Ranked item, const plugins::Choice& choice, const PlayerLocation& player);
+    void rank(Ranked item, const plugins::SelectedPolicies& choice, const PlayerLocation& player);
     void ask_for_decision();
 
     const plugins::Policies& m_policies;

@@ -19,7 +19,7 @@ public:
     void save() noexcept;
 
     [[nodiscard]] store::Store& store() { return m_store; }
-    [[nodiscard]] store::Usage& usage() { return m_usage; }
+    [[nodiscard]] store::LruOrder& usage() { return m_usage; }
     [[nodiscard]] translate::Resolver& resolver() { return m_resolver; }
     [[nodiscard]] const translate::Resolver& resolver() const { return m_resolver; }
     [[nodiscard]] const translate::Translations& translations() const { return m_translations; }
@@ -69,7 +69,7 @@ private:
 
     const Setup& m_setup;
     store::Store m_store;
-    store::Usage m_usage;
+    store::LruOrder m_usage;
     translate::Translations m_translations;
     translate::Resolver m_resolver;
     translate::DefaultAnswers m_defaults;

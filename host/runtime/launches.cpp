@@ -72,7 +72,7 @@ void note_other_name(store::Store& store, std::string_view name) {
     }
 }
 
-std::string draw_policy_under_layer(const plugins::Choice& choice) {
+std::string draw_policy_under_layer(const plugins::SelectedPolicies& choice) {
     const config::Config& config = choice.config();
     const config::Value chosen =
         config.value(config::find_setting(choice.settings(), config::host_settings().draw_policy.name));

@@ -1,6 +1,6 @@
 // What the layer notes of an unmodified game, so that the command can tell which game is meant.
 #pragma once
-#include "host/core/plugins/choice.hpp"
+#include "host/core/plugins/selected_policies.hpp"
 #include "host/core/store/store.hpp"
 
 #include <filesystem>
@@ -31,7 +31,7 @@ bool has_other_name(store::Store& store, std::string_view name);
 void note_other_name(store::Store& store, std::string_view name);
 
 // The one that the player has chosen. Neither a scheduler nor a plugin set may choose that draws are left out.
-std::string draw_policy_under_layer(const plugins::Choice& choice);
+std::string draw_policy_under_layer(const plugins::SelectedPolicies& choice);
 
 // Steam's app id, if this process runs under Steam as one of its games.
 std::optional<std::string> steam_app_id();

@@ -36,7 +36,7 @@ struct Content {
 
 // The device keys that no configuration which is still prepared has: those of earlier drivers, and those of the
 // configurations that are retired.
-std::set<Hash> replaced_devices(store::Store& store, const store::SavedUsage& history) {
+std::set<Hash> replaced_devices(store::Store& store, const store::SavedLruOrder& history) {
     const auto last_key = [&](const Hash& configuration, const ConfigurationUse& use) {
         const auto version = history.versions.find(precompile::Selection{configuration}.maker(use.model));
         return version != history.versions.end() ? version->second : use.device_key;
@@ -53,7 +53,7 @@ std::set<Hash> replaced_devices(store::Store& store, const store::SavedUsage& hi
 
 class Pruner {
 public:
-    Pruner(store::Store& store, store::Usage& usage, const translate::Stages& stages, const PruneOptions& options)
+    Pruner(store::Store& store, store::LruOrder& usage, const translate::Stages& stages, const PruneOptions& options)
         : m_store(store), m_usage(usage), m_stages(stages), m_history(usage.save()), m_options(options) {}
 
     // Returns the groups that it has chosen.
@@ -222,9 +222,9 @@ private:
     }
 
     store::Store& m_store;
-    store::Usage& m_usage;
+    store::LruOrder& m_usage;
     const translate::Stages& m_stages;
-    const store::SavedUsage m_history;
+    const store::SavedLruOrder m_history;
     const PruneOptions& m_options;
     std::unordered_map<uint64_t, Group> m_groups;
     std::unordered_map<Hash, Content> m_contents;
@@ -235,7 +235,8 @@ private:
 
 } // namespace
 
-uint64_t prune(store::Store& store, store::Usage& usage, const translate::Stages& stages, const PruneOptions& options) {
+uint64_t prune(store::Store& store, store::LruOrder& usage, const translate::Stages& stages,
+               const PruneOptions& options) {
     Pruner pruner{store, usage, stages, options};
     store.flush();
     const auto groups = pruner.choose();

@@ -1,5 +1,5 @@
 #pragma once
-#include "host/core/store/usage.hpp"
+#include "host/core/store/lru_order.hpp"
 #include "host/shaders/translate/stages.hpp"
 
 namespace preheat::runtime {
@@ -20,6 +20,7 @@ struct PruneOptions {
 
 // Erases what was replaced, then what was used least recently, but never a declared pipeline or its SPIR-V.
 // Returns how many entries it erased. Other threads and processes may use the cache meanwhile.
-uint64_t prune(store::Store& store, store::Usage& usage, const translate::Stages& stages, const PruneOptions& options);
+uint64_t prune(store::Store& store, store::LruOrder& usage, const translate::Stages& stages,
+               const PruneOptions& options);
 
 } // namespace preheat::runtime

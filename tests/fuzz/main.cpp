@@ -21,7 +21,7 @@ std::vector<Target> all_targets() {
     return targets;
 }
 
-// A seed that is refused would leave the fuzzer at the reader's door.
+// A seed that is refused would keep the fuzzer from getting past the reader's first check.
 Seeds checked_seeds(const Target& target) {
     Seeds seeds = target.seeds();
     for (size_t index = 0; index != seeds.size(); ++index) {

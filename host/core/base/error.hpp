@@ -7,7 +7,7 @@
 
 namespace preheat {
 
-// A failure, whose message says where, what is wrong and what to do. A door turns it into a code and a message.
+// A failure, whose message says where, what is wrong and what to do. A front end reports it, with its code.
 class Error : public std::runtime_error {
 public:
     explicit Error(const std::string& message, preheat_status code = PREHEAT_FAILED)

@@ -10,9 +10,9 @@
 namespace preheat::plugins {
 namespace {
 
-std::vector<config::Problem> problems_of(const Choice& choice) {
-    std::vector<config::Problem> problems = choice.config().problems(choice.settings());
-    for (const std::string& failure : choice.failures()) {
+std::vector<config::Problem> problems_of(const SelectedPolicies& selected) {
+    std::vector<config::Problem> problems = selected.config().problems(selected.settings());
+    for (const std::string& failure : selected.failures()) {
         problems.push_back({.origin = {.text = ""}, .cause = failure});
     }
     return problems;
@@ -41,7 +41,7 @@ Policies::Policies(const Catalog& catalog, const config::Config& config, config:
     for (std::filesystem::path* path : {&m_flags.file, &m_flags.cache_dir}) {
         *path = path->empty() ? *path : absolute(*path);
     }
-    make_current(std::make_shared<Choice>(m_catalog, config));
+    make_current(std::make_shared<SelectedPolicies>(m_catalog, config));
     for (const std::string& failure : m_current->failures()) {
         log.warn("{}", failure);
     }
@@ -61,43 +61,43 @@ Policies::~Policies() {
     }
 }
 
-std::shared_ptr<const Choice> Policies::current() const {
+std::shared_ptr<const SelectedPolicies> Policies::current() const {
     const std::lock_guard lock{m_mutex};
     return m_current;
 }
 
-bool Policies::needs_restart(const config::Setting& setting, const Choice& choice) const {
-    return !setting.applies_at_once && choice.config().text(setting) != m_first_config.text(setting);
+bool Policies::needs_restart(const config::Setting& setting, const SelectedPolicies& selected) const {
+    return !setting.applies_at_once && selected.config().text(setting) != m_first_config.text(setting);
 }
 
-std::shared_ptr<const Choice> Policies::choose(const Catalog& catalog, const config::Flags& flags,
-                                               const std::string& changed_setting) const {
-    auto choice = std::make_shared<Choice>(catalog, config::Config{flags}, current().get());
-    for (const config::Problem& problem : problems_of(*choice)) {
+std::shared_ptr<const SelectedPolicies> Policies::choose(const Catalog& catalog, const config::Flags& flags,
+                                                         const std::string& changed_setting) const {
+    auto selected = std::make_shared<SelectedPolicies>(catalog, config::Config{flags}, current().get());
+    for (const config::Problem& problem : problems_of(*selected)) {
         const bool is_replaced = !changed_setting.empty() && problem.setting == changed_setting;
         if (!m_problems.contains(problem.cause) && !is_replaced && !concerns_unwanted(problem.setting, catalog)) {
             refuse("{}", problem.message());
         }
     }
-    return choice;
+    return selected;
 }
 
-void Policies::make_current(std::shared_ptr<const Choice> choice) {
+void Policies::make_current(std::shared_ptr<const SelectedPolicies> selected) {
     m_problems.clear();
-    for (const config::Problem& problem : problems_of(*choice)) {
+    for (const config::Problem& problem : problems_of(*selected)) {
         m_problems.insert(problem.cause);
     }
     if (const auto old = current()) {
-        for (const config::Setting& setting : choice->settings()) {
-            if (needs_restart(setting, *choice) && choice->config().text(setting) != old->config().text(setting)) {
+        for (const config::Setting& setting : selected->settings()) {
+            if (needs_restart(setting, *selected) && selected->config().text(setting) != old->config().text(setting)) {
                 m_log.warn("{}: this change applies when the game is started again", setting.name);
             }
         }
     }
-    m_log.debug("the scheduler is \"{}\", and the draw policy \"{}\"", choice->scheduler_name(),
-                choice->draw_policy_name());
+    m_log.debug("the scheduler is \"{}\", and the draw policy \"{}\"", selected->scheduler_name(),
+                selected->draw_policy_name());
     const std::lock_guard lock{m_mutex};
-    m_current.swap(choice);
+    m_current.swap(selected);
 }
 
 void Policies::watch_files() {
@@ -114,9 +114,9 @@ void Policies::reload() {
     const std::lock_guard lock{m_changing};
     Catalog catalog = m_catalog.with_current_policies();
     std::set warnings(catalog.refusals().begin(), catalog.refusals().end());
-    std::shared_ptr<const Choice> choice;
+    std::shared_ptr<const SelectedPolicies> selected;
     try {
-        choice = choose(catalog, m_flags);
+        selected = choose(catalog, m_flags);
     } catch (const Error& error) {
         warnings.insert(format("the settings stay as they were: {}", error.what()));
     }
@@ -133,9 +133,9 @@ void Policies::reload() {
         }
     }
     m_logged_warnings = std::move(warnings);
-    if (choice) {
+    if (selected) {
         m_catalog = std::move(catalog);
-        make_current(std::move(choice));
+        make_current(std::move(selected));
     }
 }
 
@@ -158,13 +158,13 @@ void Policies::set(std::string_view name, const std::optional<std::string>& valu
         }
         trial.overrides.push_back(format("{}={}", setting.name, *value));
     }
-    auto choice = choose(m_catalog, trial, setting.name);
+    auto selected = choose(m_catalog, trial, setting.name);
     if (save) {
         value ? config::save_setting(old->config(), setting, *value) : config::forget_setting(old->config(), setting);
-        choice = std::make_shared<Choice>(m_catalog, config::Config{flags}, choice.get());
+        selected = std::make_shared<SelectedPolicies>(m_catalog, config::Config{flags}, selected.get());
     }
     m_flags = save ? flags : trial;
-    make_current(std::move(choice));
+    make_current(std::move(selected));
 }
 
 } // namespace preheat::plugins

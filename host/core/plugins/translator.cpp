@@ -12,7 +12,7 @@ namespace preheat::plugins {
 namespace {
 
 // Collects what goes wrong during one call into a plugin.
-class Call : public DeferredException {
+class CallErrors : public DeferredException {
 public:
     [[nodiscard]] const preheat_sink* error() const { return &m_error; }
 
@@ -30,7 +30,7 @@ private:
 
 struct Finding {
     const Translator::Found& found;
-    Call call;
+    CallErrors call;
 };
 
 void take_program(void* context, uint64_t offset, const preheat_program* program) {
@@ -40,7 +40,7 @@ void take_program(void* context, uint64_t offset, const preheat_program* program
 
 struct Translating {
     const Answerer& answerer;
-    Call call;
+    CallErrors call;
 };
 
 preheat_reply answer_question(void* context, const preheat_question* question, const preheat_sink* sink) {
@@ -141,7 +141,7 @@ Stage Translator::finish(const Stage& stage, const Stage* previous, ByteView sta
     const preheat_finish_inputs inputs{sizeof(preheat_finish_inputs), bytes_of_stage(stage),
                                        previous == nullptr ? preheat_stage_bytes{} : bytes_of_stage(*previous),
                                        bytes_of(state)};
-    Call call;
+    CallErrors call;
     Stage finished;
     const preheat_stage_sinks sinks = sinks_into(finished);
     call.end(table().finish(m_instance.self(), &inputs, &sinks, call.error()));

@@ -38,7 +38,7 @@ VkPipelineShaderStageCreateInfo draft_stage(VkPipelineShaderStageCreateInfo stag
 } // namespace
 
 DeclaredPipelines::DeclaredPipelines(ObjectFactory& driver, runtime::PreloadedPipelines& preloaded, store::Store& store,
-                                     store::Usage& usage, const Log& log, Checks checks, bool uses_optimised_links)
+                                     store::LruOrder& usage, const Log& log, Checks checks, bool uses_optimised_links)
     : m_driver(driver), m_store(store), m_log(log), m_checks(checks), m_objects(driver, checks == Checks::none),
       m_cache_data(store, usage, driver.profile()), m_libraries(driver, m_cache_data, preloaded, log),
       m_context{driver, m_cache_data, m_libraries, m_methods, log, uses_optimised_links && store.backend() != nullptr} {

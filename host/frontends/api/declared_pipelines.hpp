@@ -8,7 +8,7 @@ class DeclaredPipelines {
 public:
     // The references outlive this object. Without `uses_optimised_links`, every link is a fast one.
     DeclaredPipelines(vulkan::ObjectFactory& driver, runtime::PreloadedPipelines& preloaded, store::Store& store,
-                      store::Usage& usage, const Log& log, vulkan::Checks checks, bool uses_optimised_links);
+                      store::LruOrder& usage, const Log& log, vulkan::Checks checks, bool uses_optimised_links);
 
     [[nodiscard]] runtime::LibraryCache& libraries() { return m_libraries; }
     [[nodiscard]] vulkan::DescribedObjects& objects() { return m_objects; }

@@ -23,7 +23,7 @@ preheat_setting_type type_of(const config::Setting& setting) {
     }
 }
 
-bool is_in_use(const config::Setting& setting, const plugins::Choice& choice) {
+bool is_in_use(const config::Setting& setting, const plugins::SelectedPolicies& choice) {
     const auto belongs_to_another_plugin = [&](const std::string& kind, const std::string& name) {
         return setting.name.starts_with(kind) && !setting.name.starts_with(kind + name + '.');
     };

@@ -72,7 +72,7 @@ std::string why_stale(const Call& call, const runtime::Setup& setup) {
     if (summary.programs.left + summary.pipelines.left == 0) {
         return {};
     }
-    const store::SavedUsage usage = game.usage().save();
+    const store::SavedLruOrder usage = game.usage().save();
     for (const auto& [maker, key] : summary.unfinished_devices) {
         const auto last_driver = usage.versions.find(maker);
         if (last_driver == usage.versions.end()) {

@@ -58,8 +58,8 @@ void remark_on_device(const Summary& summary) {
     }
 }
 
-std::shared_ptr<const plugins::Choice> scheduler_of(const runtime::Setup& setup) {
-    auto choice = std::make_shared<plugins::Choice>(setup.catalog().with_current_policies(), setup.config());
+std::shared_ptr<const plugins::SelectedPolicies> scheduler_of(const runtime::Setup& setup) {
+    auto choice = std::make_shared<plugins::SelectedPolicies>(setup.catalog().with_current_policies(), setup.config());
     if (choice->scheduler_name().empty()) {
         refuse("--before-play: {}", choice->failures().front());
     }

@@ -1,7 +1,7 @@
 #include "host/frontends/layer/game_cache.hpp"
 
 #include "host/core/platform/this_process.hpp"
-#include "host/core/store/usage.hpp"
+#include "host/core/store/lru_order.hpp"
 #include "host/precompile/predict/predictions.hpp"
 #include "host/precompile/usage/missed_data.hpp"
 #include "host/precompile/usage/recordings.hpp"
@@ -34,7 +34,7 @@ struct GameCache::Open {
     }
 
     store::Store store;
-    store::Usage usage{store};
+    store::LruOrder usage{store};
     translate::Stages stages{store, 0};
     precompile::History history{store};
     precompile::CrashGuard guard{store};

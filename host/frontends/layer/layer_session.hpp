@@ -52,7 +52,7 @@ private:
     std::vector<std::weak_ptr<frame::Pipeline>> m_links; // Only the housekeeping thread uses these.
 
     std::mutex m_ending_frame;
-    std::shared_ptr<const plugins::Choice> m_followed;
+    std::shared_ptr<const plugins::SelectedPolicies> m_followed;
 
     precompile::ScheduledQueue m_optimisations;
 };

@@ -44,7 +44,7 @@ struct Selection {
     bool operator==(const Selection&) const = default;
 
     [[nodiscard]] std::vector<std::pair<Hash, PipelineOrigin>> pipelines(const store::Store& store) const;
-    // Returns what stays the same when the driver is replaced, for Usage::note_version. Two configurations of one
+    // Returns what stays the same when the driver is replaced, for LruOrder::note_version. Two configurations of one
     // `model` may get different device keys from the same driver, and neither replaces the other.
     [[nodiscard]] Hash maker(const Hash& model) const;
 };

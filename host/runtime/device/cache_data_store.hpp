@@ -1,5 +1,5 @@
 #pragma once
-#include "host/core/store/usage.hpp"
+#include "host/core/store/lru_order.hpp"
 #include "host/vulkan/pipelines/cache_data.hpp"
 
 namespace preheat::runtime {
@@ -22,7 +22,7 @@ public:
 class DirectCacheDataStore final : public CacheDataStore {
 public:
     // The references outlive this object.
-    DirectCacheDataStore(store::Store& store, store::Usage& usage, const vulkan::DeviceProfile& device)
+    DirectCacheDataStore(store::Store& store, store::LruOrder& usage, const vulkan::DeviceProfile& device)
         : m_store(store), m_usage(usage), m_device(device) {}
 
     std::optional<Bytes> load(const store::Key& key, Lookup lookup) override;
@@ -31,7 +31,7 @@ public:
 
 private:
     store::Store& m_store;
-    store::Usage& m_usage;
+    store::LruOrder& m_usage;
     const vulkan::DeviceProfile& m_device;
 };
 

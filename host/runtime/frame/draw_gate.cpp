@@ -122,7 +122,7 @@ DrawGate::DrawGate(const plugins::Policies& policies, threads::ThreadPool& frame
     : m_policies(policies), m_frame_workers(frame_workers), m_uses(uses), m_always_waits(always_waits),
       m_frame_us(uncapped_frame_us), m_choice(policies.current()) {}
 
-std::shared_ptr<const plugins::Choice> DrawGate::choice() const {
+std::shared_ptr<const plugins::SelectedPolicies> DrawGate::choice() const {
     const std::lock_guard lock{m_mutex};
     return m_choice;
 }

@@ -47,7 +47,7 @@ public:
     [[nodiscard]] const Totals& totals() const { return m_totals; }
     // These return the number and the policies of the current frame. Frames are counted from 1.
     [[nodiscard]] uint64_t number() const { return m_totals.frames + 1; }
-    [[nodiscard]] std::shared_ptr<const plugins::Choice> choice() const;
+    [[nodiscard]] std::shared_ptr<const plugins::SelectedPolicies> choice() const;
     // The caller adds what only it knows: the device, and how many pipelines were used. [one thread at a time]
     [[nodiscard]] LastPlay last_play();
 
@@ -75,7 +75,7 @@ private:
     std::optional<Clock::time_point> m_hold_until;
 
     mutable std::mutex m_mutex;
-    std::shared_ptr<const plugins::Choice> m_choice;
+    std::shared_ptr<const plugins::SelectedPolicies> m_choice;
 };
 
 } // namespace preheat::frame

@@ -26,7 +26,7 @@ store::Key finished_key(const Resolved& stage, const Resolved* previous, ByteVie
 
 } // namespace
 
-Resolver::Resolver(const Translations& translations, store::Store& store, store::Usage& usage, const Log& log,
+Resolver::Resolver(const Translations& translations, store::Store& store, store::LruOrder& usage, const Log& log,
                    const Settings& settings)
     : m_translations(translations), m_store(store), m_usage(usage), m_log(log), m_settings(settings) {}
 

@@ -27,7 +27,7 @@ public:
     };
 
     // All but `settings` outlive this object.
-    Resolver(const Translations& translations, store::Store& store, store::Usage& usage, const Log& log,
+    Resolver(const Translations& translations, store::Store& store, store::LruOrder& usage, const Log& log,
              const Settings& settings);
 
     [[nodiscard]] Resolved resolve(const Program& program, const Answerer& game);
@@ -50,7 +50,7 @@ private:
 
     const Translations& m_translations;
     store::Store& m_store;
-    store::Usage& m_usage;
+    store::LruOrder& m_usage;
     const Log& m_log;
     const Settings m_settings;
     Counters m_counters;

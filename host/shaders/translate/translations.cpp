@@ -7,7 +7,7 @@
 
 namespace preheat::translate {
 
-Translations::Translations(const plugins::Translators& translators, store::Store& store, store::Usage& usage,
+Translations::Translations(const plugins::Translators& translators, store::Store& store, store::LruOrder& usage,
                            uint64_t memory_budget_bytes)
     : m_translators(translators), m_store(store), m_usage(usage), m_records(store, store::tables::records),
       m_stages(store, memory_budget_bytes), m_version_noted(translators.all().size()) {}

@@ -1,6 +1,6 @@
 #pragma once
 #include "host/core/plugins/translator.hpp"
-#include "host/core/store/usage.hpp"
+#include "host/core/store/lru_order.hpp"
 #include "host/shaders/translate/records.hpp"
 #include "host/shaders/translate/stages.hpp"
 
@@ -30,7 +30,7 @@ struct Subject {
 class Translations {
 public:
     // All but the budget outlive this object.
-    Translations(const plugins::Translators& translators, store::Store& store, store::Usage& usage,
+    Translations(const plugins::Translators& translators, store::Store& store, store::LruOrder& usage,
                  uint64_t memory_budget_bytes);
 
     // Throws an Error if no translator takes the program.
@@ -52,7 +52,7 @@ public:
 private:
     const plugins::Translators& m_translators;
     store::Store& m_store;
-    store::Usage& m_usage;
+    store::LruOrder& m_usage;
     Records m_records;
     Stages m_stages;
     mutable std::vector<std::once_flag> m_version_noted; // One for each translator.

@@ -4,7 +4,7 @@
 #include "host/core/config/host_settings.hpp"
 #include "host/core/platform/layer_files.hpp"
 #include "host/core/platform/paths.hpp"
-#include "host/core/plugins/choice.hpp"
+#include "host/core/plugins/selected_policies.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/configurations.hpp"
 #include "host/runtime/launches.hpp"
@@ -68,7 +68,7 @@ private:
         for (const std::string& refusal : m_setup.catalog().refusals()) {
             add(Topic::plugins, Severity::problem, refusal, "Replace the file, or remove it.");
         }
-        const plugins::Choice choice{m_setup.catalog().with_current_policies(), m_setup.config()};
+        const plugins::SelectedPolicies choice{m_setup.catalog().with_current_policies(), m_setup.config()};
         for (const std::string& failure : choice.failures()) {
             add(Topic::plugins, Severity::problem, failure, "Install the plugin, or choose another in [shaders].");
         }

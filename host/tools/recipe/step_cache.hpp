@@ -1,5 +1,5 @@
 #pragma once
-#include "host/core/store/usage.hpp"
+#include "host/core/store/lru_order.hpp"
 #include "host/tools/files/manifest.hpp"
 
 namespace preheat::recipe {
@@ -22,7 +22,7 @@ private:
 
     const Log& m_log;
     store::Store m_store;
-    store::Usage m_usage;
+    store::LruOrder m_usage;
 };
 
 } // namespace preheat::recipe

@@ -2,7 +2,7 @@
 // <preheat/device.h> turns stages into pipelines, <preheat/frame.h> draws with them, and <preheat/menu.h> has the
 // player's settings.
 //
-// Preheat is a guest. It never prints, exits or throws. A bad INI line, a missing plugin or an unusable cache is
+// Inside a game, Preheat never prints, exits or throws. A bad INI line, a missing plugin or an unusable cache is
 // logged, and the game goes on without it.
 #ifndef PREHEAT_GAME_H
 #define PREHEAT_GAME_H

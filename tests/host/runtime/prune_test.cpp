@@ -9,7 +9,7 @@ using namespace preheat::store;
 
 BOOST_FIXTURE_TEST_CASE(a_pipeline_of_a_newer_format_keeps_the_code_that_it_may_need, test::ScratchCache) {
     Store store = open();
-    Usage usage{store};
+    LruOrder usage{store};
     const translate::Stages stages{store, 0};
     const Stage stage{"some code"};
     const auto prune = [&] { return runtime::prune(store, usage, stages, {.stop = [] { return false; }}); };

@@ -1,4 +1,4 @@
-// What Linux and the libraries do that a guest in a game has to allow for.
+// What Linux and the libraries do that code inside a game has to allow for.
 #include "host/core/base/log.hpp"
 #include "host/core/platform/file_watch.hpp"
 #include "host/core/platform/files.hpp"

@@ -8,16 +8,16 @@ namespace preheat::store {
 
 // The stored order of use, by which pruning decides. It has no times, so an equal play changes nothing and no clock can
 // mislead it.
-struct SavedUsage {
+struct SavedLruOrder {
     std::vector<uint64_t> latest_first; // Short forms of programs' roots and of driver data's keys.
     std::map<Hash, Hash> versions;      // The version last used of each translator and each device.
     std::set<Hash> replaced;            // The versions that another has followed.
 };
 
 // Collects the keys that this run uses, for pruning. It does so in memory, so that a use writes nothing. [any thread]
-class Usage {
+class LruOrder {
 public:
-    explicit Usage(Store& store); // `store` outlives this object.
+    explicit LruOrder(Store& store); // `store` outlives this object.
 
     void note(const Hash& key) { note(key.short_form()); }
     void note(uint64_t short_form);
@@ -26,7 +26,7 @@ public:
     void drop_noted_versions();
 
     // Moves the noted keys to the front of the stored order, and returns the result.
-    SavedUsage save();
+    SavedLruOrder save();
     void forget(const std::unordered_set<uint64_t>& keys);
 
 private:
@@ -35,7 +35,7 @@ private:
         std::vector<uint64_t> keys; // It may hold a key twice, until it is full.
     };
 
-    void edit(const std::function<void(SavedUsage&)>& change);
+    void edit(const std::function<void(SavedLruOrder&)>& change);
 
     Store& m_store;
     std::array<Shard, 32> m_shards;

@@ -1,4 +1,4 @@
-#include "host/core/plugins/choice.hpp"
+#include "host/core/plugins/selected_policies.hpp"
 
 #include "host/core/base/error.hpp"
 #include "host/core/base/packing.hpp"
@@ -26,7 +26,7 @@ std::shared_ptr<const Instance> create(const Plugin& plugin, const config::Confi
 
 } // namespace
 
-Choice::Choice(const Catalog& catalog, config::Config config, const Choice* earlier)
+SelectedPolicies::SelectedPolicies(const Catalog& catalog, config::Config config, const SelectedPolicies* earlier)
     : m_config(std::move(config)), m_settings(catalog.settings()),
       m_dispatch_wait_ms(static_cast<uint32_t>(m_config.number(host_settings().dispatch_wait_ms))) {
     m_scheduler = start(catalog, PREHEAT_KIND_SCHEDULER, chosen(host_settings().scheduler),
@@ -41,12 +41,12 @@ Choice::Choice(const Catalog& catalog, config::Config config, const Choice* earl
     }
 }
 
-std::string Choice::chosen(const config::Setting& selector) const {
+std::string SelectedPolicies::chosen(const config::Setting& selector) const {
     return m_config.text(config::find_setting(m_settings, selector.name));
 }
 
-Choice::Running Choice::start(const Catalog& catalog, preheat_kind kind, const std::string& name,
-                              const Running* earlier) {
+SelectedPolicies::Running SelectedPolicies::start(const Catalog& catalog, preheat_kind kind, const std::string& name,
+                                                  const Running* earlier) {
     try {
         const Plugin* plugin = catalog.find(kind, name);
         if (plugin == nullptr) {
@@ -64,19 +64,19 @@ Choice::Running Choice::start(const Catalog& catalog, preheat_kind kind, const s
     }
 }
 
-std::string Choice::scheduler_name() const {
+std::string SelectedPolicies::scheduler_name() const {
     return m_scheduler.instance ? m_scheduler.instance->plugin().name : "";
 }
 
-std::string Choice::draw_policy_name() const {
+std::string SelectedPolicies::draw_policy_name() const {
     return m_draw_policy.instance ? m_draw_policy.instance->plugin().name : "";
 }
 
-Hash Choice::scheduler_identity() const {
+Hash SelectedPolicies::scheduler_identity() const {
     return m_scheduler.instance ? hash_of(m_scheduler.version, m_scheduler.instance->settings_hash()) : Hash{};
 }
 
-preheat_placement Choice::place(const preheat_work_item& item) const {
+preheat_placement SelectedPolicies::place(const preheat_work_item& item) const {
     preheat_placement placement{};
     if (const Instance* scheduler = m_scheduler.instance.get()) {
         scheduler->table<preheat_scheduler>().place(scheduler->self(), &item, &placement);
@@ -84,7 +84,7 @@ preheat_placement Choice::place(const preheat_work_item& item) const {
     return placement;
 }
 
-bool Choice::may_delay_play() const {
+bool SelectedPolicies::may_delay_play() const {
     preheat_work_item item{sizeof item};
     for (item.kind = PREHEAT_WORK_TRANSLATION; item.kind <= PREHEAT_WORK_PIPELINE; ++item.kind) {
         for (item.stage = PREHEAT_STAGE_UNKNOWN; item.stage <= PREHEAT_STAGE_MESH; ++item.stage) {
@@ -103,14 +103,14 @@ bool Choice::may_delay_play() const {
     return false;
 }
 
-uint32_t Choice::workers(const preheat_machine& machine) const {
+uint32_t SelectedPolicies::workers(const preheat_machine& machine) const {
     const Instance* scheduler = m_scheduler.instance.get();
     const uint32_t wanted =
         scheduler != nullptr ? scheduler->table<preheat_scheduler>().workers(scheduler->self(), &machine) : 1;
     return std::clamp(wanted, machine.playing != 0 ? 0U : 1U, machine.cores);
 }
 
-uint32_t Choice::wait_us(const preheat_late_draw& draw) const {
+uint32_t SelectedPolicies::wait_us(const preheat_late_draw& draw) const {
     const Instance* policy = m_draw_policy.instance.get();
     return policy != nullptr ? policy->table<preheat_draw_policy>().wait_us(policy->self(), &draw)
                              : PREHEAT_WAIT_UNTIL_READY;

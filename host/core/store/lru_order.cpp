@@ -1,4 +1,4 @@
-#include "host/core/store/usage.hpp"
+#include "host/core/store/lru_order.hpp"
 
 #include "host/core/base/packing.hpp"
 
@@ -17,9 +17,9 @@ void make_set_of(std::vector<uint64_t>& keys) {
 
 } // namespace
 
-Usage::Usage(Store& store) : m_store(store) {}
+LruOrder::LruOrder(Store& store) : m_store(store) {}
 
-void Usage::note(uint64_t short_form) {
+void LruOrder::note(uint64_t short_form) {
     Shard& shard = m_shards[short_form % m_shards.size()];
     const std::lock_guard lock{shard.mutex};
     if (shard.keys.size() == shard.keys.capacity()) {
@@ -29,27 +29,27 @@ void Usage::note(uint64_t short_form) {
     shard.keys.push_back(short_form);
 }
 
-void Usage::note_version(const Hash& maker, const Hash& version) {
+void LruOrder::note_version(const Hash& maker, const Hash& version) {
     const std::lock_guard lock{m_mutex};
     m_versions[maker] = version;
 }
 
-void Usage::drop_noted_versions() {
+void LruOrder::drop_noted_versions() {
     const std::lock_guard lock{m_mutex};
     m_versions.clear();
 }
 
-void Usage::edit(const std::function<void(SavedUsage&)>& change) {
+void LruOrder::edit(const std::function<void(SavedLruOrder&)>& change) {
     const std::lock_guard lock{m_mutex};
-    const Bytes before = m_store.get(usage_key).value_or(pack(SavedUsage{}));
-    auto usage = unpack<SavedUsage>(before);
+    const Bytes before = m_store.get(usage_key).value_or(pack(SavedLruOrder{}));
+    auto usage = unpack<SavedLruOrder>(before);
     change(usage);
     if (Bytes after = pack(usage); after != before) {
         m_store.put(usage_key, std::move(after));
     }
 }
 
-SavedUsage Usage::save() {
+SavedLruOrder LruOrder::save() {
     std::vector<uint64_t> noted;
     for (Shard& shard : m_shards) {
         const std::lock_guard lock{shard.mutex};
@@ -58,8 +58,8 @@ SavedUsage Usage::save() {
     }
     make_set_of(noted);
 
-    SavedUsage saved;
-    edit([&](SavedUsage& usage) {
+    SavedLruOrder saved;
+    edit([&](SavedLruOrder& usage) {
         std::erase_if(usage.latest_first, [&](uint64_t key) { return std::ranges::binary_search(noted, key); });
         usage.latest_first.insert(usage.latest_first.begin(), noted.begin(), noted.end());
         for (const auto& [maker, version] : std::exchange(m_versions, {})) {
@@ -71,8 +71,8 @@ SavedUsage Usage::save() {
     return saved;
 }
 
-void Usage::forget(const std::unordered_set<uint64_t>& keys) {
-    edit([&](SavedUsage& usage) {
+void LruOrder::forget(const std::unordered_set<uint64_t>& keys) {
+    edit([&](SavedLruOrder& usage) {
         std::erase_if(usage.latest_first, [&](uint64_t key) { return keys.contains(key); });
     });
 }

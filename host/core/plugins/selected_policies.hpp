@@ -8,10 +8,10 @@ namespace preheat::plugins {
 
 // The scheduler and the draw policy that one configuration selects. It never changes, and keeps them loaded. Where
 // one is missing, nothing is compiled before play, and every draw waits. [any thread]
-class Choice {
+class SelectedPolicies {
 public:
     // `catalog` has its policies loaded. What has not changed since `earlier` keeps its instance.
-    Choice(const Catalog& catalog, config::Config config, const Choice* earlier = nullptr);
+    SelectedPolicies(const Catalog& catalog, config::Config config, const SelectedPolicies* earlier = nullptr);
 
     [[nodiscard]] const config::Config& config() const { return m_config; }
     [[nodiscard]] const std::vector<config::Setting>& settings() const { return m_settings; }
