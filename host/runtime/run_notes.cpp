@@ -2,10 +2,10 @@
 
 #include "host/core/base/error.hpp"
 #include "host/core/base/packing.hpp"
+#include "host/core/platform/file_changes.hpp"
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/paths.hpp"
 
-#include <fstream>
 #include <random>
 
 namespace preheat::runtime {
@@ -14,7 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* folder_prefix = ".play-";
-constexpr const char* draft_extension = ".draft";
 constexpr uint64_t max_note_bytes = 16 << 20;
 constexpr std::chrono::days abandoned_after{7};
 
@@ -40,22 +39,14 @@ Hash unique_id() {
 
 RunNoteWriter::RunNoteWriter() : m_folder(platform::environment_variable(play_variable)) {}
 
-// Without platform::FileReplacement, which would wait for the disk and make the folder again.
-void RunNoteWriter::write(const RunNote& note) {
-    Bytes packed = m_folder ? pack(note) : Bytes{};
-    if (packed == m_written) {
-        return;
+void RunNoteWriter::write(const RunNote& note) try {
+    if (Bytes packed = m_folder ? pack(note) : Bytes{}; packed != m_written) {
+        m_written = std::move(packed);
+        using platform::FileReplacement;
+        FileReplacement{fs::path{*m_folder} / m_name.hex(), FileReplacement::Kind::scratch}.commit(m_written);
     }
-    const fs::path file = fs::path{*m_folder} / m_name.hex();
-    const fs::path draft = fs::path{file}.replace_extension(draft_extension);
-    std::ofstream stream{draft, std::ios::binary};
-    stream << packed;
-    stream.close();
-    if (stream) {
-        std::error_code ignored;
-        fs::rename(draft, file, ignored);
-    }
-    m_written = std::move(packed);
+} catch (const std::runtime_error&) {
+    // `preheat run` has ended, or it finds the draft and says that some figures are lost.
 }
 
 RunNoteFolder::RunNoteFolder(const fs::path& parent) : m_path(absolute(parent) / (folder_prefix + unique_id().hex())) {
@@ -74,7 +65,7 @@ RunNoteFolder::Content RunNoteFolder::read() const {
     Content content;
     std::error_code error;
     for (const fs::path& file : fs::directory_iterator{m_path, error}) {
-        if (file.extension() == draft_extension) {
+        if (file.extension() == platform::FileReplacement::draft_extension) {
             content.some_are_lost = true;
             continue;
         }

@@ -83,7 +83,7 @@ void Setup::require_no_problems() const {
 
 std::filesystem::path Setup::cache_folder() const {
     std::filesystem::path folder = m_config.text(host_settings().cache_dir);
-    folder = folder.empty() ? platform::user_cache_folder() : folder;
+    folder = folder.empty() ? platform::user_folder(platform::UserFolder::cache) : folder;
     if (folder.empty()) {
         refuse("there is no cache folder, for HOME is not set. Name one with --cache-dir or cache.dir.");
     }
@@ -91,7 +91,7 @@ std::filesystem::path Setup::cache_folder() const {
 }
 
 std::filesystem::path Setup::recordings_folder() const {
-    const std::filesystem::path data = platform::user_data_folder();
+    const std::filesystem::path data = platform::user_folder(platform::UserFolder::data);
     const bool is_apart = m_config.text(host_settings().cache_dir).empty() && !data.empty();
     return is_apart ? data / "recordings" / m_config.game() : cache_folder();
 }

@@ -14,7 +14,8 @@
 
 int main() {
     using namespace preheat::platform;
-    const auto print = [](const std::string& line) { write_whole(GetStdHandle(STD_OUTPUT_HANDLE), line + '\n'); };
+    const Handle output{GetStdHandle(STD_OUTPUT_HANDLE)};
+    const auto print = [&](const std::string& line) { std::ignore = output.write(line + '\n'); };
     const std::vector<std::string> words = own_arguments();
     if (words[1] == "echo") {
         for (const std::string& word : std::span{words}.subspan(2)) {

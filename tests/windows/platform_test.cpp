@@ -193,16 +193,17 @@ BOOST_AUTO_TEST_CASE(a_work_thread_gives_way_to_the_game) {
 }
 
 BOOST_AUTO_TEST_CASE(a_channel_carries_a_large_message_and_tells_silence_from_a_closed_end) {
-    auto ends = platform::Channel::make_pair();
-    const platform::Channel& ours = ends.first;
+    auto ends = platform::connected_pair();
+    const platform::Channel ours{ends.first.release()};
+    std::optional<platform::Channel> theirs{ends.second.release()};
     const Bytes large(5 << 20, 'x');
-    auto sending = std::async(std::launch::async, [&] { ends.second.send(large); });
+    auto sending = std::async(std::launch::async, [&] { theirs->send(large); });
     BOOST_TEST((ours.receive() == large));
     sending.get();
     const auto soon = [] { return std::chrono::steady_clock::now() + 10ms; };
     BOOST_CHECK_EXCEPTION((void)ours.receive(soon()), platform::ChannelBroke,
                           [](auto& broke) { return broke.timed_out; });
-    { const platform::Channel closed{std::move(ends.second)}; }
+    theirs.reset();
     BOOST_CHECK_EXCEPTION((void)ours.receive(), platform::ChannelBroke, [](auto& broke) { return !broke.timed_out; });
     ours.wait_until_closed();
 }

@@ -93,7 +93,7 @@ Config::Config(const Flags& flags) {
     const std::string named = flag_or_variable(flags.file.string(), "PREHEAT_CONFIG");
     if (!named.empty()) {
         m_file = m_working_folder / named;
-    } else if (const auto folder = platform::user_config_folder(); !folder.empty()) {
+    } else if (const auto folder = platform::user_folder(platform::UserFolder::config); !folder.empty()) {
         m_file = m_working_folder / folder / "preheat.ini";
     }
 
@@ -108,7 +108,7 @@ Config::Config(const Flags& flags) {
 
 void Config::add_set() {
     m_sets_folder = text(host_settings().sets_dir);
-    if (const auto data = platform::user_data_folder(); m_sets_folder.empty() && !data.empty()) {
+    if (const auto data = platform::user_folder(platform::UserFolder::data); m_sets_folder.empty() && !data.empty()) {
         m_sets_folder = m_working_folder / data / "sets";
     }
     const Value chosen = value(host_settings().plugin_set);

@@ -1,9 +1,9 @@
 #pragma once
-#include "host/core/base/bytes.hpp"
+#include "host/core/platform/descriptor.hpp"
 
 #include <chrono>
+#include <memory>
 #include <stdexcept>
-#include <utility>
 
 namespace preheat::platform {
 
@@ -14,17 +14,16 @@ struct ChannelBroke : std::runtime_error {
     bool timed_out; // If this is false, the other end is gone.
 };
 
+// Returns the two ends of a new connection. Give each to a Channel, in the process that will use it.
+std::pair<Descriptor, Descriptor> connected_pair();
+
 // One end of a two-way connection that carries whole messages between processes. [one thread at a time]
 class Channel {
 public:
-    static std::pair<Channel, Channel> make_pair();
-    // Takes over an end that this process has inherited.
+    // Takes over the descriptor. Throws a std::system_error.
     explicit Channel(int descriptor);
     Channel(Channel&& other) noexcept;
-    Channel& operator=(Channel&&) = delete;
     ~Channel();
-
-    [[nodiscard]] int descriptor() const { return m_descriptor; }
 
     // Both throw ChannelBroke.
     void send(ByteView message, Deadline deadline = Deadline::max()) const;
@@ -34,9 +33,12 @@ public:
     void wait_until_closed() const;
 
 private:
-    void write_all(ByteView bytes, Deadline deadline) const;
-    void read_all(char* buffer, size_t size, Deadline deadline) const;
+    struct Stream;
 
+    // A process that a driver starts must not keep the connection open after this one has died.
+    void keep_from_children() const;
+
+    std::unique_ptr<Stream> m_stream;
     int m_descriptor;
 };
 

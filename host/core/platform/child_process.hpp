@@ -2,9 +2,7 @@
 #pragma once
 #include "host/core/platform/channel.hpp"
 
-#include <filesystem>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -35,6 +33,9 @@ public:
 
 private:
     struct Child;
+
+    // Makes the channels, completes `arguments` with argv[0] and the child's ends, and returns those ends.
+    std::vector<Descriptor> connect(std::vector<std::string>& arguments, size_t channel_count);
 
     std::vector<Channel> m_channels;
     std::mutex m_mutex;

@@ -9,13 +9,31 @@ TemporaryFolder::~TemporaryFolder() {
     std::filesystem::remove_all(m_path, ignored);
 }
 
-// A rename would put a file in the place of a device or a pipe.
-void FileReplacement::require_replaceable(const std::filesystem::path& file) {
-    std::error_code ignored;
-    if (const auto status = std::filesystem::status(file, ignored); exists(status) && !is_regular_file(status)) {
+void OutputFile::write(ByteView bytes) {
+    if (!m_descriptor.write(bytes)) {
+        fail_on(m_path, "written");
+    }
+}
+
+void OutputFile::close() {
+    if (!m_descriptor.close()) {
+        fail_on(m_path, "written");
+    }
+}
+
+FileReplacement::FileReplacement(const std::filesystem::path& file, Kind kind)
+    : m_kind(kind), m_file(behind_links(file)),
+      m_draft(m_file.parent_path() / format(".{}{}", m_file.filename().string(), draft_extension)) {
+    std::error_code error;
+    // A rename would put a file in the place of a device or a pipe.
+    if (const auto status = std::filesystem::status(file, error); exists(status) && !is_regular_file(status)) {
         fail("{}: cannot be written: it is {}", file.string(),
              is_directory(status) ? "a folder" : "not an ordinary file");
     }
+    if (kind == Kind::lasting && !create_directories(m_file.parent_path(), error) && error) {
+        fail("{}: cannot be written: {}", m_file.string(), error.message());
+    }
+    m_descriptor = lock_draft();
 }
 
 void write_new_file(const std::filesystem::path& path, ByteView bytes) {

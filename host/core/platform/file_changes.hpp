@@ -1,8 +1,7 @@
 // Changes files so that a kill or a power cut does no harm. All throw an Error that names the file and the cause.
 #pragma once
-#include "host/core/base/bytes.hpp"
+#include "host/core/platform/descriptor.hpp"
 
-#include <filesystem>
 #include <functional>
 
 namespace preheat::platform {
@@ -11,9 +10,6 @@ namespace preheat::platform {
 class OutputFile {
 public:
     explicit OutputFile(std::filesystem::path path, bool executable = false);
-    OutputFile(const OutputFile&) = delete;
-    OutputFile& operator=(const OutputFile&) = delete;
-    ~OutputFile();
 
     void write(ByteView bytes);
     // Some file systems tell of a full disk only here.
@@ -21,7 +17,7 @@ public:
 
 private:
     std::filesystem::path m_path;
-    int m_descriptor;
+    Descriptor m_descriptor;
 };
 
 // Keeps out every other holder, in this process or another, until it is destroyed or its process ends. The file is
@@ -30,35 +26,38 @@ class FileLock {
 public:
     // `before_waiting` is called if another holds it.
     explicit FileLock(std::filesystem::path path, const std::function<void()>& before_waiting = {});
-    FileLock(const FileLock&) = delete;
-    FileLock& operator=(const FileLock&) = delete;
     ~FileLock();
 
 private:
     std::filesystem::path m_path;
-    int m_descriptor = -1;
+    Descriptor m_descriptor;
 };
 
 // The sole right to replace one file, among all threads and processes. Read the file after taking it, and no other
 // writer's change is lost. Readers see the old content or the new, also after a kill or a power cut.
 class FileReplacement {
 public:
+    // For a scratch file no folder is made and nothing waits for the disk, and a failure leaves the draft behind.
+    enum class Kind { lasting, scratch };
+    // The draft of NAME is ".NAME.new".
+    static constexpr const char* draft_extension = ".new";
+
     // Waits for any other replacement to end. A link is followed, and stays. The file and its folders need not exist.
     // A device, a pipe or a folder is refused.
-    explicit FileReplacement(const std::filesystem::path& file);
-    FileReplacement(const FileReplacement&) = delete;
-    FileReplacement& operator=(const FileReplacement&) = delete;
+    explicit FileReplacement(const std::filesystem::path& file, Kind kind = Kind::lasting);
     ~FileReplacement();
 
     // Keeps who may read and write the file, and refuses a read-only file. Call it at most once.
     void commit(ByteView content);
 
 private:
-    static void require_replaceable(const std::filesystem::path& file);
+    static std::filesystem::path behind_links(const std::filesystem::path& file);
+    [[nodiscard]] Descriptor lock_draft() const;
 
+    Kind m_kind;
     std::filesystem::path m_file;
     std::filesystem::path m_draft; // Beside the file. It is the lock too, so the next writer reuses what a kill left.
-    int m_descriptor = -1;
+    Descriptor m_descriptor;
     bool m_committed = false;
 };
 

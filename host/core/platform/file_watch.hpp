@@ -11,8 +11,6 @@ public:
     // Watches `files`, and the libraries in `folders`. None need exist yet. Throws an Error if the system allows no
     // more watches.
     FileWatch(std::vector<std::filesystem::path> files, std::vector<std::filesystem::path> folders);
-    FileWatch(const FileWatch&) = delete;
-    FileWatch& operator=(const FileWatch&) = delete;
     ~FileWatch();
 
     // Waits until a file has changed since the last wait, and none is still being written. Returns false after stop().

@@ -4,6 +4,10 @@
 
 namespace preheat::platform {
 
+void fail_on(const std::filesystem::path& path, const char* action, int cause) {
+    fail("{}: cannot be {}: {}", path.string(), action, error_text(cause));
+}
+
 Bytes read_file(const std::filesystem::path& path, uint64_t max_bytes) {
     const InputFile file{path};
     if (file.size() > max_bytes) {

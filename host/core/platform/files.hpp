@@ -1,7 +1,6 @@
 #pragma once
 #include "host/core/base/hash.hpp"
-
-#include <filesystem>
+#include "host/core/platform/descriptor.hpp"
 
 namespace preheat::platform {
 
@@ -10,9 +9,6 @@ namespace preheat::platform {
 class InputFile {
 public:
     explicit InputFile(std::filesystem::path path);
-    InputFile(const InputFile&) = delete;
-    InputFile& operator=(const InputFile&) = delete;
-    ~InputFile();
 
     [[nodiscard]] uint64_t size() const { return m_size; }
     [[nodiscard]] bool is_executable() const { return m_executable; }
@@ -21,7 +17,7 @@ public:
 
 private:
     std::filesystem::path m_path;
-    int m_descriptor = -1;
+    Descriptor m_file;
     uint64_t m_size = 0;
     bool m_executable = false;
 };

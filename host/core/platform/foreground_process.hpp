@@ -19,14 +19,16 @@ public:
         std::chrono::seconds exit_limit{};
     };
 
+    static constexpr int status_not_executable = 126;
+    static constexpr int status_not_found = 127;
+
     // Call it before any file is opened or thread is started. `command` is looked for as a shell would.
     ForegroundProcess(std::vector<std::string> command, const Options& options);
     ~ForegroundProcess();
 
     // Whether a signal such as Ctrl-C has ended it before start().
     [[nodiscard]] bool was_interrupted() const;
-    // `variables` are added to ours. Throws a std::system_error. The status is then 127 if there is no such program,
-    // and else 126.
+    // `variables` are added to ours. Throws a std::system_error, and the status is then one of the two above.
     void start(const std::map<std::string, std::string>& variables);
     // Returns its exit status, or 128 plus the signal that ended it.
     int wait();

@@ -1,7 +1,9 @@
 #include "host/core/platform/paths.hpp"
 
-namespace preheat::platform {
+#include <algorithm>
+#include <array>
 
+namespace preheat::platform {
 namespace {
 
 // Found as the library is loaded: the loader may know it by a relative path, and a game may change folder later.
@@ -12,6 +14,17 @@ const std::filesystem::path own_module = module_holding(&own_module);
 std::optional<std::string> environment_variable(const std::string& name) {
     const auto value = exact_variable(name);
     return value == "" ? std::nullopt : value;
+}
+
+std::filesystem::path user_folder(UserFolder kind) {
+    constexpr std::array variables{"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"};
+    const std::filesystem::path named = exact_variable(variables.at(static_cast<size_t>(kind))).value_or("");
+    // XDG says to ignore a relative path.
+    return named.is_absolute() ? named / "preheat" : default_user_folder(kind);
+}
+
+bool starts_with_folder(const std::filesystem::path& path, const std::filesystem::path& folder) {
+    return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 std::filesystem::path install_folder() {

@@ -16,12 +16,16 @@ std::optional<std::string> exact_variable(const std::string& name);
 std::filesystem::path home_folder();
 // Lists the folders in which Steam may be installed.
 std::vector<std::filesystem::path> steam_installs();
-// The user's folders for Preheat: after XDG, or Windows' known folders. Empty if the user has no home.
-std::filesystem::path user_config_folder();
-std::filesystem::path user_cache_folder();
-std::filesystem::path user_data_folder();
-std::filesystem::path user_state_folder();
 
+enum class UserFolder { config, cache, data, state };
+// Returns the user's folder for Preheat. XDG's variables count on Windows too, so that one script moves these folders
+// on every system. The path is empty if the user has no home.
+std::filesystem::path user_folder(UserFolder kind);
+// Returns the folder that is used if no variable names one.
+std::filesystem::path default_user_folder(UserFolder kind);
+
+// Returns whether `path` starts with all the parts of `folder`. It does not look at the disk.
+bool starts_with_folder(const std::filesystem::path& path, const std::filesystem::path& folder);
 // Makes a path absolute. As far as it exists, every link is resolved, and it gets the spelling that it has on disk.
 std::filesystem::path resolved_path(const std::filesystem::path& path, std::error_code& error);
 

@@ -21,6 +21,7 @@ public:
 
 private:
     struct Loaded;
+    static constexpr uint64_t max_copied_bytes = 256 << 20;
 
     SharedLibrary(const std::filesystem::path& file, bool from_system);
 

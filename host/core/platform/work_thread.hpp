@@ -22,8 +22,6 @@ public:
     // `work` must not throw.
     explicit WorkThread(std::function<void()> work) : WorkThread(std::move(work), Options{}) {}
     WorkThread(std::function<void()> work, Options options);
-    WorkThread(const WorkThread&) = delete;
-    WorkThread& operator=(const WorkThread&) = delete;
     // Waits for `work` to return.
     ~WorkThread();
 

@@ -13,10 +13,6 @@ fs::path without_last_slash(const fs::path& path) {
     return path.has_filename() ? path : path.parent_path();
 }
 
-bool lies_in(const fs::path& inner, const fs::path& outer) {
-    return std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
-}
-
 } // namespace
 
 fs::path real_location(const fs::path& path) {
@@ -41,7 +37,7 @@ bool Bounds::contain(fs::path real) const {
 
 bool is_near(const fs::path& real, const fs::path& folder) {
     const fs::path base = without_last_slash(folder.lexically_normal());
-    if (!base.is_absolute() || !lies_in(real, base)) {
+    if (!base.is_absolute() || !platform::starts_with_folder(real, base)) {
         return false;
     }
     const fs::path rest = real.lexically_relative(base);
@@ -49,7 +45,7 @@ bool is_near(const fs::path& real, const fs::path& folder) {
         return false;
     }
     const fs::path home = platform::home_folder();
-    return !rest.has_parent_path() || home.empty() || !lies_in(real_location(home), base);
+    return !rest.has_parent_path() || home.empty() || !platform::starts_with_folder(real_location(home), base);
 }
 
 } // namespace preheat::scan

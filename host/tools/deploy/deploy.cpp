@@ -13,7 +13,7 @@ using config::host_settings;
 
 fs::path backup_folder(const config::Config& config) {
     const fs::path named = config.text(host_settings().backup_dir);
-    const fs::path state = platform::user_state_folder();
+    const fs::path state = platform::user_folder(platform::UserFolder::state);
     return !named.empty() || state.empty() ? named : state / "backups";
 }
 

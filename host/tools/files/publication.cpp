@@ -47,13 +47,9 @@ fs::path real_path(const fs::path& path) {
     fail("\"{}\" cannot be used: its links form a loop", path.string());
 }
 
-bool starts_with_folder(const fs::path& path, const fs::path& folder) {
-    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
-}
-
 bool lies_in(const fs::path& path, const fs::path& folder) {
     const fs::path outer = real_path(folder);
-    return starts_with_folder(real_path(path), outer);
+    return platform::starts_with_folder(real_path(path), outer);
 }
 
 fs::path sibling_of(const fs::path& target, std::string_view role) {

@@ -11,8 +11,6 @@ namespace preheat::files {
 
 // Returns the absolute path with no link in it, so that all names of a target give one path.
 std::filesystem::path real_path(const std::filesystem::path& path);
-// Returns whether `path` starts with all the parts of `folder`. It does not look at the disk.
-bool starts_with_folder(const std::filesystem::path& path, const std::filesystem::path& folder);
 // Returns whether `path` is `folder` or lies in it, whatever links lead there. Neither need exist.
 bool lies_in(const std::filesystem::path& path, const std::filesystem::path& folder);
 // Returns ".NAME.preheat-ROLE" beside real_path(target).

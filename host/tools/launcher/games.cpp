@@ -6,11 +6,11 @@
 #include "host/core/config/words.hpp"
 #include "host/core/platform/child_process.hpp"
 #include "host/core/platform/files.hpp"
+#include "host/core/platform/paths.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/configurations.hpp"
 #include "host/runtime/launches.hpp"
 #include "host/runtime/open_cache.hpp"
-#include "host/tools/files/publication.hpp"
 #include "host/tools/launcher/steam.hpp"
 
 #include <algorithm>
@@ -204,9 +204,11 @@ std::optional<std::string> game_with_files(const path& game_files, const config:
     // A distribution puts the program in one place, and its data in a folder of its name or of the command's.
     const std::string folder = config::lower(place.filename().string());
     auto played = played_games_where(flags, setup, [&](const std::string& name, store::Store& store) {
-        const auto is_there = [&](const auto& use) { return files::starts_with_folder(use.second.executable, place); };
+        const auto is_there = [&](const auto& use) {
+            return platform::starts_with_folder(use.second.executable, place);
+        };
         const auto launch = runtime::last_launch(store);
-        return launch && (folder == name || files::starts_with_folder(launch->executable, place) ||
+        return launch && (folder == name || platform::starts_with_folder(launch->executable, place) ||
                           std::ranges::any_of(runtime::configuration_uses(store), is_there));
     });
     if (played.empty()) {

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using files::starts_with_folder;
+using platform::starts_with_folder;
 
 // What cannot be looked at is reported when it is read.
 fs::path resolved(const fs::path& path) {

@@ -4,7 +4,7 @@
 #include "host/core/platform/child_process.hpp"
 
 #include "host/core/base/error.hpp"
-#include "host/core/platform/linux/system_file.hpp"
+#include "host/core/platform/linux/system.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/core/platform/this_process.hpp"
 #include "host/core/platform/work_thread.hpp"
@@ -19,10 +19,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstring>
-#include <sstream>
 
 namespace preheat::platform {
 namespace {
@@ -33,14 +32,6 @@ struct Report {
     enum { none, not_started, ended, timed_out } outcome = none;
     int detail = 0; // An error number, or a wait status.
 };
-
-std::vector<char*> c_list(const std::vector<std::string>& texts) {
-    std::vector<char*> list(texts.size() + 1);
-    for (size_t i = 0; i != texts.size(); ++i) {
-        list[i] = const_cast<char*>(texts[i].c_str());
-    }
-    return list;
-}
 
 // A program's start as posix_spawn() takes it. It points to its caller's strings.
 struct Start {
@@ -88,6 +79,14 @@ std::vector<std::string> assignments_after(VariableChanges variables) {
     return assignments;
 }
 
+// A channel takes four descriptors, and a process that is replaced may keep its channels for a while.
+void allow_descriptors_for(size_t channel_count) {
+    if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = std::clamp<rlim_t>(16 * channel_count, limit.rlim_cur, limit.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 struct ReaperTask {
     const IsolatedCommand& command;
     Start start;
@@ -133,9 +132,8 @@ Report wait_for(pid_t child, Clock::time_point deadline) {
 // Returns whether it could kill any.
 bool kill_children() {
     std::array<char, 4096> list{};
-    const int file = open("/proc/thread-self/children", O_RDONLY);
-    const ssize_t size = read(file, list.data(), list.size());
-    close(file);
+    const Descriptor file{open("/proc/thread-self/children", O_RDONLY)};
+    const ssize_t size = read(file.number(), list.data(), list.size());
     bool killed = false;
     pid_t child = 0;
     for (ssize_t at = 0; at < size; ++at) {
@@ -183,8 +181,7 @@ int reap(void* context) {
 // a bare system call, which cannot fail before that end. CLONE_VFORK itself would keep Ctrl-Z from stopping us.
 void run_reaper(ReaperTask& task) {
     sigset_t before;
-    sigset_t all;
-    sigfillset(&all);
+    const sigset_t all = all_signals();
     pthread_sigmask(SIG_SETMASK, &all, &before);
     alignas(16) std::array<char, 128 << 10> stack;
     if (const pid_t reaper = clone(reap, stack.data() + stack.size(), CLONE_VM | SIGCHLD, &task); reaper < 0) {
@@ -200,7 +197,7 @@ std::optional<std::string> failure_of(const Report& report, const IsolatedComman
     case Report::not_started:
         return format("could not start {}: {}", command.arguments.front(),
                       report.detail == ENOENT ? "it, or the interpreter or loader that it names, is not there"
-                                              : std::generic_category().message(report.detail));
+                                              : error_text(report.detail));
     case Report::timed_out:
         return format("took longer than {} s", command.time_limit.count());
     case Report::ended:
@@ -226,17 +223,13 @@ ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_co
     if (fcntl(STDERR_FILENO, F_GETFD) >= 0) {
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     }
-    std::vector<Channel> far_ends;
-    for (size_t i = 0; i != channel_count; ++i) {
-        auto [ours, theirs] = Channel::make_pair();
-        arguments.push_back(std::to_string(theirs.descriptor()));
+    allow_descriptors_for(channel_count);
+    const std::vector<Descriptor> childs_ends = connect(arguments, channel_count);
+    for (const Descriptor& end : childs_ends) {
         // A copy to the same number only clears the close-on-exec flag.
-        posix_spawn_file_actions_adddup2(&actions, theirs.descriptor(), theirs.descriptor());
-        m_channels.push_back(std::move(ours));
-        far_ends.push_back(std::move(theirs));
+        posix_spawn_file_actions_adddup2(&actions, end.number(), end.number());
     }
 
-    arguments.insert(arguments.begin(), own_program());
     const std::vector<std::string> assignments = assignments_after(variables);
     Start start{arguments.front().c_str(), c_list(arguments), c_list(assignments), {}, {}, &actions};
     // It may print to the terminal from the background, and it works on if no one reads what it prints.

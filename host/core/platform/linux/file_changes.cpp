@@ -8,17 +8,12 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <utility>
 #include <vector>
 
 namespace preheat::platform {
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void fail_on(const fs::path& path, const char* action, int cause = errno) {
-    fail("{}: cannot be {}: {}", path.string(), action, std::generic_category().message(cause));
-}
 
 bool is_file_at(int descriptor, const fs::path& path) {
     struct stat held {};
@@ -28,52 +23,23 @@ bool is_file_at(int descriptor, const fs::path& path) {
 }
 
 // Makes or opens `path`, and waits until it has the lock on that file. A failure to open it names `shown_path`.
-int open_in_turn(const fs::path& path, const fs::path& shown_path, const std::function<void()>& before_waiting = {}) {
-    for (bool waited = false;;) {
-        const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
-        if (descriptor < 0) {
+Descriptor open_locked(const fs::path& path, const fs::path& shown_path, std::function<void()> before_waiting = {}) {
+    while (true) {
+        Descriptor file{::open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666)};
+        if (!file) {
             fail_on(shown_path, "written");
         }
-        if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
-            if (errno == EWOULDBLOCK && !std::exchange(waited, true) && before_waiting) {
-                before_waiting();
-            }
-            if (TEMP_FAILURE_RETRY(::flock(descriptor, LOCK_EX)) != 0) {
-                const int cause = errno;
-                ::close(descriptor);
-                fail_on(path, "locked", cause);
-            }
+        if (before_waiting && ::flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+            std::exchange(before_waiting, {})();
+        }
+        if (TEMP_FAILURE_RETRY(::flock(file.number(), LOCK_EX)) != 0) {
+            fail_on(path, "locked");
         }
         // The holder before us has removed or renamed the file, and a lock on that one keeps nobody out.
-        if (is_file_at(descriptor, path)) {
-            return descriptor;
+        if (is_file_at(file.number(), path)) {
+            return file;
         }
-        ::close(descriptor);
     }
-}
-
-void write_whole(int descriptor, ByteView bytes, const fs::path& shown_path) {
-    while (!bytes.empty()) {
-        const ssize_t written = TEMP_FAILURE_RETRY(::write(descriptor, bytes.data(), bytes.size()));
-        if (written < 0) {
-            fail_on(shown_path, "written");
-        }
-        bytes.remove_prefix(static_cast<size_t>(written));
-    }
-}
-
-// Unlike canonical(), this follows a link to a file that is not there yet.
-fs::path behind_links(const fs::path& file) {
-    constexpr int max_links = 40;
-    fs::path path = fs::absolute(file);
-    std::error_code ignored;
-    for (int links = 0; is_symlink(path, ignored); ++links) {
-        if (links == max_links) {
-            fail("{}: cannot be written: its links form a loop", file.string());
-        }
-        path = path.parent_path() / read_symlink(path, ignored);
-    }
-    return path;
 }
 
 void make_removable(const fs::path& path) {
@@ -91,51 +57,42 @@ void make_removable(const fs::path& path) {
 OutputFile::OutputFile(fs::path path, bool executable)
     : m_path(std::move(path)),
       m_descriptor(::open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666)) {
-    if (m_descriptor < 0) {
-        fail_on(m_path, "written");
-    }
-}
-
-OutputFile::~OutputFile() {
-    if (m_descriptor >= 0) {
-        ::close(m_descriptor);
-    }
-}
-
-void OutputFile::write(ByteView bytes) {
-    write_whole(m_descriptor, bytes, m_path);
-}
-
-void OutputFile::close() {
-    if (::close(std::exchange(m_descriptor, -1)) != 0 && errno != EINTR) {
+    if (!m_descriptor) {
         fail_on(m_path, "written");
     }
 }
 
 FileLock::FileLock(fs::path path, const std::function<void()>& before_waiting)
-    : m_path(std::move(path)), m_descriptor(open_in_turn(m_path, m_path, before_waiting)) {}
+    : m_path(std::move(path)), m_descriptor(open_locked(m_path, m_path, before_waiting)) {}
 
 FileLock::~FileLock() {
     ::unlink(m_path.c_str());
-    ::close(m_descriptor);
 }
 
-FileReplacement::FileReplacement(const fs::path& file)
-    : m_file(behind_links(file)), m_draft(m_file.parent_path() / format(".{}.new", m_file.filename().string())) {
-    require_replaceable(file);
-    if (std::error_code error; !create_directories(m_file.parent_path(), error) && error) {
-        fail_on(m_file, "written", error.value());
+// Unlike canonical(), this follows a link to a file that is not there yet.
+fs::path FileReplacement::behind_links(const fs::path& file) {
+    constexpr int max_links = 40;
+    fs::path path = fs::absolute(file);
+    std::error_code ignored;
+    for (int links = 0; is_symlink(path, ignored); ++links) {
+        if (links == max_links) {
+            fail("{}: cannot be written: its links form a loop", file.string());
+        }
+        path = path.parent_path() / read_symlink(path, ignored);
     }
-    m_descriptor = open_in_turn(m_draft, m_file);
+    return path;
+}
+
+Descriptor FileReplacement::lock_draft() const {
+    return open_locked(m_draft, m_file);
 }
 
 FileReplacement::~FileReplacement() {
-    if (!m_committed) {
+    if (!m_committed && m_kind == Kind::lasting) {
         ::unlink(m_draft.c_str());
     }
     // A child that the game forked meanwhile shares the lock, so closing alone would not release it.
-    ::flock(m_descriptor, LOCK_UN);
-    ::close(m_descriptor);
+    ::flock(m_descriptor.number(), LOCK_UN);
 }
 
 void FileReplacement::commit(ByteView content) {
@@ -144,19 +101,19 @@ void FileReplacement::commit(ByteView content) {
             fail("{}: cannot be written: it is read-only", m_file.string());
         }
         // Only root may give a file away, and some file systems have neither owners nor modes.
-        std::ignore = ::fchown(m_descriptor, old.st_uid, old.st_gid);
-        ::fchmod(m_descriptor, old.st_mode & 07777);
+        std::ignore = ::fchown(m_descriptor.number(), old.st_uid, old.st_gid);
+        ::fchmod(m_descriptor.number(), old.st_mode & 07777);
     }
-    if (::ftruncate(m_descriptor, 0) != 0) {
-        fail_on(m_file, "written");
-    }
-    write_whole(m_descriptor, content, m_file);
-    if (::fsync(m_descriptor) != 0 || ::rename(m_draft.c_str(), m_file.c_str()) != 0) {
+    const bool must_sync = m_kind == Kind::lasting;
+    if (::ftruncate(m_descriptor.number(), 0) != 0 || !m_descriptor.write(content) ||
+        (must_sync && ::fsync(m_descriptor.number()) != 0) || ::rename(m_draft.c_str(), m_file.c_str()) != 0) {
         fail_on(m_file, "written");
     }
     m_committed = true;
     try {
-        sync_path(m_file.parent_path());
+        if (must_sync) {
+            sync_path(m_file.parent_path());
+        }
     } catch (const Error&) {
         // The file has been replaced, so this is no failure. A folder need not be readable to be written to.
     }
@@ -175,7 +132,7 @@ void remove_tree(const fs::path& path) {
 void rename_path(const fs::path& from, const fs::path& to) {
     if (::rename(from.c_str(), to.c_str()) != 0) {
         const int cause = errno;
-        fail("{}: cannot be moved to {}: {}", from.string(), to.string(), std::generic_category().message(cause));
+        fail("{}: cannot be moved to {}: {}", from.string(), to.string(), error_text(cause));
     }
 }
 
@@ -224,15 +181,10 @@ TemporaryFolder::TemporaryFolder() {
 }
 
 void sync_path(const fs::path& path) {
-    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        fail_on(path, "written to the disk");
-    }
-    const int cause = ::fsync(descriptor) == 0 ? 0 : errno;
-    ::close(descriptor);
+    const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
     // Some file systems have no such call for a folder.
-    if (cause != 0 && cause != EINVAL) {
-        fail_on(path, "written to the disk", cause);
+    if (!file || (::fsync(file.number()) != 0 && errno != EINVAL)) {
+        fail_on(path, "written to the disk");
     }
 }
 
@@ -245,9 +197,8 @@ void sync_tree(const fs::path& folder) {
     }
     // With every write under way before the first wait, one commit of the journal serves them all.
     for (const fs::path& path : paths) {
-        if (const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
-            ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-            ::close(descriptor);
+        if (const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)}) {
+            ::sync_file_range(file.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
         }
     }
     for (const fs::path& path : paths) {

@@ -1,6 +1,7 @@
 #include "host/core/platform/file_watch.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/core/platform/descriptor.hpp"
 #include "host/core/platform/shared_library.hpp"
 
 #include <poll.h>
@@ -27,14 +28,14 @@ struct FileWatch::State {
         std::set<std::string> names;
     };
 
-    void arm();
-    void arm(const std::filesystem::path& folder, const std::string& name);
+    void add_watches();
+    void add_watch(const std::filesystem::path& folder, const std::string& name);
     void read_events();
 
     std::vector<std::filesystem::path> files;
     std::vector<std::filesystem::path> folders;
-    int events = -1;
-    int stop = -1;
+    Descriptor events{inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
+    Descriptor stop{events ? eventfd(0, EFD_CLOEXEC) : -1};
     std::map<int, Interest> interests;
     std::set<std::pair<int, std::string>> being_written;
     std::chrono::steady_clock::time_point last_write;
@@ -42,34 +43,28 @@ struct FileWatch::State {
 };
 
 FileWatch::FileWatch(std::vector<std::filesystem::path> files, std::vector<std::filesystem::path> folders)
-    : m_state(new State{std::move(files), std::move(folders), inotify_init1(IN_CLOEXEC | IN_NONBLOCK)}) {
-    m_state->stop = m_state->events >= 0 ? eventfd(0, EFD_CLOEXEC) : -1;
-    if (m_state->stop < 0) {
-        const std::error_code cause{errno, std::generic_category()};
-        close(m_state->events);
-        fail("files cannot be watched: {}", cause.message());
+    : m_state(new State{std::move(files), std::move(folders)}) {
+    if (!m_state->stop) {
+        fail("files cannot be watched: {}", error_text(errno));
     }
-    m_state->arm();
+    m_state->add_watches();
 }
 
-FileWatch::~FileWatch() {
-    close(m_state->events);
-    close(m_state->stop);
-}
+FileWatch::~FileWatch() = default;
 
 // An empty `name` stands for all libraries. A folder that is missing is awaited in the one above it.
-void FileWatch::State::arm(const std::filesystem::path& folder, const std::string& name) {
-    const auto add_watch = [&] {
-        return inotify_add_watch(events, folder.c_str(),
+void FileWatch::State::add_watch(const std::filesystem::path& folder, const std::string& name) {
+    const auto watch_folder = [&] {
+        return inotify_add_watch(events.number(), folder.c_str(),
                                  IN_ONLYDIR | IN_EXCL_UNLINK | IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO |
                                      IN_MOVED_FROM | IN_DELETE);
     };
-    int watch = add_watch();
+    int watch = watch_folder();
     if (watch < 0 && folder.has_relative_path()) {
         const std::filesystem::path missing = folder.has_filename() ? folder : folder.parent_path();
-        arm(missing.parent_path(), missing.filename());
+        add_watch(missing.parent_path(), missing.filename());
         // It may have come just before that watch began, and then no event tells of it.
-        watch = add_watch();
+        watch = watch_folder();
     }
     if (watch >= 0) {
         interests[watch].libraries |= name.empty();
@@ -77,22 +72,22 @@ void FileWatch::State::arm(const std::filesystem::path& folder, const std::strin
     }
 }
 
-void FileWatch::State::arm() {
+void FileWatch::State::add_watches() {
     for (const std::filesystem::path& file : files) {
-        arm(file.parent_path(), file.filename());
+        add_watch(file.parent_path(), file.filename());
         std::error_code missing;
         if (const std::filesystem::path target = canonical(file, missing); !missing) {
-            arm(target.parent_path(), target.filename());
+            add_watch(target.parent_path(), target.filename());
         }
     }
     for (const std::filesystem::path& folder : folders) {
-        arm(folder, "");
+        add_watch(folder, "");
     }
 }
 
 void FileWatch::State::read_events() {
     std::array<char, 4096> buffer;
-    for (ssize_t size = 0; (size = read(events, buffer.data(), buffer.size())) > 0;) {
+    for (ssize_t size = 0; (size = read(events.number(), buffer.data(), buffer.size())) > 0;) {
         inotify_event event{};
         for (const char* at = buffer.data(); at < buffer.data() + size; at += sizeof event + event.len) {
             std::memcpy(&event, at, sizeof event);
@@ -117,7 +112,7 @@ void FileWatch::State::read_events() {
 
 bool FileWatch::wait() {
     for (m_state->read_events(); !m_state->changed || !m_state->being_written.empty(); m_state->read_events()) {
-        std::array<pollfd, 2> awaited{{{m_state->stop, POLLIN}, {m_state->events, POLLIN}}};
+        std::array<pollfd, 2> awaited{{{m_state->stop.number(), POLLIN}, {m_state->events.number(), POLLIN}}};
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(m_state->last_write + longest_pause_of_a_writer -
                                                                        std::chrono::steady_clock::now());
         const int timeout_ms = m_state->being_written.empty() ? -1 : std::max(static_cast<int>(left.count()), 0);
@@ -130,7 +125,7 @@ bool FileWatch::wait() {
         }
     }
     m_state->changed = false;
-    m_state->arm();
+    m_state->add_watches();
     return true;
 }
 
@@ -140,7 +135,7 @@ bool FileWatch::changed_again() {
 }
 
 void FileWatch::stop() const {
-    eventfd_write(m_state->stop, 1);
+    eventfd_write(m_state->stop.number(), 1);
 }
 
 } // namespace preheat::platform

@@ -10,15 +10,10 @@
 namespace preheat::platform {
 namespace {
 
-[[noreturn]] void fail_to_read(const std::filesystem::path& path) {
-    const int cause = errno;
-    fail("{}: cannot be read: {}", path.string(), std::generic_category().message(cause));
-}
-
 struct stat status_of(const std::filesystem::path& path) {
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0) {
-        fail_to_read(path);
+        fail_on(path, "read");
     }
     return status;
 }
@@ -30,31 +25,22 @@ InputFile::InputFile(std::filesystem::path path) : m_path(std::move(path)) {
     if (!S_ISREG(status.st_mode)) {
         fail("{}: cannot be read: not a regular file", m_path.string());
     }
-    m_descriptor = ::open(m_path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (m_descriptor < 0) {
-        fail_to_read(m_path);
+    m_file = Descriptor{::open(m_path.c_str(), O_RDONLY | O_CLOEXEC)};
+    if (!m_file) {
+        fail_on(m_path, "read");
     }
     // Another file may have taken the name meanwhile, as it does when an INI is saved.
-    ::fstat(m_descriptor, &status);
+    ::fstat(m_file.number(), &status);
     m_size = static_cast<uint64_t>(status.st_size);
     m_executable = (status.st_mode & S_IXUSR) != 0;
 }
 
-InputFile::~InputFile() {
-    ::close(m_descriptor);
-}
-
 size_t InputFile::read_at(uint64_t offset, char* buffer, size_t size) const {
     size_t filled = 0;
-    while (filled < size) {
-        const ssize_t got = ::pread(m_descriptor, buffer + filled, size - filled, static_cast<off_t>(offset + filled));
-        if (got == 0) {
-            break;
-        }
-        if (got > 0) {
-            filled += static_cast<size_t>(got);
-        } else if (errno != EINTR) {
-            fail_to_read(m_path);
+    for (ssize_t got = 1; filled < size && got != 0; filled += static_cast<size_t>(got)) {
+        const auto at = static_cast<off_t>(offset + filled);
+        if (got = TEMP_FAILURE_RETRY(::pread(m_file.number(), buffer + filled, size - filled, at)); got < 0) {
+            fail_on(m_path, "read");
         }
     }
     return filled;

@@ -6,6 +6,7 @@
 #include "host/core/base/packing.hpp"
 #include "host/core/platform/channel.hpp"
 #include "host/core/platform/linux/stop_mirror.hpp"
+#include "host/core/platform/linux/system.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -15,8 +16,6 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
-#include <filesystem>
 #include <future>
 #include <thread>
 
@@ -25,15 +24,7 @@ namespace {
 
 using Variables = std::map<std::string, std::string>;
 
-constexpr int status_not_executable = 126;
-constexpr int status_not_found = 127;
 constexpr std::array standard_descriptors{STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
-
-sigset_t all_signals() {
-    sigset_t all;
-    sigfillset(&all);
-    return all;
-}
 
 // A file of ours must not get the number of a standard one that is closed. The program finds it closed again.
 void reserve_standard_descriptors() {
@@ -52,33 +43,32 @@ bool is_inherited_pipe(int descriptor) {
 
 // The other end of a pipe must see when the program closes it.
 void release_inherited_pipes(bool keep_output) {
-    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    const Descriptor nothing{open("/dev/null", O_RDWR | O_CLOEXEC)};
     std::error_code no_list;
     for (const std::filesystem::path& name : std::filesystem::directory_iterator{"/proc/self/fd", no_list}) {
         const int descriptor = std::stoi(name.filename());
         const bool we_write_to_it = descriptor == STDERR_FILENO || (descriptor == STDOUT_FILENO && keep_output);
         if (!we_write_to_it && is_inherited_pipe(descriptor)) {
-            dup2(nothing, descriptor);
+            dup2(nothing.number(), descriptor);
         }
     }
-    close(nothing);
 }
 
-[[noreturn]] void exec_when_told(std::vector<std::string>& command, const Channel& channel) {
+[[noreturn]] void exec_when_told(const std::vector<std::string>& command, Descriptor& parent) {
     int error = 0;
     try {
+        const Channel channel{parent.release()};
         for (const auto& [name, value] : unpack<Variables>(channel.receive())) {
             setenv(name.c_str(), value.c_str(), 1);
         }
-        std::vector<char*> arguments(command.size() + 1);
-        std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+        const std::vector<char*> arguments = c_list(command);
         execvp(arguments.front(), arguments.data());
         error = errno;
         channel.send(pack(static_cast<uint32_t>(error)));
     } catch (const std::exception&) {
         // The parent has ended.
     }
-    _exit(error == ENOENT ? status_not_found : status_not_executable);
+    _exit(error == ENOENT ? ForegroundProcess::status_not_found : ForegroundProcess::status_not_executable);
 }
 
 // The terminal signals our whole process group, but tells only the session's leader of a hang-up.
@@ -147,7 +137,7 @@ struct ForegroundProcess::State {
 
 ForegroundProcess::ForegroundProcess(std::vector<std::string> command, const Options& options) {
     reserve_standard_descriptors();
-    auto [ours, theirs] = Channel::make_pair();
+    auto [ours, theirs] = connected_pair();
     const sigset_t all = all_signals();
     sigset_t given_mask;
     pthread_sigmask(SIG_SETMASK, &all, &given_mask);
@@ -159,7 +149,7 @@ ForegroundProcess::ForegroundProcess(std::vector<std::string> command, const Opt
     }
     if (program == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        close(ours.descriptor());
+        ours.close();
         signal(SIGCHLD, given_child_action);
         pthread_sigmask(SIG_SETMASK, &given_mask, nullptr);
         exec_when_told(command, theirs);
@@ -171,7 +161,7 @@ ForegroundProcess::ForegroundProcess(std::vector<std::string> command, const Opt
     }
 
     std::promise<int> ended;
-    m_state = std::make_shared<State>(State{command.front(), std::move(ours), program, ended.get_future()});
+    m_state = std::make_shared<State>(State{command.front(), Channel{ours.release()}, program, ended.get_future()});
     std::thread{[=, stops = std::make_unique<StopMirror>(program), ended = std::move(ended)]() mutable {
         const int wait_status = pass_on_signals_until_end(program, *stops);
         stops.reset();

@@ -27,7 +27,7 @@ bool loader_finds_layer() {
             return true;
         }
     }
-    return equivalent(user_data_folder().parent_path(), data_folder(), missing);
+    return equivalent(user_folder(UserFolder::data).parent_path(), data_folder(), missing);
 }
 
 std::map<std::string, std::string> variables_to_find_layer() {

@@ -1,13 +1,12 @@
 #include "host/core/platform/machine.hpp"
 
-#include "host/core/platform/linux/system_file.hpp"
+#include "host/core/platform/linux/system.hpp"
 
 #include <sched.h>
 
 #include <algorithm>
 #include <limits>
 #include <optional>
-#include <vector>
 
 namespace preheat::platform {
 namespace {

@@ -13,15 +13,6 @@
 namespace preheat::platform {
 namespace {
 
-std::filesystem::path xdg_folder(const std::string& variable, const char* under_home) {
-    // XDG says to ignore a relative path.
-    if (const auto folder = environment_variable(variable); folder && folder->starts_with('/')) {
-        return std::filesystem::path{*folder} / "preheat";
-    }
-    const auto home = environment_variable("HOME");
-    return home ? std::filesystem::path{*home} / under_home / "preheat" : std::filesystem::path{};
-}
-
 bool belongs_to_system(std::string_view library) {
     constexpr std::array names{"ld-",    "ld64.",     "libc.",      "libm.",    "libdl.",   "libpthread.",
                                "librt.", "libgcc_s.", "libstdc++.", "libasan.", "libtsan.", "libubsan."};
@@ -68,7 +59,7 @@ std::filesystem::path home_folder() {
 
 std::vector<std::filesystem::path> steam_installs() {
     std::vector<std::filesystem::path> installs;
-    if (const std::filesystem::path data = user_data_folder(); !data.empty()) {
+    if (const std::filesystem::path data = user_folder(UserFolder::data); !data.empty()) {
         installs.push_back(data.parent_path() / "Steam");
     }
     if (const std::filesystem::path home = home_folder(); !home.empty()) {
@@ -82,20 +73,10 @@ std::vector<std::filesystem::path> steam_installs() {
     return installs;
 }
 
-std::filesystem::path user_config_folder() {
-    return xdg_folder("XDG_CONFIG_HOME", ".config");
-}
-
-std::filesystem::path user_cache_folder() {
-    return xdg_folder("XDG_CACHE_HOME", ".cache");
-}
-
-std::filesystem::path user_data_folder() {
-    return xdg_folder("XDG_DATA_HOME", ".local/share");
-}
-
-std::filesystem::path user_state_folder() {
-    return xdg_folder("XDG_STATE_HOME", ".local/state");
+std::filesystem::path default_user_folder(UserFolder kind) {
+    constexpr std::array under_home{".config", ".cache", ".local/share", ".local/state"};
+    const std::filesystem::path home = home_folder();
+    return home.empty() ? home : home / under_home.at(static_cast<size_t>(kind)) / "preheat";
 }
 
 std::filesystem::path resolved_path(const std::filesystem::path& path, std::error_code& error) {

@@ -7,7 +7,6 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 namespace preheat::platform {
 namespace {
@@ -28,34 +27,29 @@ std::filesystem::path whole_library(const std::filesystem::path& path) {
     return std::filesystem::absolute(path);
 }
 
-constexpr uint64_t max_copied_bytes = 256 << 20;
-
 // A file in memory, which needs no folder that allows programs and leaves nothing behind.
 class MemoryFile {
 public:
-    explicit MemoryFile(const std::string& name) : m_descriptor(memfd_create(name.c_str(), MFD_CLOEXEC)) {}
-    MemoryFile(const MemoryFile&) = delete;
-    MemoryFile& operator=(const MemoryFile&) = delete;
+    explicit MemoryFile(const std::string& name) : m_file(memfd_create(name.c_str(), MFD_CLOEXEC)) {}
     ~MemoryFile() {
         // The loader knows a library by its path, so the number must not come again for one that could not be unloaded.
         if (void* still_loaded = dlopen(path().c_str(), RTLD_LAZY | RTLD_NOLOAD)) {
             dlclose(still_loaded);
-        } else {
-            close(m_descriptor);
+            m_file.release();
         }
     }
 
     void fill(ByteView bytes) const {
-        if (m_descriptor < 0 || write(m_descriptor, bytes.data(), bytes.size()) != std::ssize(bytes)) {
-            fail("no copy of it can be made: {}", std::generic_category().message(errno));
+        if (!m_file || !m_file.write(bytes)) {
+            fail("no copy of it can be made: {}", error_text(errno));
         }
     }
     // A debugger would take "self" for itself.
-    [[nodiscard]] std::filesystem::path path() const { return m_process / "fd" / std::to_string(m_descriptor); }
+    [[nodiscard]] std::filesystem::path path() const { return m_process / "fd" / std::to_string(m_file.number()); }
 
 private:
     std::filesystem::path m_process = std::filesystem::weakly_canonical("/proc/self");
-    int m_descriptor;
+    Descriptor m_file;
 };
 
 } // namespace

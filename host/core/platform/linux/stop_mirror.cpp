@@ -1,7 +1,7 @@
 #include "host/core/platform/linux/stop_mirror.hpp"
 
 #include "host/core/base/format.hpp"
-#include "host/core/platform/linux/system_file.hpp"
+#include "host/core/platform/linux/system.hpp"
 
 #include <sys/mman.h>
 #include <sys/prctl.h>

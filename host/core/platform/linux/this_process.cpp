@@ -1,12 +1,11 @@
 #include "host/core/platform/this_process.hpp"
 
-#include "host/core/platform/linux/system_file.hpp"
+#include "host/core/platform/linux/system.hpp"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <memory>
 
@@ -50,8 +49,7 @@ void after_fork(void (*in_child)()) {
 }
 
 void without_signals(const std::function<void()>& step) {
-    sigset_t held;
-    sigfillset(&held);
+    sigset_t held = all_signals();
     for (const int fault : {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP}) {
         sigdelset(&held, fault);
     }

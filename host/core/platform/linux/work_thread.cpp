@@ -1,13 +1,13 @@
 #include "host/core/platform/work_thread.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/core/platform/descriptor.hpp"
 
 #include <pthread.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <future>
-#include <system_error>
 
 namespace preheat::platform {
 
@@ -39,7 +39,7 @@ WorkThread::WorkThread(std::function<void()> work, Options options)
     const int error = pthread_create(&m_state->thread, &attributes, run, m_state.get());
     pthread_attr_destroy(&attributes);
     if (error != 0) {
-        fail("cannot start a thread: {}", std::generic_category().message(error));
+        fail("cannot start a thread: {}", error_text(error));
     }
 }
 

@@ -43,27 +43,20 @@ struct ChildProcess::Child : Process {
 };
 
 ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables) {
+    const std::vector<Descriptor> childs_ends = connect(arguments, channel_count);
     // A process does not get the priority of the thread that starts it by itself.
     const bool is_low = GetThreadPriority(GetCurrentThread()) < THREAD_PRIORITY_NORMAL;
     Start start{.program = own_program(),
                 .arguments = std::move(arguments),
                 .standard = {nullptr, GetStdHandle(STD_ERROR_HANDLE), GetStdHandle(STD_ERROR_HANDLE)},
                 .flags = CREATE_NEW_PROCESS_GROUP | (is_low ? BELOW_NORMAL_PRIORITY_CLASS : 0U)};
-    start.arguments.insert(start.arguments.begin(), start.program.string());
     for (const auto& [name, value] : variables) {
         start.environment.erase(to_utf16(name));
         if (value) {
             start.environment.emplace(to_utf16(name), to_utf16(*value));
         }
     }
-    std::vector<Channel> far_ends;
-    for (size_t i = 0; i != channel_count; ++i) {
-        auto [ours, theirs] = Channel::make_pair();
-        start.arguments.push_back(std::to_string(theirs.descriptor()));
-        start.inherited.push_back(handle_of(theirs.descriptor()));
-        m_channels.push_back(std::move(ours));
-        far_ends.push_back(std::move(theirs));
-    }
+    std::ranges::transform(childs_ends, std::back_inserter(start.inherited), handle_of);
     m_child = std::make_unique<Child>(start);
 }
 

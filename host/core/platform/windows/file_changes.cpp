@@ -60,59 +60,56 @@ bool rename_open_file(HANDLE file, const std::wstring& to) {
     return SetFileInformationByHandle(file, FileRenameInfo, rename, static_cast<DWORD>(buffer.size()));
 }
 
+// Makes or opens a file that nobody else may write, and waits as long as another has it so.
+Handle open_locked(const std::filesystem::path& path, DWORD flags, const std::function<void()>& before_waiting) {
+    for (bool waited = false;; waited = true) {
+        Handle file;
+        const bool is_answered = retry_while_locked([&] {
+            file = Handle{CreateFileW(path.c_str(), GENERIC_WRITE | DELETE, FILE_SHARE_READ, nullptr, OPEN_ALWAYS,
+                                      flags | FILE_FLAG_OPEN_REPARSE_POINT, nullptr)};
+            return file || GetLastError() == ERROR_SHARING_VIOLATION;
+        });
+        if (!is_answered) {
+            fail_on(path, "written");
+        }
+        if (file) {
+            return file;
+        }
+        if (!waited && before_waiting) {
+            before_waiting();
+        }
+        Sleep(retry_ms);
+    }
+}
+
 } // namespace
 
-OutputFile::OutputFile(fs::path path, bool /*executable*/) : m_path(std::move(path)) {
-    Handle file = open_file(m_path, GENERIC_WRITE, share_all, CREATE_NEW, FILE_FLAG_OPEN_REPARSE_POINT);
-    if (!file) {
-        fail_on(m_path, "written");
-    }
-    m_descriptor = number_of(file.release());
-}
-
-OutputFile::~OutputFile() {
-    const Handle closed{handle_of(m_descriptor)};
-}
-
-void OutputFile::write(ByteView bytes) {
-    if (!write_whole(handle_of(m_descriptor), bytes)) {
-        fail_on(m_path, "written");
-    }
-}
-
-void OutputFile::close() {
-    if (!CloseHandle(handle_of(std::exchange(m_descriptor, -1)))) {
+OutputFile::OutputFile(fs::path path, bool /*executable*/)
+    : m_path(std::move(path)),
+      m_descriptor(open_file(m_path, GENERIC_WRITE, share_all, CREATE_NEW, FILE_FLAG_OPEN_REPARSE_POINT)) {
+    if (!m_descriptor) {
         fail_on(m_path, "written");
     }
 }
 
 FileLock::FileLock(fs::path path, const std::function<void()>& before_waiting)
-    : m_path(std::move(path)),
-      m_descriptor(number_of(open_in_turn(m_path, FILE_FLAG_DELETE_ON_CLOSE, before_waiting).release())) {}
+    : m_path(std::move(path)), m_descriptor(open_locked(m_path, FILE_FLAG_DELETE_ON_CLOSE, before_waiting)) {}
 
-FileLock::~FileLock() {
-    CloseHandle(handle_of(m_descriptor));
+FileLock::~FileLock() = default;
+
+fs::path FileReplacement::behind_links(const fs::path& file) {
+    std::error_code told_by_opening;
+    return resolved_path(file, told_by_opening);
 }
 
-FileReplacement::FileReplacement(const fs::path& file) {
-    require_replaceable(file);
-    std::error_code error;
-    m_file = resolved_path(file, error);
-    m_draft = m_file.parent_path() / format(".{}.new", m_file.filename().string());
-    if (!error) {
-        create_directories(m_file.parent_path(), error);
-    }
-    if (error) {
-        fail("{}: cannot be written: {}", file.string(), error.message());
-    }
-    m_descriptor = number_of(open_in_turn(m_draft, 0).release());
+Descriptor FileReplacement::lock_draft() const {
+    return open_locked(m_draft, 0);
 }
 
 FileReplacement::~FileReplacement() {
-    if (!m_committed) {
+    if (!m_committed && m_kind == Kind::lasting) {
         FILE_DISPOSITION_INFO removal{TRUE};
         SetFileInformationByHandle(handle_of(m_descriptor), FileDispositionInfo, &removal, sizeof removal);
-        CloseHandle(handle_of(m_descriptor));
     }
 }
 
@@ -124,15 +121,15 @@ void FileReplacement::commit(ByteView content) {
         copy_access_list(m_file, m_draft);
     }
     const HANDLE draft = handle_of(m_descriptor);
-    if (!SetEndOfFile(draft) || !write_whole(draft, content) || !FlushFileBuffers(draft)) {
+    if (!SetEndOfFile(draft) || !m_descriptor.write(content) || (m_kind == Kind::lasting && !FlushFileBuffers(draft))) {
         fail_on(m_file, "written");
     }
-    if (!outwait_lock([&] { return rename_open_file(draft, m_file.native()); })) {
+    if (!retry_while_locked([&] { return rename_open_file(draft, m_file.native()); })) {
         fail("{}: cannot be written: {}. Another program may have it open", m_file.string(),
              error_text(GetLastError()));
     }
     // At once, for most programs cannot read a file that is open like this.
-    CloseHandle(draft);
+    m_descriptor.close();
     m_committed = true;
 }
 
@@ -146,7 +143,7 @@ void remove_tree(const fs::path& path) {
             SetLastError(GetLastError() == ERROR_DIR_NOT_EMPTY ? ERROR_SHARING_VIOLATION : GetLastError());
             return is_gone;
         };
-        if (!outwait_lock(attempt)) {
+        if (!retry_while_locked(attempt)) {
             fail_on(one, "removed");
         }
     });
@@ -157,7 +154,7 @@ void rename_path(const fs::path& from, const fs::path& to) {
     if (is_real_folder(GetFileAttributesW(from.c_str()))) {
         RemoveDirectoryW(to.c_str());
     }
-    if (!outwait_lock([&] {
+    if (!retry_while_locked([&] {
             return MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
         })) {
         const DWORD cause = GetLastError();

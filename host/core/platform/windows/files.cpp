@@ -32,11 +32,7 @@ InputFile::InputFile(std::filesystem::path path) : m_path(std::move(path)) {
         fail("{}: cannot be read: not a regular file", m_path.string());
     }
     m_size = joined(information.nFileSizeHigh, information.nFileSizeLow);
-    m_descriptor = number_of(file.release());
-}
-
-InputFile::~InputFile() {
-    CloseHandle(handle_of(m_descriptor));
+    m_file = std::move(file);
 }
 
 size_t InputFile::read_at(uint64_t offset, char* buffer, size_t size) const {
@@ -45,8 +41,7 @@ size_t InputFile::read_at(uint64_t offset, char* buffer, size_t size) const {
         OVERLAPPED place{};
         place.Offset = static_cast<DWORD>(offset + filled);
         place.OffsetHigh = static_cast<DWORD>((offset + filled) >> 32);
-        if (!ReadFile(handle_of(m_descriptor), buffer + filled, std::min<size_t>(size - filled, 1 << 30), &got,
-                      &place) &&
+        if (!ReadFile(handle_of(m_file), buffer + filled, std::min<size_t>(size - filled, 1 << 30), &got, &place) &&
             GetLastError() != ERROR_HANDLE_EOF) {
             fail_on(m_path, "read");
         }

@@ -10,8 +10,6 @@ namespace preheat::platform {
 namespace {
 
 constexpr int status_interrupted = 1;
-constexpr int status_not_executable = 126;
-constexpr int status_not_found = 127;
 
 std::atomic<bool> console_has_interrupted = false;
 

@@ -16,15 +16,6 @@ fs::path known_folder(const KNOWNFOLDERID& id) {
     return folder;
 }
 
-// XDG's variables count here too, so that one script moves these folders on every system.
-fs::path user_folder(const std::string& variable, const KNOWNFOLDERID& id, const wchar_t* inner) {
-    if (const fs::path folder = environment_variable(variable).value_or(""); folder.is_absolute()) {
-        return folder / "preheat";
-    }
-    const fs::path known = known_folder(id);
-    return known.empty() ? known : known / inner;
-}
-
 // In the letter case that it has on the disk. Empty if it is not there.
 fs::path final_path(const fs::path& path) {
     const Handle file = open_file(path, 0);
@@ -58,24 +49,18 @@ fs::path home_folder() {
 }
 
 std::vector<fs::path> steam_installs() {
-    const fs::path install = registry_text(HKEY_CURRENT_USER, LR"(Software\Valve\Steam)", L"SteamPath");
+    const fs::path install = text_from([](wchar_t* buffer, DWORD size) -> DWORD {
+        DWORD bytes = size * sizeof(wchar_t);
+        const LSTATUS status = RegGetValueW(HKEY_CURRENT_USER, LR"(Software\Valve\Steam)", L"SteamPath", RRF_RT_REG_SZ,
+                                            nullptr, buffer, &bytes);
+        return status == ERROR_SUCCESS ? std::wcslen(buffer) : status == ERROR_MORE_DATA ? size : 0;
+    });
     return install.empty() ? std::vector<fs::path>{} : std::vector{install};
 }
 
-fs::path user_config_folder() {
-    return user_folder("XDG_CONFIG_HOME", FOLDERID_RoamingAppData, L"preheat");
-}
-
-fs::path user_cache_folder() {
-    return user_folder("XDG_CACHE_HOME", FOLDERID_LocalAppData, LR"(preheat\cache)");
-}
-
-fs::path user_data_folder() {
-    return user_folder("XDG_DATA_HOME", FOLDERID_LocalAppData, L"preheat");
-}
-
-fs::path user_state_folder() {
-    return user_folder("XDG_STATE_HOME", FOLDERID_LocalAppData, L"preheat");
+fs::path default_user_folder(UserFolder kind) {
+    const fs::path known = known_folder(kind == UserFolder::config ? FOLDERID_RoamingAppData : FOLDERID_LocalAppData);
+    return known.empty() ? known : known / (kind == UserFolder::cache ? LR"(preheat\cache)" : L"preheat");
 }
 
 fs::path resolved_path(const fs::path& path, std::error_code& error) {

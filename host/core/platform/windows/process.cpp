@@ -83,8 +83,6 @@ public:
             fail_to_start();
         }
     }
-    HandleList(const HandleList&) = delete;
-    HandleList& operator=(const HandleList&) = delete;
     ~HandleList() { DeleteProcThreadAttributeList(get()); }
 
     [[nodiscard]] bool is_empty() const { return m_handles.empty(); }

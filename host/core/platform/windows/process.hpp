@@ -31,8 +31,6 @@ class Process {
 public:
     // Throws a std::system_error, whose text is only the cause.
     explicit Process(const Start& start);
-    Process(const Process&) = delete;
-    Process& operator=(const Process&) = delete;
     ~Process();
 
     [[nodiscard]] HANDLE handle() const { return m_process.get(); }

@@ -12,8 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t max_copied_bytes = 256 << 20;
-
 std::string cause_of(DWORD code) {
     // Windows' own texts for these do not say what is wrong.
     switch (code) {
@@ -26,6 +24,11 @@ std::string cause_of(DWORD code) {
     default:
         return error_text(code);
     }
+}
+
+void remove_copy(const fs::path* copy) {
+    DeleteFileW(copy->c_str());
+    delete copy;
 }
 
 // Removes what a kill has left. A copy that is loaded cannot be removed, and a new one may be about to be loaded.
@@ -41,20 +44,8 @@ void sweep(const fs::path& folder) {
 } // namespace
 
 struct SharedLibrary::Loaded {
-    Loaded() = default;
-    Loaded(const Loaded&) = delete;
-    Loaded& operator=(const Loaded&) = delete;
-    ~Loaded() {
-        if (module != nullptr) {
-            FreeLibrary(module);
-        }
-        if (!copy.empty()) {
-            DeleteFileW(copy.c_str());
-        }
-    }
-
-    HMODULE module = nullptr;
-    fs::path copy;
+    std::shared_ptr<const fs::path> copy; // The file is removed after the library is freed.
+    std::unique_ptr<std::remove_pointer_t<HMODULE>, decltype(&FreeLibrary)> module{nullptr, FreeLibrary};
 };
 
 SharedLibrary::SharedLibrary(const fs::path& file, bool from_system) : m_library(std::make_shared<Loaded>()) {
@@ -62,7 +53,7 @@ SharedLibrary::SharedLibrary(const fs::path& file, bool from_system) : m_library
     const DWORD search = LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | (from_system ? 0 : LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR);
     DWORD error_mode = 0;
     SetThreadErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX, &error_mode);
-    m_library->module = LoadLibraryExW(file.c_str(), nullptr, search);
+    m_library->module.reset(LoadLibraryExW(file.c_str(), nullptr, search));
     const DWORD cause = GetLastError();
     SetThreadErrorMode(error_mode, nullptr);
     if (m_library->module == nullptr) {
@@ -82,11 +73,11 @@ SharedLibrary SharedLibrary::private_copy(const fs::path& file) {
     make_folders(folder);
     sweep(folder);
     std::random_device random;
-    Loaded unloaded;
-    unloaded.copy = folder / format("{:08x}{:08x}-{}", random(), random(), file.filename().string());
-    write_new_file(unloaded.copy, bytes);
-    SharedLibrary library{unloaded.copy};
-    library.m_library->copy.swap(unloaded.copy);
+    const std::shared_ptr<const fs::path> copy{
+        new fs::path{folder / format("{:08x}{:08x}-{}", random(), random(), file.filename().string())}, remove_copy};
+    write_new_file(*copy, bytes);
+    SharedLibrary library{*copy};
+    library.m_library->copy = copy;
     return library;
 }
 
@@ -99,7 +90,7 @@ bool SharedLibrary::has_library_suffix(const fs::path& file) {
 }
 
 SharedLibrary::Function SharedLibrary::function(const char* name) const {
-    return reinterpret_cast<Function>(GetProcAddress(m_library->module, name));
+    return reinterpret_cast<Function>(GetProcAddress(m_library->module.get(), name));
 }
 
 } // namespace preheat::platform

@@ -1,6 +1,6 @@
 #include "host/core/platform/windows/system.hpp"
 
-#include "host/core/base/error.hpp"
+#include "host/core/base/format.hpp"
 
 #include <boost/nowide/utf/convert.hpp>
 
@@ -8,12 +8,8 @@
 #include <array>
 
 namespace preheat::platform {
-namespace {
 
-constexpr DWORD retry_ms = 10;
 constexpr int retries = 200;
-
-} // namespace
 
 std::wstring to_utf16(std::string_view text) {
     return boost::nowide::utf::convert_string<wchar_t>(text.data(), text.data() + text.size());
@@ -23,7 +19,11 @@ std::string to_utf8(std::wstring_view text) {
     return boost::nowide::utf::convert_string<char>(text.data(), text.data() + text.size());
 }
 
-std::string error_text(DWORD code) {
+int last_error() {
+    return static_cast<int>(GetLastError());
+}
+
+std::string error_text(int code) {
     // std::filesystem's errors have these words too.
     switch (code) {
     case ERROR_FILE_NOT_FOUND:
@@ -42,11 +42,7 @@ std::string error_text(DWORD code) {
     return text.empty() ? format("error {}", code) : text;
 }
 
-void fail_on(const std::filesystem::path& path, const char* action, DWORD cause) {
-    fail("{}: cannot be {}: {}", path.string(), action, error_text(cause));
-}
-
-bool outwait_lock(const std::function<bool()>& attempt) {
+bool retry_while_locked(const std::function<bool()>& attempt) {
     for (int left = retries; !attempt(); --left) {
         // The second is what a rename, or a file that is about to go, gives.
         if ((GetLastError() != ERROR_SHARING_VIOLATION && GetLastError() != ERROR_ACCESS_DENIED) || left == 0) {
@@ -68,34 +64,17 @@ Handle open_file(const std::filesystem::path& path, DWORD access, DWORD share, D
     }
 }
 
-Handle open_in_turn(const std::filesystem::path& path, DWORD flags, const std::function<void()>& before_waiting) {
-    for (bool waited = false;; waited = true) {
-        Handle file;
-        const bool is_answered = outwait_lock([&] {
-            file = Handle{CreateFileW(path.c_str(), GENERIC_WRITE | DELETE, FILE_SHARE_READ, nullptr, OPEN_ALWAYS,
-                                      flags | FILE_FLAG_OPEN_REPARSE_POINT, nullptr)};
-            return file || GetLastError() == ERROR_SHARING_VIOLATION;
-        });
-        if (!is_answered) {
-            fail_on(path, "written");
-        }
-        if (file) {
-            return file;
-        }
-        if (!waited && before_waiting) {
-            before_waiting();
-        }
-        Sleep(retry_ms);
-    }
-}
-
-bool write_whole(HANDLE file, std::string_view bytes) {
+bool Descriptor::write(ByteView bytes) const {
     for (DWORD written = 0; !bytes.empty(); bytes.remove_prefix(written)) {
-        if (!WriteFile(file, bytes.data(), std::min<size_t>(bytes.size(), 1 << 30), &written, nullptr)) {
+        if (!WriteFile(handle_of(*this), bytes.data(), std::min<size_t>(bytes.size(), 1 << 30), &written, nullptr)) {
             return false;
         }
     }
     return true;
+}
+
+bool Descriptor::close() {
+    return !*this || CloseHandle(LongToHandle(release()));
 }
 
 std::wstring text_from(const std::function<DWORD(wchar_t* buffer, DWORD size)>& call) {
@@ -105,14 +84,6 @@ std::wstring text_from(const std::function<DWORD(wchar_t* buffer, DWORD size)>& 
             return text;
         }
     }
-}
-
-std::wstring registry_text(HKEY root, const wchar_t* key, const wchar_t* name) {
-    return text_from([&](wchar_t* buffer, DWORD size) -> DWORD {
-        DWORD bytes = size * sizeof(wchar_t);
-        const LSTATUS status = RegGetValueW(root, key, name, RRF_RT_REG_SZ, nullptr, buffer, &bytes);
-        return status == ERROR_SUCCESS ? std::wcslen(buffer) : status == ERROR_MORE_DATA ? size : 0;
-    });
 }
 
 } // namespace preheat::platform

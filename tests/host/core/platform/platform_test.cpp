@@ -1,8 +1,11 @@
 // What Linux and the libraries do that code inside a game has to allow for.
+#include "host/core/base/error.hpp"
 #include "host/core/base/log.hpp"
+#include "host/core/platform/channel.hpp"
+#include "host/core/platform/file_changes.hpp"
 #include "host/core/platform/file_watch.hpp"
 #include "host/core/platform/files.hpp"
-#include "host/core/platform/linux/system_file.hpp"
+#include "host/core/platform/linux/system.hpp"
 #include "tests/support/process.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -125,4 +128,36 @@ BOOST_AUTO_TEST_CASE(a_full_log_that_cannot_begin_anew_ends_and_the_listener_hea
     log.warn("{}", std::string(300, 'x'));
     log.warn("short");
     BOOST_TEST(heard == 3);
+}
+
+BOOST_AUTO_TEST_CASE(a_channel_carries_a_large_message_and_tells_silence_from_a_closed_end) {
+    auto ends = platform::connected_pair();
+    const platform::Channel ours{ends.first.release()};
+    std::optional<platform::Channel> theirs{ends.second.release()};
+    const Bytes large(5 << 20, 'x');
+    auto sending = std::async(std::launch::async, [&] { theirs->send(large); });
+    BOOST_TEST((ours.receive() == large));
+    sending.get();
+    const auto soon = [] { return std::chrono::steady_clock::now() + std::chrono::milliseconds{10}; };
+    BOOST_CHECK_EXCEPTION((void)ours.receive(soon()), platform::ChannelBroke,
+                          [](auto& broke) { return broke.timed_out; });
+    BOOST_CHECK_EXCEPTION(theirs->send(large, soon()), platform::ChannelBroke,
+                          [](auto& broke) { return broke.timed_out; });
+    theirs.reset();
+    BOOST_CHECK_EXCEPTION((void)ours.receive(), platform::ChannelBroke, [](auto& broke) { return !broke.timed_out; });
+    BOOST_CHECK_THROW(ours.send("no SIGPIPE"), platform::ChannelBroke);
+    ours.wait_until_closed();
+}
+
+BOOST_AUTO_TEST_CASE(a_scratch_file_gets_no_folder_and_its_failure_leaves_a_draft) {
+    using platform::FileReplacement;
+    const TempFolder folder;
+    BOOST_CHECK_THROW(FileReplacement(folder / "gone/note", FileReplacement::Kind::scratch), Error);
+    FileReplacement{folder / "note", FileReplacement::Kind::scratch}.commit("first");
+    BOOST_TEST(read_file(folder / "note") == "first");
+    BOOST_TEST(!exists(folder / ".note.new"));
+
+    permissions(folder / "note", std::filesystem::perms::owner_read);
+    BOOST_CHECK_THROW(FileReplacement(folder / "note", FileReplacement::Kind::scratch).commit("second"), Error);
+    BOOST_TEST(exists(folder / ".note.new"));
 }

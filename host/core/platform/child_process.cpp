@@ -1,0 +1,19 @@
+#include "host/core/platform/child_process.hpp"
+
+#include "host/core/platform/paths.hpp"
+
+namespace preheat::platform {
+
+std::vector<Descriptor> ChildProcess::connect(std::vector<std::string>& arguments, size_t channel_count) {
+    arguments.insert(arguments.begin(), own_program().string());
+    std::vector<Descriptor> childs_ends;
+    for (size_t i = 0; i != channel_count; ++i) {
+        auto [ours, theirs] = connected_pair();
+        arguments.push_back(std::to_string(theirs.number()));
+        m_channels.emplace_back(ours.release());
+        childs_ends.push_back(std::move(theirs));
+    }
+    return childs_ends;
+}
+
+} // namespace preheat::platform
