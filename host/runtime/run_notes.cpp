@@ -6,8 +6,6 @@
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/paths.hpp"
 
-#include <random>
-
 namespace preheat::runtime {
 namespace {
 
@@ -30,12 +28,6 @@ void remove_abandoned_folders(const fs::path& parent) {
 }
 
 } // namespace
-
-Hash unique_id() {
-    std::random_device random;
-    return hash_of(std::array{random(), random(), random(), random()},
-                   std::chrono::steady_clock::now().time_since_epoch().count());
-}
 
 RunNoteWriter::RunNoteWriter() : m_folder(platform::environment_variable(play_variable)) {}
 

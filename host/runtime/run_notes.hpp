@@ -26,9 +26,6 @@ struct RunNote {
     frame::PlayFigures figures;
 };
 
-// Different in every call and process.
-Hash unique_id();
-
 // Keeps one note up to date. It does nothing without `preheat run`, or once that has ended. [one thread at a time]
 class RunNoteWriter {
 public:

@@ -15,10 +15,6 @@ namespace tables = store::tables;
 
 constexpr size_t entries_per_migrated_batch = 256;
 
-bool is(const store::Table& table, const store::Table& other) {
-    return table.name == std::string_view{other.name};
-}
-
 bool has(const store::Backend& backend, const store::Key& key) {
     bool found = false;
     backend.get({&key, 1}, [&](size_t, ByteView) { found = true; });
@@ -34,7 +30,7 @@ Bytes value_in(const Hash& key, ByteView envelope) {
 store::Backend::Entry merged_with_recorded(store::Backend::Entry entry, const store::Backend& recordings) {
     const Hash& hash = entry.key.hash;
     entry.keep_existing = store::inspect(hash, entry.value) != store::Condition::whole;
-    if (is(entry.key.table, tables::history) && !entry.keep_existing) {
+    if (entry.key.table == tables::history && !entry.keep_existing) {
         recordings.get({&entry.key, 1}, [&](size_t, ByteView recorded) {
             if (const Bytes earlier = value_in(hash, recorded); !earlier.empty()) {
                 auto uses = unpack<precompile::HistoryEntry>(earlier);
@@ -67,12 +63,12 @@ SplitCache::SplitCache(Backend cache, Backend recordings)
 }
 
 bool SplitCache::is_recorded(const store::Table& table) const {
-    return m_has_two_places && (table.table_class == PREHEAT_TABLE_PRECIOUS || is(table, tables::launches) ||
-                                is(table, tables::environment));
+    return m_has_two_places &&
+           (table.table_class == PREHEAT_TABLE_PRECIOUS || table == tables::launches || table == tables::environment);
 }
 
 bool SplitCache::may_be_recorded(const store::Table& table) const {
-    return is_recorded(table) || (m_has_two_places && is(table, tables::modules));
+    return is_recorded(table) || (m_has_two_places && table == tables::modules);
 }
 
 void SplitCache::add_code_of(const Entry& pipeline, Code& code, std::vector<Entry>& entries) const {
@@ -128,7 +124,7 @@ void SplitCache::migrate() const {
         Backend::get(keys, [&](size_t index, ByteView value) { found.push_back({keys[index], Bytes{value}}); });
         std::vector<Entry> entries;
         for (Entry& entry : found) {
-            if (is(entry.key.table, tables::pipelines)) {
+            if (entry.key.table == tables::pipelines) {
                 add_code_of(entry, code, entries);
             }
             entries.push_back(merged_with_recorded(std::move(entry), m_recordings));
@@ -165,15 +161,15 @@ void SplitCache::put(std::span<const Entry> entries) const {
     }
     Code code;
     for (const Entry& entry : entries) {
-        if (is(entry.key.table, tables::modules) && !(entry.keep_existing && code.incoming.contains(entry.key.hash))) {
+        if (entry.key.table == tables::modules && !(entry.keep_existing && code.incoming.contains(entry.key.hash))) {
             code.incoming[entry.key.hash] = &entry;
         }
     }
     std::vector<Entry> recorded;
     for (const Entry& entry : entries) {
-        if (is(entry.key.table, tables::pipelines)) {
+        if (entry.key.table == tables::pipelines) {
             add_code_of(entry, code, recorded);
-        } else if (is(entry.key.table, tables::modules) && has(m_recordings, entry.key)) {
+        } else if (entry.key.table == tables::modules && has(m_recordings, entry.key)) {
             add_module(entry.key.hash, code, recorded);
         }
     }
@@ -181,7 +177,7 @@ void SplitCache::put(std::span<const Entry> entries) const {
     for (const Entry& entry : entries) {
         if (is_recorded(entry.key.table)) {
             recorded.push_back(entry);
-        } else if (!is(entry.key.table, tables::modules) || !code.needed.contains(entry.key.hash)) {
+        } else if (entry.key.table != tables::modules || !code.needed.contains(entry.key.hash)) {
             cached.push_back(entry);
         }
     }

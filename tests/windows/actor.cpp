@@ -22,7 +22,7 @@ int main() {
             print(word);
         }
         for (const auto& [name, value] : own_environment()) {
-            print(to_utf8(name).append("=").append(to_utf8(value)));
+            print(narrow(name).append("=").append(narrow(value)));
         }
     } else if (words[1] == "crash") {
         return *reinterpret_cast<volatile int*>(words.size());

@@ -3,6 +3,9 @@
 #include <boost/algorithm/hex.hpp>
 #include <xxhash.h>
 
+#include <chrono>
+#include <random>
+
 namespace preheat {
 
 Hash hash_bytes(ByteView bytes) {
@@ -11,6 +14,13 @@ Hash hash_bytes(ByteView bytes) {
     Hash hash;
     std::memcpy(hash.bytes.data(), canonical.digest, sizeof canonical.digest);
     return hash;
+}
+
+Hash unique_id() {
+    std::random_device random;
+    const auto now = static_cast<unsigned>(std::chrono::steady_clock::now().time_since_epoch().count());
+    const std::array numbers{random(), random(), random(), random(), now};
+    return hash_bytes({reinterpret_cast<const char*>(numbers.data()), sizeof numbers});
 }
 
 Hash hash_after(const Hash& before, ByteView bytes) {

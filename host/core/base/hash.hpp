@@ -25,7 +25,9 @@ struct Hash {
 };
 
 Hash hash_bytes(ByteView bytes);
-// The hash of `bytes` coming after whatever `before` stands for.
+// Returns a value that no other call returns, in any process.
+Hash unique_id();
+// Extends the hash `before` with `bytes`.
 Hash hash_after(const Hash& before, ByteView bytes);
 
 } // namespace preheat

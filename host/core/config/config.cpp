@@ -9,6 +9,7 @@
 #include "host/core/platform/paths.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace preheat::config {
@@ -56,6 +57,11 @@ bool is_refused_to_set(const Config& config, const Setting& setting, const Given
            !why_refused(setting, given, facts_of_set(config.set_folder())).empty();
 }
 
+Value plain_value(const Setting& setting, const Given& given) {
+    std::vector<std::string> items = plain_items(setting, given);
+    return {form_of(setting.type) == Form::list ? write_list(items) : items.front(), given.origin, std::move(items)};
+}
+
 // A value that is refused to a set is no problem: it is no reason to stop, and the log names it.
 std::optional<Problem> problem_with(const Config& config, const Given& given, std::span<const Setting> declared) {
     std::string prefix;
@@ -98,8 +104,6 @@ Config::Config(const Flags& flags) {
     }
 
     add_flags(flags);
-    m_sources.emplace_back(
-        [folder = m_working_folder](const std::string& name) { return from_variable(name, folder); });
     if (!named.empty() || exists(symlink_status(m_file, ignored))) {
         add_ini(m_file, Source::players_ini);
     }
@@ -130,32 +134,17 @@ void Config::add_set() {
 }
 
 std::vector<std::filesystem::path> Config::files() const {
-    std::vector<std::filesystem::path> files;
-    if (!m_file.empty()) {
-        files.push_back(m_file);
-    }
-    if (!m_set_folder.empty()) {
-        files.push_back(m_set_folder / set_ini);
-    }
+    std::vector files{m_file, m_set_folder.empty() ? m_set_folder : m_set_folder / set_ini};
+    std::erase(files, std::filesystem::path{});
     return files;
-}
-
-void Config::add_source(std::vector<Given> values) {
-    m_sources.emplace_back([values = std::move(values)](const std::string& name) {
-        std::vector<Given> found;
-        std::copy_if(values.rbegin(), values.rend(), std::back_inserter(found),
-                     [&](const Given& given) { return given.name == name; });
-        return found;
-    });
 }
 
 void Config::add_flags(const Flags& flags) {
     const Origin set_flag{Source::flag, "--set"};
-    std::vector<Given> values;
     for (const std::string& text : flags.overrides) {
         if (const size_t equals = text.find('='); equals != std::string::npos) {
-            values.push_back({lower(trim(text.substr(0, equals))), text.substr(equals + 1), Written::as_argument,
-                              set_flag, m_working_folder});
+            m_written.push_back({lower(trim(text.substr(0, equals))), text.substr(equals + 1), Written::as_argument,
+                                 set_flag, m_working_folder});
         } else {
             m_unreadable.push_back(
                 {set_flag, "", format("\"{}\" has no value. Write SECTION.KEY=VALUE.", excerpt(text))});
@@ -164,14 +153,13 @@ void Config::add_flags(const Flags& flags) {
     if (!flags.cache_dir.empty()) {
         // A whole path comes from a shell or a game, which has replaced the variables in it.
         const std::string typed = flags.cache_dir.string();
-        values.push_back({host_settings().cache_dir.name,
-                          flags.cache_dir.is_absolute() ? escape_path(typed) : typed,
-                          Written::as_argument,
-                          {Source::flag, "--cache-dir"},
-                          m_working_folder});
+        m_written.push_back({host_settings().cache_dir.name,
+                             flags.cache_dir.is_absolute() ? escape_path(typed) : typed,
+                             Written::as_argument,
+                             {Source::flag, "--cache-dir"},
+                             m_working_folder});
     }
-    m_written.insert(m_written.end(), values.begin(), values.end());
-    add_source(std::move(values));
+    m_values.assign(m_written.rbegin(), m_written.rend());
 }
 
 void Config::add_ini(const std::filesystem::path& file, Source source) {
@@ -208,7 +196,7 @@ void Config::add_ini(const std::filesystem::path& file, Source source) {
                 section_values = &for_all_games;
                 prefix = name + '.';
                 if (line + 1 == lines.end() || line[1].kind == IniLine::Kind::section) {
-                    m_empty_sections.push_back({name, origin});
+                    m_empty_sections.push_back({.name = name, .origin = origin});
                 }
             } catch (const Error& error) {
                 m_unreadable.push_back({origin, "", format("[game.NAME]: {}", error.what())});
@@ -224,47 +212,29 @@ void Config::add_ini(const std::filesystem::path& file, Source source) {
         }
     }
     std::erase_if(m_written, [&](const Given& given) { return unchecked.contains(given.origin.text); });
-    add_source(std::move(for_this_game));
-    add_source(std::move(for_all_games));
-}
-
-Config::Chosen Config::choose(const Setting& setting) const {
-    for (const Lookup& source : m_sources) {
-        for (const Given& given : source(setting.name)) {
-            if (is_refused_to_set(*this, setting, given)) {
-                continue;
-            }
-            try {
-                return {plain_items(setting, given), given.origin};
-            } catch (const Error&) {
-                continue; // problems() tells of it.
-            }
-        }
-    }
-    return {plain_items(setting, {.value = setting.fallback, .written = Written::in_ini, .folder = m_working_folder}),
-            Origin{}};
+    m_values.insert(m_values.end(), for_this_game.rbegin(), for_this_game.rend());
+    m_values.insert(m_values.end(), for_all_games.rbegin(), for_all_games.rend());
 }
 
 Value Config::value(const Setting& setting) const {
-    const Chosen chosen = choose(setting);
-    const bool is_list = setting.type == Type::list || setting.type == Type::paths;
-    return {is_list ? write_list(chosen.items) : chosen.items.front(), chosen.origin};
-}
-
-std::string Config::text(const Setting& setting) const {
-    return value(setting).text;
-}
-
-bool Config::flag(const Setting& setting) const {
-    return text(setting) == "true";
+    std::vector<Given> values = from_variable(setting.name, m_working_folder);
+    std::ranges::copy_if(m_values, std::back_inserter(values),
+                         [&](const Given& given) { return given.name == setting.name; });
+    std::ranges::stable_partition(values, [](const Given& given) { return given.origin.source == Source::flag; });
+    for (const Given& given : values) {
+        try {
+            if (!is_refused_to_set(*this, setting, given)) {
+                return plain_value(setting, given);
+            }
+        } catch (const Error&) {
+            // problems() reports it.
+        }
+    }
+    return plain_value(setting, {.value = setting.fallback, .written = Written::in_ini, .folder = m_working_folder});
 }
 
 int64_t Config::number(const Setting& setting) const {
     return setting.type == Type::boolean ? int64_t{flag(setting)} : std::stoll(text(setting));
-}
-
-std::vector<std::string> Config::list(const Setting& setting) const {
-    return choose(setting).items;
 }
 
 std::vector<Problem> Config::problems(std::span<const Setting> declared) const {
@@ -286,7 +256,7 @@ std::vector<Problem> Config::problems(std::span<const Setting> declared) const {
         }
     }
     // A wrong section that has keys shows in their names.
-    for (const Heading& heading : m_empty_sections) {
+    for (const Given& heading : m_empty_sections) {
         if (problems.size() <= max_problems && std::count(sections.begin(), sections.end(), heading.name) == 0) {
             problems.push_back({heading.origin, heading.name,
                                 format("[{}]: no setting is in such a section.{}", excerpt(heading.name),
@@ -315,19 +285,15 @@ std::optional<std::string> game_of_section(std::string_view section) {
 
 const Setting& find_setting(std::span<const Setting> declared, std::string_view name) {
     const std::string wanted = lower(trim(name));
-    for (const Setting& setting : declared) {
-        if (setting.name == wanted) {
-            return setting;
-        }
+    if (const auto found = std::ranges::find(declared, wanted, &Setting::name); found != declared.end()) {
+        return *found;
     }
     // The right key in the wrong section is as near as two wrong letters.
     const auto distance = [&](const Setting& setting) {
         const size_t whole = edit_distance(wanted, setting.name);
         return std::pair{std::min(whole, 2 + 2 * edit_distance(key_of(wanted), key_of(setting.name))), whole};
     };
-    const auto nearest = std::min_element(declared.begin(), declared.end(), [&](const Setting& a, const Setting& b) {
-        return distance(a) < distance(b);
-    });
+    const auto nearest = std::ranges::min_element(declared, {}, distance);
     refuse("{}: there is no such setting.{}", excerpt(wanted),
            nearest == declared.end() ? "" : suggestion(wanted, {&nearest->name, 1}));
 }

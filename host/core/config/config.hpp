@@ -2,7 +2,6 @@
 #include "host/core/config/given.hpp"
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <span>
 
@@ -19,6 +18,7 @@ struct Flags {
 struct Value {
     std::string text; // In its plain form: "true", "15", a choice in lower case, an absolute path.
     Origin origin;
+    std::vector<std::string> items; // A list has any number, and every other value has one.
 };
 
 // An unreadable line, an unknown key or a bad value.
@@ -55,32 +55,18 @@ public:
     [[nodiscard]] const std::filesystem::path& set_folder() const { return m_set_folder; }
 
     [[nodiscard]] Value value(const Setting& setting) const;
-    [[nodiscard]] std::string text(const Setting& setting) const;
-    [[nodiscard]] bool flag(const Setting& setting) const;
+    [[nodiscard]] std::string text(const Setting& setting) const { return value(setting).text; }
+    [[nodiscard]] bool flag(const Setting& setting) const { return text(setting) == "true"; }
     [[nodiscard]] int64_t number(const Setting& setting) const;
-    [[nodiscard]] std::vector<std::string> list(const Setting& setting) const;
+    [[nodiscard]] std::vector<std::string> list(const Setting& setting) const { return value(setting).items; }
 
     // Checks every value that was given. A cause names the nearest valid choice.
     [[nodiscard]] std::vector<Problem> problems(std::span<const Setting> declared) const;
 
 private:
-    // The values that one place gives for a setting's name, the one that counts first.
-    using Lookup = std::function<std::vector<Given>(const std::string& name)>;
-
-    struct Chosen {
-        std::vector<std::string> items;
-        Origin origin;
-    };
-    struct Heading {
-        std::string name;
-        Origin origin;
-    };
-
-    void add_source(std::vector<Given> values);
     void add_flags(const Flags& flags);
     void add_ini(const std::filesystem::path& file, Origin::Source source);
     void add_set();
-    [[nodiscard]] Chosen choose(const Setting& setting) const;
 
     std::string m_game;
     bool m_game_was_named = false;
@@ -88,12 +74,12 @@ private:
     std::filesystem::path m_sets_folder;
     std::filesystem::path m_set_folder;
     std::filesystem::path m_working_folder;
-    std::vector<Lookup> m_sources; // In order of precedence.
+    std::vector<Given> m_values; // Those of flags and INIs, in order of precedence.
 
     // For problems().
     std::vector<Problem> m_unreadable;
-    std::vector<Given> m_written; // Other games' values too.
-    std::vector<Heading> m_empty_sections;
+    std::vector<Given> m_written;        // Other games' values too.
+    std::vector<Given> m_empty_sections; // These have only a name and an origin.
 };
 
 // Returns the NAME of "game.NAME" in lower case, and nothing for any other section. Throws for a name that cannot be

@@ -75,6 +75,13 @@ std::string plain_item(const Setting& setting, const std::string& item, const st
 
 } // namespace
 
+Form form_of(Type type) {
+    if (type == Type::list || type == Type::paths) {
+        return Form::list;
+    }
+    return type == Type::path ? Form::path : Form::text;
+}
+
 std::string variable_of(const std::string& name) {
     std::string variable = "PREHEAT_";
     for (const char letter : name) {

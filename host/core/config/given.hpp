@@ -26,6 +26,9 @@ struct Given {
     std::filesystem::path folder; // Where a relative path starts.
 };
 
+// Says how a value of this type is written in an INI.
+Form form_of(Type type);
+
 // Returns the value in its plain form: one item, or any number for a list. If `setting` does not allow it, throws an
 // Error that gives the cause, but not the place.
 std::vector<std::string> plain_items(const Setting& setting, const Given& given);

@@ -11,7 +11,6 @@ namespace {
 
 constexpr size_t max_heading_bytes = 255;
 constexpr size_t nowhere = std::string_view::npos;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 bool is_quote(char letter) {
     return letter == '"' || letter == '\'';
@@ -22,80 +21,42 @@ bool is_empty_or_comment(std::string_view text) {
     return text.empty() || text[0] == ';' || text[0] == '#';
 }
 
-// Splits a text into headings and entries. inih cannot do this job: it cuts long lines and headings, hides empty
-// sections, finds blanks by the game's locale, and tells neither where an entry lies nor of any error but the first.
-class Lines {
-public:
-    explicit Lines(std::string_view text) : m_text(text), m_rest(text) {}
-
-    std::vector<IniLine> read() {
-        while (!m_rest.empty()) {
-            const std::string_view line = next_line();
-            if (line.starts_with('[')) {
-                add_heading(line);
-            } else if (!is_empty_or_comment(line) && !m_heading_unreadable) {
-                add_entry(line);
-            }
-        }
-        return std::move(m_lines);
+// Removes the first line from `rest`, and returns it trimmed.
+std::string_view take_line(std::string_view& rest) {
+    std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    rest.remove_prefix(line.size());
+    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<size_t>(rest.size(), 1));
+    // Files that were joined have one in the middle, and some editors add one at each saving.
+    while (line.starts_with(byte_order_mark)) {
+        line.remove_prefix(byte_order_mark.size());
     }
+    return trim(line);
+}
 
-private:
-    std::string_view next_line() {
-        std::string_view line = m_rest.substr(0, m_rest.find_first_of("\r\n"));
-        m_rest.remove_prefix(line.size());
-        m_rest.remove_prefix(m_rest.starts_with("\r\n") ? 2 : std::min<size_t>(m_rest.size(), 1));
-        ++m_number;
-        // Files that were joined have one in the middle, and some editors add one at each saving.
-        while (line.starts_with(byte_order_mark)) {
-            line.remove_prefix(byte_order_mark.size());
-        }
-        m_line = trim(line);
-        return m_line;
+IniLine parse_heading(std::string_view line) {
+    // A game's name may hold brackets.
+    size_t end = line.find(']');
+    while (end != nowhere && !is_empty_or_comment(trim(line.substr(end + 1)))) {
+        end = line.find(']', end + 1);
     }
-
-    void add(IniLine line) {
-        line.number = m_number;
-        line.start = static_cast<size_t>(m_line.data() - m_text.data());
-        line.end = line.start + m_line.size();
-        m_lines.push_back(std::move(line));
+    if (end == nowhere) {
+        return {.problem = format("\"{}\" does not end with ']', so its section is not read.", excerpt(line))};
     }
-
-    void add_heading(std::string_view line) {
-        // A game's name may hold brackets.
-        size_t end = line.find(']');
-        while (end != nowhere && !is_empty_or_comment(trim(line.substr(end + 1)))) {
-            end = line.find(']', end + 1);
-        }
-        m_heading_unreadable = end > max_heading_bytes + 1;
-        if (!m_heading_unreadable) {
-            add({.kind = IniLine::Kind::section, .name = std::string{trim(line.substr(1, end - 1))}});
-        } else if (end == nowhere) {
-            add_unreadable(format("\"{}\" does not end with ']', so its section is not read.", excerpt(line)));
-        } else {
-            add_unreadable(format("a section's name may have {} bytes, so this one is not read.", max_heading_bytes));
-        }
+    if (end > max_heading_bytes + 1) {
+        return {.problem = format("a section's name may have {} bytes, so this one is not read.", max_heading_bytes)};
     }
+    return {.kind = IniLine::Kind::section, .name = std::string{trim(line.substr(1, end - 1))}};
+}
 
-    void add_unreadable(std::string problem) { add({.problem = std::move(problem)}); }
-
-    void add_entry(std::string_view line) {
-        const size_t sign = line.find_first_of("=:");
-        if (sign == 0 || sign == nowhere) {
-            return add_unreadable(format("\"{}\" is not \"key = value\", [section] or a comment.", excerpt(line)));
-        }
-        add({.kind = IniLine::Kind::entry,
-             .name = std::string{trim(line.substr(0, sign))},
-             .value = std::string{trim(line.substr(sign + 1))}});
+IniLine parse_entry(std::string_view line) {
+    const size_t sign = line.find_first_of("=:");
+    if (sign == 0 || sign == nowhere) {
+        return {.problem = format("\"{}\" is not \"key = value\", [section] or a comment.", excerpt(line))};
     }
-
-    std::string_view m_text;
-    std::string_view m_rest;
-    std::string_view m_line;
-    uint32_t m_number = 0;
-    bool m_heading_unreadable = false;
-    std::vector<IniLine> m_lines;
-};
+    return {.kind = IniLine::Kind::entry,
+            .name = std::string{trim(line.substr(0, sign))},
+            .value = std::string{trim(line.substr(sign + 1))}};
+}
 
 // Reads one value from left to right.
 class Items {
@@ -200,6 +161,8 @@ std::vector<IniLine> read_ini(const std::filesystem::path& file) {
     return parse_ini(platform::read_file(file, max_ini_bytes), file);
 }
 
+// inih cannot do this job: it cuts long lines and headings, hides empty sections, finds blanks by the game's locale,
+// and tells neither where an entry lies nor of any error but the first.
 std::vector<IniLine> parse_ini(std::string_view text, const std::filesystem::path& file) {
     const size_t zero = text.find('\0');
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || zero < 2) {
@@ -209,7 +172,21 @@ std::vector<IniLine> parse_ini(std::string_view text, const std::filesystem::pat
         refuse("{}:{}: cannot be read: it holds a zero byte, so it is not text. Save it as UTF-8.", file.string(),
                1 + std::count(text.data(), text.data() + zero, '\n'));
     }
-    return Lines{text}.read();
+    std::vector<IniLine> lines;
+    bool skips_entries = false;
+    std::string_view rest = text;
+    for (uint32_t number = 1; !rest.empty(); ++number) {
+        const std::string_view line = take_line(rest);
+        if (const bool is_heading = line.starts_with('[');
+            is_heading || (!is_empty_or_comment(line) && !skips_entries)) {
+            IniLine& parsed = lines.emplace_back(is_heading ? parse_heading(line) : parse_entry(line));
+            parsed.number = number;
+            parsed.start = static_cast<size_t>(line.data() - text.data());
+            parsed.end = parsed.start + line.size();
+            skips_entries = is_heading && parsed.kind == IniLine::Kind::unreadable;
+        }
+    }
+    return lines;
 }
 
 std::string read_text(std::string_view value, Written written) {

@@ -12,6 +12,7 @@
 namespace preheat::config {
 
 inline constexpr uint64_t max_ini_bytes = 1 << 20;
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 struct IniLine {
     enum class Kind { section, entry, unreadable };

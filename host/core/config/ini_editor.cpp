@@ -11,11 +11,6 @@ namespace {
 
 constexpr size_t max_places = 100;
 constexpr size_t nowhere = std::string_view::npos;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-bool has_control_character(std::string_view text) {
-    return std::ranges::any_of(text, [](unsigned char byte) { return byte < ' ' && byte != '\t'; });
-}
 
 // Whether `line` is like ";key = value".
 bool shows_key(std::string_view line, std::string_view key) {
@@ -27,7 +22,7 @@ bool shows_key(std::string_view line, std::string_view key) {
 
 // Whether `line` would be read back as just this key or heading.
 bool reads_as(std::string_view line, IniLine::Kind kind, std::string_view name) {
-    if (has_control_character(line)) {
+    if (std::ranges::any_of(line, [](unsigned char byte) { return byte < ' ' && byte != '\t'; })) {
         return false;
     }
     const std::vector<IniLine> lines = parse_ini(line, {});

@@ -45,13 +45,6 @@ Places places_of(const IniEditor& ini, const std::string& game, const Setting& s
     return places;
 }
 
-Form form_of(const Setting& setting) {
-    if (setting.type == Type::list || setting.type == Type::paths) {
-        return Form::list;
-    }
-    return setting.type == Type::path ? Form::path : Form::text;
-}
-
 std::optional<std::vector<std::string>> items_in(const std::string& value, const Setting& setting,
                                                  const std::filesystem::path& folder) {
     try {
@@ -63,7 +56,7 @@ std::optional<std::vector<std::string>> items_in(const std::string& value, const
 
 std::string as_written(const Setting& setting, const std::vector<std::string>& plain) {
     const std::vector<std::string> items = typed_items(setting, plain);
-    const Form form = form_of(setting);
+    const Form form = form_of(setting.type);
     if (form == Form::path) {
         return write_path(items.front());
     }
@@ -97,7 +90,7 @@ void write_setting(IniEditor& ini, const std::string& game, const Setting& setti
     for (const size_t entry : places.entries) {
         const auto old_items = items_in(ini.lines()[entry].value, setting, ini.file().parent_path());
         if (!old_items || (entry == places.entries.back() && old_items != items)) {
-            ini.replace(entry, form_of(setting), value);
+            ini.replace(entry, form_of(setting.type), value);
         }
     }
     if (places.entries.empty()) {
@@ -130,7 +123,7 @@ Saved save_setting(const Config& config, const Setting& setting, std::string_vie
 Saved forget_setting(const Config& config, const Setting& setting) {
     return edit_players_ini(config, setting, [&](IniEditor& ini, const std::string& game) {
         for (auto entries = places_of(ini, game, setting).entries; !entries.empty(); entries.pop_back()) {
-            ini.remove(entries.back(), form_of(setting));
+            ini.remove(entries.back(), form_of(setting.type));
         }
     });
 }

@@ -118,17 +118,11 @@ std::string refusal_for_host_setting(const Setting& setting, const std::vector<s
     if (setting.name == host.include_folders.name) {
         return refusal_for_include_folders(items);
     }
-    switch (setting.type) {
-    case Type::boolean:
-    case Type::integer:
-    case Type::choice:
-        return {};
-    case Type::path:
-    case Type::paths:
+    if (setting.type == Type::path || setting.type == Type::paths) {
         return refusal_for_paths(setting, items, set);
-    case Type::text:
-    case Type::list:
-        break;
+    }
+    if (setting.type == Type::boolean || setting.type == Type::integer || setting.type == Type::choice) {
+        return {};
     }
     return is_one_of(setting.name, {host.scheduler.name, host.draw_policy.name, host.answers.name}) ? ""
                                                                                                     : only_the_player;
@@ -154,7 +148,7 @@ bool allows_plugin_setting(const Setting& setting, const std::string& value, con
 // Returns the items with no variable replaced.
 std::vector<std::string> items_as_written(Type type, const Given& given) {
     try {
-        if (type == Type::list || type == Type::paths) {
+        if (form_of(type) == Form::list) {
             return read_list(given.value, given.written);
         }
         std::string item = (type == Type::path ? read_path : read_text)(given.value, given.written);

@@ -1,8 +1,8 @@
 #include "host/core/config/typed_path.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/core/config/given.hpp"
 #include "host/core/config/host_settings.hpp"
-#include "host/core/config/ini.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/platform/paths.hpp"
 
@@ -130,7 +130,7 @@ std::vector<std::string> typed_items(const Setting& setting, std::vector<std::st
 std::string typed_argument(const Setting& setting, const std::vector<std::string>& items) {
     const std::vector<std::string> typed = typed_items(setting, items);
     std::string argument;
-    if (setting.type == Type::list || setting.type == Type::paths) {
+    if (form_of(setting.type) == Form::list) {
         argument = write_list(typed);
     } else {
         argument = setting.type == Type::text ? write_text(typed.front()) : typed.front();

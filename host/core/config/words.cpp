@@ -2,10 +2,12 @@
 
 #include "host/core/base/format.hpp"
 
+#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
 
 namespace preheat::config {
@@ -87,11 +89,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(std::span<const std::string> words) {
-    std::string text;
-    for (const std::string& word : words) {
-        text += text.empty() ? word : ", " + word;
-    }
-    return text;
+    return boost::algorithm::join(std::vector(words.begin(), words.end()), ", ");
 }
 
 std::string excerpt(std::string_view text) {
@@ -100,8 +98,8 @@ std::string excerpt(std::string_view text) {
         --size; // Not in the middle of a UTF-8 character.
     }
     std::string shown{text.substr(0, size)};
-    std::replace_if(
-        shown.begin(), shown.end(), [](unsigned char byte) { return byte < ' '; }, '?');
+    std::ranges::replace_if(
+        shown, [](unsigned char byte) { return byte < ' '; }, '?');
     for (const Blank& blank : unseen_blanks) {
         boost::algorithm::replace_all(shown, blank.bytes, blank.name);
     }
@@ -124,9 +122,7 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string> candidates) {
-    const auto nearest = std::min_element(candidates.begin(), candidates.end(), [&](const auto& a, const auto& b) {
-        return edit_distance(word, a) < edit_distance(word, b);
-    });
+    const auto nearest = std::ranges::min_element(candidates, {}, std::bind_front(edit_distance, word));
     return nearest == candidates.end() ? "" : format(" Did you mean \"{}\"?", *nearest);
 }
 

@@ -1,12 +1,18 @@
 // For the command only: a library must leave signals and the terminal to the game.
 #pragma once
+#include <atomic>
 #include <memory>
 
 namespace preheat::platform {
 
+// Only the handlers of catch_interrupts() set it.
+inline std::atomic<bool> was_interrupted = false;
+
 // From now on the first Ctrl-C, hang-up or request to terminate only makes interrupted() true.
 void catch_interrupts();
-bool interrupted();
+inline bool interrupted() {
+    return was_interrupted;
+}
 
 // Returns 0 if standard error is no terminal.
 unsigned terminal_columns();

@@ -1,6 +1,7 @@
 #pragma once
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,9 @@ void after_fork(void (*in_child)());
 // A signal for this thread waits until `step` has returned, unless a fault has caused it. Threads that `step` starts,
 // and theirs, never get such a signal: a game expects its signals on threads that it knows.
 void without_signals(const std::function<void()>& step);
+
+// libarchive converts names to the locale's encoding, and drops those that do not fit. This gives UTF-8 to the calling
+// thread alone, until the result is destroyed, since the process's locale is the game's.
+[[nodiscard]] std::shared_ptr<void> scoped_utf8_locale();
 
 } // namespace preheat::platform

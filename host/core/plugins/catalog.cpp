@@ -1,5 +1,6 @@
 #include "host/core/plugins/catalog.hpp"
 
+#include "host/core/base/c_text.hpp"
 #include "host/core/base/error.hpp"
 #include "host/core/config/host_settings.hpp"
 #include "host/core/config/words.hpp"
@@ -118,7 +119,7 @@ void Catalog::add_library(const preheat_library* library, const Plugin& shared) 
             Plugin plugin = shared;
             plugin.kind = abi->kind;
             plugin.name = abi->name;
-            plugin.version = abi->version == nullptr ? "" : abi->version;
+            plugin.version = text_of(abi->version);
             plugin.settings = checked_settings(*abi);
             plugin.abi = abi;
             if (plugin.linked_in) {
@@ -141,19 +142,15 @@ void Catalog::add_library(const preheat_library* library, const Plugin& shared) 
 
 const Plugin* Catalog::find(preheat_kind kind, std::string_view name) const {
     const std::string wanted = config::lower(name);
-    for (const Plugin& plugin : m_plugins) {
-        if (plugin.kind == kind && plugin.name == wanted) {
-            return &plugin;
-        }
-    }
-    return nullptr;
+    const auto found =
+        std::ranges::find_if(m_plugins, [&](auto& one) { return one.kind == kind && one.name == wanted; });
+    return found != m_plugins.end() ? &*found : nullptr;
 }
 
 std::vector<config::Setting> Catalog::settings() const {
     std::vector<config::Setting> settings = config::host_settings().all();
     const auto offer_plugins = [&](const config::Setting& selector, preheat_kind kind) {
-        config::Setting& setting = *std::find_if(settings.begin(), settings.end(),
-                                                 [&](const auto& other) { return other.name == selector.name; });
+        config::Setting& setting = *std::ranges::find(settings, selector.name, &config::Setting::name);
         setting.type = config::Type::choice;
         for (const Plugin& plugin : m_plugins) {
             if (plugin.kind == kind) {

@@ -180,8 +180,7 @@ std::vector<config::Setting> checked_settings(const preheat_plugin& plugin) {
         const void* declared = plugin.settings == nullptr ? nullptr : plugin.settings[i];
         config::Setting setting = setting_from(
             checked_struct<preheat_setting>(declared, format("setting {} of {}", i + 1, section)), section);
-        if (std::any_of(settings.begin(), settings.end(),
-                        [&](const auto& other) { return other.name == setting.name; })) {
+        if (std::ranges::count(settings, setting.name, &config::Setting::name) != 0) {
             fail("{} is declared twice.", setting.name);
         }
         settings.push_back(std::move(setting));

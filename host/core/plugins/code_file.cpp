@@ -6,22 +6,15 @@
 
 #include <map>
 #include <mutex>
-#include <random>
 
 namespace preheat::plugins {
 namespace {
-
-// Identifies code whose file is unknown.
-Hash unique_version() {
-    std::random_device random;
-    return hash_bytes(format("{} {} {} {}", random(), random(), random(), random()));
-}
 
 Hash version_now(const std::filesystem::path& path) {
     try {
         return platform::file_state(path).version;
     } catch (const Error&) {
-        return unique_version();
+        return unique_id(); // Code whose file is unknown equals no other.
     }
 }
 
@@ -79,7 +72,7 @@ LoadedFile load_plugin_file(const std::filesystem::path& file) {
     const platform::SharedLibrary library{path};
     const Entry entry = entry_of(library);
     if (!still_loaded) {
-        earlier = {reinterpret_cast<const void*>(entry), version_now(path) == before ? before : unique_version()};
+        earlier = {reinterpret_cast<const void*>(entry), version_now(path) == before ? before : unique_id()};
     }
     return {library, entry(), {path, earlier.version}};
 }

@@ -28,4 +28,17 @@ private:
     std::exception_ptr m_exception;
 };
 
+// Lets a plugin call a lambda through a C function pointer, `call`, whose context is this object. If the pointer's type
+// has a result, that tells whether there has been no exception.
+template <class Function> struct Callback : DeferredException {
+    explicit Callback(Function lambda) : function(lambda) {}
+
+    template <class Result, class... Argument> static Result call(void* context, Argument... arguments) noexcept {
+        auto& self = *static_cast<Callback*>(context);
+        return static_cast<Result>(self.callback([&] { self.function(arguments...); }));
+    }
+
+    Function function;
+};
+
 } // namespace preheat::plugins

@@ -11,42 +11,26 @@
 namespace preheat::plugins {
 namespace {
 
-// Collects what goes wrong during one call into a plugin.
-class CallErrors : public DeferredException {
-public:
-    [[nodiscard]] const preheat_sink* error() const { return &m_error; }
-
-    void end(preheat_status status) const {
-        rethrow();
-        if (status != PREHEAT_OK) {
-            throw error_from(status, m_message);
-        }
+// Makes one call into a plugin, whose last argument takes the reason for a failure. A callback's exception comes first.
+template <class Function, class... Argument>
+void call(const DeferredException& callback, Function function, Argument... arguments) {
+    std::string message;
+    const preheat_sink error = sink_into(message);
+    const preheat_status status = function(arguments..., &error);
+    callback.rethrow();
+    if (status != PREHEAT_OK) {
+        throw error_from(status, message);
     }
-
-private:
-    std::string m_message;
-    preheat_sink m_error = sink_into(m_message);
-};
-
-struct Finding {
-    const Translator::Found& found;
-    CallErrors call;
-};
-
-void take_program(void* context, uint64_t offset, const preheat_program* program) {
-    auto& finding = *static_cast<Finding*>(context);
-    finding.call.callback([&] { finding.found(offset, program_from(*program)); });
 }
 
-struct Translating {
+struct Translating : DeferredException {
     const Answerer& answerer;
-    CallErrors call;
 };
 
 preheat_reply answer_question(void* context, const preheat_question* question, const preheat_sink* sink) {
     auto& translating = *static_cast<Translating*>(context);
     preheat_reply reply = PREHEAT_REPLY_UNKNOWN;
-    translating.call.callback([&] {
+    translating.callback([&] {
         const Answer answer = translating.answerer(question_from(*question));
         if (answer.reply == PREHEAT_REPLY_GIVEN) {
             write(*sink, answer.bytes);
@@ -97,22 +81,14 @@ bool Translator::translates(std::string_view format) const {
     return std::find(m_formats.begin(), m_formats.end(), format) != m_formats.end();
 }
 
-bool Translator::finds() const {
-    return table().find != nullptr;
-}
-
-bool Translator::finishes() const {
-    return table().finish != nullptr;
-}
-
 uint64_t Translator::find(const preheat_file_piece& piece, const Found& found) const {
     uint64_t resume = PREHEAT_FIND_DONE;
     if (!finds()) {
         return resume;
     }
-    Finding finding{found};
-    const preheat_finds sink{&finding, take_program};
-    finding.call.end(table().find(m_instance.self(), &piece, &sink, &resume, finding.call.error()));
+    Callback take{[&](uint64_t offset, const preheat_program* program) { found(offset, program_from(*program)); }};
+    const preheat_finds sink{&take, take.call};
+    call(take, table().find, m_instance.self(), &piece, &sink, &resume);
     if (resume < piece.offset) {
         fail("translator.{}: asked to go back from offset {} to {}.", name(), piece.offset, resume);
     }
@@ -125,11 +101,11 @@ Stage Translator::translate(const Program& program, const Answerer& answerer) co
     }
     const preheat_program input{sizeof(preheat_program), program.id.stage, program.id.format.c_str(),
                                 program.id.entry.c_str(), bytes_of(program.bytes)};
-    Translating translating{answerer};
+    Translating translating{{}, answerer};
     const preheat_answerer host{&translating, answer_question};
     Stage stage;
     const preheat_stage_sinks sinks = sinks_into(stage);
-    translating.call.end(table().translate(m_instance.self(), &input, &host, &sinks, translating.call.error()));
+    call(translating, table().translate, m_instance.self(), &input, &host, &sinks);
     check_spirv(stage, name());
     return stage;
 }
@@ -141,10 +117,9 @@ Stage Translator::finish(const Stage& stage, const Stage* previous, ByteView sta
     const preheat_finish_inputs inputs{sizeof(preheat_finish_inputs), bytes_of_stage(stage),
                                        previous == nullptr ? preheat_stage_bytes{} : bytes_of_stage(*previous),
                                        bytes_of(state)};
-    CallErrors call;
     Stage finished;
     const preheat_stage_sinks sinks = sinks_into(finished);
-    call.end(table().finish(m_instance.self(), &inputs, &sinks, call.error()));
+    call({}, table().finish, m_instance.self(), &inputs, &sinks);
     check_spirv(finished, name());
     return finished;
 }

@@ -21,8 +21,8 @@ public:
     // call may read the plugin's file.
     [[nodiscard]] const Hash& identity() const;
     [[nodiscard]] bool translates(std::string_view format) const;
-    [[nodiscard]] bool finds() const;
-    [[nodiscard]] bool finishes() const;
+    [[nodiscard]] bool finds() const { return table().find != nullptr; }
+    [[nodiscard]] bool finishes() const { return table().finish != nullptr; }
 
     // Returns the offset to resume at, as <preheat/translator.h> says.
     [[nodiscard]] uint64_t find(const preheat_file_piece& piece, const Found& found) const;

@@ -23,15 +23,6 @@ auto abi_keys(std::span<const Key> keys) {
     return result;
 }
 
-template <class Function> struct Callback : plugins::DeferredException {
-    const Function& function;
-
-    template <class... Argument> static bool run(void* context, const Argument&... arguments) noexcept {
-        auto& self = *static_cast<Callback*>(context);
-        return self.callback([&] { self.function(arguments...); });
-    }
-};
-
 } // namespace
 
 template <class Function, class... Argument> void Backend::call(Function function, Argument... arguments) const {
@@ -50,16 +41,12 @@ Backend::Backend(const plugins::Plugin& plugin, const config::Config& config, co
 }
 
 void Backend::get(std::span<const Key> keys, const Found& found) const {
-    const auto checked = [&](uint32_t index, ByteView value) {
+    plugins::Callback callback{[&](uint32_t index, preheat_bytes value) {
         if (index < keys.size()) {
-            found(index, value);
+            found(index, view(value));
         }
-    };
-    using Checked = Callback<decltype(checked)>;
-    Checked callback{{}, checked};
-    const preheat_cache_reader reader{&callback, [](void* context, uint32_t index, preheat_bytes value) {
-                                          Checked::run(context, index, view(value));
-                                      }};
+    }};
+    const preheat_cache_reader reader{&callback, callback.call};
     call(&preheat_cache::get, abi_keys(keys).data(), static_cast<uint32_t>(keys.size()), &reader);
     callback.rethrow();
 }
@@ -78,12 +65,9 @@ void Backend::erase(std::span<const Key> keys) const {
 
 void Backend::iterate(const Table& table, bool wants_values,
                       const std::function<void(const Hash&, preheat_bytes)>& visit) const {
-    using Visit = Callback<std::function<void(const Hash&, preheat_bytes)>>;
-    Visit callback{{}, visit};
-    const preheat_cache_visitor visitor{&callback, wants_values,
-                                        [](void* context, const preheat_key* key, preheat_bytes value) -> uint32_t {
-                                            return Visit::run(context, Hash{std::to_array(key->hash)}, value);
-                                        }};
+    plugins::Callback callback{
+        [&](const preheat_key* key, preheat_bytes value) { visit(Hash{std::to_array(key->hash)}, value); }};
+    const preheat_cache_visitor visitor{&callback, wants_values, callback.call};
     call(&preheat_cache::iterate, &table, &visitor);
     callback.rethrow();
 }

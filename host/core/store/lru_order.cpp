@@ -17,8 +17,6 @@ void make_set_of(std::vector<uint64_t>& keys) {
 
 } // namespace
 
-LruOrder::LruOrder(Store& store) : m_store(store) {}
-
 void LruOrder::note(uint64_t short_form) {
     Shard& shard = m_shards[short_form % m_shards.size()];
     const std::lock_guard lock{shard.mutex};

@@ -1,6 +1,7 @@
 #pragma once
 #include "host/core/store/store.hpp"
 
+#include <map>
 #include <set>
 #include <unordered_set>
 
@@ -17,7 +18,7 @@ struct SavedLruOrder {
 // Collects the keys that this run uses, for pruning. It does so in memory, so that a use writes nothing. [any thread]
 class LruOrder {
 public:
-    explicit LruOrder(Store& store); // `store` outlives this object.
+    explicit LruOrder(Store& store) : m_store(store) {} // `store` outlives this object.
 
     void note(const Hash& key) { note(key.short_form()); }
     void note(uint64_t short_form);

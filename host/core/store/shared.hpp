@@ -26,8 +26,6 @@ public:
     };
 
     Shared(const Backend& backend, const Log& log); // Both outlive this object.
-    Shared(const Shared&) = delete;
-    Shared& operator=(const Shared&) = delete;
     // Writes what is waiting, up to the first failure.
     ~Shared();
 

@@ -20,10 +20,6 @@ constexpr size_t max_unwritten_entries = 16384;
 // Compressing so little takes longer than writing it, and driver data dwarfs it.
 constexpr size_t max_plain_local_bytes = 512;
 
-bool is_either(const Table& table, const Table& one, const Table& other) {
-    return table.name == std::string_view{one.name} || table.name == std::string_view{other.name};
-}
-
 bool is_local(const Key& key) {
     return key.table.table_class == PREHEAT_TABLE_LOCAL;
 }
@@ -108,8 +104,8 @@ template <class Found> bool Store::read_written(const Key& key, const Found& fou
 }
 
 bool Store::shares(const Table& table) const {
-    return m_shared && table.table_class == PREHEAT_TABLE_SHAREABLE &&
-           !is_either(table, tables::records, tables::modules);
+    return m_shared && table.table_class == PREHEAT_TABLE_SHAREABLE && table != tables::records &&
+           table != tables::modules;
 }
 
 std::optional<Bytes> Store::fetch(const Key& key) {
@@ -129,7 +125,7 @@ std::optional<Bytes> Store::get(const Key& key) {
         return fetch(key);
     }
     // The server may lack what was made before it came. Pruning reads these two tables, and must leave it alone.
-    if (value && shares(key.table) && !is_either(key.table, tables::families, tables::finished)) {
+    if (value && shares(key.table) && key.table != tables::families && key.table != tables::finished) {
         m_shared->offer({key, *value, true});
     }
     return value;

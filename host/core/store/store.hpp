@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <map>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
@@ -24,8 +23,6 @@ class Store {
 public:
     // With no backend nothing is kept. `log` outlives this object.
     Store(std::unique_ptr<Backend> backend, const Log& log);
-    Store(const Store&) = delete;
-    Store& operator=(const Store&) = delete;
     // Writes what is waiting.
     ~Store();
 

@@ -2,6 +2,13 @@
 #pragma once
 #include <preheat/cache.h>
 
+#include <string_view>
+
+// It is outside our namespace because its type is, so that every caller finds it.
+inline bool operator==(const preheat_table& one, const preheat_table& other) {
+    return std::string_view{one.name} == other.name;
+}
+
 namespace preheat::store {
 
 using Table = preheat_table;

@@ -9,20 +9,14 @@ namespace preheat::threads {
 
 void parallel_for(size_t count, size_t max_threads, const std::function<void(size_t)>& work) {
     std::atomic<size_t> next = 0;
-    std::mutex failure_mutex;
-    size_t failed_index = count;
-    std::exception_ptr failure;
+    std::vector<std::exception_ptr> failures(count);
     const auto work_until_done = [&] {
         for (size_t index = next++; index < count; index = next++) {
             try {
                 work(index);
             } catch (...) {
                 next = count;
-                const std::lock_guard lock{failure_mutex};
-                if (index < failed_index) {
-                    failed_index = index;
-                    failure = std::current_exception();
-                }
+                failures[index] = std::current_exception();
             }
         }
     };
@@ -36,8 +30,8 @@ void parallel_for(size_t count, size_t max_threads, const std::function<void(siz
     }
     work_until_done();
     pool.reset();
-    if (failure) {
-        std::rethrow_exception(failure);
+    if (const auto first = std::ranges::find_if_not(failures, std::logical_not{}); first != failures.end()) {
+        std::rethrow_exception(*first);
     }
 }
 

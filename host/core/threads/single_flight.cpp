@@ -1,21 +1,10 @@
 #include "host/core/threads/single_flight.hpp"
 
-#include <utility>
-
 namespace preheat::threads {
 
-SingleFlight::Lock::Lock(SingleFlight& owner, const Hash& key, platform::RobustMutex& mutex, bool has_waited)
-    : m_owner(&owner), m_key(key), m_mutex(mutex), m_has_waited(has_waited) {}
-
-SingleFlight::Lock::Lock(Lock&& other) noexcept
-    : m_owner(std::exchange(other.m_owner, nullptr)), m_key(other.m_key), m_mutex(other.m_mutex),
-      m_has_waited(other.m_has_waited) {}
-
-SingleFlight::Lock::~Lock() {
-    if (m_owner != nullptr) {
-        m_mutex.unlock();
-        m_owner->remove_user(m_key);
-    }
+void SingleFlight::Unlock::operator()(SingleFlight* owner) const {
+    mutex.unlock();
+    owner->remove_user(key);
 }
 
 SingleFlight::Lock SingleFlight::lock(const Hash& key) {
@@ -24,7 +13,7 @@ SingleFlight::Lock SingleFlight::lock(const Hash& key) {
     if (must_wait) {
         mutex.lock();
     }
-    return {*this, key, mutex, must_wait};
+    return {{this, Unlock{key, mutex}}, must_wait};
 }
 
 std::optional<SingleFlight::Lock> SingleFlight::try_lock(const Hash& key) {
@@ -33,7 +22,7 @@ std::optional<SingleFlight::Lock> SingleFlight::try_lock(const Hash& key) {
         remove_user(key);
         return std::nullopt;
     }
-    return Lock{*this, key, mutex, false};
+    return Lock{{this, Unlock{key, mutex}}, false};
 }
 
 platform::RobustMutex& SingleFlight::add_user(const Hash& key) {

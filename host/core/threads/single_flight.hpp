@@ -13,23 +13,15 @@ namespace preheat::threads {
 // thread that holds a key, the next one gets it. [any thread]
 class SingleFlight {
 public:
+    struct Unlock {
+        Hash key;
+        platform::RobustMutex& mutex;
+        void operator()(SingleFlight* owner) const;
+    };
     // Holds a key until it is destroyed, which the thread that got it must do.
-    class Lock {
-    public:
-        Lock(Lock&& other) noexcept;
-        ~Lock();
-
-        // Whether another thread held the key when it was asked for.
-        [[nodiscard]] bool has_waited() const { return m_has_waited; }
-
-    private:
-        friend class SingleFlight;
-        Lock(SingleFlight& owner, const Hash& key, platform::RobustMutex& mutex, bool has_waited);
-
-        SingleFlight* m_owner;
-        Hash m_key;
-        platform::RobustMutex& m_mutex;
-        bool m_has_waited;
+    struct Lock {
+        std::unique_ptr<SingleFlight, Unlock> owner;
+        bool has_waited; // Another thread held the key when it was asked for.
     };
 
     [[nodiscard]] Lock lock(const Hash& key);

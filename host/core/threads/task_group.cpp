@@ -11,7 +11,7 @@ TaskGroup::TaskGroup(unsigned jobs, const std::atomic<bool>& stop)
 bool TaskGroup::add(std::function<void()> task) {
     std::unique_lock lock{m_mutex};
     m_task_ended.wait(lock, [&] { return m_unfinished < tasks_per_job * m_jobs; });
-    if (m_stop || m_failure) {
+    if (m_stop || m_has_failed) {
         return false;
     }
     m_pool.submit([this, task = std::move(task)] { run(task); });
@@ -28,19 +28,16 @@ void TaskGroup::finish() {
 }
 
 void TaskGroup::run(const std::function<void()>& task) noexcept {
-    std::exception_ptr failure;
     try {
         if (!m_stop && !m_has_failed) {
             task();
         }
     } catch (...) {
-        failure = std::current_exception();
-        m_has_failed = true;
+        if (!m_has_failed.exchange(true)) {
+            m_failure = std::current_exception();
+        }
     }
     const std::lock_guard lock{m_mutex};
-    if (!m_failure) {
-        m_failure = std::move(failure);
-    }
     // Waking the caller of add() for every task would cost more than a small task does.
     if (--m_unfinished <= (tasks_per_job + 1) * m_jobs / 2) {
         m_task_ended.notify_one();

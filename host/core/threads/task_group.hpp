@@ -3,7 +3,7 @@
 
 namespace preheat::threads {
 
-// Runs a series of tasks on a pool of low priority, and reports the first failure. [one thread]
+// Runs tasks on a pool of low priority, and reports the first failure. [one thread]
 class TaskGroup {
 public:
     // Once `stop` is true, or a task has thrown, the tasks that have not started are dropped.
@@ -21,11 +21,11 @@ private:
     const unsigned m_jobs;
     const std::atomic<bool>& m_stop;
     std::atomic<bool> m_has_failed = false;
+    std::exception_ptr m_failure; // Only the task that sets m_has_failed writes it.
 
     std::mutex m_mutex;
     std::condition_variable m_task_ended;
     size_t m_unfinished = 0;
-    std::exception_ptr m_failure;
     ThreadPool m_pool; // Its threads end before the other members do.
 };
 

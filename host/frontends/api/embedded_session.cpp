@@ -15,7 +15,7 @@ EmbeddedSession::EmbeddedSession(runtime::Game& game, const runtime::Setup& setu
     : DeviceSession(policies, setup.log(), driver.profile().key, !setup.enabled()), m_game(game), m_setup(setup),
       m_guard(game.store()), m_executor(setup.translators(), libraries, m_guard),
       m_precompile(game, setup, policies, game.context(m_executor), [this] { return frame_workers().is_busy(); }),
-      m_writer(frames(), setup.config().game(), driver.profile().name, runtime::unique_id()),
+      m_writer(frames(), setup.config().game(), driver.profile().name, unique_id()),
       m_preloader({game.store(), game.history(), game.translations().stages(), driver, preloaded, m_guard, setup.log()},
                   {}) {
     try {

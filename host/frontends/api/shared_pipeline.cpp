@@ -14,7 +14,7 @@ std::optional<frame::Cause> SharedPipeline::build(bool may_compile) {
         std::rethrow_exception(m_failure);
     }
     if (m_linked.handle() != VK_NULL_HANDLE) {
-        return building->has_waited() ? frame::Cause::awaited : frame::Cause::loaded;
+        return building->has_waited ? frame::Cause::awaited : frame::Cause::loaded;
     }
     try {
         return m_linked.build(may_compile);

@@ -1,7 +1,7 @@
 #include "host/shaders/scan/archive_reader.hpp"
 
 #include "host/core/base/error.hpp"
-#include "host/core/platform/utf8_locale.hpp"
+#include "host/core/platform/this_process.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -114,7 +114,7 @@ bool ArchiveReader::open() {
 }
 
 std::optional<ArchiveReader::Entry> ArchiveReader::next() {
-    const platform::Utf8Locale locale;
+    const auto locale = platform::scoped_utf8_locale();
     archive_entry* entry = nullptr;
     const int status = m_ended ? ARCHIVE_EOF : archive_read_next_header(m_archive.get(), &entry);
     m_ended = status == ARCHIVE_EOF || status == ARCHIVE_FATAL;

@@ -3,7 +3,7 @@
 #include "host/core/base/c_text.hpp"
 #include "host/core/base/error.hpp"
 #include "host/core/config/words.hpp"
-#include "host/core/platform/utf8_locale.hpp"
+#include "host/core/platform/this_process.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -11,7 +11,7 @@
 namespace preheat::bundle {
 
 void pack_archive(const Contents& contents, const std::filesystem::path& file) {
-    const platform::Utf8Locale locale;
+    const auto locale = platform::scoped_utf8_locale();
     const std::unique_ptr<archive, int (*)(archive*)> writer{archive_write_new(), archive_write_free};
     // A warning counts too: with one, libarchive has dropped a name, or would start a program to compress.
     const auto require = [&](la_ssize_t result) {

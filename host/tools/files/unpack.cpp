@@ -5,7 +5,7 @@
 #include "host/core/config/words.hpp"
 #include "host/core/platform/file_changes.hpp"
 #include "host/core/platform/files.hpp"
-#include "host/core/platform/utf8_locale.hpp"
+#include "host/core/platform/this_process.hpp"
 #include "host/tools/files/relative_path.hpp"
 
 #include <archive.h>
@@ -45,7 +45,7 @@ public:
 
     Manifest read(const fs::path& file) {
         const platform::InputFile regular{file};
-        const platform::Utf8Locale locale;
+        const auto locale = platform::scoped_utf8_locale();
         try {
             open(file);
             size_t count = 0;

@@ -35,7 +35,7 @@ Process::Process(const Command& command, const Variables& variables) {
     const platform::Handle err = open("err");
     platform::Start start{.arguments = {command.begin(), command.end()}, .standard = {nullptr, out.get(), err.get()}};
     for (const auto& [name, value] : variables) {
-        start.environment[platform::to_utf16(name)] = platform::to_utf16(value);
+        start.environment[platform::widen(name)] = platform::widen(value);
     }
     m_child = std::make_unique<Child>(start);
 }
@@ -88,7 +88,7 @@ int modules_ending_in(const char* end) {
     int count = 0;
     MODULEENTRY32W entry{.dwSize = sizeof entry};
     for (bool more = Module32FirstW(list.get(), &entry); more; more = Module32NextW(list.get(), &entry)) {
-        count += platform::to_utf8(entry.szModule).ends_with(end) ? 1 : 0;
+        count += platform::narrow(entry.szModule).ends_with(end) ? 1 : 0;
     }
     return count;
 }

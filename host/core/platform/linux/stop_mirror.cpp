@@ -3,13 +3,12 @@
 #include "host/core/base/format.hpp"
 #include "host/core/platform/linux/system.hpp"
 
-#include <sys/mman.h>
+#include <boost/interprocess/anonymous_shared_memory.hpp>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <system_error>
 #include <thread>
 
 namespace preheat::platform {
@@ -24,14 +23,6 @@ bool is_stopped(pid_t process) {
     return name_end != std::string::npos && line.compare(name_end, 3, ") T") == 0;
 }
 
-void* shared_memory(size_t bytes) {
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
-        throw std::system_error{errno, std::generic_category(), "cannot map memory"};
-    }
-    return memory;
-}
-
 } // namespace
 
 // In memory that both processes see. It has no lock, since we may be stopped while we hold one.
@@ -40,7 +31,9 @@ struct StopMirror::Shared {
     std::atomic<bool> watcher_is_deciding = false;
 };
 
-StopMirror::StopMirror(pid_t program) : m_program(program), m_shared(new (shared_memory(sizeof(Shared))) Shared) {
+StopMirror::StopMirror(pid_t program)
+    : m_program(program), m_memory(boost::interprocess::anonymous_shared_memory(sizeof(Shared))),
+      m_shared(new (m_memory.get_address()) Shared) {
     const pid_t parent = getpid();
     m_watcher = fork();
     if (m_watcher == 0) {
@@ -53,7 +46,6 @@ StopMirror::~StopMirror() {
         kill(m_watcher, SIGKILL);
         waitpid(m_watcher, nullptr, 0);
     }
-    munmap(m_shared, sizeof(Shared));
 }
 
 void StopMirror::watch(pid_t parent) const {

@@ -1,5 +1,5 @@
 #pragma once
-#include <sys/types.h>
+#include <boost/interprocess/mapped_region.hpp>
 
 #include <csignal>
 
@@ -11,8 +11,6 @@ class StopMirror {
 public:
     // It forks, so there must be no other thread. All signals are blocked.
     explicit StopMirror(pid_t program);
-    StopMirror(const StopMirror&) = delete;
-    StopMirror& operator=(const StopMirror&) = delete;
     ~StopMirror();
 
     // Call it when `signal` has stopped the program. It returns true once either process has been continued, and false
@@ -28,6 +26,7 @@ private:
     void wait_for_watcher() const;
 
     const pid_t m_program;
+    boost::interprocess::mapped_region m_memory;
     Shared* m_shared;
     pid_t m_watcher = -1;
 };

@@ -4,14 +4,10 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
-#include <initializer_list>
 
 namespace preheat::platform {
 namespace {
-
-std::atomic<bool> was_interrupted = false;
 
 void catch_interrupt(int signal, bool even_if_ignored) {
     struct sigaction action {};
@@ -35,10 +31,6 @@ void catch_interrupts() {
     catch_interrupt(SIGTERM, true);
     // Under nohup a hang-up must go on being ignored.
     catch_interrupt(SIGHUP, false);
-}
-
-bool interrupted() {
-    return was_interrupted;
 }
 
 unsigned terminal_columns() {

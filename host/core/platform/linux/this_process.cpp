@@ -6,8 +6,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <clocale>
 #include <cstdlib>
-#include <memory>
 
 namespace preheat::platform {
 
@@ -58,6 +58,12 @@ void without_signals(const std::function<void()>& step) {
     const auto put_back = [](const sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
     const std::unique_ptr<sigset_t, decltype(put_back)> at_the_end{&before, put_back};
     step();
+}
+
+std::shared_ptr<void> scoped_utf8_locale() {
+    // Where the system has no such locale, uselocale is given null and changes nothing.
+    static const auto utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    return {uselocale(utf8), uselocale};
 }
 
 } // namespace preheat::platform

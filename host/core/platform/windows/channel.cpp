@@ -1,9 +1,8 @@
 #include "host/core/platform/channel.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/core/base/hash.hpp"
 #include "host/core/platform/windows/system.hpp"
-
-#include <random>
 
 namespace preheat::platform {
 
@@ -12,9 +11,7 @@ constexpr DWORD look_every_ms = 200;
 
 // An unnamed pipe goes one way and has no time limit. This one takes a single client, which is ours.
 std::pair<Descriptor, Descriptor> connected_pair() {
-    std::random_device random;
-    const std::wstring name =
-        to_utf16(format(R"(\\.\pipe\preheat-{}-{:08x}{:08x})", GetCurrentProcessId(), random(), random()));
+    const std::wstring name = widen(R"(\\.\pipe\preheat-)" + unique_id().hex());
     Handle server{CreateNamedPipeW(name.c_str(),
                                    PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
                                    PIPE_REJECT_REMOTE_CLIENTS, 1, buffer_bytes, buffer_bytes, 0, nullptr)};

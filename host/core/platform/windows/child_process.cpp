@@ -20,10 +20,10 @@ bool has_suffix(const fs::path& file, const wchar_t* suffix) {
 
 Environment environment_of(const IsolatedCommand& command) {
     // Without it, a program can use neither sockets nor random numbers.
-    Environment environment{{L"SystemRoot", to_utf16(exact_variable("SystemRoot").value_or(""))}};
+    Environment environment{{L"SystemRoot", widen(exact_variable("SystemRoot").value_or(""))}};
     for (const std::string& assignment : command.variables) {
         const size_t sign = assignment.find('=');
-        environment[to_utf16(assignment.substr(0, sign))] = to_utf16(assignment.substr(sign + 1));
+        environment[widen(assignment.substr(0, sign))] = widen(assignment.substr(sign + 1));
     }
     return environment;
 }
@@ -51,9 +51,9 @@ ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_co
                 .standard = {nullptr, GetStdHandle(STD_ERROR_HANDLE), GetStdHandle(STD_ERROR_HANDLE)},
                 .flags = CREATE_NEW_PROCESS_GROUP | (is_low ? BELOW_NORMAL_PRIORITY_CLASS : 0U)};
     for (const auto& [name, value] : variables) {
-        start.environment.erase(to_utf16(name));
+        start.environment.erase(widen(name));
         if (value) {
-            start.environment.emplace(to_utf16(name), to_utf16(*value));
+            start.environment.emplace(widen(name), widen(*value));
         }
     }
     std::ranges::transform(childs_ends, std::back_inserter(start.inherited), handle_of);

@@ -1,10 +1,10 @@
 #include "host/core/platform/file_changes.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/core/base/hash.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/core/platform/windows/system.hpp"
 
-#include <random>
 #include <vector>
 
 namespace preheat::platform {
@@ -194,16 +194,11 @@ void make_uniform(const fs::path& folder) {
     });
 }
 
-TemporaryFolder::TemporaryFolder() {
-    // The folder for temporary files is each user's own.
-    for (std::random_device random;;) {
-        m_path = absolute(fs::temp_directory_path() / format("preheat-{:08x}", random()));
-        if (CreateDirectoryW(m_path.c_str(), nullptr)) {
-            return;
-        }
-        if (GetLastError() != ERROR_ALREADY_EXISTS) {
-            fail_on(m_path, "made");
-        }
+// The folder for temporary files is private to each user.
+TemporaryFolder::TemporaryFolder()
+    : m_path(absolute(fs::temp_directory_path() / format("preheat-{:016x}", unique_id().short_form()))) {
+    if (!CreateDirectoryW(m_path.c_str(), nullptr)) {
+        fail_on(m_path, "made");
     }
 }
 

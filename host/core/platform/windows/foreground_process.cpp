@@ -50,7 +50,7 @@ void ForegroundProcess::start(const std::map<std::string, std::string>& variable
         .standard = {GetStdHandle(STD_INPUT_HANDLE), GetStdHandle(STD_OUTPUT_HANDLE), GetStdHandle(STD_ERROR_HANDLE)},
         .in_job = false};
     for (const auto& [name, value] : variables) {
-        start.environment[to_utf16(name)] = to_utf16(value);
+        start.environment[widen(name)] = widen(value);
     }
     try {
         m_state->process = std::make_unique<Process>(start);

@@ -35,11 +35,11 @@ fs::path file_of(HMODULE module) {
 } // namespace
 
 std::optional<std::string> exact_variable(const std::string& name) {
-    const std::wstring key = to_utf16(name);
+    const std::wstring key = widen(name);
     if (GetEnvironmentVariableW(key.c_str(), nullptr, 0) == 0) {
         return std::nullopt;
     }
-    return to_utf8(
+    return narrow(
         text_from([&](wchar_t* buffer, DWORD size) { return GetEnvironmentVariableW(key.c_str(), buffer, size); }));
 }
 

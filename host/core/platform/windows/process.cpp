@@ -35,7 +35,7 @@ std::wstring command_line_of(const std::vector<std::string>& arguments) {
     for (const std::string& argument : arguments) {
         line.append(line.empty() ? "" : " ").append(quoted(argument));
     }
-    return to_utf16(line);
+    return widen(line);
 }
 
 std::wstring block_of(const Environment& environment) {

@@ -5,8 +5,6 @@
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/windows/system.hpp"
 
-#include <random>
-
 namespace preheat::platform {
 namespace {
 
@@ -72,9 +70,8 @@ SharedLibrary SharedLibrary::private_copy(const fs::path& file) {
     }
     make_folders(folder);
     sweep(folder);
-    std::random_device random;
     const std::shared_ptr<const fs::path> copy{
-        new fs::path{folder / format("{:08x}{:08x}-{}", random(), random(), file.filename().string())}, remove_copy};
+        new fs::path{folder / format("{:016x}-{}", unique_id().short_form(), file.filename().string())}, remove_copy};
     write_new_file(*copy, bytes);
     SharedLibrary library{*copy};
     library.m_library->copy = copy;

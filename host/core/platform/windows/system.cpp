@@ -2,22 +2,12 @@
 
 #include "host/core/base/format.hpp"
 
-#include <boost/nowide/utf/convert.hpp>
-
 #include <algorithm>
 #include <array>
 
 namespace preheat::platform {
 
 constexpr int retries = 200;
-
-std::wstring to_utf16(std::string_view text) {
-    return boost::nowide::utf::convert_string<wchar_t>(text.data(), text.data() + text.size());
-}
-
-std::string to_utf8(std::wstring_view text) {
-    return boost::nowide::utf::convert_string<char>(text.data(), text.data() + text.size());
-}
 
 int last_error() {
     return static_cast<int>(GetLastError());
@@ -37,7 +27,7 @@ std::string error_text(int code) {
     std::array<wchar_t, 512> buffer{};
     FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr, code, 0, buffer.data(),
                    buffer.size(), nullptr);
-    std::string text = to_utf8(buffer.data());
+    std::string text = narrow(buffer.data());
     text.erase(text.find_last_not_of(". \r\n") + 1);
     return text.empty() ? format("error {}", code) : text;
 }
@@ -54,14 +44,13 @@ bool retry_while_locked(const std::function<bool()>& attempt) {
 }
 
 Handle open_file(const std::filesystem::path& path, DWORD access, DWORD share, DWORD disposition, DWORD flags) {
-    for (int left = retries;; --left) {
-        Handle file{CreateFileW(path.c_str(), access, share, nullptr, disposition, flags | FILE_FLAG_BACKUP_SEMANTICS,
-                                nullptr)};
-        if (file || GetLastError() != ERROR_SHARING_VIOLATION || left == 0) {
-            return file;
-        }
-        Sleep(retry_ms);
-    }
+    Handle file;
+    retry_while_locked([&] {
+        file = Handle{CreateFileW(path.c_str(), access, share, nullptr, disposition, flags | FILE_FLAG_BACKUP_SEMANTICS,
+                                  nullptr)};
+        return file || GetLastError() != ERROR_SHARING_VIOLATION;
+    });
+    return file;
 }
 
 bool Descriptor::write(ByteView bytes) const {

@@ -2,15 +2,16 @@
 #pragma once
 #include "host/core/platform/descriptor.hpp"
 
+#include <boost/nowide/convert.hpp>
 #include <windows.h>
 
 #include <functional>
 
 namespace preheat::platform {
 
-// Ill-formed text gets replacement characters.
-std::wstring to_utf16(std::string_view text);
-std::string to_utf8(std::wstring_view text);
+// These convert between UTF-8 and UTF-16. Ill-formed text gets replacement characters.
+using boost::nowide::narrow;
+using boost::nowide::widen;
 
 inline HANDLE handle_of(const Descriptor& descriptor) {
     return descriptor ? LongToHandle(descriptor.number()) : nullptr;

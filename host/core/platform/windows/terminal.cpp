@@ -7,14 +7,11 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstdio>
 #include <span>
 
 namespace preheat::platform {
 namespace {
-
-std::atomic<bool> was_interrupted = false;
 
 // The command prints the same bytes on every system: UTF-8, bare line feeds, and escape sequences to a terminal.
 const class Console {
@@ -63,10 +60,6 @@ void catch_interrupts() {
         return is_first;
     };
     SetConsoleCtrlHandler(handle, TRUE);
-}
-
-bool interrupted() {
-    return was_interrupted;
 }
 
 unsigned terminal_columns() {

@@ -23,7 +23,7 @@ std::vector<std::string> own_arguments() {
     int count = 0;
     wchar_t** words = CommandLineToArgvW(GetCommandLineW(), &count);
     std::vector<std::string> arguments(count);
-    std::transform(words, words + count, arguments.begin(), to_utf8);
+    std::transform(words, words + count, arguments.begin(), [](const wchar_t* word) { return narrow(word); });
     LocalFree(static_cast<void*>(words));
     return arguments;
 }
@@ -31,7 +31,7 @@ std::vector<std::string> own_arguments() {
 std::map<std::string, std::string> own_variables() {
     std::map<std::string, std::string> variables;
     for (const auto& [name, value] : own_environment()) {
-        variables.emplace(to_utf8(name), to_utf8(value));
+        variables.emplace(narrow(name), narrow(value));
     }
     return variables;
 }
@@ -49,7 +49,7 @@ void (*global_function(const char* name))() {
 }
 
 void set_variable(const std::string& name, const std::string& value) {
-    SetEnvironmentVariableW(to_utf16(name).c_str(), to_utf16(value).c_str());
+    SetEnvironmentVariableW(widen(name).c_str(), widen(value).c_str());
 }
 
 // A DLL's own atexit() runs its steps when the other threads have been killed. So the step goes to the C libraries
@@ -70,6 +70,11 @@ void after_fork(void (* /*in_child*/)()) {}
 
 void without_signals(const std::function<void()>& step) {
     step();
+}
+
+// The C library has no such locale. Instead packaging/windows/libraries.bash builds libarchive to take names as UTF-8.
+std::shared_ptr<void> scoped_utf8_locale() {
+    return {};
 }
 
 } // namespace preheat::platform

@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(one_thread_holds_a_key_and_other_keys_stay_free) {
     {
         std::vector<std::jthread> others;
         const SingleFlight::Lock first = flights.lock(key);
-        BOOST_TEST(!first.has_waited());
+        BOOST_TEST(!first.has_waited);
         bool got_same = true;
         bool got_other = false;
         std::jthread{[&] {

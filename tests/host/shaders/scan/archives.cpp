@@ -1,7 +1,7 @@
 #include "tests/host/shaders/scan/archives.hpp"
 
 #include "host/core/base/format.hpp"
-#include "host/core/platform/utf8_locale.hpp"
+#include "host/core/platform/this_process.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -16,7 +16,7 @@ namespace preheat::test {
 namespace {
 
 Bytes write_archive(const char* format, const char* filter, const Entries& entries, const char* options) {
-    const platform::Utf8Locale locale;
+    const auto locale = platform::scoped_utf8_locale();
     Bytes bytes;
     const std::unique_ptr<archive, int (*)(archive*)> owner{archive_write_new(), archive_write_free};
     archive* writer = owner.get();
