@@ -29,7 +29,7 @@ struct Channel::Stream {
 #ifdef _WIN32
     asio::windows::stream_handle stream{context, LongToHandle(descriptor)};
 #else
-    asio::local::stream_protocol::socket stream{context, {}, descriptor};
+    asio::local::stream_protocol::socket stream{context, asio::local::stream_protocol{}, descriptor};
 #endif
     error_code result;
 
