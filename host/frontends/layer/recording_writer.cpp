@@ -22,7 +22,7 @@ constexpr size_t max_unfreed_batches = 100;
 constexpr uint64_t max_unfreed_bytes = 32 << 20;
 
 const Hash& id_of_this_process() {
-    static const Hash id = runtime::unique_id();
+    static const Hash id = unique_id();
     return id;
 }
 

@@ -61,7 +61,7 @@ bool rename_open_file(HANDLE file, const std::wstring& to) {
 }
 
 // Makes or opens a file that nobody else may write, and waits as long as another has it so.
-Handle open_locked(const std::filesystem::path& path, DWORD flags, const std::function<void()>& before_waiting) {
+Handle open_locked(const fs::path& path, DWORD flags, const std::function<void()>& before_waiting = {}) {
     for (bool waited = false;; waited = true) {
         Handle file;
         const bool is_answered = retry_while_locked([&] {

@@ -18,8 +18,9 @@ inline HANDLE handle_of(const Descriptor& descriptor) {
 }
 
 struct Handle : Descriptor {
+    Handle() = default;
     // Both null and INVALID_HANDLE_VALUE stand for none.
-    explicit Handle(HANDLE handle = nullptr) : Descriptor(handle != nullptr ? HandleToLong(handle) : -1) {}
+    explicit Handle(HANDLE handle) : Descriptor(handle != nullptr ? HandleToLong(handle) : -1) {}
     [[nodiscard]] HANDLE get() const { return handle_of(*this); }
 };
 
