@@ -1,7 +1,6 @@
 #pragma once
 #include "host/core/store/store.hpp"
 
-#include <map>
 #include <set>
 #include <unordered_set>
 

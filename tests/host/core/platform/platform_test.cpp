@@ -139,6 +139,13 @@ BOOST_AUTO_TEST_CASE(a_channel_carries_a_large_message_and_tells_silence_from_a_
     auto sending = std::async(std::launch::async, [&] { theirs->send(large); });
     BOOST_TEST((ours.receive() == large));
     sending.get();
+    const std::array<Bytes, 4> queued{"first", "", Bytes(1000, 'y'), "last"};
+    for (const Bytes& message : queued) {
+        theirs->send(message);
+    }
+    for (const Bytes& message : queued) {
+        BOOST_TEST(ours.receive() == message);
+    }
     const auto soon = [] { return std::chrono::steady_clock::now() + std::chrono::milliseconds{10}; };
     BOOST_CHECK_EXCEPTION((void)ours.receive(soon()), platform::ChannelBroke,
                           [](auto& broke) { return broke.timed_out; });
