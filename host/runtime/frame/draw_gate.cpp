@@ -1,5 +1,6 @@
 #include "host/runtime/frame/draw_gate.hpp"
 
+#include <thread>
 #include <utility>
 
 namespace preheat::frame {
