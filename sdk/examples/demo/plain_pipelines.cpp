@@ -27,6 +27,18 @@ Pipeline PlainPipelines::from_memory(const Look& look, const MaterialShaders& sh
 }
 
 Pipeline PlainPipelines::build(const Look& look, const PackedShader& first, const PackedShader& second) {
+    const Layout& layout = m_layouts->of(look);
+    VkPipeline pipeline = create_pipeline(m_device, look, layout, first, second);
+    m_pipelines.add([this, pipeline] { vkDestroyPipeline(m_device, pipeline, nullptr); });
+    return {[compute = look.pass == Pass::bake, pipeline, &layout](VkCommandBuffer commands, Target) {
+        vkCmdBindPipeline(commands, compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS,
+                          pipeline);
+        return &layout;
+    }};
+}
+
+VkPipeline create_pipeline(VkDevice device, const Look& look, const Layout& layout, const PackedShader& first,
+                           const PackedShader& second) {
     const bool compute = look.pass == Pass::bake;
     Cleanup modules;
     std::vector<VkPipelineShaderStageCreateInfo> stages;
@@ -44,30 +56,24 @@ Pipeline PlainPipelines::build(const Look& look, const PackedShader& first, cons
                           .stage = compute          ? VK_SHADER_STAGE_COMPUTE_BIT
                                    : stages.empty() ? VK_SHADER_STAGE_VERTEX_BIT
                                                     : VK_SHADER_STAGE_FRAGMENT_BIT,
-                          .module = modules.make(m_device, vkCreateShaderModule, vkDestroyShaderModule, code),
+                          .module = modules.make(device, vkCreateShaderModule, vkDestroyShaderModule, code),
                           .pName = "main"});
     }
 
-    const Layout& layout = m_layouts->of(look);
     VkPipeline pipeline = VK_NULL_HANDLE;
     if (compute) {
         const VkComputePipelineCreateInfo info{
             .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stages[0], .layout = layout.handle};
-        check(vkCreateComputePipelines(m_device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), "building a pipeline");
+        check(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), "building a pipeline");
     } else {
         PipelineState state{look};
         state.info.stageCount = static_cast<uint32_t>(stages.size());
         state.info.pStages = stages.data();
         state.info.layout = layout.handle;
-        check(vkCreateGraphicsPipelines(m_device, VK_NULL_HANDLE, 1, &state.info, nullptr, &pipeline),
+        check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &state.info, nullptr, &pipeline),
               "building a pipeline");
     }
-    m_pipelines.add([this, pipeline] { vkDestroyPipeline(m_device, pipeline, nullptr); });
-    return {[compute, pipeline, &layout](VkCommandBuffer commands, Target) {
-        vkCmdBindPipeline(commands, compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS,
-                          pipeline);
-        return &layout;
-    }};
+    return pipeline;
 }
 
 } // namespace demo

@@ -5,6 +5,10 @@
 
 namespace demo {
 
+// Its shader modules are destroyed before it returns. `second` has no path if there is none.
+VkPipeline create_pipeline(VkDevice device, const Look& look, const Layout& layout, const PackedShader& first,
+                           const PackedShader& second);
+
 // The game without Preheat: whole pipelines from its stored SPIR-V, built when they are first needed.
 class PlainPipelines final : public Pipelines {
 public:
@@ -15,7 +19,6 @@ public:
     Pipeline from_memory(const Look& look, const MaterialShaders& shaders, const Files& includes) override;
 
 private:
-    // `second` has no path if there is none.
     Pipeline build(const Look& look, const PackedShader& first, const PackedShader& second);
 
     VkDevice m_device = VK_NULL_HANDLE;
