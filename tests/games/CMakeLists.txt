@@ -25,3 +25,17 @@ add_executable(games_d3d11 EXCLUDE_FROM_ALL programs/d3d11.cpp programs/dxbc.cpp
 target_include_directories(games_d3d11 SYSTEM PRIVATE ${dxvk}/usr/include/dxvk)
 target_link_libraries(games_d3d11 PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(games games_d3d11)
+
+string(
+    JOIN "|" demo_parts
+    archive assets binder command_buffer files garden gpu layouts loader meshes pipeline_state plain_pipelines renderer
+    storage
+)
+add_executable(
+    games_many_pipelines EXCLUDE_FROM_ALL programs/many_pipelines.cpp
+    "$<FILTER:$<TARGET_OBJECTS:preheat-demo>,INCLUDE,/(${demo_parts})[.]>"
+)
+target_include_directories(games_many_pipelines PRIVATE ${PROJECT_SOURCE_DIR}/sdk/examples/demo)
+find_package(glm REQUIRED)
+target_link_libraries(games_many_pipelines PRIVATE Vulkan::Vulkan Boost::json PkgConfig::libarchive glm::glm)
+add_dependencies(games games_many_pipelines)

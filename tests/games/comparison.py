@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,6 +69,13 @@ def created_by(step: Step) -> set[Pipeline]:
     return {pipeline for process in step.game for pipeline in process.created}
 
 
+def require_same_work(steps: Iterable[Step]) -> None:
+    # Zink makes no fast link where the optimised one is ready, so those may differ.
+    counts = [sum(each.has_code_to_compile for each in created_by(step)) for step in steps if step.game]
+    if min(counts) < 0.8 * max(counts):
+        raise Failed(f"its plays did not do the same work: they created {counts} distinct pipelines")
+
+
 def is_compile(creation: DriverCreation) -> bool:
     if creation.outcome == "unknown":
         raise Failed("a create info has a struct that the compile counter cannot copy; add it to size_of()")
@@ -121,10 +129,7 @@ def compare(player: Player, rounds: int) -> Comparison:
 
     def play(name: str, *, under_preheat: bool, validate: bool) -> None:
         steps[name] = player.play(name, under_preheat=under_preheat, validate=validate)
-        # Zink makes no fast link where the optimised one is ready, so those may differ.
-        counts = [sum(each.has_code_to_compile for each in created_by(step)) for step in steps.values() if step.game]
-        if min(counts) < 0.8 * max(counts):
-            raise Failed(f"its plays did not do the same work: they created {counts} distinct pipelines")
+        require_same_work(steps.values())
 
     def those(*names: str) -> list[Step]:
         return [step for name, step in steps.items() if name.split(".")[0] in names]

@@ -14,6 +14,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
+import first_play
 import table
 from comparison import Comparison, compare, created_by, delete_compiled_data, is_compile
 from debian_root import CACHE, SOURCE
@@ -47,7 +48,23 @@ def parse_options() -> argparse.Namespace:
         "without Preheat, one under it, or precompile after deleting the compiled data. It may be given several times",
     )
     parser.add_argument("--validate", action="store_true", help="with --step: under the validation layer")
+    parser.add_argument(
+        "--first-play",
+        action="store_true",
+        help=f"compare only plays with every cache empty; by default those of {', '.join(first_play.DEFAULT_PROGRAMS)}",
+    )
+    parser.add_argument(
+        "--second-play",
+        action="store_true",
+        help="with --first-play: also play again with what Preheat recorded, after deleting the compiled data",
+    )
     options = parser.parse_args()
+    if options.first_play and options.step:
+        parser.error("--first-play cannot be combined with --step")
+    if options.second_play and not options.first_play:
+        parser.error("--second-play needs --first-play")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
     if unknown := set(options.names) - PROGRAMS.keys():
         parser.error(f"there is no program named {unknown.pop()}")
     options.preheat = options.preheat or options.build / "bin/preheat"
@@ -79,9 +96,10 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     setting = Setting(options.build, options.preheat, options.inputs, DRIVERS[options.driver]())
     results: dict[str, Comparison] = {}
+    first_plays: dict[str, first_play.FirstPlays] = {}
     absent: dict[str, str] = {}
     failed: dict[str, str] = {}
-    for name in options.names or PROGRAMS:
+    for name in options.names or (first_play.DEFAULT_PROGRAMS if options.first_play else PROGRAMS):
         print(f"{name}:", file=sys.stderr, flush=True)
         folder = options.work / options.driver / name
         if not options.step:
@@ -92,7 +110,9 @@ def main() -> int:
             player = Player(name, PROGRAMS[name](setting), setting, folder, options.set)
             for step in options.step or []:
                 take_step(player, step, options.validate)
-            if not options.step:
+            if options.first_play:
+                first_plays[name] = first_play.measure(name, player, options.rounds, options.second_play)
+            elif not options.step:
                 results[name] = compare(player, options.rounds)
         except Absent as why:
             absent[name] = str(why)
@@ -100,13 +120,16 @@ def main() -> int:
             failed[name] = str(why)
         if options.json:
             played = {name: asdict(result) | {"missed": table.misses(result)} for name, result in results.items()}
+            played |= {name: asdict(each) | {"missed": each.misses()} for name, each in first_plays.items()}
             options.json.write_text(json.dumps({"played": played, "absent": absent, "failed": failed}, indent=1))
 
     table.print_results(results)
+    first_play.print_results(list(first_plays.values()))
     for verdict, reasons in ("was not played", absent), ("failed", failed):
         for name, reason in reasons.items():
             print(f"{name} {verdict}: {reason}")
-    return 1 if failed or any(map(table.misses, results.values())) else 0
+    has_missed = any(map(table.misses, results.values())) or any(each.misses() for each in first_plays.values())
+    return 1 if failed or has_missed else 0
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 LAYERS = ("stopwatch", "compile_counter", "offscreen")
-GROUPS = ("bind", "draw", "submit", "present")
-TOTALS = struct.Struct(f"{2 + 3 * len(GROUPS)}Q")
+GROUPS = ("create", "bind", "draw", "end", "submit", "cache", "destroy", "present")
+TOTALS = struct.Struct(f"{2 + 4 * len(GROUPS)}Q")
 # A fast link and a library without shaders compile nothing, and no driver keeps them in a cache.
 KINDS_WITHOUT_COMPILE = ("fast-link", "interface")
 
@@ -31,6 +31,14 @@ class Call(NamedTuple):
     only_links: bool = False  # It made a fast link, or a library without shaders.
 
 
+class LongCall(NamedTuple):
+    thread: int
+    group: str
+    duration_ns: int
+    submissions_before: int
+    presents_before: int
+
+
 class DriverCreation(NamedTuple):
     pipeline: Pipeline
     thread: int
@@ -43,6 +51,7 @@ class Sum(NamedTuple):
     calls: int
     total_ns: int
     longest_ns: int
+    last_end_ns: int
 
 
 @dataclass
@@ -50,6 +59,11 @@ class Totals:
     creations_begun: int
     creations_ended: int
     by_group: dict[str, Sum]
+
+    @property
+    def frame_ends(self) -> Sum:
+        """The presents, or the submissions of a program that does not present."""
+        return self.by_group["present" if self.by_group["present"].calls else "submit"]
 
 
 @dataclass
@@ -62,6 +76,8 @@ class Process:
     next_library: dict[str, str] = field(default_factory=dict)  # By layer.
     module_calls: list[Call] = field(default_factory=list)
     pipeline_calls: list[Call] = field(default_factory=list)
+    long_calls: list[LongCall] = field(default_factory=list)
+    render_threads: set[int] = field(default_factory=set)  # Those that bind or submit.
     created: list[Pipeline] = field(default_factory=list)  # As the stopwatch saw them.
     driver_creations: list[DriverCreation] = field(default_factory=list)
     picture: tuple[str, int] | None = None
@@ -80,10 +96,10 @@ class Process:
 
 def read_totals(file: Path) -> Totals | None:
     data = file.read_bytes() if file.exists() else b""
-    if len(data) != TOTALS.size:
+    if not data:
         return None
     begun, ended, *sums = TOTALS.unpack(data)
-    return Totals(begun, ended, {group: Sum(*sums[3 * index : 3 * index + 3]) for index, group in enumerate(GROUPS)})
+    return Totals(begun, ended, {group: Sum(*sums[4 * index : 4 * index + 4]) for index, group in enumerate(GROUPS)})
 
 
 def read_line(process: Process, layer: str, line: str) -> None:
@@ -96,6 +112,10 @@ def read_line(process: Process, layer: str, line: str) -> None:
         case ["call", thread, start_ns, duration_ns, kind]:
             only_links = kind in KINDS_WITHOUT_COMPILE
             process.pipeline_calls.append(Call(int(thread), int(start_ns), int(duration_ns), only_links))
+        case ["long", thread, group, *numbers]:
+            process.long_calls.append(LongCall(int(thread), GROUPS[int(group)], *map(int, numbers)))
+        case ["renders", thread]:
+            process.render_threads.add(int(thread))
         case ["pipeline", kind, digest]:
             process.created.append(Pipeline(kind, digest))
         case ["pipeline", kind, digest, thread, start_ns, outcome, lost_ns]:

@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ import debian_root
 import layer_logs
 from debian_root import Words
 from drivers import VALIDATION_LIBRARY
-from layer_logs import Process
+from layer_logs import Process, Totals
 from real_programs import Launch, Setting, tool
 
 QUIET_S = 3
@@ -38,6 +38,7 @@ class Step:
     messages: Counter[str]
     picture: tuple[str, int] | None
     load_average: float  # Of the minute before its end.
+    last_frame_s: float | None = None  # From the command's start. None if this script chose the last frame.
 
 
 @contextmanager
@@ -105,18 +106,28 @@ class Player:
     def delete_driver_cache(self) -> None:
         shutil.rmtree(self.driver_cache, ignore_errors=True)
 
-    def play(self, name: str, *, under_preheat: bool, validate: bool) -> Step:
+    def play(
+        self,
+        name: str,
+        *,
+        under_preheat: bool,
+        validate: bool,
+        count_compiles: bool = True,
+        settings: Iterable[str] = (),
+    ) -> Step:
+        """Counting compiles makes the driver's calls slower. `settings` are Preheat's, for this play only."""
         logs = self._begin(name)
         # The loader looks in this folder before any other, so the stopwatch is the highest layer.
         write_manifest(self.home / ".config/vulkan/implicit_layer.d", "stopwatch", self.build)
-        environment = self._environment(logs, validate) | self.launch.environment
+        environment = self._environment(logs, validate, count_compiles) | self.launch.environment
         if self.launch.picture_frame:
             environment["GAMES_PICTURE_FRAME"] = str(self.launch.picture_frame)
         command = self.launch.command
         if not self.driver.in_container:
             command = debian_root.through_loader(command, environment)
         if under_preheat:
-            command = [self.preheat, "run", *self.preheat_flags, "--", *command]
+            flags = [word for each in settings for word in ("--set", each)]
+            command = [self.preheat, "run", *self.preheat_flags, *flags, "--", *command]
         with ExitStack() as stack:
             if self.launch.needs_display:
                 environment["DISPLAY"] = stack.enter_context(display())
@@ -131,7 +142,7 @@ class Player:
     def precompile(self, name: str, *, validate: bool) -> Step:
         logs = self._begin(name)
         command: Words = [self.preheat, "precompile", *self.preheat_flags]
-        return self._run(command, self._environment(logs, validate), logs, validate, is_play=False)
+        return self._run(command, self._environment(logs, validate, count_compiles=True), logs, validate, is_play=False)
 
     def _begin(self, name: str) -> Path:
         shutil.rmtree(self.home, ignore_errors=True)
@@ -146,8 +157,9 @@ class Player:
             (self.home / file).write_text(text)
         return logs
 
-    def _environment(self, logs: Path, validate: bool) -> dict[str, str]:
+    def _environment(self, logs: Path, validate: bool, count_compiles: bool) -> dict[str, str]:
         layers = ["VK_LAYER_KHRONOS_validation"] if validate else []
+        layers += ["VK_LAYER_GAMES_compile_counter"] if count_compiles else []
         environment = self.driver.environment | {
             "HOME": str(self.home),
             "XDG_RUNTIME_DIR": str(self.home),
@@ -157,7 +169,7 @@ class Player:
             "NODEVICE_SELECT": "1",
             "GAMES_LOG_FOLDER": str(logs),
             "VK_LAYER_PATH": str(self.folder / "layers"),
-            "VK_INSTANCE_LAYERS": ":".join([*layers, "VK_LAYER_GAMES_compile_counter", "VK_LAYER_GAMES_offscreen"]),
+            "VK_INSTANCE_LAYERS": ":".join([*layers, "VK_LAYER_GAMES_offscreen"]),
             "VK_KHRONOS_VALIDATION_DEBUG_ACTION": "VK_DBG_LAYER_ACTION_LOG_MSG",
             "VK_KHRONOS_VALIDATION_REPORT_FLAGS": "error,warn,info",
             "VK_KHRONOS_VALIDATION_LOG_FILENAME": str(logs / "validation.pipe"),
@@ -188,7 +200,7 @@ class Player:
             ) as process,
         ):
             try:
-                was_terminated = is_play and self._end_when_done(process, logs, start + TIME_LIMIT_S)
+                when_ended = self._end_when_done(process, logs, start + TIME_LIMIT_S) if is_play else None
                 status = process.wait(max(start + TIME_LIMIT_S - time.monotonic(), 0))
             except subprocess.TimeoutExpired:
                 raise Failed(f"it did not end within {TIME_LIMIT_S} s; see {logs}/output") from None
@@ -198,16 +210,21 @@ class Player:
         print(f"  {logs.name}: {time.monotonic() - start:.0f} s", file=sys.stderr, flush=True)
 
         statuses = {0}
-        if was_terminated:
+        if when_ended and self.launch.end_after_frames:
             statuses |= {-signal.SIGTERM, 128 + signal.SIGTERM}
         if is_play and self.launch.checks_its_results and not self.driver.draws:
             statuses.add(1)
         if status not in statuses:
             raise Failed(f"it ended with status {status}; see {logs}/output")
-        return self._read(logs, validate)
+        step = self._read(logs, validate, "compile_counter" in environment["VK_INSTANCE_LAYERS"])
+        # A frame that a program draws after its input was closed has waited for this script.
+        totals = [when_ended] if when_ended else [process.totals for process in step.game if process.totals]
+        if totals and not self.launch.end_after_frames:
+            step.last_frame_s = max(each.frame_ends.last_end_ns for each in totals) / 1e9 - start
+        return step
 
-    def _end_when_done(self, process: "subprocess.Popen[bytes]", logs: Path, deadline: float) -> bool:
-        """Returns whether it sent SIGTERM."""
+    def _end_when_done(self, process: "subprocess.Popen[bytes]", logs: Path, deadline: float) -> Totals | None:
+        """Returns the program's totals at that moment, or None if it ended by itself."""
         frames, text = self.launch.end_after_frames, self.launch.end_after_text
         creations, presents_at_change, last_change = 0, 0, time.monotonic()
         while (frames or text) and process.poll() is None and time.monotonic() < deadline:
@@ -223,17 +240,18 @@ class Player:
                     continue
                 if frames:
                     os.kill(game.pid, signal.SIGTERM)
-                    return True
-                assert process.stdin
-                process.stdin.close()
-                return False
-        return False
+                else:
+                    assert process.stdin
+                    process.stdin.close()
+                return totals
+        return None
 
-    def _read(self, logs: Path, validate: bool) -> Step:
+    def _read(self, logs: Path, validate: bool, count_compiles: bool) -> Step:
         processes = layer_logs.read_processes(logs)
         for process in processes:
             below = process.next_library
-            if below.get("compile_counter") != "libgames_offscreen.so" or below["offscreen"] == VALIDATION_LIBRARY:
+            below_counter = "libgames_offscreen.so" if count_compiles else None
+            if below.get("compile_counter") != below_counter or below["offscreen"] == VALIDATION_LIBRARY:
                 raise Failed(f"the loader put the layers in another order: {below}")
         validation = (logs / "validation").read_text(errors="replace")
         # The layer announces itself once for each instance, in words that depend on its version.

@@ -115,6 +115,17 @@ def dawn(setting: Setting) -> Launch:
     return Launch([node, shutil.copy(HERE / "programs/scene.mjs", folder)])
 
 
+def many_pipelines(setting: Setting) -> Launch:
+    demo, game = setting.preheat.with_name("preheat-demo"), CACHE / "many-pipelines"
+    if not demo.exists():
+        raise Absent(f"it needs {demo}")
+    written_last = game / "game.json"
+    if not written_last.exists() or written_last.stat().st_mtime < demo.stat().st_mtime:
+        subprocess.run([demo, "write", game, "--materials", "200", "--heavy"], stdout=subprocess.DEVNULL, check=True)
+    debian_root.fetch(["libstdc++6"])
+    return Launch([setting.build / "tests/bin/games_many_pipelines", game])
+
+
 def zink(setting: Setting, shader_objects: bool = True) -> Launch:
     setting.require_container()
     debian_root.fetch(["glmark2-x11", "libgl1-mesa-dri", "libglx-mesa0"])
@@ -214,6 +225,7 @@ PROGRAMS: dict[str, Callable[[Setting], Launch]] = {
     "dxvk-no-heaps": lambda setting: dxvk(setting, heaps=False),
     "dxvk-wine": dxvk_under_wine,
     "dawn": dawn,
+    "many-pipelines": many_pipelines,
     "zink": zink,
     "zink-no-shader-objects": lambda setting: zink(setting, shader_objects=False),
     "ggml": ggml,

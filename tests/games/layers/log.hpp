@@ -1,5 +1,5 @@
-// A layer's log is $GAMES_LOG_FOLDER/PID.LAYER, which tests/games/logs.py reads. Each line is written at once, so that
-// a process that is killed loses nothing. A line is fields with tabs between them, and the first says what it is about.
+// A layer's log is $GAMES_LOG_FOLDER/PID.LAYER, which layer_logs.py reads. Each line is written at once, so that a
+// process that is killed loses nothing. A line is fields with tabs between them, and the first says what it is about.
 #pragma once
 #include "chain.hpp"
 

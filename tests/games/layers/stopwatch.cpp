@@ -2,7 +2,10 @@
 //   module    THREAD  START_NS  DURATION_NS
 //   call      THREAD  START_NS  DURATION_NS  KIND   for a call that creates pipelines
 //   pipeline  KIND    HASH                          for each pipeline that the call returned
-// The other calls are too many to log. Their sums are in PID.totals, which is the struct Totals.
+// The other calls are too many to log. The sums of all calls are in PID.totals, which is the struct Totals. So that a
+// wait can be given to a frame, it also logs:
+//   long      THREAD  GROUP  DURATION_NS  SUBMISSIONS_BEFORE  PRESENTS_BEFORE   for any call of 0.1 ms or more
+//   renders   THREAD                                                            at a thread's first bind or submission
 #include "identity.hpp"
 #include "log.hpp"
 
@@ -11,6 +14,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <utility>
 
 namespace games {
 
@@ -18,14 +22,15 @@ const char* const layer_name = "stopwatch";
 
 namespace {
 
-enum class Group { bind, draw, submit, present };
+// The same as GROUPS in layer_logs.py.
+enum class Group { create, bind, draw, end, submit, cache, destroy, present };
 
 struct Totals {
     struct Sum {
-        std::atomic<uint64_t> calls, total_ns, longest_ns;
+        std::atomic<uint64_t> calls, total_ns, longest_ns, last_end_ns;
     };
     std::atomic<uint64_t> creations_begun, creations_ended;
-    Sum by_group[4];
+    Sum by_group[static_cast<int>(Group::present) + 1];
 };
 
 Totals& totals() {
@@ -40,21 +45,41 @@ Totals& totals() {
     return mapped;
 }
 
-class Timer {
-public:
-    explicit Timer(Group group) : m_sum(totals().by_group[static_cast<int>(group)]) {}
+Totals::Sum& sum_of(Group group) {
+    return totals().by_group[static_cast<int>(group)];
+}
 
-    ~Timer() {
-        const uint64_t duration_ns = now_ns() - m_start_ns;
-        ++m_sum.calls;
-        m_sum.total_ns += duration_ns;
-        uint64_t longest_ns = m_sum.longest_ns;
-        while (duration_ns > longest_ns && !m_sum.longest_ns.compare_exchange_weak(longest_ns, duration_ns)) {
-        }
+// Counts a call that has just returned, and gives its duration.
+uint64_t count_call(Group group, uint64_t start_ns) {
+    constexpr uint64_t shortest_logged_ns = 100'000;
+    const uint64_t end_ns = now_ns();
+    const uint64_t duration_ns = end_ns - start_ns;
+    if (duration_ns >= shortest_logged_ns) {
+        log("long", gettid(), static_cast<int>(group), duration_ns, sum_of(Group::submit).calls,
+            sum_of(Group::present).calls);
+    }
+    thread_local bool is_render_thread = false;
+    if ((group == Group::bind || group == Group::submit) && !std::exchange(is_render_thread, true)) {
+        log("renders", gettid());
     }
 
+    Totals::Sum& sum = sum_of(group);
+    ++sum.calls;
+    sum.total_ns += duration_ns;
+    sum.last_end_ns = end_ns;
+    uint64_t longest_ns = sum.longest_ns;
+    while (duration_ns > longest_ns && !sum.longest_ns.compare_exchange_weak(longest_ns, duration_ns)) {
+    }
+    return duration_ns;
+}
+
+class Timer {
+public:
+    explicit Timer(Group group) : m_group(group) {}
+    ~Timer() { count_call(m_group, m_start_ns); }
+
 private:
-    Totals::Sum& m_sum;
+    Group m_group;
     uint64_t m_start_ns = now_ns();
 };
 
@@ -74,7 +99,7 @@ VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo* info, co
     const auto create = next(create_module, device);
     const uint64_t start_ns = now_ns();
     const VkResult result = create(device, info, allocator, out);
-    const uint64_t duration_ns = now_ns() - start_ns;
+    const uint64_t duration_ns = count_call(Group::create, start_ns);
     log("module", gettid(), start_ns, duration_ns);
     if (result == VK_SUCCESS) {
         remember(*out, *info);
@@ -89,7 +114,7 @@ VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count
     ++totals().creations_begun;
     const uint64_t start_ns = now_ns();
     const VkResult result = create(device, cache, count, infos, allocator, out);
-    const uint64_t duration_ns = now_ns() - start_ns;
+    const uint64_t duration_ns = count_call(Group::create, start_ns);
     log("call", gettid(), start_ns, duration_ns, count == 1 ? identify(*infos).kind : "batch");
     for (uint32_t index = 0; index < count; ++index) {
         if (out[index]) {
@@ -108,7 +133,7 @@ VkResult create_shaders(VkDevice device, uint32_t count, const VkShaderCreateInf
     const auto create = next(create_shaders, device);
     const uint64_t start_ns = now_ns();
     const VkResult result = create(device, count, infos, allocator, out);
-    const uint64_t duration_ns = now_ns() - start_ns;
+    const uint64_t duration_ns = count_call(Group::create, start_ns);
     log("call", gettid(), start_ns, duration_ns, "shader-object");
     for (uint32_t index = 0; index < count; ++index) {
         if (out[index]) {
@@ -145,9 +170,20 @@ std::span<const Hook> device_hooks() {
         TIMED(draw, vkCmdDrawMultiIndexedEXT),
         TIMED(draw, vkCmdDispatch),
         TIMED(draw, vkCmdDispatchIndirect),
+        TIMED(end, vkEndCommandBuffer),
         TIMED(submit, vkQueueSubmit),
         TIMED(submit, vkQueueSubmit2),
         TIMED(submit, vkQueueSubmit2KHR),
+        TIMED(cache, vkCreatePipelineCache),
+        TIMED(cache, vkGetPipelineCacheData),
+        TIMED(cache, vkMergePipelineCaches),
+        TIMED(cache, vkDestroyPipelineCache),
+        TIMED(destroy, vkDestroyPipeline),
+        TIMED(destroy, vkDestroyShaderEXT),
+        TIMED(destroy, vkDestroyShaderModule),
+        TIMED(destroy, vkDestroyPipelineLayout),
+        TIMED(destroy, vkDestroyDescriptorSetLayout),
+        TIMED(destroy, vkDestroyRenderPass),
         TIMED(present, vkQueuePresentKHR),
     };
     return hooks;
