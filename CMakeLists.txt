@@ -38,6 +38,7 @@ add_custom_target(product)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
 add_subdirectory(sdk)
+add_subdirectory(common)
 add_subdirectory(host)
 add_subdirectory(plugins)
 add_subdirectory(config)

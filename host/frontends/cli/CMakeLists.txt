@@ -1,6 +1,6 @@
 preheat_host_folder(
     OBJECTS
-    SOURCES build.cpp bundle.cpp cache.cpp check.cpp deploy.cpp doctor.cpp driver_probe.cpp last_play.cpp
+    SOURCES build.cpp bundle.cpp cache.cpp check.cpp deploy.cpp doctor.cpp driver_probe.cpp
             main.cpp output.cpp precompile.cpp progress.cpp report.cpp run.cpp
             run_summary.cpp scan.cpp settings.cpp status.cpp summary.cpp work_ahead.cpp work_ahead_process.cpp
             workers.cpp

@@ -24,11 +24,19 @@ public:
     TranslationWorkers(const Call& call, const runtime::Setup& setup) : m_call(call), m_setup(setup) {}
 
     Stage translate(const Program& program, const Answerer& answerer, std::chrono::seconds time_limit) {
-        std::list<Worker> taken = take();
+        std::unique_lock lock{m_mutex};
+        if (m_idle.empty()) {
+            m_idle.emplace_back(precompile::WorkerConnection::Setup{worker_arguments(m_call, m_setup),
+                                                                    worker_variables(std::nullopt),
+                                                                    precompile::identity_of(m_setup.translators())});
+        }
+        std::list<Worker> taken;
+        taken.splice(taken.end(), m_idle, m_idle.begin());
+        lock.unlock();
         taken.front().setup.time_limit = time_limit;
         try {
             const Bytes stage = taken.front().link.call(0, pack(precompile::Request::translate, program), answerer);
-            const std::lock_guard lock{m_mutex};
+            lock.lock();
             m_idle.splice(m_idle.end(), taken);
             return unpack<Stage>(stage);
         } catch (const precompile::WorkerConnection::Lost& lost) {
@@ -43,18 +51,6 @@ private:
         precompile::WorkerConnection::Setup setup;
         precompile::WorkerConnection link;
     };
-
-    std::list<Worker> take() {
-        const std::lock_guard lock{m_mutex};
-        if (m_idle.empty()) {
-            precompile::WorkerConnection::Setup setup{worker_arguments(m_call, m_setup), worker_variables(std::nullopt),
-                                                      precompile::identity_of(m_setup.translators())};
-            m_idle.emplace_back(std::move(setup));
-        }
-        std::list<Worker> taken;
-        taken.splice(taken.end(), m_idle, m_idle.begin());
-        return taken;
-    }
 
     const Call& m_call;
     const runtime::Setup& m_setup;

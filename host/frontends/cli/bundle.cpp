@@ -1,9 +1,9 @@
+#include "host/tools/bundle/bundle.hpp"
 #include "host/core/base/error.hpp"
 #include "host/core/config/host_settings.hpp"
 #include "host/core/config/words.hpp"
 #include "host/frontends/cli/commands.hpp"
 #include "host/frontends/cli/output.hpp"
-#include "host/tools/bundle/create_bundle.hpp"
 
 #include <boost/json/value.hpp>
 

@@ -7,8 +7,6 @@
 
 #include <boost/json/value.hpp>
 
-#include <algorithm>
-
 namespace preheat::cli {
 namespace {
 

@@ -62,15 +62,6 @@ struct RunHelp : CLI::Formatter {
     }
 };
 
-// Returns whether there are any.
-bool report_problems(const runtime::Setup& setup, bool as_json) {
-    const std::vector<std::string> problems = setup.problems();
-    if (!problems.empty()) {
-        report_failures(problems, as_json);
-    }
-    return !problems.empty();
-}
-
 // Each command has a parser of its own, and m_app only lists them. CLI11 would take a file named "++" for the end of a
 // subcommand, and one named "[a, b]" for two items of a list. So a list of operands is what the parser leaves over.
 class CommandLine {
@@ -101,21 +92,19 @@ public:
             if (&parser == &m_app) {
                 throw CLI::RequiredError{"A subcommand as the first word"};
             }
-            std::ranges::move(further_operands(parser),
-                              std::back_inserter(&parser == m_run ? m_call.command : m_paths));
+            const std::vector<std::string> operands = further_operands(parser);
+            if (&parser == m_run) {
+                m_call.command = operands;
+            } else {
+                m_call.paths.insert(m_call.paths.end(), operands.begin(), operands.end());
+            }
         } catch (const CLI::ParseError& error) {
             if (error.get_exit_code() == 0) {
                 return parser.exit(error);
             }
-            report_failure(format("{}. See preheat --help.", explain(error, parser)), wants_json);
+            report_failure({format("{}. See preheat --help.", explain(error, parser))}, wants_json);
             return wrong_call;
         }
-        m_call.flags.file = m_config_file;
-        m_call.flags.cache_dir = m_cache_dir;
-        m_call.output = m_output;
-        m_call.runtime = m_runtime;
-        m_call.paths.assign(m_paths.begin(), m_paths.end());
-        m_call.samples.assign(m_samples.begin(), m_samples.end());
         if (m_jobs != 0) {
             m_call.flags.overrides.push_back(format("precompile.jobs={}", m_jobs));
         }
@@ -140,17 +129,18 @@ public:
             setup.start_log([](Log::Level, const std::string& line) { remark(line); });
             // These commands repair a bad configuration or report it.
             const std::array tolerant{set_setting, install_bundle, remove_bundle, verify_bundle, run_doctor};
-            if (std::ranges::count(tolerant, m_command) == 0 && report_problems(setup, m_call.json)) {
+            if (std::ranges::count(tolerant, m_command) == 0 && !setup.problems().empty()) {
+                report_failure(setup.problems(), m_call.json);
                 return wrong_call;
             }
             const ExitStatus status = m_command(m_call, setup);
             finish_output();
             return status;
         } catch (const Error& error) {
-            report_failure(error.what(), m_call.json);
+            report_failure({error.what()}, m_call.json);
             return error.code() == PREHEAT_INVALID ? wrong_call : work_failed;
         } catch (const std::exception& error) {
-            report_failure(error.what(), m_call.json);
+            report_failure({error.what()}, m_call.json);
             return work_failed;
         }
     }
@@ -226,7 +216,7 @@ private:
         CLI::App* report =
             add(m_app, "report", "Write an HTML report on the frames that waited for shaders in the last run",
                 write_report);
-        report->add_option("--output", m_output, "The page to write")->type_name("FILE.html")->required();
+        report->add_option("--output", m_call.output, "The page to write")->type_name("FILE.html")->required();
     }
 
     void add_upkeep_commands() {
@@ -243,7 +233,7 @@ private:
         add(*plugins, "list", "List the plugins that load", list_plugins);
         m_check = add(*plugins, "check", "Run the conformance tests on each plugin in a file", nullptr);
         add_path(*m_check, "FILE", "The plugin's file");
-        m_check->add_option("--sample", m_samples, "A file or folder with shaders to test a translator on")
+        m_check->add_option("--sample", m_call.samples, "A file or folder with shaders to test a translator on")
             ->type_name("PATH")
             ->allow_extra_args(false);
         m_check
@@ -261,7 +251,7 @@ private:
                   "A list, a .foz file, a folder of them, or steam:APPID")
             ->required();
         add(*cache, "export", "Write the pipelines that the game has used as a list that is safe to ship", export_list)
-            ->add_option("FILE", m_output)
+            ->add_option("FILE", m_call.output)
             ->required();
     }
 
@@ -269,7 +259,7 @@ private:
         CLI::App* build =
             add(m_app, "build", "Run a recipe's build steps, and record the hashes of their products", build_recipe);
         add_path(*build, "RECIPE", "The recipe's INI");
-        build->add_option("--output", m_output, "The folder for the products")->type_name("DIR")->required();
+        build->add_option("--output", m_call.output, "The folder for the products")->type_name("DIR")->required();
         build->add_option("--preset", m_call.preset, "One of the recipe's presets")->type_name("NAME");
         build->add_option("--input", m_call.inputs, "The path of one of the recipe's inputs")
             ->type_name("NAME=PATH")
@@ -285,7 +275,7 @@ private:
         CLI::App* deploy =
             add(m_app, "deploy", "Verify a build's products and copy them into a game's folder", deploy_products);
         add_path(*deploy, "DIR", "The output of a build");
-        deploy->add_option("--runtime", m_runtime, "The game's folder")->type_name("DIR")->required();
+        deploy->add_option("--runtime", m_call.runtime, "The game's folder")->type_name("DIR")->required();
         deploy->add_flag("--enable", m_call.enable, "Point the game's INI at this version")
             ->excludes(deploy->add_flag("--rollback", m_call.rollback, "Point the game's INI at the previous version"));
     }
@@ -295,7 +285,7 @@ private:
         CLI::App* create = add(*bundle, "create", "Pack a set of plugins, settings and pipeline lists into one archive",
                                create_bundle);
         add_path(*create, "SET", "The set file");
-        create->add_option("--output", m_output, "The archive to write")->type_name("FILE")->required();
+        create->add_option("--output", m_call.output, "The archive to write")->type_name("FILE")->required();
         CLI::App* verify = add(*bundle, "verify", "Check every file of a bundle", verify_bundle);
         CLI::App* install = add(*bundle, "install", "Verify a bundle, and install its set", install_bundle);
         install->add_flag("--allow-downgrade", m_call.allow_downgrade, "Replace a newer version of the set");
@@ -311,12 +301,12 @@ private:
     }
 
     CLI::Option* add_paths(CLI::App& parser, const char* help) {
-        const auto keep_first = [this](const std::string& path) { m_paths.push_back(path); };
+        const auto keep_first = [this](const std::string& path) { m_call.paths.emplace_back(path); };
         return parser.allow_extras()->add_option_function<std::string>("PATH...", keep_first, help);
     }
 
     void add_path(CLI::App& parser, const char* name, const char* help) {
-        const auto keep = [this](const std::string& path) { m_paths = {path}; };
+        const auto keep = [this](const std::string& path) { m_call.paths = {path}; };
         parser.add_option_function<std::string>(name, keep, help)->required();
     }
 
@@ -328,9 +318,9 @@ private:
         const std::string words = format("{}{} {}", &parent == &m_app ? "" : "preheat ", parent.get_name(), name);
         CLI::App* added = &m_parsers.try_emplace(words, help, words).first->second;
         added->allow_windows_style_options(false)->callback([this, command] { m_command = command; });
-        added->add_option("--config", m_config_file, "The preheat.ini to use")->type_name("FILE");
+        added->add_option("--config", m_call.flags.file, "The preheat.ini to use")->type_name("FILE");
         added->add_option("--game", m_call.flags.game, "The game whose cache and settings to use")->type_name("NAME");
-        added->add_option("--cache-dir", m_cache_dir, "The folder that holds the caches of all games")
+        added->add_option("--cache-dir", m_call.flags.cache_dir, "The folder that holds the caches of all games")
             ->type_name("DIR");
         added->add_option("--set", m_call.flags.overrides, "Override a setting for this command")
             ->type_name("SECTION.KEY=VALUE")
@@ -347,12 +337,6 @@ private:
     CLI::App* m_check = nullptr;
     CLI::App* m_checker = nullptr;
     Call m_call;
-    std::string m_config_file;
-    std::string m_cache_dir;
-    std::string m_output;
-    std::string m_runtime;
-    std::vector<std::string> m_paths;
-    std::vector<std::string> m_samples;
     unsigned m_jobs = 0;
     std::vector<int> m_channels;
 };

@@ -20,7 +20,7 @@ constexpr std::string_view clear_line = "\r\x1b[K";
 std::mutex error_stream_mutex;
 std::string status_line;
 
-// The margin shows that such a line is not ours, whoever put it there.
+// A tool's output keeps its line ends. The margin shows that such a line is a quotation.
 std::string with_quoted_lines(std::string_view message) {
     constexpr std::string_view margin = "\n  | ";
     size_t end = message.find(margin);
@@ -72,11 +72,7 @@ void show_status_line(std::string line) {
     }
 }
 
-void report_failure(std::string_view message, bool as_json) {
-    report_failures({std::string{message}}, as_json);
-}
-
-void report_failures(const std::vector<std::string>& messages, bool as_json) {
+void report_failure(const std::vector<std::string>& messages, bool as_json) {
     show_status_line("");
     for (const std::string& message : messages) {
         remark(message);

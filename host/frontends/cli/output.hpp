@@ -27,8 +27,7 @@ void remark(const boost::json::object& line);
 // Stays at the bottom of the terminal until it is replaced; empty removes it. [any thread]
 void show_status_line(std::string line);
 
-void report_failure(std::string_view message, bool as_json);
 // Prints a line for each, and one "error" for all.
-void report_failures(const std::vector<std::string>& messages, bool as_json);
+void report_failure(const std::vector<std::string>& messages, bool as_json);
 
 } // namespace preheat::cli

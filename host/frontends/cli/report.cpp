@@ -1,7 +1,6 @@
 #include "host/core/base/error.hpp"
 #include "host/core/platform/file_changes.hpp"
 #include "host/frontends/cli/commands.hpp"
-#include "host/frontends/cli/last_play.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/precompile/predict/predictions.hpp"
 #include "host/runtime/open_cache.hpp"
@@ -58,14 +57,14 @@ void add_play(boost::json::object& result, const frame::LastPlay& play) {
                    {"worst_frame_wait_ms", ms_of(waits.worst_us)},
                    {"draws_skipped", play.left_out},
                    {"pipelines_used", play.pipelines_used},
-                   {"pipelines_late", waits.late_pipelines},
+                   {"pipelines_late", frame::late_pipelines(play)},
                    {"worst", worst}});
 }
 
 } // namespace
 
 ExitStatus write_report(const Call& call, const runtime::Setup& setup) {
-    // The page is renamed into place, which would put an end to a device or a pipe.
+    // The page is renamed into place, which would replace a device or a pipe.
     if (std::error_code ignored;
         !call.output.has_filename() || (exists(call.output, ignored) && !is_regular_file(call.output, ignored))) {
         refuse("--output: \"{}\" is not a file. Name one, such as report.html.", call.output.string());
@@ -84,7 +83,7 @@ ExitStatus write_report(const Call& call, const runtime::Setup& setup) {
                                    {"translated_live", translations.of(translate::Event::live_translation).count}};
         if (facts.play) {
             add_play(result, *facts.play);
-            add_to_json(result, setup, facts.figures);
+            report::add_to_json(result, setup, facts.figures);
         }
         print(result);
         return done;

@@ -154,7 +154,7 @@ void play(const Call& call, platform::ForegroundProcess& process) {
     try {
         process.start(access.summary.added_to(access.variables));
     } catch (const std::system_error& error) {
-        report_failure(error.what(), call.json);
+        report_failure({error.what()}, call.json);
         process.wait();
         return;
     }

@@ -20,7 +20,7 @@ std::vector<scan::Listing> list_files(precompile::WorkerPool& workers, const std
                               std::back_inserter(listings));
         }
     } catch (const Error&) {
-        // One by one, the file that is to blame will show.
+        // The rest are listed one by one, which shows the file that caused the failure.
     }
     while (listings.size() < files.size()) {
         listings.push_back(precompile::list_in(workers, files[listings.size()]));

@@ -1,4 +1,3 @@
-#include "host/frontends/cli/last_play.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/summary.hpp"
 #include "host/precompile/predict/predictions.hpp"
@@ -116,7 +115,7 @@ ExitStatus show_status(const Call& call, const runtime::Setup& setup) {
         const frame::PlayFigures play_or_zeros = play.value_or(frame::PlayFigures{});
         const auto& not_recorded = play_or_zeros.pipelines.not_recorded;
         boost::json::object last_play = json_of_figures(figures.last_play);
-        add_to_json(last_play, setup, play_or_zeros);
+        report::add_to_json(last_play, setup, play_or_zeros);
         boost::json::object result = json_of(summary);
         result.insert({{"game", setup.config().game()},
                        {"cache", setup.cache_folder().string()},

@@ -2,35 +2,11 @@
 
 #include "host/core/config/host_settings.hpp"
 #include "host/core/platform/machine.hpp"
-#include "host/core/platform/paths.hpp"
 #include "host/core/platform/this_process.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
 #include "host/vulkan/device/driver_variables.hpp"
 
 namespace preheat::cli {
-namespace {
-
-using platform::VariableChanges;
-
-void use_variables_of(const vulkan::DeviceConfiguration& device, VariableChanges& changes) {
-    if (!device.executable.empty()) {
-        changes[vulkan::executable_variable] = device.executable;
-    }
-    if (!device.variables) {
-        return;
-    }
-    for (const auto& [name, value] : platform::own_variables()) {
-        if (vulkan::is_driver_variable(name)) {
-            changes[name] = std::nullopt;
-        }
-    }
-    // They are filtered again, since a game in a container can write to its cache.
-    for (const auto& [name, value] : vulkan::driver_variables_in(*device.variables)) {
-        changes[name] = value;
-    }
-}
-
-} // namespace
 
 std::vector<std::string> worker_arguments(const Call& call, const runtime::Setup& setup) {
     std::vector<std::string> arguments{"worker", "--game=" + setup.config().game()};
@@ -43,11 +19,23 @@ std::vector<std::string> worker_arguments(const Call& call, const runtime::Setup
     return arguments;
 }
 
-VariableChanges worker_variables(const std::optional<vulkan::DeviceConfiguration>& device) {
-    VariableChanges variables{{launcher::layer_off_variable, "1"}};
+platform::VariableChanges worker_variables(const std::optional<vulkan::DeviceConfiguration>& device) {
+    platform::VariableChanges variables{{launcher::layer_off_variable, "1"}};
     launcher::turn_off_steams_layers(variables);
-    if (device) {
-        use_variables_of(*device, variables);
+    if (device && !device->executable.empty()) {
+        variables[vulkan::executable_variable] = device->executable;
+    }
+    if (!device || !device->variables) {
+        return variables;
+    }
+    for (const auto& [name, value] : platform::own_variables()) {
+        if (vulkan::is_driver_variable(name)) {
+            variables[name] = std::nullopt;
+        }
+    }
+    // They are filtered again, since a game in a container can write to its cache.
+    for (const auto& [name, value] : vulkan::driver_variables_in(*device->variables)) {
+        variables[name] = value;
     }
     return variables;
 }

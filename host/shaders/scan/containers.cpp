@@ -68,8 +68,4 @@ const Container* container_by_tail(Input& input) {
     return tail.find(appended_zip.signature) != ByteView::npos ? &appended_zip : nullptr;
 }
 
-bool is_executable(ByteView head) {
-    return head.starts_with("MZ") || head.starts_with("\177ELF");
-}
-
 } // namespace preheat::scan

@@ -25,6 +25,4 @@ const Container* container_by_head(ByteView head);
 // A zip at the end of something else, as in a game that is one executable. Else null.
 const Container* container_by_tail(Input& input);
 
-bool is_executable(ByteView head);
-
 } // namespace preheat::scan

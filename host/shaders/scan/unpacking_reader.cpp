@@ -32,7 +32,7 @@ std::vector<std::string> UnpackingReader::read(const std::filesystem::path& file
     } catch (const Error& error) {
         add_problem(error.what());
     } catch (const Stop&) {
-        // Whoever stops has said why, if it is a problem.
+        // The code that threw it has added a problem, if there is one.
     }
     return std::move(m_problems);
 }
@@ -70,7 +70,8 @@ void UnpackingReader::add_problem(std::string problem) {
 
 void UnpackingReader::read(Input& input, Layer layer) {
     const Container* container = container_by_head(input.held());
-    if (container != nullptr ? container->kind == Container::Kind::indexed_archive : is_executable(input.held())) {
+    const bool is_executable = input.held().starts_with("MZ") || input.held().starts_with("\177ELF");
+    if (container != nullptr ? container->kind == Container::Kind::indexed_archive : is_executable) {
         input.try_to_hold_all(m_limits.held_bytes - std::min(m_limits.held_bytes, layer.held_bytes));
         layer.held_bytes += input.held().size();
     }
@@ -126,7 +127,7 @@ bool UnpackingReader::unpack(Input& input, const Container& container, const Lay
             }
         } catch (const Error& error) {
             if (is_appended && !has_read) {
-                return false; // The tail's signature was chance.
+                return false; // The bytes at the end only looked like a zip.
             }
             add_problem(error.what());
             count_unpacked(entry_cost_bytes);

@@ -37,11 +37,23 @@ void leave_out_caches(std::vector<fs::path>& files) {
 
 class Walker {
 public:
-    explicit Walker(std::span<const fs::path> roots) {
+    Walk run(std::span<const fs::path> roots) {
         for (const fs::path& root : roots) {
             m_bounds.add(root);
         }
+        for (const fs::path& root : roots) {
+            add_root(root);
+        }
+        leave_out_caches(m_walk.files);
+        std::sort(m_walk.files.begin(), m_walk.files.end());
+        m_walk.files.erase(std::unique(m_walk.files.begin(), m_walk.files.end()), m_walk.files.end());
+        std::sort(m_walk.problems.begin(), m_walk.problems.end());
+        return std::move(m_walk);
     }
+
+private:
+    // Real folders sort before links, so a folder is entered by its name rather than by a link beside it.
+    using Subfolders = std::set<std::pair<bool, fs::path>>;
 
     void add_root(const fs::path& root) {
         std::error_code error;
@@ -57,18 +69,6 @@ public:
             add_problem(root, error ? error.message() : "not a regular file or a folder");
         }
     }
-
-    Walk finish() {
-        leave_out_caches(m_walk.files);
-        std::sort(m_walk.files.begin(), m_walk.files.end());
-        m_walk.files.erase(std::unique(m_walk.files.begin(), m_walk.files.end()), m_walk.files.end());
-        std::sort(m_walk.problems.begin(), m_walk.problems.end());
-        return std::move(m_walk);
-    }
-
-private:
-    // A folder's own name sorts before a link, and so wins over a link to it from the same folder.
-    using Subfolders = std::set<std::pair<bool, fs::path>>;
 
     void enter(const fs::path& folder, bool is_link) {
         try {
@@ -137,11 +137,7 @@ private:
 } // namespace
 
 Walk walk(std::span<const fs::path> roots) {
-    Walker walker{roots};
-    for (const fs::path& root : roots) {
-        walker.add_root(root);
-    }
-    return walker.finish();
+    return Walker{}.run(roots);
 }
 
 } // namespace preheat::scan

@@ -17,7 +17,7 @@ void add_to(std::vector<MissingQuestion>& ranking, const MissingQuestion& more) 
     if (same != ranking.end()) {
         *same = {more.latest, same->count + more.count};
     } else {
-        // The newcomer takes the last place, or a question that starts to miss late could never rise.
+        // A new question replaces the last one, or a question that starts to miss late could never rank.
         ranking.resize(std::min(ranking.size(), max_questions - 1));
         ranking.push_back(more);
     }

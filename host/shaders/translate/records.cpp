@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t max_plain_answer_bytes = 32;
 
-// Into a string that a lookup uses for all its answers.
+// It writes into `digest`, so that a lookup can use one string for all its answers.
 void set_digest(Bytes& digest, const Answer& answer) {
     if (answer.reply != PREHEAT_REPLY_GIVEN) {
         digest.clear();
@@ -136,13 +136,13 @@ void insert(store::Store& store, const store::Table& table, Hash key, Record our
     });
 }
 
-bool give_way(store::Shared::Write& write, ByteView theirs) {
+bool merge_with_shared(store::Shared::Write& write, ByteView theirs) {
     Record ours = unpack<Record>(write.value);
     Fit outcome = Fit::replaces;
     try {
         outcome = fit(unpack<Record>(theirs), write.key.hash, ours);
     } catch (const Error&) {
-        // No lookup gets past what is there.
+        // The server's entry is damaged, so ours replaces it.
     }
     write.value = pack(ours);
     write.keep_existing = outcome != Fit::replaces;
@@ -150,7 +150,7 @@ bool give_way(store::Shared::Write& write, ByteView theirs) {
 }
 
 bool offer(store::Shared& shared, const store::Key& root, const Record& record) {
-    return shared.offer({root, pack(record), true, give_way});
+    return shared.offer({root, pack(record), true, merge_with_shared});
 }
 
 template <class Cache> Lookup walk(Cache& cache, const store::Table& table, const Hash& root, const Answerer& game) {

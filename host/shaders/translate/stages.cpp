@@ -34,7 +34,7 @@ std::optional<Bytes> decode_keeping_base(const Hash& module, ByteView form, stor
     return spirv;
 }
 
-// The server may have lost the base of their variant, and has just been given that of ours.
+// Our variant replaces one on the server, whose base may be lost there. Our base has just been sent.
 bool replace_variant(store::Shared::Write& ours, ByteView theirs) {
     ours.keep_existing = false;
     return spirv_codec::base_of(theirs).has_value();

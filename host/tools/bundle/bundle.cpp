@@ -5,16 +5,16 @@
 #include "host/core/config/words.hpp"
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/shared_library.hpp"
-#include "host/tools/bundle/versions.hpp"
+#include "host/shaders/scan/containers.hpp"
 #include "host/tools/files/manifest_json.hpp"
 #include "host/tools/files/publication.hpp"
 #include "host/tools/files/relative_path.hpp"
 #include "host/tools/files/unpack.hpp"
 
+#include <boost/algorithm/string/join.hpp>
 #include <boost/json/value.hpp>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 namespace preheat::bundle {
@@ -48,7 +48,19 @@ fs::path folder_of(const std::string& name, const fs::path& sets_folder) {
     return sets_folder / config::set_name(name);
 }
 
-// Whether a set is there. What else is there is not ours to replace or remove. A damaged set is.
+// Returns nothing if the set's manifest is damaged. Throws if a newer Preheat wrote it.
+std::optional<Bundle> installed_in(const fs::path& folder) {
+    try {
+        return parse_manifest(platform::read_file(folder / set_manifest, max_manifest_bytes), folder);
+    } catch (const Error& error) {
+        if (error.code() == PREHEAT_INVALID) {
+            throw;
+        }
+        return std::nullopt;
+    }
+}
+
+// Returns whether a set is there, damaged or not. Throws if something else is, which must not be replaced or removed.
 bool holds_set(const fs::path& folder) {
     const fs::file_status status = symlink_status(folder);
     if (!exists(status)) {
@@ -57,13 +69,7 @@ bool holds_set(const fs::path& folder) {
     if (!is_directory(status) || !is_regular_file(folder / set_manifest)) {
         fail("{}: is not the folder of an installed set, and was left as it is.", folder.string());
     }
-    try {
-        parse_manifest(platform::read_file(folder / set_manifest, max_manifest_bytes), folder);
-    } catch (const Error& error) {
-        if (error.code() == PREHEAT_INVALID) {
-            throw;
-        }
-    }
+    installed_in(folder);
     return true;
 }
 
@@ -75,15 +81,6 @@ bool is_intact(const fs::path& folder, const files::Manifest& files) {
     }
 }
 
-bool starts_as_archive(ByteView head) {
-    // zstd, also after pzstd's skippable frame; zip; gzip; bzip2; xz; 7z.
-    constexpr std::array signatures{"\x28\xB5\x2F\xFD", "P*M\x18",   "PK\3\4", "\x1F\x8B", "BZh",
-                                    "\3757zXZ",         "7z\xBC\xAF"};
-    constexpr size_t tar_signature_offset = 257;
-    return std::ranges::any_of(signatures, [&](const char* signature) { return head.starts_with(signature); }) ||
-           head.substr(std::min(tar_signature_offset, head.size())).starts_with("ustar");
-}
-
 // Reads only the file's start.
 void require_possible_bundle(const fs::path& file) {
     const platform::InputFile input{file};
@@ -93,45 +90,44 @@ void require_possible_bundle(const fs::path& file) {
     }
     Bytes head(512, '\0');
     head.resize(input.read_at(0, head.data(), head.size()));
-    if (!starts_as_archive(head)) {
+    if (scan::container_by_head(head) == nullptr) {
         fail("{}: is not a bundle, because it is no archive.", file.string());
     }
 }
 
-void require_allowed_ini(const fs::path& file, ByteView ini, const Bundle& bundle,
-                         std::span<const config::Setting> declared) {
-    try {
-        const std::vector<std::string> refusals = config::refused_entries(
-            config::parse_ini(ini, config::set_ini), config::set_ini, declared, facts_of(bundle.files));
-        std::string message;
-        for (const std::string& refusal : refusals) {
-            message += (message.empty() ? "" : " ") + refusal;
-        }
-        if (!message.empty()) {
-            fail("{}", message);
-        }
-    } catch (const Error& error) {
-        fail("{}: {}", file.string(), error.what());
+// Whether it is a number, the count of its digits, and its text. A word marks a pre-release, so it is below zero.
+using Token = std::tuple<bool, size_t, std::string>;
+
+std::vector<Token> tokens_of(std::string_view version) {
+    const std::string digits = "0123456789";
+    const std::string letters = "abcdefghijklmnopqrstuvwxyz";
+    const std::string text = config::lower(version.substr(0, version.find('+')));
+    std::vector<Token> tokens;
+    size_t end = text.starts_with('v') && text.find_first_of(digits) == 1 ? 1 : 0;
+    for (size_t start = 0; (start = text.find_first_of(digits + letters, end)) != std::string::npos;) {
+        const bool is_number = digits.find(text[start]) != std::string::npos;
+        end = std::min(text.find_first_not_of(is_number ? digits : letters, start), text.size());
+        start = std::min(text.find_first_not_of('0', start), end);
+        tokens.emplace_back(is_number, is_number ? end - start : 0, text.substr(start, end - start));
     }
+    return tokens;
 }
 
-// Nothing if its manifest is damaged.
-std::optional<Bundle> installed_in(const fs::path& folder) {
-    try {
-        return parse_manifest(platform::read_file(folder / set_manifest, max_manifest_bytes), folder);
-    } catch (const Error&) {
-        return std::nullopt;
+// Compares the numbers and words in two versions of a set, from the left: 1.9 < 1.10-beta < 1.10-rc1 < 1.10 = v1.10.0.
+// What follows a '+' does not count, and no version at all is the oldest.
+bool is_older_version(std::string_view version, std::string_view other) {
+    if (version.empty() || other.empty()) {
+        return !other.empty();
     }
+    std::vector<Token> ours = tokens_of(version);
+    std::vector<Token> theirs = tokens_of(other);
+    const Token zero{true, 0, ""};
+    ours.resize(std::max(ours.size(), theirs.size()), zero);
+    theirs.resize(ours.size(), zero);
+    return ours < theirs;
 }
 
-void require_no_downgrade(const Bundle& installed, const Bundle& bundle, const fs::path& folder) {
-    if (is_older_version(bundle.version, installed.version)) {
-        fail("{}: has version {}, which is newer than the bundle's {}. To go back, add --allow-downgrade.",
-             folder.string(), shown_version(installed.version), shown_version(bundle.version));
-    }
-}
-
-// The folder is about to go as a whole.
+// The whole folder is about to be removed, so it must hold no file but those of the set.
 void require_only(const files::Manifest& files, const fs::path& folder) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
         if (!is_directory(entry.symlink_status()) &&
@@ -218,10 +214,14 @@ Bundle verify_bundle(const fs::path& file, const std::optional<files::Sha256>& p
     }
     try {
         bundle.name = config::set_name(bundle.name);
+        const std::vector<std::string> refusals = config::refused_entries(
+            config::parse_ini(ini, config::set_ini), config::set_ini, declared, facts_of(bundle.files));
+        if (!refusals.empty()) {
+            fail("{}", boost::algorithm::join(refusals, " "));
+        }
     } catch (const Error& error) {
         fail("{}: {}", file.string(), error.what());
     }
-    require_allowed_ini(file, ini, bundle, declared);
     bundle.sha256 = published ? *published : files::entry_of_file(file).sha256;
     if (platform::file_state(file).version != state) {
         fail("{}: changed while it was read.", file.string());
@@ -239,8 +239,9 @@ Installation install_bundle(const fs::path& file, const std::optional<files::Sha
     result.replaced = holds_set(result.folder);
     if (result.replaced) {
         Bundle installed = installed_in(result.folder).value_or(result.bundle);
-        if (downgrade == Downgrade::refuse) {
-            require_no_downgrade(installed, result.bundle, result.folder);
+        if (downgrade == Downgrade::refuse && is_older_version(result.bundle.version, installed.version)) {
+            fail("{}: has version {}, which is newer than the bundle's {}. To go back, add --allow-downgrade.",
+                 result.folder.string(), shown_version(installed.version), shown_version(result.bundle.version));
         }
         installed.files.insert(result.bundle.files.begin(), result.bundle.files.end());
         require_only(installed.files, result.folder);

@@ -31,6 +31,9 @@ config::SetFacts facts_of(const files::Manifest& files);
 // Says which of "plugins", "programs" and "recipes" are among these files. Each is code that would run as the player.
 std::vector<std::string> kinds_of_code(const files::Manifest& files);
 
+// Replaces `output` in one step, once the new bundle has been read back and verified. It loads the set's plugins.
+Bundle create_bundle(const std::filesystem::path& set_file, const std::filesystem::path& output);
+
 // Writes nothing, and runs nothing. An archive without the `published` hash is not even opened. The set's INI must
 // keep to the rules for sets, as far as the host's settings and the `declared` ones tell.
 Bundle verify_bundle(const std::filesystem::path& file, const std::optional<files::Sha256>& published = {},

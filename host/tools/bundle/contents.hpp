@@ -19,12 +19,14 @@ public:
     void add_folder(const std::string& path);
 
     [[nodiscard]] const files::Manifest& manifest() const { return m_manifest; }
-    // Of the files that are not made here.
+    // Returns where each file lies on the disk, apart from those of add_text().
     [[nodiscard]] const std::map<std::string, std::filesystem::path>& sources() const { return m_sources; }
-    void read(const std::string& path, const files::PieceVisitor& visit) const;
+    // Writes a zip if `file` ends in ".zip", else a tar in zstd. It holds no time, owner or umask, so equal contents
+    // give equal bytes. Throws an Error that names the file and the cause.
+    void pack(const std::filesystem::path& file) const;
 
 private:
-    void enter(const std::string& path, const std::filesystem::path& source, const files::Entry& entry);
+    void enter(const std::string& path, const std::filesystem::path& source, files::Entry entry, Mode mode);
 
     files::Manifest m_manifest;
     std::map<std::string, std::filesystem::path> m_sources;
@@ -32,6 +34,6 @@ private:
 };
 
 // What a recipe pins a folder to. Whether its files are executable does not count.
-files::Sha256 pin_of(const files::Manifest& folder);
+files::Sha256 pin_of(files::Manifest folder);
 
 } // namespace preheat::bundle

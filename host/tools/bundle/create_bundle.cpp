@@ -1,5 +1,3 @@
-#include "host/tools/bundle/create_bundle.hpp"
-
 #include "host/core/base/error.hpp"
 #include "host/core/config/host_settings.hpp"
 #include "host/core/config/save_setting.hpp"
@@ -7,8 +5,8 @@
 #include "host/core/config/words.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/core/plugins/catalog.hpp"
+#include "host/tools/bundle/bundle.hpp"
 #include "host/tools/bundle/install_files.hpp"
-#include "host/tools/bundle/pack.hpp"
 #include "host/tools/bundle/unshippable.hpp"
 #include "host/tools/files/publication.hpp"
 #include "host/tools/files/relative_path.hpp"
@@ -81,10 +79,8 @@ std::map<std::string, std::vector<std::string>> add_lists(Contents& contents, co
     std::map<std::string, std::vector<std::string>> lists;
     for (const Part& list : set.lists) {
         std::string game = config::lower(list.section.text("game"));
-        try {
-            game = game.empty() ? game : *config::game_of_section(format("game.{}", game));
-        } catch (const Error& error) {
-            list.section.refuse_key("game", error.what());
+        if (!game.empty()) {
+            game = list.section.at_key("game", [&] { return *config::game_of_section(format("game.{}", game)); });
         }
         lists[game].push_back("lists/" + list.name);
         contents.add_pinned(lists[game].back(), list);
@@ -112,7 +108,7 @@ void add_ini_and_lists(Contents& contents, const SetFile& set) {
     contents.add_text(config::set_ini, ini.text());
 }
 
-// Recipes with their files and tools.
+// Adds the recipes of a set to a bundle, with their files and tools, and then checks that all in it may be shipped.
 class Recipes {
 public:
     Recipes(Contents& contents, const SetFile& set) : m_contents(contents), m_set(set) {
@@ -124,10 +120,8 @@ public:
                 add_lone_tool(tool);
             }
         }
+        refuse_unshippable(contents, set, m_recipes, m_archives);
     }
-
-    [[nodiscard]] const std::vector<recipe::Recipe>& all() const { return m_recipes; }
-    [[nodiscard]] const std::vector<std::string>& archives() const { return m_archives; }
 
 private:
     void add_recipe(const Part& part) {
@@ -221,7 +215,6 @@ Contents contents_of(const SetFile& set) {
     }
     add_ini_and_lists(contents, set);
     const Recipes recipes{contents, set};
-    refuse_unshippable(contents, set, recipes.all(), recipes.archives());
     if (set.carry_preheat || !set.tools.empty()) {
         add_installed_command(contents, set);
     }
@@ -243,7 +236,7 @@ Bundle create_bundle(const fs::path& set_file, const fs::path& output) {
     }
     const files::Publication publication{output};
     const fs::path draft = publication.scratch_folder() / output.filename();
-    pack_archive(contents, draft);
+    contents.pack(draft);
     Bundle bundle = verify_bundle(draft);
     publication.replace_with_file(draft);
     return bundle;

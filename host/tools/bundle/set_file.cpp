@@ -24,23 +24,16 @@ struct PartKind {
     std::vector<std::string> optional;
 };
 
-const std::vector<PartKind>& part_kinds() {
-    static const std::vector<PartKind> kinds{
-        {"plugin", &SetFile::plugins, {"file", "licence"}, {"sha256"}},
-        {"list", &SetFile::lists, {"file"}, {"sha256", "licence", "game"}},
-        {"recipe", &SetFile::recipes, {"file", "licence"}, {"sha256"}},
-        {"tool", &SetFile::tools, {"licence"}, {"file", "sha256"}},
-        {"library", &SetFile::libraries, {"licence"}, {}},
-    };
-    return kinds;
-}
+const std::vector<PartKind> part_kinds{
+    {"plugin", &SetFile::plugins, {"file", "licence"}, {"sha256"}},
+    {"list", &SetFile::lists, {"file"}, {"sha256", "licence", "game"}},
+    {"recipe", &SetFile::recipes, {"file", "licence"}, {"sha256"}},
+    {"tool", &SetFile::tools, {"licence"}, {"file", "sha256"}},
+    {"library", &SetFile::libraries, {"licence"}, {}},
+};
 
 fs::path existing_file(const Section& section, const char* key, const fs::path& file) {
-    try {
-        const platform::InputFile readable{file};
-    } catch (const Error& error) {
-        section.refuse_key(key, error.what());
-    }
+    section.at_key(key, [&] { const platform::InputFile readable{file}; });
     return file;
 }
 
@@ -62,8 +55,8 @@ Part read_part(const Section& section, const std::string& name, const char* file
 }
 
 void add_part(SetFile& set, const Section& section) {
-    const auto kind = std::ranges::find(part_kinds(), section.kind(), &PartKind::name);
-    if (kind == part_kinds().end()) {
+    const auto kind = std::ranges::find(part_kinds, section.kind(), &PartKind::name);
+    if (kind == part_kinds.end()) {
         section.refuse_key("", "a set file has [set], and [plugin.NAME], [list.NAME], [recipe.NAME], [tool.NAME] and "
                                "[library.NAME].");
     }
@@ -84,12 +77,7 @@ void add_part(SetFile& set, const Section& section) {
 void read_head(SetFile& set, const Section& head) {
     head.require_format(set_format);
     head.allow_only({"format", "name", "version", "ini", "licence", "preheat_plugins", "carry_preheat"});
-    std::string name = head.text("name");
-    try {
-        name = config::set_name(name);
-    } catch (const Error& error) {
-        head.refuse_key("name", error.what());
-    }
+    const std::string name = head.at_key("name", [text = head.text("name")] { return config::set_name(text); });
     set.head = read_part(head, name, "ini", set.file.parent_path());
     set.version = head.text("version");
     set.preheat_plugins = head.list("preheat_plugins");
@@ -98,25 +86,23 @@ void read_head(SetFile& set, const Section& head) {
 
 } // namespace
 
-SetFile read_set_file(const fs::path& file) {
+SetFile read_set_file(const fs::path& file) try {
     SetFile set{.file = fs::absolute(file)};
-    try {
-        const std::vector<Section> sections = Section::read_all(file);
-        const auto head = std::ranges::find_if(
-            sections, [](const Section& section) { return section.kind() == "set" && section.name().empty(); });
-        if (head == sections.end()) {
-            refuse("{}: is not a set file, because it has no section [set].", file.string());
+    const std::vector<Section> sections = Section::read_all(file);
+    const auto head = std::ranges::find_if(
+        sections, [](const Section& section) { return section.kind() == "set" && section.name().empty(); });
+    if (head == sections.end()) {
+        refuse("{}: is not a set file, because it has no section [set].", file.string());
+    }
+    read_head(set, *head);
+    for (const Section& section : sections) {
+        if (&section != &*head) {
+            add_part(set, section);
         }
-        read_head(set, *head);
-        for (const Section& section : sections) {
-            if (&section != &*head) {
-                add_part(set, section);
-            }
-        }
-    } catch (const Error& error) {
-        throw Error{error.what(), PREHEAT_INVALID};
     }
     return set;
+} catch (const Error& error) {
+    throw Error{error.what(), PREHEAT_INVALID};
 }
 
 const Part* find_part(const std::vector<Part>& parts, std::string_view name) {

@@ -3,8 +3,6 @@
 #include "host/tools/files/sha256.hpp"
 #include "host/tools/recipe/section.hpp"
 
-#include <map>
-
 namespace preheat::bundle {
 
 // One section, such as "[plugin.fade]".

@@ -3,7 +3,6 @@
 
 #include "host/core/base/error.hpp"
 #include "host/tools/files/publication.hpp"
-#include "host/tools/files/relative_path.hpp"
 #include "host/tools/files/stamp.hpp"
 #include "host/tools/files/unpack.hpp"
 

@@ -1,6 +1,7 @@
 // `preheat deploy`. A failure is an Error, after which the game's INI is as it was and no part of a version shows.
 #pragma once
-#include "host/tools/deploy/deployer.hpp"
+#include "host/core/config/config.hpp"
+#include "host/core/plugins/catalog.hpp"
 #include "host/tools/deploy/game_ini.hpp"
 
 namespace preheat::deploy {

@@ -5,7 +5,7 @@
 #include "host/core/platform/files.hpp"
 #include "host/tools/files/manifest_json.hpp"
 
-#include <boost/json/value.hpp>
+#include <boost/json/value_from.hpp>
 
 #include <span>
 
@@ -29,12 +29,11 @@ json::object to_json(const EnabledVersion& version) {
                                     {"names_version", key.names_version},
                                     {"before", key.before ? json::value(*key.before) : json::value()}});
     }
-    const std::vector<std::string>& patterns = version.stamp.run_time_files;
     return {{"preset", version.stamp.preset},
             {"deployer", version.deployer},
             {"path", version.path},
             {"products", files::manifest_to_json(version.stamp.products)},
-            {"run_time_files", json::array(patterns.begin(), patterns.end())},
+            {"run_time_files", json::value_from(version.stamp.run_time_files)},
             {"keys", std::move(keys)}};
 }
 
@@ -43,9 +42,7 @@ EnabledVersion from_json(const json::value& object, const std::string& recipe_na
     version.stamp.products = files::manifest_from_json(member_at(object, "products"));
     version.deployer = text_at(object, "deployer");
     version.path = text_at(object, "path");
-    for (const json::value& pattern : list_at(object, "run_time_files").get_array()) {
-        version.stamp.run_time_files.emplace_back(pattern.is_string() ? pattern.get_string().subview() : "");
-    }
+    version.stamp.run_time_files = files::lines_at(object, "run_time_files");
     for (const json::value& key : list_at(object, "keys").get_array()) {
         version.keys.push_back(
             {text_at(key, "section"), text_at(key, "key"), text_at(key, "value"),

@@ -3,7 +3,6 @@
 #include "host/core/base/error.hpp"
 #include "host/core/config/ini_file.hpp"
 #include "host/core/config/words.hpp"
-#include "host/core/platform/files.hpp"
 #include "host/tools/files/publication.hpp"
 
 #include <algorithm>
@@ -74,13 +73,6 @@ History GameIni::history_up_to(const config::IniEditor& ini) const {
     return history;
 }
 
-// An INI may hold a password.
-void GameIni::make_backup_folder() const {
-    platform::make_folders(m_backup_folder);
-    std::error_code ignored;
-    permissions(m_backup_folder, fs::perms::owner_all, ignored);
-}
-
 fs::path GameIni::back_up(const std::string& text) const {
     if (!exists(m_file)) {
         return {};
@@ -119,7 +111,9 @@ IniChange GameIni::enable(const std::string& deployer, const std::string& path) 
     config::IniFile ini{m_file};
     History history = history_up_to(ini.editor());
     add_to(history, ini.editor());
-    make_backup_folder();
+    platform::make_folders(m_backup_folder);
+    std::error_code ignored;
+    permissions(m_backup_folder, fs::perms::owner_all, ignored); // An INI may hold a password.
     IniChange ini_change{path, ini.changed(), ini.changed() ? back_up(ini.before()) : fs::path{}};
     write_history(m_history_file, history);
     ini.save();

@@ -29,11 +29,10 @@ private:
     [[nodiscard]] std::vector<EnabledKey> set_keys(config::IniEditor& ini, const std::string& path) const;
     [[nodiscard]] History history_up_to(const config::IniEditor& ini) const;
     [[nodiscard]] std::filesystem::path back_up(const std::string& text) const;
-    void make_backup_folder() const;
 
     const files::Stamp& m_stamp;
     std::filesystem::path m_file;
-    std::filesystem::path m_backup_folder; // This INI's own.
+    std::filesystem::path m_backup_folder; // Each INI has a folder to itself.
     std::filesystem::path m_history_file;
 };
 

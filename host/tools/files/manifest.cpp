@@ -81,7 +81,7 @@ private:
     std::vector<Hash> m_ancestors;
     Manifest m_manifest;
     std::vector<std::pair<fs::path, Entry*>> m_files;
-    uint64_t m_bytes = 0; // Of those, counted as far as it matters.
+    uint64_t m_bytes = 0; // Their size, counted only until it is enough for all threads.
 };
 
 bool is_as_expected(const Entry& expected, Entry found) {
@@ -183,8 +183,8 @@ std::optional<std::string> difference(const Manifest& expected, const Manifest& 
     return count == 1 ? first : format("{} (and {} more)", first, count - 1);
 }
 
-void verify_folder(const fs::path& folder, const Manifest& expected, const FolderOptions& options) {
-    if (const auto found = difference(expected, manifest_of_folder(folder, options))) {
+void verify_folder(const fs::path& folder, const Manifest& expected) {
+    if (const auto found = difference(expected, manifest_of_folder(folder))) {
         fail("{}: {}", folder.string(), *found);
     }
 }

@@ -61,7 +61,7 @@ Manifest manifest_of_folder(const std::filesystem::path& folder, const FolderOpt
 // "... is extra", "... has changed: ...", "... is a link, and should be a file".
 std::optional<std::string> difference(const Manifest& expected, const Manifest& found);
 // Throws that as an Error, after the folder's name.
-void verify_folder(const std::filesystem::path& folder, const Manifest& expected, const FolderOptions& options = {});
+void verify_folder(const std::filesystem::path& folder, const Manifest& expected);
 
 // Hashes the whole manifest: "KIND SIZE SHA256 PATH" and a zero byte for each entry, in order.
 Sha256 sha256_of(const Manifest& manifest);

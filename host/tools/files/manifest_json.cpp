@@ -5,6 +5,8 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
+#include <algorithm>
+
 namespace preheat::files {
 namespace {
 
@@ -24,29 +26,23 @@ Entry entry_from_json(const json::value& item, const std::string& path) {
     return {executable ? Kind::executable : Kind::file, static_cast<uint64_t>(*size), *sha256};
 }
 
-void write_value(std::string& text, const json::value& value, size_t depth) {
+std::string indented(const json::value& value, size_t depth) {
     if (depth == 2 || value.is_primitive() || value == json::array{} || value == json::object{}) {
-        text += serialize(value);
-        return;
+        return serialize(value);
     }
-    const char* before = value.is_array() ? "[\n" : "{\n";
-    const auto start_line = [&] {
-        text.append(before).append(2 * depth + 2, ' ');
-        before = ",\n";
-    };
+    const std::string margin(2 * depth, ' ');
+    std::string lines;
     if (value.is_array()) {
         for (const json::value& element : value.get_array()) {
-            start_line();
-            write_value(text, element, depth + 1);
+            lines += format(",\n{}  {}", margin, indented(element, depth + 1));
         }
-    } else {
-        for (const auto& member : value.get_object()) {
-            start_line();
-            text.append(serialize(json::value(member.key()))).append(": ");
-            write_value(text, member.value(), depth + 1);
-        }
+        return format("[{}\n{}]", ByteView{lines}.substr(1), margin);
     }
-    text.append("\n").append(2 * depth, ' ').append(value.is_array() ? "]" : "}");
+    for (const auto& member : value.get_object()) {
+        lines +=
+            format(",\n{}  {}: {}", margin, serialize(json::value(member.key())), indented(member.value(), depth + 1));
+    }
+    return format("{{{}\n{}}}", ByteView{lines}.substr(1), margin);
 }
 
 } // namespace
@@ -79,9 +75,7 @@ Manifest manifest_from_json(const json::value& list) {
 }
 
 std::string write_document(const json::value& object) {
-    std::string text;
-    write_value(text, object, 0);
-    return text + '\n';
+    return indented(object, 0) + '\n';
 }
 
 json::value read_document(ByteView text, int64_t known_format) {
@@ -102,7 +96,7 @@ json::value read_document(ByteView text, int64_t known_format) {
     return object;
 }
 
-const json::value& member_at(const json::value& object, const char* key) {
+const json::value& member_at(const json::value& object, std::string_view key) {
     const json::value* member = object.is_object() ? object.get_object().if_contains(key) : nullptr;
     if (member == nullptr) {
         fail("\"{}\" is missing", key);
@@ -124,6 +118,22 @@ std::string text_at(const json::value& object, const char* key) {
         fail("\"{}\" is not text", key);
     }
     return {text->data(), text->size()};
+}
+
+std::string one_line(const json::value& value, const char* key) {
+    const json::string* text = value.if_string();
+    if (text == nullptr || std::ranges::any_of(*text, [](unsigned char byte) { return byte < ' '; })) {
+        fail("\"{}\" is not one line of text", key);
+    }
+    return {text->data(), text->size()};
+}
+
+std::vector<std::string> lines_at(const json::value& object, const char* key) {
+    std::vector<std::string> lines;
+    for (const json::value& element : list_at(object, key).get_array()) {
+        lines.push_back(one_line(element, key));
+    }
+    return lines;
 }
 
 } // namespace preheat::files

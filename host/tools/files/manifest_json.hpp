@@ -26,8 +26,11 @@ std::string write_document(const boost::json::value& object);
 boost::json::value read_document(ByteView text, int64_t known_format);
 
 // Each throws an Error that names `key` if `object` lacks it or has something else there.
-const boost::json::value& member_at(const boost::json::value& object, const char* key);
+const boost::json::value& member_at(const boost::json::value& object, std::string_view key);
 const boost::json::value& list_at(const boost::json::value& object, const char* key);
 std::string text_at(const boost::json::value& object, const char* key);
+std::vector<std::string> lines_at(const boost::json::value& object, const char* key);
+// Throws an Error that names `key` unless `value` is text without control characters.
+std::string one_line(const boost::json::value& value, const char* key);
 
 } // namespace preheat::files

@@ -6,7 +6,8 @@
 #include "host/tools/files/publication.hpp"
 #include "host/tools/files/relative_path.hpp"
 
-#include <boost/json/value.hpp>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/json/value_from.hpp>
 
 #include <algorithm>
 
@@ -19,42 +20,18 @@ namespace json = boost::json;
 constexpr int64_t stamp_format = 1;
 constexpr size_t version_hash_digits = 16;
 
-std::string one_line(const json::value& value, const char* key) {
-    const json::string* text = value.if_string();
-    if (text == nullptr || std::ranges::any_of(*text, [](unsigned char byte) { return byte < ' '; })) {
-        fail("\"{}\" is not one line of text", key);
-    }
-    return {text->data(), text->size()};
-}
-
-std::vector<std::string> lines_at(const json::value& object, const char* key) {
-    std::vector<std::string> lines;
-    for (const json::value& element : list_at(object, key).get_array()) {
-        lines.push_back(one_line(element, key));
-    }
-    return lines;
-}
-
-json::array list_of(const std::vector<std::string>& texts) {
-    return json::array(texts.begin(), texts.end());
-}
-
 json::object content_of(const Stamp& stamp) {
-    json::object facts;
-    for (const auto& [name, value] : stamp.made_from) {
-        facts[name] = value;
-    }
     json::array enable;
     for (const IniEdit& edit : stamp.enable) {
         enable.push_back(
-            json::object{{"section", edit.section}, {"key", edit.key}, {"value", list_of(edit.value_parts)}});
+            json::object{{"section", edit.section}, {"key", edit.key}, {"value", json::value_from(edit.value_parts)}});
     }
     return {{"format", stamp_format},
             {"name", stamp.name},
             {"preset", stamp.preset},
-            {"made_from", std::move(facts)},
+            {"made_from", json::value_from(stamp.made_from)},
             {"products", manifest_to_json(stamp.products)},
-            {"run_time_files", list_of(stamp.run_time_files)},
+            {"run_time_files", json::value_from(stamp.run_time_files)},
             {"game_ini", stamp.game_ini},
             {"enable", std::move(enable)}};
 }
@@ -89,7 +66,7 @@ Stamp parse_stamp(ByteView text) {
     return stamp;
 }
 
-// The mark names the stamp that it is about. So it lapses in the very step that publishes another.
+// The mark holds the hash of its stamp, so publishing another stamp also ends the mark.
 std::string mark_for(const fs::path& output) {
     return format("1 {}\n", entry_of_file(output / stamp_file_name).sha256.hex());
 }
@@ -97,16 +74,18 @@ std::string mark_for(const fs::path& output) {
 } // namespace
 
 std::string IniEdit::value(std::string_view folder) const {
-    std::string text;
-    for (size_t i = 0; i != value_parts.size(); ++i) {
-        text.append(i == 0 ? "" : folder).append(value_parts[i]);
-    }
-    return text;
+    return boost::algorithm::join(value_parts, folder);
 }
 
 bool Stamp::is_run_time_file(const std::string& path) const {
     return path != stamp_file_name && !products.contains(path) &&
            std::ranges::any_of(run_time_files, [&](const std::string& pattern) { return fits_pattern(path, pattern); });
+}
+
+void Stamp::erase_with_game_folders(Manifest& found, std::string_view path) const {
+    for (; !path.empty() && !products.contains(path); path = parent_of(path)) {
+        found.erase(std::string{path});
+    }
 }
 
 std::string version_name(const Stamp& stamp) {
@@ -150,12 +129,8 @@ std::optional<std::string> products_difference(const fs::path& folder, const Sta
         return path == stamp_file_name;
     };
     Manifest found = manifest_of_folder(folder, {.leave_out = leave_out});
-    // The game also made the folders that hold its files.
     for (const std::string& path : made_by_game) {
-        for (auto parent = parent_of(path); !parent.empty() && !stamp.products.contains(parent);
-             parent = parent_of(parent)) {
-            found.erase(std::string{parent});
-        }
+        stamp.erase_with_game_folders(found, path);
     }
     return difference(stamp.products, found);
 }
@@ -211,7 +186,7 @@ bool is_unfinished(const fs::path& output) {
     }
     const std::string wanted = mark_for(output);
     const Bytes mark = platform::read_file(file, 4096);
-    // One that is cut, or of another format, counts.
+    // A mark that is truncated or has another format also means unfinished.
     return mark == wanted || mark.size() != wanted.size() || !mark.starts_with("1 ");
 }
 

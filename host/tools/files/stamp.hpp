@@ -34,6 +34,8 @@ struct Stamp {
     bool operator==(const Stamp&) const = default;
     // Whether the game may have made this. Never true of a product or of the stamp.
     [[nodiscard]] bool is_run_time_file(const std::string& path) const;
+    // Erases a run-time file from `found`, with the folders that the game made to hold it.
+    void erase_with_game_folders(Manifest& found, std::string_view path) const;
 };
 
 // Returns "NAME-PRESET-HASH", under which the products are deployed. The hash is of the products alone, so equal

@@ -49,7 +49,11 @@ public:
         try {
             open(file);
             size_t count = 0;
-            while (archive_entry* entry = next()) {
+            archive_entry* entry = nullptr;
+            for (int status = 0; (status = archive_read_next_header(m_reader.get(), &entry)) != ARCHIVE_EOF;) {
+                if (status != ARCHIVE_OK) {
+                    fail_to_read("");
+                }
                 add(entry);
                 if (++count > m_rules.max_entries || m_manifest.size() > m_rules.max_entries) {
                     fail("it is past the limit of {} files and folders", m_rules.max_entries);
@@ -81,15 +85,6 @@ private:
         if (archive_read_open_filename(m_reader.get(), file.string().c_str(), block_bytes) != ARCHIVE_OK) {
             fail_to_read("");
         }
-    }
-
-    archive_entry* next() {
-        archive_entry* entry = nullptr;
-        const int status = archive_read_next_header(m_reader.get(), &entry);
-        if (status != ARCHIVE_OK && status != ARCHIVE_EOF) {
-            fail_to_read("");
-        }
-        return status == ARCHIVE_OK ? entry : nullptr;
     }
 
     void add(archive_entry* entry) {
@@ -202,7 +197,7 @@ private:
         return true;
     }
 
-    // Last of all, so that nothing is written through one.
+    // Links are made last, so that no file is written through one.
     void make_links() const {
         for (const auto& [path, target] : m_links) {
             std::string place{parent_of(path)};

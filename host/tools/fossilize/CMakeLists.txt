@@ -13,6 +13,6 @@ add_custom_command(
 
 preheat_host_folder(
     SOURCES archives.cpp create_infos.cpp import.cpp ${CMAKE_CURRENT_BINARY_DIR}/keys.cpp
-    USES precompile
+    USES files precompile
 )
 target_link_libraries(host_fossilize PRIVATE Boost::json OpenSSL::Crypto ZLIB::ZLIB)

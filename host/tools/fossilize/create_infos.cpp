@@ -1,6 +1,7 @@
 #include "host/tools/fossilize/create_infos.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/tools/files/manifest_json.hpp"
 #include "host/vulkan/create_info/description.hpp"
 
 #include <boost/json/value.hpp>
@@ -13,18 +14,12 @@ namespace preheat::fossilize {
 namespace {
 
 using boost::json::value;
+using files::member_at;
 using vulkan::registry::Field;
 using vulkan::registry::Schema;
 
 const value* member(const value& json, std::string_view key) {
     return json.is_object() ? json.get_object().if_contains(key) : nullptr;
-}
-
-const value& required(const value* found, std::string_view key) {
-    if (found == nullptr) {
-        fail("\"{}\" is missing", key);
-    }
-    return *found;
 }
 
 void expect(bool holds, std::string_view key, const char* what) {
@@ -42,7 +37,7 @@ uint64_t integer_of(const value& json, std::string_view key, size_t bytes) {
 }
 
 uint32_t number_at(const value& json, std::string_view key) {
-    return static_cast<uint32_t>(integer_of(required(member(json, key), key), key, sizeof(uint32_t)));
+    return static_cast<uint32_t>(integer_of(member_at(json, key), key, sizeof(uint32_t)));
 }
 
 std::string_view text_of(const value& json, std::string_view key) {
@@ -134,9 +129,8 @@ void CreateInfos::fields(const Schema& schema, const value& json, char* owner, b
             continue;
         }
         if (!key.of_union.empty()) {
-            const value& choices = required(member(json, key.of_union), key.of_union);
-            lengths[index] =
-                field(one, key, required(member(choices, key.name), key.name), owner + one.offset, chained);
+            const value& choice = member_at(member_at(json, key.of_union), key.name);
+            lengths[index] = field(one, key, choice, owner + one.offset, chained);
             continue;
         }
         const value* given = key.kind == Key::flat || (wraps_array && one.length != nullptr) ? &json
@@ -144,7 +138,8 @@ void CreateInfos::fields(const Schema& schema, const value& json, char* owner, b
                                                                                              : member(json, key.name);
         const bool optional = chained || key.kind == Key::count || one.kind == Field::chain || one.length != nullptr;
         if (key.kind != Key::unread && (given != nullptr || !optional)) {
-            lengths[index] = field(one, key, required(given, key.name), owner + one.offset, chained);
+            lengths[index] =
+                field(one, key, given != nullptr ? *given : member_at(json, key.name), owner + one.offset, chained);
         }
         if (lengths[index] != 0 && key.count_field >= 0) {
             const Field& count = schema.fields[static_cast<size_t>(key.count_field)];

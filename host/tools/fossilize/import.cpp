@@ -74,7 +74,7 @@ std::optional<Body> parse(const Bytes& bytes) {
     return body;
 }
 
-// Plays the archives to a PipelineRecorder as a game would, so that a pipeline gets the description that it gets in
+// Passes the objects to a PipelineRecorder as a game would, so that a pipeline gets the description that it gets in
 // play. An object's key is its handle.
 class Importer {
 public:

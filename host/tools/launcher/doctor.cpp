@@ -5,11 +5,14 @@
 #include "host/core/platform/layer_files.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/core/plugins/selected_policies.hpp"
+#include "host/precompile/checkpoint.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/configurations.hpp"
 #include "host/runtime/launches.hpp"
 #include "host/runtime/open_cache.hpp"
-#include "host/tools/launcher/game_checks.hpp"
+#include "host/runtime/play_history.hpp"
+#include "host/runtime/unrecorded.hpp"
+#include "host/tools/launcher/games.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
 #include "host/tools/report/html.hpp"
 #include "host/tools/report/sentences.hpp"
@@ -19,6 +22,13 @@
 namespace preheat::launcher {
 namespace {
 
+bool was_all_built(store::Store& store) {
+    const auto is_done = [&](const runtime::Target& target) {
+        return precompile::last_noted_extent(store, target.selection) == precompile::Extent::all_done;
+    };
+    return std::ranges::all_of(runtime::targets_of(store), is_done) && store.keys(store::tables::failed_builds).empty();
+}
+
 class Doctor {
 public:
     Doctor(const config::Flags& flags, const runtime::Setup& setup, const DeviceProbes& probes)
@@ -26,9 +36,9 @@ public:
         check_settings();
         check_plugins();
         attempt(Topic::cache, "Choose a folder that you may write to with cache.dir, or make room.",
-                &Doctor::check_cache);
-        attempt(Topic::device, "Install your GPU's Vulkan driver and libvulkan1.", &Doctor::check_device);
-        attempt(Topic::layer, "Install Preheat again.", &Doctor::check_layer);
+                [this] { check_cache(); });
+        attempt(Topic::device, "Install your GPU's Vulkan driver and libvulkan1.", [this] { check_device(); });
+        attempt(Topic::layer, "Install Preheat again.", [this] { check_layer(); });
         check_container();
         check_games();
     }
@@ -40,11 +50,12 @@ private:
         findings.push_back({topic, severity, std::move(text), std::move(remedy)});
     }
 
-    void attempt(Topic topic, const char* remedy, void (Doctor::*check)()) {
+    // An exception from `check` becomes a problem, whose text starts with `prefix`.
+    void attempt(Topic topic, std::string remedy, const std::function<void()>& check, const std::string& prefix = "") {
         try {
-            (this->*check)();
+            check();
         } catch (const std::exception& error) {
-            add(topic, Severity::problem, error.what(), remedy);
+            add(topic, Severity::problem, prefix + error.what(), std::move(remedy));
         }
     }
 
@@ -134,8 +145,7 @@ private:
         if (m_draw_policy_under_layer == config::default_draw_policy_of_layer) {
             add(Topic::layer, Severity::ok,
                 "every draw waits for its shaders, because online games may not allow draws to be left out. Only your "
-                "own "
-                "shaders.when_not_ready changes that.");
+                "own shaders.when_not_ready changes that.");
         } else {
             add(Topic::layer, Severity::note,
                 format("The draw policy {} leaves draws out, which online games may not allow.",
@@ -160,13 +170,71 @@ private:
         if (!m_has_usable_cache) {
             return;
         }
+        const auto attempt_game = [this](const std::string& name, const std::function<void()>& check) {
+            attempt(Topic::game, format("Run `preheat cache verify {}`.", report::game_flag(name)), check,
+                    name + ": cannot be checked: ");
+        };
+        const std::string& main_name = m_setup.config().game();
         if (m_store) {
             m_store.reset();
-            std::ranges::move(findings_on_game(m_setup, m_device ? &*m_device : nullptr, m_probes),
-                              std::back_inserter(findings));
+            attempt_game(main_name, [&] { check_game(m_setup); });
         }
-        if (!m_setup.config().game_was_named()) {
-            std::ranges::move(findings_on_other_games(m_flags, m_setup, m_probes), std::back_inserter(findings));
+        for (const std::string& name :
+             m_setup.config().game_was_named() ? std::vector<std::string>{} : known_games(m_setup)) {
+            attempt_game(name, [&] {
+                const runtime::Setup other{{flags_for_game(m_flags, name)}};
+                if (name != main_name && other.enabled() && !has_no_cache(other)) {
+                    check_game(other);
+                }
+            });
+        }
+    }
+
+    // For a game other than that of m_setup it reports only what is wrong, and opens a device only if the last
+    // precompile did not succeed.
+    void check_game(const runtime::Setup& setup) {
+        runtime::Game game{setup, runtime::open_local_cache(setup)};
+        const std::optional<frame::PlayFigures> play = runtime::last_play_figures(game.store());
+        if (!play) {
+            return;
+        }
+        const bool is_other = &setup != &m_setup;
+        const std::string flag = report::game_flag(setup.config().game());
+        const auto say = [&](Severity severity, std::string_view text, std::string remedy = {}) {
+            add(Topic::game, severity, format("{}: {}", setup.config().game(), text), std::move(remedy));
+        };
+        if (!is_other && !play->executable.empty()) {
+            say(Severity::ok, format("{} was played under the layer", play->executable));
+            // Until a pipeline is recorded, a worker does not open the device as the game did.
+            const runtime::Target first = runtime::targets_of(game.store()).front();
+            const Hash& played_with = first.last_use.play != 0 ? first.last_use.device_key : play->device_key;
+            if (m_device && first.configuration && m_device->key != played_with) {
+                say(Severity::note, "It was last played with another GPU or driver than `precompile` gets now.",
+                    format("After an update, run `preheat precompile {}`. If this stays after the next play, the game "
+                           "has a driver of its own, as in Flatpak, and what is compiled ahead does not serve it.",
+                           flag));
+            }
+        }
+        if (!setup.enabled()) {
+            return;
+        }
+        for (const auto& [cause, count] : runtime::unrecorded_pipelines(game.store()).not_recorded) {
+            say(Severity::problem, "Of the pipelines that play has used, " + report::not_recorded_text(cause, count),
+                report::not_recorded_remedy);
+        }
+        if (const auto off = report::draw_policy_off(setup, *play)) {
+            say(Severity::note, *off, format("Compile ahead instead, with `preheat precompile {}`.", flag));
+        }
+        if (is_other ? was_all_built(game.store()) : !m_device) {
+            return;
+        }
+        if (const precompile::Summary summary = m_probes.inspect_pipelines(game, setup); summary.first_not_built) {
+            say(Severity::problem, report::not_built_text(summary),
+                summary.first_not_built->verdict >= precompile::Verdict::failed
+                    ? format("Update the driver, or try again with `preheat precompile --retry-failed {}`.", flag)
+                    : format("Play once more, so that Preheat sees the game's GPU and shaders again. If the game no "
+                             "longer uses these, `preheat cache remove {}` starts anew.",
+                             flag));
         }
     }
 

@@ -119,7 +119,7 @@ public:
         m_probe.require("erase", [&](auto error) { return m_table.erase(self(), list.data(), count_of(list), error); });
     }
 
-    // A server keeps nothing of the check.
+    // The check must leave nothing behind on a server.
     void erase_what_was_put() const { erase({m_written.begin(), m_written.end()}); }
 
     // The hash and the value of each visit. Without `wants_values`, the value's size stands for it.
@@ -293,7 +293,7 @@ void check_place(const Subject& subject, Cache& cache) {
         const std::string name = file.filename().string();
         expect(name.starts_with("cache."), "open", "made \"{}\", whose name does not start with \"cache.\".", name);
     }
-    // The check's own folder shows how private one can be on this system.
+    // The check's temporary folder shows how private a folder can be on this system.
     const fs::perms shared = fs::status(cache.folder()).permissions() & ~fs::status(subject.task.folder).permissions();
     expect((shared & (fs::perms::group_all | fs::perms::others_all)) == fs::perms::none, "open",
            "made the game's folder open to other users.");
@@ -306,7 +306,7 @@ void check_errors(const Subject& subject) {
     const std::string game = flags_of(subject.task).game;
     const std::string folder = subject.place("a file/game").string();
     const preheat_cache_place place{sizeof place, game.c_str(), folder.c_str()};
-    // One that needs no folder may succeed.
+    // A cache that needs no folder may succeed here.
     subject.probe.attempt(
         "open", [&](auto error) { return instance->table<preheat_cache>().open(instance->self(), &place, error); });
 }

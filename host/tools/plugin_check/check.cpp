@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-// Between calls a child does our own work, which a short limit is not meant for.
-constexpr std::chrono::seconds own_work_limit = 120s;
+// Between calls a child runs the check's code, to which the limit for a plugin's call does not apply.
+constexpr std::chrono::seconds between_calls_limit = 120s;
 
 Task task_for(const Request& request, const fs::path& folder) {
     if (std::error_code error; !is_regular_file(request.file, error)) {
@@ -50,7 +50,7 @@ Task task_for(const Request& request, const fs::path& folder) {
     return task;
 }
 
-// Gathers what the children tell.
+// Runs each pass in a child process, and collects its messages into a report.
 class Checker {
 public:
     explicit Checker(const Request& request) : m_request(request) {}
@@ -85,7 +85,7 @@ private:
         m_call = "load";
         m_in_call = false;
         try {
-            child.channel(0).send(pack(task), std::chrono::steady_clock::now() + own_work_limit);
+            child.channel(0).send(pack(task), std::chrono::steady_clock::now() + between_calls_limit);
             while (true) {
                 const Bytes bytes = child.channel(0).receive(std::chrono::steady_clock::now() + time_limit());
                 Unpacker message{bytes};
@@ -147,7 +147,7 @@ private:
     }
 
     [[nodiscard]] std::chrono::seconds time_limit() const {
-        return m_in_call ? m_request.time_limit : std::max(m_request.time_limit, own_work_limit);
+        return m_in_call ? m_request.time_limit : std::max(m_request.time_limit, between_calls_limit);
     }
 
     const Request& m_request;

@@ -9,8 +9,9 @@
 #include "host/core/plugins/checks.hpp"
 #include "host/tools/plugin_check/check.hpp"
 #include "host/tools/plugin_check/environment.hpp"
-#include "host/tools/plugin_check/exports.hpp"
 #include "host/tools/plugin_check/subject.hpp"
+
+#include <boost/dll/library_info.hpp>
 
 #include <algorithm>
 
@@ -22,30 +23,18 @@ constexpr std::array contracts{check_cache, check_translator, check_scheduler, c
 constexpr const char* entry_name = "preheat_entry";
 constexpr size_t names_shown = 5;
 
-// The host's own refusal is the finding.
-void as_violation(const char* call, const std::function<void()>& work) {
-    try {
-        work();
-    } catch (const Error& error) {
-        throw Violation{call, error.what()};
-    }
-}
-
 class Library {
 public:
     Library(Probe& probe, const Task& task) : m_probe(probe), m_task(task) {}
 
     void load(bool from_a_copy = false) {
-        as_violation("load", [&] {
-            m_probe.call("load", [&] {
-                using platform::SharedLibrary;
-                m_code = from_a_copy ? SharedLibrary::private_copy(m_task.file) : SharedLibrary{m_task.file};
-            });
-        });
+        using platform::SharedLibrary;
+        call("load",
+             [&] { m_code = from_a_copy ? SharedLibrary::private_copy(m_task.file) : SharedLibrary{m_task.file}; });
         m_entry = reinterpret_cast<const preheat_library* (*)()>(m_code->function(entry_name));
         expect(m_entry != nullptr, "load", "it is not a plugin, because it does not export {}.", entry_name);
         // A bad pointer in what it returns is its fault too.
-        as_violation(entry_name, [&] { m_probe.call(entry_name, [&] { plugins::check_library(m_abi = m_entry()); }); });
+        call(entry_name, [&] { plugins::check_library(m_abi = m_entry()); });
     }
 
     void unload() {
@@ -59,17 +48,15 @@ public:
 
     [[nodiscard]] plugins::Plugin plugin(uint32_t place) const {
         plugins::Plugin plugin;
-        as_violation(entry_name, [&] {
-            m_probe.call(entry_name, [&] {
-                const preheat_plugin* abi = m_abi->plugins[place];
-                plugins::check_plugin(abi);
-                plugin = {.kind = abi->kind,
-                          .name = abi->name,
-                          .version = abi->version != nullptr ? abi->version : "",
-                          .path = m_task.file,
-                          .settings = plugins::checked_settings(*abi),
-                          .abi = abi};
-            });
+        call(entry_name, [&] {
+            const preheat_plugin* abi = m_abi->plugins[place];
+            plugins::check_plugin(abi);
+            plugin = {.kind = abi->kind,
+                      .name = abi->name,
+                      .version = abi->version != nullptr ? abi->version : "",
+                      .path = m_task.file,
+                      .settings = plugins::checked_settings(*abi),
+                      .abi = abi};
         });
         return plugin;
     }
@@ -83,6 +70,10 @@ public:
     }
 
 private:
+    void call(const char* name, const std::function<void()>& work) const {
+        as_violation(name, [&] { m_probe.call(name, work); });
+    }
+
     Probe& m_probe;
     const Task& m_task;
     std::optional<platform::SharedLibrary> m_code;
@@ -92,8 +83,14 @@ private:
 
 void check_exports(const Task& task) {
     std::vector<std::string> names;
-    as_violation("load", [&] { names = exported_names(task.file); });
-    std::erase(names, entry_name);
+    try {
+        names = boost::dll::library_info{task.file}.symbols();
+    } catch (const std::exception& error) {
+        throw Violation{"load", format("its list of symbols cannot be read: {}", error.what())};
+    }
+    // A symbol that it imports from a library with versions is listed as "NAME@VERSION".
+    std::erase_if(names, [](const auto& name) { return name == entry_name || name.find('@') != std::string::npos; });
+    std::ranges::sort(names);
     const size_t count = names.size();
     names.resize(std::min(count, names_shown));
     expect(count == 0, "load", "it exports {}{} besides {}. Link it with the SDK's version script.",
@@ -148,13 +145,13 @@ void check_file(Probe& probe, const Task& task) {
     if (is_whole) {
         require_known_settings(task, offered);
     }
-    // A game runs a policy so, where $ORIGIN means nothing. The libraries that it needs must not be loaded already.
+    // A game loads a policy from a copy, where $ORIGIN finds nothing. Unloading first also unloads its libraries.
     if (std::ranges::any_of(offered, &plugins::Plugin::is_policy)) {
         probe.rule("private_copy", [&] {
             try {
                 library.unload();
             } catch (const Violation&) {
-                return; // The plugin's own pass tells of it.
+                return; // The pass for the plugin reports it.
             }
             library.load(true);
         });
@@ -194,18 +191,14 @@ void check_extension(const Subject& subject) {
     });
 }
 
-void check_creation(const Subject& subject) {
-    const Subject::Instance one = subject.create();
-    const Subject::Instance beside_it = subject.create();
-}
-
 std::optional<Bytes> run_contract(const Subject& subject) {
     Probe& probe = subject.probe;
     try {
         if (subject.task.pass == 1 && subject.plugin.abi->extension != nullptr) {
             probe.rule("extension", [&] { check_extension(subject); });
         }
-        if (subject.task.pass == 1 && !probe.rule("create", [&] { check_creation(subject); })) {
+        const auto create_two = [&] { const std::array instances{subject.create(), subject.create()}; };
+        if (subject.task.pass == 1 && !probe.rule("create", create_two)) {
             return std::nullopt;
         }
         return contracts[subject.plugin.kind - 1](subject);
@@ -243,7 +236,7 @@ void check_plugin(Probe& probe, const Task& task) {
             try {
                 (void)Subject{probe, task, library.plugin(task.plugin)}.create();
             } catch (const Declined&) {
-                // Told already.
+                // run_contract() has reported it.
             }
             library.unload();
         });
@@ -253,8 +246,9 @@ void check_plugin(Probe& probe, const Task& task) {
 
 [[noreturn]] void run_task(Probe& probe, const Task& task) {
     try {
-        task.kind == PREHEAT_KIND_TRANSLATOR&& task.pass > 1 ? scramble_environment(task) : isolate_environment(task);
-        task.pass == 0 ? check_file(probe, task) : check_plugin(probe, task);
+        const bool scrambles = task.kind == PREHEAT_KIND_TRANSLATOR && task.pass > 1;
+        (scrambles ? scramble_environment : isolate_environment)(task);
+        (task.pass == 0 ? check_file : check_plugin)(probe, task);
     } catch (const Violation& violation) {
         probe.finding(violation);
     } catch (const Error& error) {

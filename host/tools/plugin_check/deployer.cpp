@@ -1,7 +1,7 @@
 // The rules of <preheat/deployer.h>.
 #include "host/core/base/c_text.hpp"
 #include "host/core/platform/file_changes.hpp"
-#include "host/core/platform/files.hpp"
+#include "host/tools/files/manifest.hpp"
 #include "host/tools/plugin_check/subject.hpp"
 
 #include <preheat/deployer.hpp>
@@ -14,10 +14,12 @@ namespace preheat::plugin_check {
 namespace {
 
 namespace fs = std::filesystem;
+using files::manifest_of_folder;
 
 constexpr size_t large_bytes = 16 << 20;
 constexpr size_t piece_bytes = 50'001;
 constexpr size_t max_visits = 10'000;
+constexpr ByteView game_ini = "a file of the game";
 
 struct Product {
     preheat_product_kind kind = PREHEAT_PRODUCT_FILE;
@@ -35,16 +37,7 @@ Products usual_products(uint32_t seed = 0) {
             {"gr\xC3\xBCn/\xE6\xB0\xB4.txt", {.content = "one\r\ntwo\n"}}};
 }
 
-// Every path in a folder, with the hash of each file.
-std::map<fs::path, Hash> snapshot(const fs::path& folder) {
-    std::map<fs::path, Hash> paths;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
-        paths[entry.path()] = entry.is_regular_file() ? platform::hash_file(entry.path()) : Hash{};
-    }
-    return paths;
-}
-
-// Aborted unless it is committed.
+// One deployment. The destructor aborts it unless it was committed.
 class Job {
 public:
     Job(const Subject& subject, const plugins::Instance& deployer, const fs::path& target, const char* version)
@@ -153,14 +146,13 @@ private:
     bool m_ended = false;
 };
 
-// A game's folder, with a file of the game's own.
+// A game's folder, with one file that no deployment may change.
 class Target {
 public:
     Target(const Subject& subject, Subject::Instance deployer, const std::string& name)
         : folder(subject.place("a game \xC3\xA9") / name), m_subject(subject), m_deployer(std::move(deployer)) {
         platform::make_folders(folder);
-        platform::write_file_atomically(folder / "game.ini", "the game's own");
-        m_own_file = platform::hash_file(folder / "game.ini");
+        platform::write_file_atomically(folder / "game.ini", game_ini);
     }
 
     [[nodiscard]] Job begin(const char* version = "check-1") const { return {m_subject, *m_deployer, folder, version}; }
@@ -170,21 +162,24 @@ public:
         job.expect_begun(false);
         job.put(products);
         job.expect_to_hold(products);
-        const auto uncommitted = snapshot(folder);
+        const auto uncommitted = manifest_of_folder(folder);
         const fs::path path = folder / job.commit();
-        expect(!uncommitted.contains(path), "put", "the version showed at its place before `commit`.");
-        expect(snapshot(folder)[folder / "game.ini"] == m_own_file, "commit", "harmed a file of the game's own.");
+        expect(!uncommitted.contains(path.lexically_relative(folder).generic_string()), "put",
+               "the version showed at its place before `commit`.");
+        expect(manifest_of_folder(folder)["game.ini"].sha256 == files::sha256_of(game_ini), "commit",
+               "harmed a file of the game's own.");
         expect_to_hold(products, path, version);
         return path;
     }
 
     void expect_to_hold(const Products& products, const fs::path& path, const char* version = "check-1") const {
-        const auto before = snapshot(folder);
+        const auto before = manifest_of_folder(folder);
         Job job = begin(version);
         job.expect_begun(true);
         job.expect_to_hold(products);
         expect(folder / job.commit() == path, "commit", "wrote another path for a version that was there already.");
-        expect(snapshot(folder) == before, "commit", "changed the folder, though the version was there already.");
+        expect(manifest_of_folder(folder) == before, "commit",
+               "changed the folder, though the version was there already.");
     }
 
     const fs::path folder;
@@ -192,7 +187,6 @@ public:
 private:
     const Subject& m_subject;
     Subject::Instance m_deployer;
-    Hash m_own_file;
 };
 
 void check_versions(const Target& target) {
@@ -203,9 +197,9 @@ void check_versions(const Target& target) {
 
 void check_abort(const Target& target) {
     target.deploy(usual_products());
-    const auto before = snapshot(target.folder);
+    const auto before = manifest_of_folder(target.folder);
     target.begin().expect_begun(true);
-    expect(snapshot(target.folder) == before, "abort", "harmed a version that was there before.");
+    expect(manifest_of_folder(target.folder) == before, "abort", "harmed a version that was there before.");
     for (int steps = 0; steps != 3; ++steps) {
         {
             Job job = target.begin("check-2");
@@ -215,7 +209,8 @@ void check_abort(const Target& target) {
                 job.expect_to_hold(usual_products());
             }
         }
-        expect(snapshot(target.folder) == before, "abort", "did not leave the folder as it was before `begin`.");
+        expect(manifest_of_folder(target.folder) == before, "abort",
+               "did not leave the folder as it was before `begin`.");
     }
     target.begin("check-2").expect_begun(false);
 }
@@ -274,7 +269,7 @@ std::optional<Bytes> check_deployer(const Subject& subject) {
     probe.rule("large", [&] { target("large").deploy({{"large", {.content = noise(large_bytes, 0)}}}); });
     probe.rule("read_back", [&] { check_real_reading(subject, target("damaged")); });
     probe.rule("threads", [&] { check_threads(subject, deployer); });
-    // One that needs no folder may succeed.
+    // A deployer that needs no folder may succeed here.
     probe.rule("errors", [&] { Job{subject, *deployer, target("errors").folder / "game.ini" / "below", "check-1"}; });
     return "";
 }

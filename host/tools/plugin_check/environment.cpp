@@ -37,10 +37,6 @@ std::set<std::string> words_in(ByteView code, std::string_view letters, size_t l
     return words;
 }
 
-bool could_name_a_variable(ByteView word) {
-    return word.front() >= 'A';
-}
-
 // A false library in the working folder could be taken for one that the plugin needs.
 bool could_name_a_file(ByteView word) {
     const ByteView suffix = word.substr(word.rfind('.') + 1);
@@ -67,7 +63,8 @@ void isolate_environment(const Task& task) {
 
 void scramble_environment(const Task& task) {
     const Bytes code = platform::read_file(task.file, max_plugin_bytes);
-    std::set<std::string> variables = words_in(code, variable_letters, max_variables, could_name_a_variable);
+    std::set<std::string> variables =
+        words_in(code, variable_letters, max_variables, [](ByteView word) { return word.front() >= 'A'; });
     // A linker may store a short word as the end of a longer one.
     variables.insert(
         {"USER", "USERNAME", "LOGNAME", "HOSTNAME", "LANG", "LC_ALL", "SHELL", "TERM", "DISPLAY", "DEBUG"});

@@ -3,6 +3,7 @@
 #include "host/core/base/packing.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/platform/work_thread.hpp"
+#include "host/core/plugins/deferred_exception.hpp"
 
 #include <preheat/plugin.hpp>
 
@@ -22,6 +23,14 @@ void append(void* context, preheat_bytes piece) {
 }
 
 } // namespace
+
+void as_violation(const char* call, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        throw Violation{call, error.what()};
+    }
+}
 
 Sink::Sink() : abi{&bytes, append} {}
 
@@ -100,21 +109,17 @@ void Probe::note_call(const char* name, bool begins) {
 }
 
 void on_threads(unsigned count, const std::function<void(unsigned)>& work) {
-    std::vector<std::exception_ptr> thrown(count);
+    std::vector<plugins::DeferredException> thrown(count);
     // Not a std::latch, which loses wake-ups in GCC 12.2 where there are no futexes.
     std::promise<void> all_have_come;
     const std::shared_future<void> start = all_have_come.get_future();
     std::atomic<unsigned> have_come = 0;
     const auto run = [&](unsigned number) {
-        try {
-            if (++have_come == count) {
-                all_have_come.set_value();
-            }
-            start.wait();
-            work(number);
-        } catch (...) {
-            thrown[number] = std::current_exception();
+        if (++have_come == count) {
+            all_have_come.set_value();
         }
+        start.wait();
+        thrown[number].callback([&] { work(number); });
     };
     std::deque<platform::WorkThread> threads;
     for (unsigned number = 0; number != count; ++number) {
@@ -122,11 +127,7 @@ void on_threads(unsigned count, const std::function<void(unsigned)>& work) {
                              platform::WorkThread::Options{platform::WorkThread::Priority::as_creator});
     }
     threads.clear();
-    for (const std::exception_ptr& exception : thrown) {
-        if (exception) {
-            std::rethrow_exception(exception);
-        }
-    }
+    std::ranges::for_each(thrown, &plugins::DeferredException::rethrow);
 }
 
 Bytes noise(size_t size, uint32_t seed) {

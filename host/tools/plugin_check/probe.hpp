@@ -22,6 +22,9 @@ void expect(bool holds, const char* call, fmt::format_string<Argument...> patter
     }
 }
 
+// Turns an Error from `work`, by which the host refuses what a plugin gave it, into a Violation.
+void as_violation(const char* call, const std::function<void()>& work);
+
 // Takes what a plugin writes. It stops growing at a limit, so that an endless writer is found as a hang.
 class Sink {
 public:
@@ -40,7 +43,7 @@ struct Outcome {
     [[nodiscard]] bool ok() const { return status == PREHEAT_OK; }
 };
 
-// The child's end. The command learns of each call before it is made, and so can name one that never returns.
+// Reports from the child process. The command learns of each call beforehand, so it can name one that never returns.
 class Probe {
 public:
     using Fallible = std::function<preheat_status(const preheat_sink* error)>;
@@ -52,9 +55,9 @@ public:
 
     // An exception from the plugin is a Violation. [any thread]
     void call(const char* name, const std::function<void()>& work);
-    // So is a failure without a message. [any thread]
+    // A failure without a message is a Violation too. [any thread]
     Outcome attempt(const char* name, const Fallible& work);
-    // So is any failure. [any thread]
+    // Here any failure is a Violation. [any thread]
     void require(const char* name, const Fallible& work);
 
     void finding(const Violation& violation);
@@ -75,7 +78,7 @@ private:
 void on_threads(unsigned count, const std::function<void(unsigned)>& work);
 inline constexpr unsigned thread_count = 4;
 
-// The same for the same seed, with every value of a byte.
+// Returns pseudo-random bytes that depend only on `seed`.
 Bytes noise(size_t size, uint32_t seed);
 
 } // namespace preheat::plugin_check

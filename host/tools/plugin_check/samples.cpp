@@ -42,42 +42,38 @@ std::vector<std::string> formats_of(const Subject& subject) {
 }
 
 // Reads the user's files as `preheat scan` would with no other translator.
-class Search {
-public:
-    explicit Search(const Subject& subject) : m_subject(subject), m_formats(formats_of(subject)) {
-        const preheat_library alone{sizeof alone, PREHEAT_ABI_MAJOR, PREHEAT_ABI_MINOR, 1, &subject.plugin.abi};
-        const plugins::Catalog catalog{std::array{&alone}, {}};
-        subject.probe.call("create", [&] { m_translators.emplace(catalog, subject.config()); });
-    }
-
-    void add(const std::string& file) {
-        const scan::Scanner scanner{*m_translators};
+std::vector<Sample> found_programs(const Subject& subject) {
+    const preheat_library alone{sizeof alone, PREHEAT_ABI_MAJOR, PREHEAT_ABI_MINOR, 1, &subject.plugin.abi};
+    const plugins::Catalog catalog{std::array{&alone}, {}};
+    std::optional<plugins::Translators> translators;
+    subject.probe.call("create", [&] { translators.emplace(catalog, subject.config()); });
+    const scan::Scanner scanner{*translators};
+    const std::vector<std::string> formats = formats_of(subject);
+    std::vector<Sample> samples;
+    std::set<ProgramId> seen;
+    for (const std::string& file : subject.task.samples) {
+        if (samples.size() > max_programs) {
+            break;
+        }
         scan::Listing listing;
-        m_subject.probe.call("find", [&] { listing = scanner.list(file); });
+        subject.probe.call("find", [&] { listing = scanner.list(file); });
         if (!listing.problems.empty()) {
-            m_subject.probe.unchecked(listing.problems.front());
+            subject.probe.unchecked(listing.problems.front());
         }
         std::vector<std::string> members(listing.finds.size());
         std::ranges::transform(listing.finds, members.begin(), [](const auto& find) { return find.place.member; });
         const auto keep = [&](const scan::Place& place, const Program& program) {
             const std::string path = scan::path_of(file, place);
-            if (std::ranges::count(m_formats, program.id.format) != 0 && m_seen.insert(program.id).second) {
+            if (std::ranges::count(formats, program.id.format) != 0 && seen.insert(program.id).second) {
                 samples.push_back({place.offset == 0 ? path : format("{} at byte {}", path, place.offset), path,
                                    program.id, Bytes{program.bytes}});
             }
             return samples.size() <= max_programs;
         };
-        m_subject.probe.call("find", [&] { scanner.read(file, members, keep); });
+        subject.probe.call("find", [&] { scanner.read(file, members, keep); });
     }
-
-    std::vector<Sample> samples;
-
-private:
-    const Subject& m_subject;
-    std::vector<std::string> m_formats;
-    std::optional<plugins::Translators> m_translators;
-    std::set<ProgramId> m_seen;
-};
+    return samples;
+}
 
 } // namespace
 
@@ -97,9 +93,8 @@ std::vector<SampleFile> sample_files(const Subject& subject) {
 }
 
 std::vector<Sample> sample_programs(const Subject& subject, const std::vector<SampleFile>& files) {
-    Search search{subject};
-    std::vector<Sample>& samples = search.samples;
     const bool finds = static_cast<const preheat_translator*>(subject.plugin.abi->table)->find != nullptr;
+    std::vector<Sample> samples = finds ? found_programs(subject) : std::vector<Sample>{};
     const auto add_whole = [&](const std::string& path) {
         for (const SampleFile& file : files) {
             if (file.path == path) {
@@ -107,11 +102,6 @@ std::vector<Sample> sample_programs(const Subject& subject, const std::vector<Sa
             }
         }
     };
-    for (const std::string& file : subject.task.samples) {
-        if (samples.size() <= max_programs && finds) {
-            search.add(file);
-        }
-    }
     // Beside programs that were found, the other files are their includes.
     if (samples.empty()) {
         std::ranges::for_each(subject.task.samples, add_whole);
@@ -121,7 +111,7 @@ std::vector<Sample> sample_programs(const Subject& subject, const std::vector<Sa
         samples.resize(max_programs);
     }
     add_whole("");
-    return std::move(samples);
+    return samples;
 }
 
 std::vector<Sample> as_programs(const Subject& subject, const SampleFile& file) {

@@ -5,7 +5,7 @@ namespace preheat::plugin_check {
 
 struct SampleFile {
     std::string name; // Without folders.
-    std::string path; // Empty for one of our own.
+    std::string path; // Empty for a built-in sample.
     Bytes bytes;
 };
 
@@ -13,7 +13,7 @@ struct SampleFile {
 std::vector<SampleFile> sample_files(const Subject& subject);
 
 // What the translator finds in the user's files, in archives too. If it finds nothing, each is taken whole as a
-// program, as ours always are.
+// program, as the built-in samples always are.
 std::vector<Sample> sample_programs(const Subject& subject, const std::vector<SampleFile>& files);
 
 // These bytes in each format that the translator takes, as the stage that the name's suffix tells, or as each usual

@@ -12,7 +12,7 @@ struct Declined {
 // One plugin during one pass.
 class Subject {
 public:
-    // Letting go of it is the call `destroy`.
+    // Releasing the last pointer calls the plugin's `destroy`.
     using Instance = std::shared_ptr<const plugins::Instance>;
 
     Subject(Probe& probe, const Task& task, plugins::Plugin plugin);

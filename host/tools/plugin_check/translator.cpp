@@ -5,6 +5,7 @@
 #include "host/tools/plugin_check/samples.hpp"
 
 #include <preheat/translator.h>
+#include <spirv_validator.hpp>
 
 #include <algorithm>
 #include <set>
@@ -23,7 +24,7 @@ constexpr size_t max_stressed_samples = 4;
 constexpr uint32_t changes_per_sample = 8;
 constexpr size_t least_calls_per_thread = 24;
 
-// One translation. It can be made again, for it has the answers.
+// One translation, with the answers that are needed to repeat it.
 struct Trial {
     uint32_t sample = 0;
     std::vector<Step> steps;
@@ -120,9 +121,14 @@ private:
     }
 
     static void expect_valid(const Stage& stage, const std::string& name) {
-        const std::string reason = why_invalid(stage.spirv);
-        expect(reason.empty(), "translate", "succeeded for {}, but the result is not SPIR-V for Vulkan: {}", name,
-               reason);
+        translator::Words words(stage.spirv.size() / sizeof(uint32_t));
+        expect(!words.empty() && stage.spirv.size() % sizeof(uint32_t) == 0, "translate",
+               "succeeded for {}, but the result is not SPIR-V: it has {} bytes", name, stage.spirv.size());
+        std::memcpy(words.data(), stage.spirv.data(), stage.spirv.size());
+        // PREHEAT_UNSUPPORTED means that the module is newer than the validator, which then cannot judge it.
+        const Status status = translator::validate(words);
+        expect(status.code != PREHEAT_FAILED, "translate", "succeeded for {}, but the result is {}", name,
+               status.message);
     }
 
     void translate_samples() {
@@ -170,7 +176,7 @@ private:
         }
     }
 
-    // It may take or refuse such a file.
+    // Gives the translator a file that is no program, which it may accept or refuse.
     void offer(const SampleFile& file) const {
         if (m_table.find != nullptr) {
             (void)find(m_probe, *m_translator, file.name, file.bytes, least_piece_bytes);

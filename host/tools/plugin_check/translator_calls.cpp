@@ -1,11 +1,9 @@
 #include "host/tools/plugin_check/translator_calls.hpp"
 
-#include "host/core/config/words.hpp"
 #include "host/core/plugins/abi.hpp"
 #include "host/core/plugins/deferred_exception.hpp"
 
 #include <preheat/translator.hpp>
-#include <spirv-tools/libspirv.hpp>
 
 #include <algorithm>
 #include <set>
@@ -16,14 +14,6 @@ namespace {
 // As the host allows.
 constexpr size_t max_questions = 65536;
 constexpr size_t max_programs = 2'000'000;
-
-void expect_no_exception(const plugins::DeferredException& exception, const char* call) {
-    try {
-        exception.rethrow();
-    } catch (const Error& error) {
-        throw Violation{call, error.what()};
-    }
-}
 
 // Empty bytes may have no address.
 preheat_bytes bare(ByteView bytes) {
@@ -72,6 +62,15 @@ struct Finding : plugins::DeferredException {
     }
 };
 
+// Makes a call that writes a stage. The stage of a call that fails is left empty.
+template <class Work> Translation call_for_stage(Probe& probe, const char* name, const Work& work) {
+    Sink spirv;
+    Sink translator_data;
+    const preheat_stage_sinks sinks{sizeof sinks, spirv.abi, translator_data.abi};
+    const Outcome outcome = probe.attempt(name, [&](auto error) { return work(&sinks, error); });
+    return {{}, outcome, outcome.ok() ? Stage{spirv.bytes, translator_data.bytes} : Stage{}};
+}
+
 } // namespace
 
 Translation translate(Probe& probe, const plugins::Instance& translator, const Sample& sample, const Answerer& answerer,
@@ -81,29 +80,21 @@ Translation translate(Probe& probe, const plugins::Instance& translator, const S
                                   bare(ByteView{shifted}.substr(16 + shift))};
     Asking asking{{}, answerer};
     const preheat_answerer host{&asking, Asking::ask};
-    Sink spirv;
-    Sink own;
-    const preheat_stage_sinks sinks{sizeof sinks, spirv.abi, own.abi};
-    Outcome outcome = probe.attempt("translate", [&](auto error) {
-        return translator.table<preheat_translator>().translate(translator.self(), &program, &host, &sinks, error);
+    Translation made = call_for_stage(probe, "translate", [&](auto sinks, auto error) {
+        return translator.table<preheat_translator>().translate(translator.self(), &program, &host, sinks, error);
     });
-    expect_no_exception(asking, "translate");
-    const bool ok = outcome.ok();
-    return {std::move(asking.steps), std::move(outcome), ok ? Stage{spirv.bytes, own.bytes} : Stage{}};
+    as_violation("translate", [&] { asking.rethrow(); });
+    made.steps = std::move(asking.steps);
+    return made;
 }
 
 Translation finish(Probe& probe, const plugins::Instance& translator, const Stage& stage, const Stage& previous,
                    ByteView state) {
     const preheat_finish_inputs inputs{
         sizeof inputs, {bare(stage.spirv), bare(stage.own)}, {bare(previous.spirv), bare(previous.own)}, bare(state)};
-    Sink spirv;
-    Sink own;
-    const preheat_stage_sinks sinks{sizeof sinks, spirv.abi, own.abi};
-    Outcome outcome = probe.attempt("finish", [&](auto error) {
-        return translator.table<preheat_translator>().finish(translator.self(), &inputs, &sinks, error);
+    return call_for_stage(probe, "finish", [&](auto sinks, auto error) {
+        return translator.table<preheat_translator>().finish(translator.self(), &inputs, sinks, error);
     });
-    const bool ok = outcome.ok();
-    return {{}, std::move(outcome), ok ? Stage{spirv.bytes, own.bytes} : Stage{}};
 }
 
 Finds find(Probe& probe, const plugins::Instance& translator, const std::string& name, ByteView file,
@@ -123,7 +114,7 @@ Finds find(Probe& probe, const plugins::Instance& translator, const std::string&
         const Outcome outcome = probe.attempt("find", [&](auto error) {
             return translator.table<preheat_translator>().find(translator.self(), &piece, &finds, &offset, error);
         });
-        expect_no_exception(finding, "find");
+        as_violation("find", [&] { finding.rethrow(); });
         if (!outcome.ok()) {
             return std::nullopt;
         }
@@ -134,32 +125,6 @@ Finds find(Probe& probe, const plugins::Instance& translator, const std::string&
         }
     } while (offset < file.size());
     return std::vector(programs.begin(), programs.end());
-}
-
-std::string why_invalid(ByteView spirv) {
-    if (spirv.empty() || spirv.size() % sizeof(uint32_t) != 0) {
-        return format("it has {} bytes", spirv.size());
-    }
-    std::vector<uint32_t> words(spirv.size() / sizeof(uint32_t));
-    std::memcpy(words.data(), spirv.data(), spirv.size());
-    // Whatever some device allows.
-    spvtools::ValidatorOptions options;
-    options.SetScalarBlockLayout(true);
-    options.SetWorkgroupScalarBlockLayout(true);
-    options.SetUniformBufferStandardLayout(true);
-    options.SetAllowLocalSizeId(true);
-    options.SetAllowOffsetTextureOperand(true);
-    options.SetAllowVulkan32BitBitwise(true);
-    std::string reason = "it is refused";
-    spvtools::SpirvTools tools{SPV_ENV_VULKAN_1_4};
-    tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&, const char* message) {
-        reason = config::trim(message);
-    });
-    const bool is_valid = tools.Validate(words.data(), words.size(), options);
-    // The validator cannot judge a module that is newer than itself.
-    const bool is_newer =
-        reason.starts_with("Invalid capability operand") || reason.starts_with("Invalid source language operand");
-    return is_valid || is_newer ? "" : reason;
 }
 
 } // namespace preheat::plugin_check

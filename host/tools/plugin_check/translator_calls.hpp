@@ -7,7 +7,7 @@ namespace preheat::plugin_check {
 
 struct Sample {
     std::string name; // For messages.
-    std::string path; // Where its includes are looked for. Empty for one of our own.
+    std::string path; // Where its includes are looked for. Empty for a built-in sample.
     ProgramId id;
     Bytes bytes;
 };
@@ -43,8 +43,5 @@ using Finds = std::optional<std::vector<Find>>;
 // Each piece reaches `step_bytes` further than the last, which must be 64 KiB at least.
 Finds find(Probe& probe, const plugins::Instance& translator, const std::string& name, ByteView file,
            size_t step_bytes);
-
-// Empty if it is valid SPIR-V for Vulkan.
-std::string why_invalid(ByteView spirv);
 
 } // namespace preheat::plugin_check

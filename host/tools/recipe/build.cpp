@@ -8,7 +8,7 @@
 #include "host/tools/files/publication.hpp"
 #include "host/tools/recipe/logs.hpp"
 #include "host/tools/recipe/output_guards.hpp"
-#include "host/tools/recipe/schedule.hpp"
+#include "host/tools/recipe/step_order.hpp"
 
 namespace preheat::recipe {
 namespace {
@@ -94,7 +94,7 @@ public:
         // Opening and closing the cache mostly wait for the disk, so other work goes on meanwhile.
         const auto hash_unless_done = [&] {
             if (!m_input_hashes) {
-                hash_inputs(m_input_hashes, scratch_in(publication, "before"));
+                m_input_hashes.emplace(m_recipe, m_plan, m_inputs, m_translators, scratch_in(publication, "before"));
             }
         };
         threads::parallel_invoke({hash_unless_done, [this] { m_cache.emplace(open_cache(), m_context.log); },
@@ -112,11 +112,7 @@ private:
         return [&publication, name] { return publication.scratch_folder() / name; };
     }
 
-    void hash_inputs(std::optional<InputHashes>& input_hashes, const Scratch& scratch) const {
-        input_hashes.emplace(m_recipe, m_plan, m_inputs, m_translators, scratch);
-    }
-
-    // If there is none, the reason is noted.
+    // If the output has no usable stamp, that becomes the reason for the build.
     std::optional<files::Stamp> old_stamp() {
         try {
             return files::read_stamp(m_output);
@@ -129,7 +125,7 @@ private:
         }
     }
 
-    // What cannot be read is a reason too.
+    // A file that cannot be read also makes the output out of date.
     std::optional<std::string> why_out_of_date(const files::Stamp& old, const Scratch& scratch) {
         if (old.name != m_plan.stamp.name) {
             return format("it is the output of the recipe {}", old.name);
@@ -140,7 +136,7 @@ private:
         std::optional<std::string> changed_input;
         std::optional<std::string> changed_product;
         const auto compare_inputs = [&] {
-            hash_inputs(m_input_hashes, scratch);
+            m_input_hashes.emplace(m_recipe, m_plan, m_inputs, m_translators, scratch);
             changed_input = difference(old.made_from, m_input_hashes->facts);
         };
         try {
@@ -192,9 +188,8 @@ private:
 
     void require_same_inputs(const files::Publication& publication) const {
         m_input_hashes->tools.verify_copies();
-        std::optional<InputHashes> after;
-        hash_inputs(after, scratch_in(publication, "after"));
-        if (const auto change = difference(m_input_hashes->facts, after->facts)) {
+        const InputHashes after{m_recipe, m_plan, m_inputs, m_translators, scratch_in(publication, "after")};
+        if (const auto change = difference(m_input_hashes->facts, after.facts)) {
             fail("nothing is published, because during the build {}", *change);
         }
     }

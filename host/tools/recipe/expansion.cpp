@@ -47,26 +47,26 @@ struct Repeat {
 
 } // namespace
 
-std::string Expander::text(std::string_view pattern, const Lookup& lookup) {
+std::string Expander::text(std::string_view pattern) {
     if (std::ranges::count(pieces_of(pattern), '@', &Piece::sign) != 0) {
         fail("@{{...}} repeats an item, and this is not a list.");
     }
     std::vector<std::string> items;
-    list(pattern, lookup, items);
+    list(pattern, items);
     return std::move(items.front());
 }
 
-void Expander::list(std::string_view pattern, const Lookup& lookup, std::vector<std::string>& items) {
+void Expander::list(std::string_view pattern, std::vector<std::string>& items) {
     std::vector<Piece> pieces = pieces_of(pattern);
     std::map<std::string, Repeat> repeats;
     std::vector<Repeat*> last_first;
     for (Piece& piece : pieces) {
         if (piece.sign == '$' && !piece.text.empty()) {
-            piece.text = lookup(piece.text);
+            piece.text = m_lookup(piece.text);
             spend(piece.text.size());
         } else if (piece.sign == '@' && !repeats.contains(piece.text)) {
             Repeat& repeat = repeats[piece.text];
-            repeat.items = config::read_list(lookup(piece.text), config::Written::as_argument);
+            repeat.items = config::read_list(m_lookup(piece.text), config::Written::as_argument);
             if (repeat.items.empty()) {
                 return;
             }

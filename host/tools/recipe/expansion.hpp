@@ -13,14 +13,17 @@ public:
     // Is given a name in lower case. Throws an Error if there is no such name.
     using Lookup = std::function<std::string(const std::string& name)>;
 
-    std::string text(std::string_view pattern, const Lookup& lookup);
+    explicit Expander(Lookup lookup) : m_lookup(std::move(lookup)) {}
+
+    std::string text(std::string_view pattern);
     // Adds to `items`.
-    void list(std::string_view pattern, const Lookup& lookup, std::vector<std::string>& items);
+    void list(std::string_view pattern, std::vector<std::string>& items);
 
 private:
     void spend(size_t bytes);
 
-    size_t m_bytes = 0; // Of all that it has made, which is limited.
+    Lookup m_lookup;
+    size_t m_bytes = 0; // The size of all results so far, which has a limit.
 };
 
 } // namespace preheat::recipe

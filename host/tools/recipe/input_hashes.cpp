@@ -4,7 +4,6 @@
 #include "host/core/config/words.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/core/threads/parallel.hpp"
-#include "host/tools/files/relative_path.hpp"
 
 #include <algorithm>
 
@@ -21,45 +20,28 @@ bool is_absent(const fs::path& path) {
     return fs::symlink_status(path, ignored).type() == fs::file_type::not_found;
 }
 
-// A file or a folder, read through links. Whether a file is executable depends on how it was copied, so none is.
-class HashedPath {
-public:
-    explicit HashedPath(fs::path origin) : m_origin(std::move(origin)) {
-        if (std::error_code ignored; fs::is_directory(m_origin, ignored)) {
-            m_content = files::manifest_of_folder(m_origin, {.follow_links = true});
-        } else {
-            m_own = files::entry_of_file(m_origin);
-            m_own.kind = files::Kind::file;
+// Adds a file or a folder, read through links, and returns the hash that a pin is compared with. No file counts as
+// executable, because that depends on how it was copied.
+files::Sha256 add_path(InputHashes& hashes, const fs::path& origin, const std::string& fact, const std::string& place) {
+    files::Manifest entries;
+    const auto add = [&](const std::string& suffix, files::Entry& entry) {
+        entry.kind = entry.is_file() ? files::Kind::file : files::Kind::folder;
+        entries[place + suffix] = entry;
+        hashes.facts[fact + suffix] = entry.is_file() ? format("file {} {}", entry.size, entry.sha256.hex()) : "folder";
+    };
+    std::error_code ignored;
+    files::Entry root = fs::is_directory(origin, ignored) ? files::Entry{} : files::entry_of_file(origin);
+    auto content = root.is_file() ? files::Manifest{} : files::manifest_of_folder(origin, {.follow_links = true});
+    add("", root);
+    for (auto& [path, entry] : content) {
+        if (entry.kind == files::Kind::other) {
+            fail("{}: cannot be read: not a regular file", (origin / path).string());
         }
-        for (auto& [path, entry] : m_content) {
-            if (entry.kind == files::Kind::other) {
-                fail("{}: cannot be read: not a regular file", (m_origin / path).string());
-            }
-            entry.kind = entry.is_file() ? files::Kind::file : files::Kind::folder;
-        }
+        add('/' + path, entry);
     }
-
-    [[nodiscard]] files::Sha256 sha256() const { return m_own.is_file() ? m_own.sha256 : files::sha256_of(m_content); }
-
-    void add_to(InputHashes& input_hashes, const std::string& fact, const std::string& place) const {
-        files::Manifest entries{{place, m_own}};
-        input_hashes.facts[fact] = text_of(m_own);
-        for (const auto& [path, entry] : m_content) {
-            entries[format("{}/{}", place, path)] = entry;
-            input_hashes.facts[format("{}/{}", fact, path)] = text_of(entry);
-        }
-        input_hashes.tree.add(place, m_origin, entries);
-    }
-
-private:
-    static std::string text_of(const files::Entry& entry) {
-        return entry.is_file() ? format("file {} {}", entry.size, entry.sha256.hex()) : "folder";
-    }
-
-    fs::path m_origin;
-    files::Entry m_own;
-    files::Manifest m_content;
-};
+    hashes.tree.add(place, origin, entries);
+    return root.is_file() ? root.sha256 : files::sha256_of(content);
+}
 
 void add_input(InputHashes& input_hashes, const Input& input, const InputPaths& paths) {
     const auto path = paths.find(input.name);
@@ -71,16 +53,15 @@ void add_input(InputHashes& input_hashes, const Input& input, const InputPaths& 
         input_hashes.facts["input " + input.name] = absent;
         return;
     }
-    const HashedPath hashed{path->second};
-    if (!input.pins.empty() && std::ranges::find(input.pins, hashed.sha256()) == input.pins.end()) {
+    const files::Sha256 sha256 = add_path(input_hashes, path->second, "input " + input.name, input.place);
+    if (!input.pins.empty() && std::ranges::find(input.pins, sha256) == input.pins.end()) {
         fail("{}: is not the input {} that the recipe pins: its SHA-256 is {}, and should be {}{}",
-             path->second.string(), input.name, hashed.sha256().hex(), input.pins.front().hex(),
+             path->second.string(), input.name, sha256.hex(), input.pins.front().hex(),
              input.pins.size() == 1 ? "" : " or another of its pins");
     }
-    hashed.add_to(input_hashes, "input " + input.name, input.place);
 }
 
-// By its hash, for a value may be a path or a secret. Those that the recipe sets are covered with the recipe.
+// Only a hash is kept, since a value may be a path or a secret. The recipe's hash covers the values that it sets.
 void add_variables(files::Facts& facts, const Variables& variables) {
     for (const auto& [name, fixed] : variables) {
         if (!fixed) {
@@ -128,37 +109,34 @@ InputPaths find_inputs(const Recipe& recipe, const std::vector<std::string>& ass
 InputHashes::InputHashes(const Recipe& recipe, const Plan& plan, const InputPaths& inputs,
                          const files::Facts& translators, std::function<fs::path()> scratch)
     : tools(std::move(scratch)) {
-    files::Facts facts_of_tools;
-    threads::parallel_invoke({[&] { add_all_but_tools(recipe, plan, inputs, translators); },
-                              [&] { facts_of_tools = tools.examine(recipe, plan); }});
-    facts.merge(facts_of_tools);
-}
-
-void InputHashes::add_all_but_tools(const Recipe& recipe, const Plan& plan, const InputPaths& inputs,
-                                    const files::Facts& translators) {
-    if (files::entry_of_file(recipe.file).sha256 != recipe.sha256) {
-        fail("{}: changed during the build, so nothing is published", recipe.file.string());
-    }
-    facts["recipe"] = recipe.sha256.hex();
-    for (const auto& [name, value] : plan.parameters) {
-        const bool may_be_a_path = value.find_first_of("/\\") != std::string::npos;
-        facts["parameter " + name] = may_be_a_path ? "sha256 " + files::sha256_of(value).hex() : value;
-    }
-    add_variables(facts, plan.variables);
-    for (const Step& step : plan.steps) {
-        if (step.run) {
-            add_variables(facts, step.run->variables);
+    const auto add_all_but_tools = [&] {
+        if (files::entry_of_file(recipe.file).sha256 != recipe.sha256) {
+            fail("{}: changed during the build, so nothing is published", recipe.file.string());
         }
-    }
-    for (const auto& [format_name, identity] : translators) {
-        facts["translator of " + format_name] = identity;
-    }
-    for (const std::string& source : recipe.sources) {
-        HashedPath{recipe.folder() / source}.add_to(*this, "source " + source, source);
-    }
-    for (const Input& input : recipe.inputs) {
-        add_input(*this, input, inputs);
-    }
+        facts["recipe"] = recipe.sha256.hex();
+        for (const auto& [name, value] : plan.parameters) {
+            const bool may_be_a_path = value.find_first_of("/\\") != std::string::npos;
+            facts["parameter " + name] = may_be_a_path ? "sha256 " + files::sha256_of(value).hex() : value;
+        }
+        add_variables(facts, plan.variables);
+        for (const Step& step : plan.steps) {
+            if (step.run) {
+                add_variables(facts, step.run->variables);
+            }
+        }
+        for (const auto& [format_name, identity] : translators) {
+            facts["translator of " + format_name] = identity;
+        }
+        for (const std::string& source : recipe.sources) {
+            add_path(*this, recipe.folder() / source, "source " + source, source);
+        }
+        for (const Input& input : recipe.inputs) {
+            add_input(*this, input, inputs);
+        }
+    };
+    files::Facts facts_of_tools;
+    threads::parallel_invoke({add_all_but_tools, [&] { facts_of_tools = tools.examine(recipe, plan); }});
+    facts.merge(facts_of_tools);
 }
 
 std::optional<std::string> difference(const files::Facts& before, const files::Facts& now) {

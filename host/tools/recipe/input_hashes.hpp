@@ -20,10 +20,6 @@ struct InputHashes {
     files::Facts facts;
     Tree tree;
     ToolSet tools;
-
-private:
-    void add_all_but_tools(const Recipe& recipe, const Plan& plan, const InputPaths& inputs,
-                           const files::Facts& translators);
 };
 
 // Returns nothing if they are equal, and else the first that differs: "the input game/a.txt has changed (and 2 more)".

@@ -122,28 +122,16 @@ private:
         return m_plan.stamp.preset;
     }
 
-    template <class Work> auto at_key(const Section& section, std::string_view key, const Work& work) {
-        try {
-            return work([this](const std::string& name) { return look_up(name); });
-        } catch (const Error& error) {
-            section.refuse_key(key, error.what());
-        }
-    }
-
     std::string text(const Section& section, std::string_view key) {
-        const std::string pattern = section.text(key);
-        return at_key(section, key, [&](const Expander::Lookup& lookup) { return m_expander.text(pattern, lookup); });
+        return section.at_key(key, [&, pattern = section.text(key)] { return m_expander.text(pattern); });
     }
 
     std::vector<std::string> list(const Section& section, std::string_view key) {
-        const std::vector<std::string> patterns = section.list(key);
-        return at_key(section, key, [&](const Expander::Lookup& lookup) {
-            std::vector<std::string> items;
-            for (const std::string& pattern : patterns) {
-                m_expander.list(pattern, lookup, items);
-            }
-            return items;
-        });
+        std::vector<std::string> items;
+        for (const std::string& pattern : section.list(key)) {
+            section.at_key(key, [&] { m_expander.list(pattern, items); });
+        }
+        return items;
     }
 
     std::string path(const Section& section, std::string_view key) {
@@ -188,14 +176,14 @@ private:
         if (run.arguments.empty()) {
             section.refuse_key("run", "a step needs \"run = TOOL, ARGUMENT, ...\" or \"translate = PROGRAM\".");
         }
-        const Tool* tool = at_key(section, "run", [&](const auto&) { return &tool_named(lower(run.arguments[0])); });
+        const Tool* tool = section.at_key("run", [&] { return &tool_named(lower(run.arguments[0])); });
         run.tool = tool->name;
         run.arguments.erase(run.arguments.begin());
         if (tool->is_pinned()) {
             run.tools.insert(tool->name);
         }
         for (const std::string& name : list(section, "tools")) {
-            run.tools.insert(at_key(section, "tools", [&](const auto&) { return tool_named(lower(name)).name; }));
+            run.tools.insert(section.at_key("tools", [&] { return tool_named(lower(name)).name; }));
         }
         if (run.standard_input = path(section, "stdin"); !run.standard_input.empty()) {
             step.reads.push_back({run.standard_input});
@@ -251,9 +239,9 @@ private:
 
     const Recipe& m_recipe;
     Plan& m_plan;
-    Expander m_expander;
+    Expander m_expander{[this](const std::string& name) { return look_up(name); }};
     Parameters m_local_names; // Those that only the section being read has.
-    Run* m_run = nullptr;     // Naming a tool declares it for this.
+    Run* m_run = nullptr;     // The step being read, which gets every tool that a value names.
 };
 
 } // namespace

@@ -131,7 +131,9 @@ void read_head(const Section& head, Recipe& recipe) {
     }
 }
 
-Recipe read_recipe(const fs::path& file) {
+} // namespace
+
+Recipe load_recipe(const fs::path& file) try {
     Recipe recipe;
     recipe.file = fs::absolute(file);
     // Hashed first: an edit after this is then found when the build looks again.
@@ -169,9 +171,9 @@ Recipe read_recipe(const fs::path& file) {
         recipe.presets.push_back({"default", defaults});
     }
     return recipe;
+} catch (const Error& error) {
+    throw Error{error.what(), PREHEAT_INVALID};
 }
-
-} // namespace
 
 std::vector<std::string> Recipe::own_files() const {
     std::vector<std::string> paths = sources;
@@ -189,14 +191,6 @@ std::vector<std::string> Recipe::own_files() const {
     std::ranges::sort(paths);
     paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
     return paths;
-}
-
-Recipe load_recipe(const fs::path& file) {
-    try {
-        return read_recipe(file);
-    } catch (const Error& error) {
-        throw Error{error.what(), PREHEAT_INVALID};
-    }
 }
 
 } // namespace preheat::recipe

@@ -1,6 +1,5 @@
 #include "host/tools/recipe/section.hpp"
 
-#include "host/core/base/error.hpp"
 #include "host/core/config/ini.hpp"
 #include "host/core/config/words.hpp"
 #include "host/tools/files/relative_path.hpp"
@@ -81,21 +80,11 @@ void Section::allow_only(const std::vector<std::string>& keys) const {
 }
 
 std::string Section::text(std::string_view key) const {
-    const std::string_view value = only_value(key);
-    try {
-        return config::read_text(value, Written::in_ini);
-    } catch (const Error& error) {
-        refuse_key(key, error.what());
-    }
+    return at_key(key, [value = only_value(key)] { return config::read_text(value, Written::in_ini); });
 }
 
 std::string Section::path(std::string_view key) const {
-    const std::string_view value = only_value(key);
-    try {
-        return config::read_path(value, Written::in_ini);
-    } catch (const Error& error) {
-        refuse_key(key, error.what());
-    }
+    return at_key(key, [value = only_value(key)] { return config::read_path(value, Written::in_ini); });
 }
 
 bool Section::flag(std::string_view key, bool fallback) const {

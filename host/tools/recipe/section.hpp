@@ -1,8 +1,8 @@
 // A recipe's INI as sections whose values can say where they were written.
 #pragma once
-#include <cstdint>
+#include "host/core/base/error.hpp"
+
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,7 +13,7 @@ namespace preheat::recipe {
 class Section {
 public:
     struct Line {
-        std::string key; // In its own letter case.
+        std::string key; // In the letter case in which it was written.
         std::string value;
         uint32_t number = 0;
     };
@@ -22,7 +22,7 @@ public:
     static std::vector<Section> read_all(const std::filesystem::path& file);
 
     [[nodiscard]] const std::string& kind() const { return m_kind; } // In lower case.
-    [[nodiscard]] const std::string& name() const { return m_name; } // In its own.
+    [[nodiscard]] const std::string& name() const { return m_name; } // As it was written.
     [[nodiscard]] const std::vector<Line>& lines() const { return m_lines; }
 
     // Refuses a missing or newer "format". Call it before allow_only(), for a newer format may have more keys.
@@ -45,6 +45,14 @@ public:
 
     // An empty `key` stands for the heading.
     [[noreturn]] void refuse_key(std::string_view key, std::string_view cause) const;
+    // Returns what `work` returns. If that throws an Error, the key is refused with its message.
+    template <class Work> auto at_key(std::string_view key, const Work& work) const {
+        try {
+            return work();
+        } catch (const Error& error) {
+            refuse_key(key, error.what());
+        }
+    }
 
 private:
     [[nodiscard]] std::vector<const Line*> lines_of(std::string_view key) const;

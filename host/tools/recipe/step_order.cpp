@@ -2,10 +2,12 @@
 
 #include "host/core/base/format.hpp"
 #include "host/core/config/words.hpp"
+#include "host/core/threads/parallel.hpp"
 #include "host/tools/files/relative_path.hpp"
 
 #include <algorithm>
-#include <queue>
+#include <condition_variable>
+#include <mutex>
 
 namespace preheat::recipe {
 namespace {
@@ -69,6 +71,40 @@ private:
     std::map<std::string, Producer, std::less<>> m_paths;
 };
 
+// Hands out each step once those that it waits for have finished: the highest priority first, and else in order.
+class ReadySteps {
+public:
+    ReadySteps(const std::vector<Step>& steps, std::vector<int> priorities)
+        : waits(steps.size()), m_priorities(std::move(priorities)), m_followers(steps.size()) {
+        for (size_t step = 0; step != steps.size(); ++step) {
+            if (waits[step] = steps[step].after.size(); waits[step] == 0) {
+                m_ready.emplace(-m_priorities[step], step);
+            }
+            for (const size_t earlier : steps[step].after) {
+                m_followers[earlier].push_back(step);
+            }
+        }
+    }
+
+    [[nodiscard]] bool empty() const { return m_ready.empty(); }
+    size_t take() { return m_ready.extract(m_ready.begin()).value().second; }
+
+    void finish(size_t step) {
+        for (const size_t follower : m_followers[step]) {
+            if (--waits[follower] == 0) {
+                m_ready.emplace(-m_priorities[follower], follower);
+            }
+        }
+    }
+
+    std::vector<size_t> waits; // For each step, how many unfinished ones it waits for.
+
+private:
+    std::vector<int> m_priorities;
+    std::vector<std::vector<size_t>> m_followers;
+    std::set<std::pair<int, size_t>> m_ready;
+};
+
 // Following the dependencies of any step that is still waiting must lead into a cycle.
 [[noreturn]] void refuse_cycle(const std::vector<Step>& steps, const std::vector<const Section*>& sections,
                                const std::vector<size_t>& waits) {
@@ -84,30 +120,15 @@ private:
 
 // Keeps the recipe's order where it can.
 void sort_steps(std::vector<Step>& steps, const std::vector<const Section*>& sections) {
-    std::vector<size_t> waits(steps.size());
-    std::vector<std::vector<size_t>> followers(steps.size());
-    std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
-    for (size_t i = 0; i != steps.size(); ++i) {
-        if (waits[i] = steps[i].after.size(); waits[i] == 0) {
-            ready.push(i);
-        }
-        for (const size_t earlier : steps[i].after) {
-            followers[earlier].push_back(i);
-        }
-    }
+    ReadySteps ready{steps, std::vector<int>(steps.size())};
     std::vector<size_t> places(steps.size());
     for (size_t place = 0; place != steps.size(); ++place) {
         if (ready.empty()) {
-            refuse_cycle(steps, sections, waits);
+            refuse_cycle(steps, sections, ready.waits);
         }
-        const size_t step = ready.top();
-        ready.pop();
+        const size_t step = ready.take();
         places[step] = place;
-        for (const size_t follower : followers[step]) {
-            if (--waits[follower] == 0) {
-                ready.push(follower);
-            }
-        }
+        ready.finish(step);
     }
     std::vector<Step> sorted(steps.size());
     for (size_t i = 0; i != steps.size(); ++i) {
@@ -158,6 +179,40 @@ void order_steps(const Recipe& recipe, const std::vector<const Section*>& sectio
         }
     }
     sort_steps(plan.steps, sections);
+}
+
+void run_in_parallel(const std::vector<Step>& steps, unsigned jobs, const std::function<void(size_t)>& run) {
+    // The step with the longest chain of followers goes first, so that no core is left with a chain at the end.
+    std::vector<int> chains(steps.size());
+    for (size_t step = steps.size(); step-- != 0;) {
+        for (const size_t earlier : steps[step].after) {
+            chains[earlier] = std::max(chains[earlier], chains[step] + 1);
+        }
+    }
+    ReadySteps ready{steps, std::move(chains)};
+    bool has_failed = false;
+    std::mutex mutex;
+    std::condition_variable changed;
+    threads::parallel_for(steps.size(), jobs, [&](size_t) {
+        std::unique_lock lock{mutex};
+        changed.wait(lock, [&] { return has_failed || !ready.empty(); });
+        if (has_failed) {
+            return;
+        }
+        const size_t step = ready.take();
+        lock.unlock();
+        try {
+            run(step);
+        } catch (...) {
+            lock.lock();
+            has_failed = true;
+            changed.notify_all();
+            throw;
+        }
+        lock.lock();
+        ready.finish(step);
+        changed.notify_all();
+    });
 }
 
 } // namespace preheat::recipe

@@ -54,7 +54,11 @@ StepRunner::Outcome StepRunner::run(const Step& step, size_t number) {
             fail("the step {} reads {}, which is absent", step.name, read.path);
         }
     }
-    const files::Sha256 key = key_of(step, reads);
+    const Bytes program =
+        step.run ? m_input_hashes.tools.identity(*step.run)
+                 : pack(*step.translation, m_input_hashes.facts.at("translator of " + step.translation->format));
+    const auto key =
+        files::sha256_of(pack(key_format, step.run.has_value(), program, files::sha256_of(reads), step.writes));
     const fs::path folder = m_settings.scratch / format("step-{}", number);
     platform::make_folders(folder);
     if (m_settings.takes_cached) {
@@ -78,20 +82,12 @@ StepRunner::Outcome StepRunner::run(const Step& step, size_t number) {
     if (failure) {
         fail("the step {} {}. Its log is {}{}", step.name, *failure, log.string(), tail_of(log));
     }
-    // Else the result may not be that of the tool which its key names.
+    // If a tool has changed, the result does not belong under this key.
     if (!step.run || m_input_hashes.tools.is_untouched(*step.run)) {
         m_cache.keep(key, written, folder);
     }
     accept(step, written, folder);
     return Outcome::ran;
-}
-
-files::Sha256 StepRunner::key_of(const Step& step, const files::Manifest& reads) const {
-    const Bytes program_identity =
-        step.run ? m_input_hashes.tools.identity(*step.run)
-                 : pack(*step.translation, m_input_hashes.facts.at("translator of " + step.translation->format));
-    return files::sha256_of(
-        pack(key_format, step.run.has_value(), program_identity, files::sha256_of(reads), step.writes));
 }
 
 std::optional<std::string> StepRunner::execute(const Step& step, const files::Manifest& reads, const fs::path& folder,
@@ -119,7 +115,7 @@ std::optional<std::string> StepRunner::execute(const Step& step, const files::Ma
     command.standard_output = run.standard_output.empty() ? "" : folder / run.standard_output;
     command.time_limit = step.time_limit;
     if (!run.standard_output.empty()) {
-        // Made later, it would give its folder the time of day.
+        // Creating it after make_uniform() would change the time of its folder.
         platform::write_new_file(command.standard_output, {});
     }
     platform::make_uniform(folder);

@@ -27,7 +27,6 @@ public:
     Outcome run(const Step& step, size_t number);
 
 private:
-    [[nodiscard]] files::Sha256 key_of(const Step& step, const files::Manifest& reads) const;
     // Returns why it failed, if it did.
     std::optional<std::string> execute(const Step& step, const files::Manifest& reads,
                                        const std::filesystem::path& folder, const std::filesystem::path& log);

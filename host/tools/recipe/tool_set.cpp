@@ -45,8 +45,6 @@ Hash version_of(const fs::path& folder, const files::Manifest& content) {
 
 } // namespace
 
-ToolSet::ToolSet(std::function<fs::path()> scratch) : m_scratch(std::move(scratch)) {}
-
 files::Facts ToolSet::examine(const Recipe& recipe, const Plan& plan) {
     for (const Tool& tool : recipe.tools) {
         m_tools[tool.name].tool = &tool;

@@ -12,7 +12,7 @@ namespace preheat::recipe {
 class ToolSet {
 public:
     // `scratch` is called, on any thread, if it needs a folder. That must be empty and outlive this object.
-    explicit ToolSet(std::function<std::filesystem::path()> scratch);
+    explicit ToolSet(std::function<std::filesystem::path()> scratch) : m_scratch(std::move(scratch)) {}
 
     // Call it once, before all else. It finds and hashes the tools, checks the pins, and runs the probes. `recipe`
     // outlives this object.

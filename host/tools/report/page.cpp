@@ -37,8 +37,8 @@ template <class Item> Html table(const char* head, const std::vector<Item>& item
     return format("<table><tr>{}</tr>\n{}</table>{}", head, first, rest);
 }
 
-Html overview(const Facts& facts, const Waits& waits) {
-    const LastPlay& play = facts.play.value();
+Html overview(const Facts& facts, const LastPlay& play) {
+    const Waits waits{play};
     Html sentences;
     for (const std::string& sentence : sentences_on_pipelines(facts)) {
         sentences += format("<p>{}</p>", escaped(sentence));
@@ -56,7 +56,8 @@ Html overview(const Facts& facts, const Waits& waits) {
                   figure("Pipelines compiled late", count_text(facts.figures.pipelines.compiled)));
 }
 
-Html frames(const LastPlay& play, const Waits& waits) {
+Html frames(const LastPlay& play) {
+    const Waits waits{play};
     if (play.slow_frames.empty()) {
         return {};
     }
@@ -164,12 +165,6 @@ Html missing_questions(const translate::Figures& figures) {
            table(head, figures.questions, question_row);
 }
 
-Html last_play(const Facts& facts) {
-    const LastPlay& play = facts.play.value();
-    const Waits waits{play};
-    return overview(facts, waits) + section("How long frames waited", frames(play, waits));
-}
-
 } // namespace
 
 std::string verdict(const LastPlay& play) {
@@ -200,7 +195,7 @@ std::vector<std::string> sentences_on_pipelines(const Facts& facts) {
 }
 
 Html page(const Facts& facts) {
-    Html body = facts.play ? last_play(facts)
+    Html body = facts.play ? overview(facts, *facts.play) + section("How long frames waited", frames(*facts.play))
                            : R"(<p class="verdict">No play of this game is recorded yet.</p>)"
                              "<p>Play it, then run <code>preheat report</code> again. If you have, name the game with "
                              "<code>--game</code>: <code>preheat status</code> lists those that have a cache.</p>";

@@ -37,23 +37,6 @@ std::vector<Column> columns_of(const frame::LastPlay& play, uint64_t span_ms) {
     return columns;
 }
 
-// By powers of ten, or one long wait would flatten all the others.
-class WaitScale {
-public:
-    static constexpr int first_power = 1;
-
-    explicit WaitScale(uint64_t longest_us)
-        : m_last_power(std::max(static_cast<int>(std::ceil(std::log10(longest_us))), first_power + 1)) {}
-
-    [[nodiscard]] int last_power() const { return m_last_power; }
-    [[nodiscard]] double px_of(double us) const {
-        return std::max(waits_px * (std::log10(us) - first_power) / (m_last_power - first_power), 0.0);
-    }
-
-private:
-    int m_last_power;
-};
-
 Html level(double y_px, const std::string& label) {
     return format(R"(<line class="grid" x2="100%" y1="{0:.1f}" y2="{0:.1f}"/>)"
                   R"(<text class="level" x="-8" y="{0:.1f}" dy="4">{1}</text>)",
@@ -104,11 +87,16 @@ Html plot_of_waits(std::span<const Column> columns, uint64_t span_ms, uint64_t f
     for (const Column& column : columns) {
         longest_us = std::max({longest_us, column.longest_playing.waited_us, column.longest_loading.waited_us});
     }
-    const WaitScale scale{longest_us};
+    // The scale is logarithmic, or one long wait would flatten all the others.
+    constexpr int first_power = 1;
+    const int last_power = std::max(static_cast<int>(std::ceil(std::log10(longest_us))), first_power + 1);
+    const auto px_of = [&](auto us) {
+        return std::max(waits_px * (std::log10(us) - first_power) / (last_power - first_power), 0.0);
+    };
     Html marks;
-    for (int power = WaitScale::first_power; power <= scale.last_power(); ++power) {
+    for (int power = first_power; power <= last_power; ++power) {
         const double us = std::pow(10, power);
-        marks += level(waits_px - scale.px_of(us), us < 1e6 ? format("{:g} ms", us / 1e3) : format("{:g} s", us / 1e6));
+        marks += level(waits_px - px_of(us), us < 1e6 ? format("{:g} ms", us / 1e3) : format("{:g} s", us / 1e6));
     }
     for (size_t index = 0; index != columns.size(); ++index) {
         for (const SlowFrame& slow : {columns[index].longest_loading, columns[index].longest_playing}) {
@@ -116,12 +104,11 @@ Html plot_of_waits(std::span<const Column> columns, uint64_t span_ms, uint64_t f
                 const char* style = is_loading(slow)                         ? "loading"
                                     : slow.must_wait_us > slow.waited_us / 2 ? "must"
                                                                              : "may";
-                marks += bar(index, waits_px, scale.px_of(static_cast<double>(slow.waited_us)), style, slow);
+                marks += bar(index, waits_px, px_of(slow.waited_us), style, slow);
             }
         }
     }
-    marks += format(R"(<line class="limit" x2="100%" y1="{0:.1f}" y2="{0:.1f}"/>)",
-                    waits_px - scale.px_of(static_cast<double>(frame_us)));
+    marks += format(R"(<line class="limit" x2="100%" y1="{0:.1f}" y2="{0:.1f}"/>)", waits_px - px_of(frame_us));
     return format(R"({}<ul class="key">{}{}{}{}</ul>)", framed("Each frame's wait", waits_px, span_ms, marks),
                   key("may", "as the draw policy allowed"), key("must", "mostly for draws that cannot be left out"),
                   key("loading", "while loading"), key("limit", "one frame, " + time_text(frame_us)));

@@ -5,6 +5,9 @@
 #include "host/runtime/launches.hpp"
 #include "host/tools/report/html.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/json/value.hpp>
+
 namespace preheat::report {
 
 std::string counts_text(const frame::PipelineCounts& pipelines) {
@@ -31,6 +34,16 @@ std::optional<std::string> draw_policy_off(const runtime::Setup& setup, const fr
     return std::nullopt;
 }
 
+void add_to_json(boost::json::object& result, const runtime::Setup& setup, const frame::PlayFigures& play) {
+    result.insert(
+        {{"pipelines_created", play.pipelines.created},
+         {"pipelines_ready", play.pipelines.ready},
+         {"pipelines_compiled", play.pipelines.compiled},
+         {"pipelines_not_recorded", play.pipelines.all_not_recorded()},
+         {"complete", play.complete},
+         {"draw_policy_off", draw_policy_off(setup, play) ? boost::json::value(play.why_draw_policy_off) : nullptr}});
+}
+
 std::string not_built_text(const precompile::Summary& summary) {
     const precompile::Outcome& first = summary.first_not_built.value();
     return format("{} that play has used cannot be compiled ahead{} {}: {}",
@@ -48,11 +61,7 @@ std::string game_flag(std::string_view game) {
     if (game.find_first_of("\"$`!") == std::string_view::npos) {
         return format("{}\"{}\"", flag, game);
     }
-    std::string quoted;
-    for (const char letter : game) {
-        quoted += letter == '\'' ? std::string{R"('\'')"} : std::string{letter};
-    }
-    return format("{}'{}'", flag, quoted);
+    return format("{}'{}'", flag, boost::algorithm::replace_all_copy(std::string{game}, "'", R"('\'')"));
 }
 
 } // namespace preheat::report

@@ -1,8 +1,10 @@
-// What the commands and the report both say of a play, as plain text.
+// What the commands and the report both say of a play, as plain text and in JSON.
 #pragma once
 #include "host/precompile/precompile_all.hpp"
 #include "host/runtime/frame/play_figures.hpp"
 #include "host/runtime/setup.hpp"
+
+#include <boost/json/fwd.hpp>
 
 namespace preheat::report {
 
@@ -13,6 +15,8 @@ std::string not_recorded_text(std::string_view cause, uint64_t count);
 // Says that the layer could not apply a draw policy. It returns nothing unless the player has chosen one that leaves
 // draws out, now or for that play.
 std::optional<std::string> draw_policy_off(const runtime::Setup& setup, const frame::PlayFigures& play);
+// Adds the counts of pipelines, `complete` and `draw_policy_off`.
+void add_to_json(boost::json::object& result, const runtime::Setup& setup, const frame::PlayFigures& play);
 // Says which pipelines cannot be precompiled. `summary` must have `first_not_built`.
 std::string not_built_text(const precompile::Summary& summary);
 // "--game 'my game'", for a command that the player can paste into a shell.

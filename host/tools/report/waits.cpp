@@ -11,7 +11,7 @@ bool is_loading(const frame::SlowFrame& slow) {
 }
 
 Waits::Waits(const frame::LastPlay& play)
-    : frame_us(play.frame_us != 0 ? play.frame_us : uncapped_frame_us), late_pipelines(frame::late_pipelines(play)),
+    : frame_us(play.frame_us != 0 ? play.frame_us : uncapped_frame_us),
       frames_dropped(play.slow_frames.size() >= frame::max_slow_frames) {
     for (const frame::SlowFrame& slow : play.slow_frames) {
         if (!is_loading(slow)) {

@@ -14,7 +14,6 @@ struct Waits {
     uint64_t stutters = 0;          // Frames that waited for longer than frame_us.
     uint64_t incomplete_frames = 0; // They lacked a draw.
     uint64_t worst_us = 0;
-    uint64_t late_pipelines = 0; // Without those that only had to be loaded.
     bool frames_dropped = false; // Only the worst were kept, so the counts of frames may be too low.
 };
 

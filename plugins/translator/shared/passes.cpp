@@ -1,5 +1,5 @@
 #include "spirv_tools.hpp"
-#include "tools_setup.hpp"
+#include "spirv_tools_setup.hpp"
 
 #include <spirv-tools/optimizer.hpp>
 

@@ -185,7 +185,7 @@ BOOST_AUTO_TEST_CASE(each_fault_of_a_translator_is_found) {
                    {"misses_seams", "find find", "pieces"},
                    {"mute", "results translate", "did not tell"},
                    {"no_topic", "results translate", "no topic"},
-                   {"invalid", "results translate", "not SPIR-V"},
+                   {"invalid", "results translate", "not valid SPIR-V"},
                    {"crash_if_unknown", "results translate", "crashed"},
                    {"takes_empty", "empty translate", "not SPIR-V"},
                    {"crash_if_empty", "empty translate", "crashed"},

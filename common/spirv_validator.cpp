@@ -1,5 +1,6 @@
-#include "spirv_tools.hpp"
-#include "tools_setup.hpp"
+#include "spirv_validator.hpp"
+
+#include "spirv_tools_setup.hpp"
 
 #include <spirv/unified1/spirv.h>
 
