@@ -8,7 +8,7 @@ preheat_test(
 )
 preheat_test(
     recipe_builds
-    SOURCES kitchen.cpp outputs_test.cpp steps_test.cpp
+    SOURCES outputs_test.cpp recipe_fixture.cpp steps_test.cpp
     LIBRARIES system_support host_recipe
     NEEDS preheat_command cache_sqlite translator_glslang translator_faulty kill_at_call
 )

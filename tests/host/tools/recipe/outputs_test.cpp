@@ -1,6 +1,6 @@
 // Stamps, reuse, updates and publication, through the built command.
 #include "tests/host/tools/recipe/kill_at_call.hpp"
-#include "tests/host/tools/recipe/kitchen.hpp"
+#include "tests/host/tools/recipe/recipe_fixture.hpp"
 #include "tests/support/scratch_cache.hpp"
 
 #include <sys/stat.h>
@@ -20,18 +20,18 @@ struct Change {
 constexpr const char* all_cached = "steps_run 0, steps_cached 3";
 
 constexpr Change changes[] = {
-    {"rm shelf/out/upper/a", "upper/a is missing", all_cached},
-    {"rmdir shelf/out/empty", "empty is missing", all_cached},
-    {"echo GRAPE > shelf/out/upper/a", "upper/a has changed: its SHA-256", all_cached},
-    {"echo >> shelf/out/all", "all has changed: it has", all_cached},
-    {"chmod +x shelf/out/all", "all is an executable", all_cached},
-    {"mv shelf/out/all kept && ln -s ../../kept shelf/out/all", "all is a link", all_cached},
-    {"chmod 0 shelf/out/all", "all: cannot be read", all_cached},
-    {"mkdir shelf/out/new", "new is extra", all_cached},
-    {"rm shelf/out/preheat-stamp.json", "has no stamp", all_cached},
-    {"truncate -s 100 shelf/out/preheat-stamp.json", "not JSON", all_cached},
-    {"sed -i 's/\"game_ini\": \"/&x/' shelf/out/preheat-stamp.json", "has changed since it was written", all_cached},
-    {"rm -r shelf/out", "is not there", all_cached},
+    {"rm outputs/out/upper/a", "upper/a is missing", all_cached},
+    {"rmdir outputs/out/empty", "empty is missing", all_cached},
+    {"echo GRAPE > outputs/out/upper/a", "upper/a has changed: its SHA-256", all_cached},
+    {"echo >> outputs/out/all", "all has changed: it has", all_cached},
+    {"chmod +x outputs/out/all", "all is an executable", all_cached},
+    {"mv outputs/out/all kept && ln -s ../../kept outputs/out/all", "all is a link", all_cached},
+    {"chmod 0 outputs/out/all", "all: cannot be read", all_cached},
+    {"mkdir outputs/out/new", "new is extra", all_cached},
+    {"rm outputs/out/preheat-stamp.json", "has no stamp", all_cached},
+    {"truncate -s 100 outputs/out/preheat-stamp.json", "not JSON", all_cached},
+    {"sed -i 's/\"game_ini\": \"/&x/' outputs/out/preheat-stamp.json", "has changed since it was written", all_cached},
+    {"rm -r outputs/out", "is not there", all_cached},
     {"cd a*/ && echo '; a remark' >> recipe.ini", "the recipe has changed", all_cached},
     {"cd a*/ && touch data/c", "the input data/c is new", all_cached},
     {"cd a*/ && mv data/c data/d", "the input data/c is gone (and 1 more)", all_cached},
@@ -46,7 +46,7 @@ constexpr Change changes[] = {
     {"cd a*/ && mkdir parts/more", "the source parts/more is new", "steps_run 1, steps_cached 2"},
 };
 
-struct Outputs : Kitchen {
+struct Outputs : RecipeFixture {
     void shell(const std::string& script) const {
         BOOST_TEST_REQUIRE(run({"env", "-C", folder.path(), "sh", "-c", script}).status == 0);
     }
@@ -83,10 +83,10 @@ struct Outputs : Kitchen {
 
         std::string states;
         for (int call = 1;; ++call) {
-            Variables killing = kill_at_call(call, shelf);
+            Variables killing = kill_at_call(call, outputs_folder);
             killing.insert(more.begin(), more.end());
-            remove_all(shelf);
-            create_directory(shelf);
+            remove_all(outputs_folder);
+            create_directory(outputs_folder);
             fs::copy(folder / "old", output, fs::copy_options::recursive);
             if (const int status = run(command(rebuild), killing).status; status != killed_status) {
                 BOOST_TEST(status == 0);
@@ -105,7 +105,8 @@ struct Outputs : Kitchen {
             }
             build(rebuild);
             BOOST_TEST((snapshot(output) == fresh), "after a kill at call " << call);
-            BOOST_TEST(snapshot(shelf).size() == fresh.size() + 1, "a kill at call " << call << " left litter");
+            BOOST_TEST(snapshot(outputs_folder).size() == fresh.size() + 1,
+                       "a kill at call " << call << " left litter");
         }
     }
 };
@@ -121,7 +122,7 @@ BOOST_AUTO_TEST_CASE(every_change_stops_reuse_with_its_reason_and_an_update_runs
     for (const Change& change : changes) {
         BOOST_TEST_CONTEXT(change.script) {
             shell(change.script);
-            const Command listing{"find", shelf, "-mindepth", "1", "-printf", "%p %i %C@\\n"};
+            const Command listing{"find", outputs_folder, "-mindepth", "1", "-printf", "%p %i %C@\\n"};
             const std::string before = run(listing).out;
             CHECK_HAS(failure({"--reuse"}), change.reason);
             BOOST_TEST(run(listing).out == before);
@@ -158,9 +159,10 @@ BOOST_AUTO_TEST_CASE(the_preset_parameters_and_declared_variables_count_and_othe
 BOOST_AUTO_TEST_CASE(new_times_and_new_places_change_nothing) {
     usual_recipe();
     build();
-    shell("find . -exec touch -d tomorrow {} + && mv a*/data moved && mv a*/ elsewhere && mv shelf/out shelf/other");
+    shell(
+        "find . -exec touch -d tomorrow {} + && mv a*/data moved && mv a*/ elsewhere && mv outputs/out outputs/other");
     home = folder / "elsewhere";
-    output = shelf / "other";
+    output = outputs_folder / "other";
     const ino_t before = output_inode();
     const Command input{"--input", "data=" + (folder / "moved").string()};
     BOOST_TEST(update(input) == "reused");
@@ -169,9 +171,9 @@ BOOST_AUTO_TEST_CASE(new_times_and_new_places_change_nothing) {
     remove_all(cache);
     build({"--reuse", input[0], input[1]});
     BOOST_TEST(!exists(cache));
-    output = shelf / "third";
+    output = outputs_folder / "third";
     BOOST_TEST(update(input) == "steps_run 3, steps_cached 0");
-    output = shelf / "fourth";
+    output = outputs_folder / "fourth";
     BOOST_TEST(update(input) == all_cached);
 }
 
@@ -238,13 +240,13 @@ BOOST_AUTO_TEST_CASE(a_failed_rebuild_keeps_the_last_output_but_not_for_deployin
 
 BOOST_AUTO_TEST_CASE(a_failed_rebuild_leaves_no_output_if_the_recipe_says_so) {
     usual_recipe("on_failure = remove");
-    fs::create_directory_symlink("shelf/out", folder / "link");
+    fs::create_directory_symlink("outputs/out", folder / "link");
     output = folder / "link";
     build();
     BOOST_TEST(update() == "reused");
     write_file(home / "data/b", "poison");
     CHECK_HAS(failure({"--update"}), "upper[b]");
-    BOOST_TEST(snapshot(shelf).empty());
+    BOOST_TEST(snapshot(outputs_folder).empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_kill_at_any_point_leaves_the_old_output_or_the_new) {
@@ -279,7 +281,7 @@ BOOST_AUTO_TEST_CASE(two_builds_into_one_output_take_turns) {
                          "; touch ${title}; until [ -e go ]; do sleep 0.01; done\"");
     Process first{command()};
     BOOST_TEST_REQUIRE(eventually([&] { return exists(folder / "plain"); }));
-    fs::create_directory_symlink(shelf, folder / "alias");
+    fs::create_directory_symlink(outputs_folder, folder / "alias");
     output = folder / "alias/out/";
     Process second{command({"--preset", "fancy"})};
     BOOST_TEST(eventually([&] { return contains(second.err_so_far(), "waiting") || exists(folder / "fancy"); }));
@@ -295,10 +297,10 @@ BOOST_AUTO_TEST_CASE(a_folder_with_no_stamp_is_neither_adopted_nor_lost) {
     write_file(output / "all", "made by hand");
     CHECK_HAS(failure({"--reuse"}), "has no stamp");
     write_file(output / "photos/holiday", "precious");
-    const Snapshot before = snapshot(shelf);
+    const Snapshot before = snapshot(outputs_folder);
     CHECK_HAS(failure(), "holds photos/holiday");
     CHECK_HAS(failure({"--update"}), "holds photos/holiday");
-    BOOST_TEST((snapshot(shelf) == before));
+    BOOST_TEST((snapshot(outputs_folder) == before));
 
     remove_all(output / "photos");
     CHECK_HAS(failure({"--update"}), "holds all");
@@ -313,7 +315,7 @@ BOOST_AUTO_TEST_CASE(a_folder_with_no_stamp_is_neither_adopted_nor_lost) {
     BOOST_TEST(update() == all_cached);
     BOOST_TEST(product("all").starts_with("plain"));
 
-    output = write_file(shelf / "file", "precious");
+    output = write_file(outputs_folder / "file", "precious");
     CHECK_HAS(failure(), "is not a folder");
 }
 
@@ -333,7 +335,7 @@ BOOST_AUTO_TEST_CASE(what_was_added_to_a_stamped_output_is_not_lost) {
         build();
         for (const auto& [make, path] : std::map<std::string, std::string>{
                  {"touch", "empty/.hidden"}, {"mkfifo", "pipe"}, {"ln -s ..", "upper/link"}}) {
-            shell((make + " shelf/out/").append(path));
+            shell((make + " outputs/out/").append(path));
             CHECK_HAS(failure({"--reuse"}), path + " is extra");
             CHECK_HAS(failure({"--update"}), "holds " + path);
             CHECK_HAS(failure(), "holds " + path);
@@ -370,8 +372,8 @@ BOOST_AUTO_TEST_CASE(an_edited_product_is_made_again_and_the_edit_is_kept_beside
         const std::string kept = ".out.preheat-edited-" + std::to_string(++number);
         CHECK_HAS(build({"--update"}).err, kept);
         BOOST_TEST(product("upper/a") == "APPLE\n");
-        BOOST_TEST(read_file(shelf / kept / "upper/a") == "edited");
-        BOOST_TEST(!exists(shelf / kept / "upper/b"));
+        BOOST_TEST(read_file(outputs_folder / kept / "upper/a") == "edited");
+        BOOST_TEST(!exists(outputs_folder / kept / "upper/b"));
     }
 }
 
@@ -388,12 +390,12 @@ BOOST_AUTO_TEST_CASE(an_output_may_not_overlap_what_the_build_needs) {
 BOOST_AUTO_TEST_CASE(the_output_of_a_newer_preheat_is_left_untouched) {
     usual_recipe("on_failure = remove");
     build();
-    shell("sed -i 's/\"format\": 1/\"format\": 2/' shelf/out/preheat-stamp.json");
-    const Snapshot before = snapshot(shelf);
+    shell("sed -i 's/\"format\": 1/\"format\": 2/' outputs/out/preheat-stamp.json");
+    const Snapshot before = snapshot(outputs_folder);
     for (const Command& flags : {Command{}, Command{"--update"}, Command{"--reuse"}}) {
         CHECK_HAS(build(flags, 2).err, "Update Preheat");
     }
-    BOOST_TEST((snapshot(shelf) == before));
+    BOOST_TEST((snapshot(outputs_folder) == before));
 }
 
 BOOST_AUTO_TEST_CASE(what_the_game_makes_is_never_extra_and_every_update_clears_it) {
@@ -419,11 +421,11 @@ BOOST_AUTO_TEST_CASE(what_the_game_makes_is_never_extra_and_every_update_clears_
 BOOST_AUTO_TEST_CASE(an_update_rebuilds_if_it_cannot_clear_what_the_game_made) {
     usual_recipe("run_time_files = upper/*.log");
     build();
-    const Snapshot clean = snapshot(shelf);
+    const Snapshot clean = snapshot(outputs_folder);
     write_file(output / "upper/stuck.log", "");
     fs::permissions(output / "upper", fs::perms::owner_read | fs::perms::owner_exec);
     CHECK_HAS(build({"--update"}).text("reason"), "what the game made cannot be cleared");
-    BOOST_TEST((snapshot(shelf) == clean));
+    BOOST_TEST((snapshot(outputs_folder) == clean));
 }
 
 BOOST_AUTO_TEST_CASE(the_force_variable_runs_every_step_unless_it_means_off) {

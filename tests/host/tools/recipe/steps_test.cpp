@@ -1,5 +1,5 @@
 // What steps and tools may do, through the built command.
-#include "tests/host/tools/recipe/kitchen.hpp"
+#include "tests/host/tools/recipe/recipe_fixture.hpp"
 
 #include <sys/stat.h>
 
@@ -30,7 +30,7 @@ std::vector<int> numbers_in(const fs::path& file) {
 
 } // namespace
 
-BOOST_FIXTURE_TEST_SUITE(steps, Kitchen)
+BOOST_FIXTURE_TEST_SUITE(steps, RecipeFixture)
 
 BOOST_AUTO_TEST_CASE(the_example_builds_valid_shaders_and_an_edit_reaches_one_of_them) {
     fs::copy(source_folder() / "config/recipes/example", home, fs::copy_options::recursive);
@@ -157,7 +157,7 @@ BOOST_AUTO_TEST_CASE(a_failure_shows_the_tail_of_a_log_that_is_kept_and_starts_n
     const size_t start = message.find(cache.string());
     BOOST_TEST(read_file(message.substr(start, message.find('\n') - start)).starts_with("1\n2\n"));
     BOOST_TEST(!exists(folder / "ran"));
-    BOOST_TEST(snapshot(shelf).empty());
+    BOOST_TEST(snapshot(outputs_folder).empty());
 }
 
 BOOST_AUTO_TEST_CASE(what_a_step_leaves_must_be_whole_plain_and_free_of_its_folder) {
@@ -179,7 +179,7 @@ BOOST_AUTO_TEST_CASE(equal_builds_give_equal_folders_wherever_and_however_they_r
                              "stdout = looked";
     usual_recipe("products = looked", look);
     build();
-    const Kitchen other;
+    const RecipeFixture other;
     other.usual_recipe("products = looked", look);
     fs::permissions(other.home / "data/a", fs::perms::owner_all);
     const mode_t mask = umask(077);
@@ -187,7 +187,8 @@ BOOST_AUTO_TEST_CASE(equal_builds_give_equal_folders_wherever_and_however_they_r
     umask(mask);
     BOOST_TEST((snapshot(other.output) == snapshot(output)));
     CHECK_HAS(product("looked"), "data/a 644 315619200");
-    BOOST_TEST(snapshot(shelf).size() == 8); // out, and in it the stamp, all, empty, looked, upper and its two.
+    BOOST_TEST(snapshot(outputs_folder).size() ==
+               8); // out, and in it the stamp, all, empty, looked, upper and its two.
 }
 
 BOOST_AUTO_TEST_CASE(what_is_optional_may_be_absent_and_nothing_else) {

@@ -18,16 +18,16 @@ Snapshot snapshot(const std::filesystem::path& folder);
 std::string sha256sum(const std::filesystem::path& file);
 
 // A recipe, an output and a cache for the built command, which file permissions bind even if the tests run as root.
-struct Kitchen {
+struct RecipeFixture {
     TempFolder folder;
     std::filesystem::path home = folder / "a recipe";
-    std::filesystem::path shelf = folder / "shelf";
-    std::filesystem::path output = shelf / "out";
+    std::filesystem::path outputs_folder = folder / "outputs";
+    std::filesystem::path output = outputs_folder / "out";
     std::filesystem::path cache = folder / "cache";
     Variables variables;
 
-    Kitchen() = default;
-    ~Kitchen();
+    RecipeFixture() = default;
+    ~RecipeFixture();
 
     // `text` goes on in [recipe], after the name. The tool sh is declared below it.
     void recipe(const std::string& text) const;

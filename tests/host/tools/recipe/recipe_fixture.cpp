@@ -1,4 +1,4 @@
-#include "tests/host/tools/recipe/kitchen.hpp"
+#include "tests/host/tools/recipe/recipe_fixture.hpp"
 
 #include "host/core/platform/file_changes.hpp"
 #include "host/tools/files/stamp.hpp"
@@ -23,15 +23,15 @@ std::string sha256sum(const fs::path& file) {
     return run({"sha256sum", file}).out.substr(0, 64);
 }
 
-Kitchen::~Kitchen() {
-    BOOST_CHECK_NO_THROW(platform::remove_tree(shelf));
+RecipeFixture::~RecipeFixture() {
+    BOOST_CHECK_NO_THROW(platform::remove_tree(outputs_folder));
 }
 
-void Kitchen::recipe(const std::string& text) const {
+void RecipeFixture::recipe(const std::string& text) const {
     write_file(home / "recipe.ini", "[recipe]\nformat = 1\nname = test\n" + text + "\n[tool.sh]\n");
 }
 
-void Kitchen::usual_recipe(const std::string& head, const std::string& sections) const {
+void RecipeFixture::usual_recipe(const std::string& head, const std::string& sections) const {
     write_file(home / "data/a", "apple\n");
     write_file(home / "data/b", "berry\n");
     write_file(home / "parts/end", "end\n");
@@ -58,7 +58,7 @@ void Kitchen::usual_recipe(const std::string& head, const std::string& sections)
     )" + sections);
 }
 
-Command Kitchen::command(const Command& flags) const {
+Command RecipeFixture::command(const Command& flags) const {
     Command words;
     if (geteuid() == 0) {
         words = {"setpriv", "--bounding-set=-dac_override,-dac_read_search"};
@@ -69,7 +69,7 @@ Command Kitchen::command(const Command& flags) const {
     return words;
 }
 
-Result Kitchen::build(const Command& flags, int status) const {
+Result RecipeFixture::build(const Command& flags, int status) const {
     const Outcome outcome = run(command(flags), variables);
     if (outcome.status != status) {
         throw std::runtime_error{"build gave " + std::to_string(outcome.status) + ":\n" + outcome.err + outcome.out};
@@ -77,14 +77,14 @@ Result Kitchen::build(const Command& flags, int status) const {
     return {outcome};
 }
 
-std::string Kitchen::update(const Command& flags) const {
+std::string RecipeFixture::update(const Command& flags) const {
     Command all = flags;
     all.emplace_back("--update");
     const Result result = build(all);
     return result.text("reused") == "true" ? "reused" : result.counts({"steps_run", "steps_cached"});
 }
 
-std::string Kitchen::why_not_deployable() const {
+std::string RecipeFixture::why_not_deployable() const {
     try {
         files::verified_output(output);
         return "";
