@@ -128,8 +128,8 @@ private:
 
     void need(std::vector<Hash>& needs, const translate::StageId& stage) {
         need(needs, stage.module);
-        if (stage.own) {
-            need(needs, *stage.own);
+        if (stage.translator_data) {
+            need(needs, *stage.translator_data);
         }
     }
 

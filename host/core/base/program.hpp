@@ -48,7 +48,7 @@ using Answerer = std::function<Answer(const Question&)>;
 
 struct Stage {
     Bytes spirv;
-    Bytes own;
+    Bytes translator_data; // The ABI's `own`: what the translator gives the game and its own `finish`.
 
     bool operator==(const Stage&) const = default;
 };

@@ -43,11 +43,11 @@ preheat_reply answer_question(void* context, const preheat_question* question, c
 }
 
 preheat_stage_sinks sinks_into(Stage& stage) {
-    return {sizeof(preheat_stage_sinks), sink_into(stage.spirv), sink_into(stage.own)};
+    return {sizeof(preheat_stage_sinks), sink_into(stage.spirv), sink_into(stage.translator_data)};
 }
 
 preheat_stage_bytes bytes_of_stage(const Stage& stage) {
-    return {bytes_of(stage.spirv), bytes_of(stage.own)};
+    return {bytes_of(stage.spirv), bytes_of(stage.translator_data)};
 }
 
 void check_spirv(const Stage& stage, const std::string& translator) {

@@ -199,7 +199,7 @@ preheat_stage_bytes preheat_stage_get(const preheat_stage* stage) {
     if (resolved == nullptr) {
         return {};
     }
-    return {bytes_of(resolved->stage->spirv), bytes_of(resolved->stage->own)};
+    return {bytes_of(resolved->stage->spirv), bytes_of(resolved->stage->translator_data)};
 }
 
 void preheat_stage_release(preheat_stage* stage) {

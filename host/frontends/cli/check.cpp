@@ -11,12 +11,12 @@ namespace preheat::cli {
 namespace {
 
 using plugin_check::Checked;
-using plugin_check::Remark;
+using plugin_check::Observation;
 using plugin_check::Report;
 
-boost::json::array json_of(const std::vector<Remark>& remarks) {
+boost::json::array json_of(const std::vector<Observation>& observations) {
     boost::json::array list;
-    for (const Remark& one : remarks) {
+    for (const Observation& one : observations) {
         list.push_back({{"plugin", one.plugin}, {"rule", one.rule}, {"call", one.call}, {"text", one.text}});
     }
     return list;
@@ -47,10 +47,10 @@ void print_text(const std::string& file, const Report& report) {
                      plugin.rules.empty() ? "no rule" : config::join(plugin.rules),
                      plugin.translated == 0 ? "" : "; translated " + counted(plugin.translated, "program")));
     }
-    for (const Remark& one : report.unchecked) {
+    for (const Observation& one : report.unchecked) {
         print(format("{}: not checked: {}", one.plugin.empty() ? file : one.plugin, one.text));
     }
-    for (const Remark& one : report.findings) {
+    for (const Observation& one : report.findings) {
         print(format("{}: {}: {} [{}]", one.plugin.empty() ? file : one.plugin, one.call, one.text, one.rule));
     }
     print(format("{}: {}{}.", file, counted(report.findings.size(), "finding"),

@@ -84,11 +84,12 @@ bool IncludeFiles::is_allowed(const fs::path& real, const fs::path& program) con
     if (!place->member.empty()) {
         archive.add(place->file);
     }
-    const fs::path own = place->member.empty() ? scan::real_location(place->file.parent_path())
-                                               : (scan::real_location(place->file) / place->member).parent_path();
+    const fs::path beside = place->member.empty() ? scan::real_location(place->file.parent_path())
+                                                  : (scan::real_location(place->file) / place->member).parent_path();
     // A link at a relative include folder is not resolved, since the game's files may have put it there.
-    return archive.contain(real) ||
-           std::ranges::any_of(m_folders, [&](const std::string& folder) { return scan::is_near(real, own / folder); });
+    return archive.contain(real) || std::ranges::any_of(m_folders, [&](const std::string& folder) {
+               return scan::is_near(real, beside / folder);
+           });
 }
 
 } // namespace preheat::translate

@@ -13,7 +13,7 @@ constexpr uint64_t entry_bytes = 256;
 
 // Stages of many sizes leave holes in the heap, and the budget pays for those too.
 uint64_t bytes_of(const Stage& stage) {
-    return entry_bytes + (stage.spirv.capacity() + stage.own.capacity()) * 5 / 4;
+    return entry_bytes + (stage.spirv.capacity() + stage.translator_data.capacity()) * 5 / 4;
 }
 
 } // namespace

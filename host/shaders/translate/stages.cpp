@@ -22,7 +22,7 @@ std::optional<Bytes> decode_keeping_base(const Hash& module, ByteView form, stor
     }
     const Hash key = hash_after(*base_module, "base");
     if (const auto kept = recent.find(key)) {
-        if (std::optional<Bytes> spirv = decode_checked(module, form, kept->own)) {
+        if (std::optional<Bytes> spirv = decode_checked(module, form, kept->translator_data)) {
             return spirv;
         }
     }
@@ -43,13 +43,14 @@ bool replace_variant(store::Shared::Write& ours, ByteView theirs) {
 } // namespace
 
 StageId id_of(const Stage& stage) {
-    return {hash_bytes(stage.spirv), stage.own.empty() ? std::nullopt : std::optional{hash_bytes(stage.own)}};
+    return {hash_bytes(stage.spirv),
+            stage.translator_data.empty() ? std::nullopt : std::optional{hash_bytes(stage.translator_data)}};
 }
 
 Stages::Stages(store::Store& store, uint64_t memory_budget_bytes) : m_store(store), m_recent(memory_budget_bytes) {}
 
 std::shared_ptr<const Stage> Stages::get(const StageId& id) const {
-    const Hash key = id.own ? hash_after(id.module, id.own->view()) : id.module;
+    const Hash key = id.translator_data ? hash_after(id.module, id.translator_data->view()) : id.module;
     if (auto recent = m_recent.find(key)) {
         return recent;
     }
@@ -60,11 +61,12 @@ std::shared_ptr<const Stage> Stages::get(const StageId& id) const {
     } else {
         module = fetch(id.module);
     }
-    std::optional<Bytes> own = id.own ? m_store.get({store::tables::own_bytes, *id.own}) : Bytes{};
-    if (!module || !own) {
+    std::optional<Bytes> data =
+        id.translator_data ? m_store.get({store::tables::own_bytes, *id.translator_data}) : Bytes{};
+    if (!module || !data) {
         return nullptr;
     }
-    auto stage = std::make_shared<const Stage>(Stage{std::move(*module), std::move(*own)});
+    auto stage = std::make_shared<const Stage>(Stage{std::move(*module), std::move(*data)});
     m_recent.keep(key, stage);
     return stage;
 }
@@ -127,12 +129,13 @@ void Stages::offer(const Hash& module, ByteView form) const {
 }
 
 bool Stages::holds(const StageId& id) const {
-    return spirv_for_use(id.module) && (!id.own || m_store.get({store::tables::own_bytes, *id.own}));
+    return spirv_for_use(id.module) &&
+           (!id.translator_data || m_store.get({store::tables::own_bytes, *id.translator_data}));
 }
 
 void Stages::put(const StageId& id, const Stage& stage, const std::optional<Hash>& sibling) const {
-    if (id.own && !m_store.get({store::tables::own_bytes, *id.own})) {
-        m_store.put({store::tables::own_bytes, *id.own}, stage.own);
+    if (id.translator_data && !m_store.get({store::tables::own_bytes, *id.translator_data})) {
+        m_store.put({store::tables::own_bytes, *id.translator_data}, stage.translator_data);
     }
     const std::optional<Bytes> earlier = stored(id.module);
     if (earlier && decode(id.module, *earlier)) {

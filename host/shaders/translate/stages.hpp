@@ -8,7 +8,7 @@ namespace preheat::translate {
 // A stage by its content. Equal SPIR-V is stored once, and built once.
 struct StageId {
     Hash module;
-    std::optional<Hash> own; // None if the translator gave no bytes of its own.
+    std::optional<Hash> translator_data; // None if it is empty.
 
     auto operator<=>(const StageId&) const = default;
 };

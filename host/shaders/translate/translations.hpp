@@ -58,7 +58,7 @@ private:
     mutable std::vector<std::once_flag> m_version_noted; // One for each translator.
 };
 
-// Translates, and throws an Error if the translator's own bytes do not give the same SPIR-V again.
+// Translates, and throws an Error if the translator's data does not give the same SPIR-V again.
 Stage translate_for_storage(const plugins::Translator& translator, const Program& program, const Answerer& answerer);
 bool survives_storage(const plugins::Translator& translator, const Stage& stage);
 

@@ -142,7 +142,7 @@ private:
         }
     }
 
-    void add(std::vector<Remark>& list, const std::string& call, const std::string& text) const {
+    void add(std::vector<Observation>& list, const std::string& call, const std::string& text) const {
         list.push_back({m_checked != nullptr ? m_checked->kind + '.' + m_checked->name : "", m_rule, call, text});
     }
 

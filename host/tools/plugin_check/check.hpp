@@ -21,7 +21,7 @@ struct Request {
     std::vector<std::string> child_arguments; // With which this program calls serve().
 };
 
-struct Remark {
+struct Observation {
     std::string plugin; // "KIND.NAME", or empty for the file as a whole.
     std::string rule;
     std::string call;
@@ -38,8 +38,8 @@ struct Checked {
 
 struct Report {
     std::vector<Checked> plugins;
-    std::vector<Remark> findings;
-    std::vector<Remark> unchecked; // What could not be tried, and why.
+    std::vector<Observation> findings;
+    std::vector<Observation> unchecked; // What could not be tried, and why.
 };
 
 // Whatever is wrong with the file is a finding. Throws an Error for a wrong request, or if it is interrupted.

@@ -90,8 +90,10 @@ Translation translate(Probe& probe, const plugins::Instance& translator, const S
 
 Translation finish(Probe& probe, const plugins::Instance& translator, const Stage& stage, const Stage& previous,
                    ByteView state) {
-    const preheat_finish_inputs inputs{
-        sizeof inputs, {bare(stage.spirv), bare(stage.own)}, {bare(previous.spirv), bare(previous.own)}, bare(state)};
+    const preheat_finish_inputs inputs{sizeof inputs,
+                                       {bare(stage.spirv), bare(stage.translator_data)},
+                                       {bare(previous.spirv), bare(previous.translator_data)},
+                                       bare(state)};
     return call_for_stage(probe, "finish", [&](auto sinks, auto error) {
         return translator.table<preheat_translator>().finish(translator.self(), &inputs, sinks, error);
     });

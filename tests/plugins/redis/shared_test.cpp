@@ -98,7 +98,7 @@ const std::vector<Stage>& variants() {
         constexpr auto feature_sets = std::to_array<uint8_t>({0xff, 0xfe, 0xfd, 0xfb});
         std::vector<Stage> made = translated_variants(feature_sets);
         for (size_t i = 0; i < made.size(); ++i) {
-            made[i].own = std::to_string(feature_sets.at(i));
+            made[i].translator_data = std::to_string(feature_sets.at(i));
         }
         return made;
     }();
@@ -171,7 +171,7 @@ BOOST_AUTO_TEST_CASE(local_and_precious_tables_and_erasing_never_reach_the_serve
 BOOST_AUTO_TEST_CASE(local_damage_shows_to_upkeep_and_is_healed_from_the_server_at_the_next_use) {
     put_stages(first.join(), {0, 1});
     const StageId base = id_of(variants()[0]);
-    const std::array damaged{Key{tables::modules, base.module}, Key{tables::own_bytes, *base.own}};
+    const std::array damaged{Key{tables::modules, base.module}, Key{tables::own_bytes, *base.translator_data}};
     const int before = server.calls();
     for (const Key& key : damaged) {
         first.set_raw(key, "damaged");

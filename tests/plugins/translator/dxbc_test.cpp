@@ -194,7 +194,7 @@ BOOST_AUTO_TEST_CASE(the_stages_between_vertex_and_pixel_are_translated_and_take
         const Bytes shader = shader_of(type, tokens);
         BOOST_TEST((programs_in(shader) == Found{{0, kind, shader}}));
         const Stage stage = translated(shader);
-        BOOST_TEST(stage.own == "b3 space 0: set 1 binding " + std::to_string(binding) + '\n');
+        BOOST_TEST(stage.translator_data == "b3 space 0: set 1 binding " + std::to_string(binding) + '\n');
         const std::string text = disassemble(stage.spirv);
         for (const char* part : parts) {
             BOOST_TEST(contains(text, part), part << " is not in " << text);
@@ -218,10 +218,12 @@ BOOST_AUTO_TEST_CASE(no_two_stages_share_a_binding) {
     const std::vector<uint32_t> registers{0x04000059, 0x00208e46, 3,          1, 0x0300005a, 0x00106000,
                                           0,          0x04001858, 0x00107000, 5, 0x5555};
     const Stage vertex = translated(shader_of(1, registers));
-    BOOST_TEST(vertex.own == "b3 space 0: set 1 binding 0\ns0 space 0: set 1 binding 4\nt5 space 0: set 1 binding 8\n");
+    BOOST_TEST(vertex.translator_data ==
+               "b3 space 0: set 1 binding 0\ns0 space 0: set 1 binding 4\nt5 space 0: set 1 binding 8\n");
     BOOST_TEST(contains(disassemble(vertex.spirv), "OpDecorate %t5 Binding 8"));
     const Stage pixel = translated(shader_of(0, registers));
-    BOOST_TEST(pixel.own == "b3 space 0: set 2 binding 0\ns0 space 0: set 2 binding 1\nt5 space 0: set 2 binding 2\n");
+    BOOST_TEST(pixel.translator_data ==
+               "b3 space 0: set 2 binding 0\ns0 space 0: set 2 binding 1\nt5 space 0: set 2 binding 2\n");
     BOOST_TEST(contains(disassemble(pixel.spirv), "OpDecorate %t5 DescriptorSet 2"));
 
     std::vector<uint32_t> compute = registers;

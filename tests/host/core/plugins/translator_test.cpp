@@ -88,8 +88,8 @@ BOOST_AUTO_TEST_CASE(gets_its_settings_and_the_answers_to_its_questions) {
         return Answer{PREHEAT_REPLY_GIVEN, "seven"};
     });
     BOOST_TEST((stage == Stage{header, motto + "1seven"}));
-    BOOST_TEST(translate(header, {PREHEAT_REPLY_NONE, "stray"}).own == motto + "2");
-    BOOST_TEST(translate(header, {PREHEAT_REPLY_DEFAULT}).own == motto + "0");
+    BOOST_TEST(translate(header, {PREHEAT_REPLY_NONE, "stray"}).translator_data == motto + "2");
+    BOOST_TEST(translate(header, {PREHEAT_REPLY_DEFAULT}).translator_data == motto + "0");
 }
 
 BOOST_AUTO_TEST_CASE(fails_with_its_own_message_or_for_a_result_that_is_not_spirv) {
@@ -122,8 +122,8 @@ BOOST_AUTO_TEST_CASE(reports_programs_and_may_not_go_backwards) {
 
 BOOST_AUTO_TEST_CASE(finishes_from_the_stage_the_one_before_and_the_state) {
     const Stage previous{header, "b"};
-    BOOST_TEST(echo.finish({header, "a"}, &previous, "c").own == "abc");
-    BOOST_TEST(echo.finish({header, "a"}, nullptr, "c").own == "ac");
+    BOOST_TEST(echo.finish({header, "a"}, &previous, "c").translator_data == "abc");
+    BOOST_TEST(echo.finish({header, "a"}, nullptr, "c").translator_data == "ac");
 }
 
 BOOST_AUTO_TEST_CASE(that_cannot_start_is_left_out_with_its_reason) {

@@ -171,7 +171,7 @@ BOOST_AUTO_TEST_CASE(lost_own_bytes_are_a_miss_that_a_put_heals) {
     const Stage stage{variants()[0].spirv, "bindings"};
     stages.put(id_of(stage), stage);
     store.flush();
-    store.erase({store::tables::own_bytes, *id_of(stage).own});
+    store.erase({store::tables::own_bytes, *id_of(stage).translator_data});
     BOOST_TEST(!serves(store, stage));
     stages.put(id_of(stage), stage);
     BOOST_TEST(serves(store, stage));
@@ -223,7 +223,7 @@ BOOST_AUTO_TEST_CASE(stages_that_share_a_module_stay_apart_in_memory) {
     for (const char* own : {"", "one", "other"}) {
         const Stage stage{variants()[0].spirv, own};
         stages.put(id_of(stage), stage);
-        BOOST_TEST(stages.get(id_of(stage))->own == own);
+        BOOST_TEST(stages.get(id_of(stage))->translator_data == own);
     }
 }
 
