@@ -39,17 +39,11 @@ Answer DefaultAnswers::answer(const Question& question, const std::filesystem::p
             return found->second;
         }
     }
-    return question.topic == PREHEAT_TOPIC_INCLUDE ? include(question.name, program, refusal) : question.fallback;
-}
-
-Hash DefaultAnswers::identity() const {
-    return hash_of(m_includes.folders(), m_configured);
-}
-
-Answer DefaultAnswers::include(const std::filesystem::path& name, const std::filesystem::path& program,
-                               std::string* refusal) {
+    if (question.topic != PREHEAT_TOPIC_INCLUDE) {
+        return question.fallback;
+    }
     try {
-        IncludeFiles::Found found = m_includes.find(name, program);
+        IncludeFiles::Found found = m_includes.find(question.name, program);
         if (found.content) {
             return {PREHEAT_REPLY_GIVEN, std::move(*found.content)};
         }
@@ -63,6 +57,10 @@ Answer DefaultAnswers::include(const std::filesystem::path& name, const std::fil
         m_log.warn("{}", error.what());
         return {};
     }
+}
+
+Hash DefaultAnswers::identity() const {
+    return hash_of(m_includes.folders(), m_configured);
 }
 
 } // namespace preheat::translate

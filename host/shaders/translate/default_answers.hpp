@@ -24,8 +24,6 @@ public:
     [[nodiscard]] Hash identity() const;
 
 private:
-    Answer include(const std::filesystem::path& name, const std::filesystem::path& program, std::string* refusal);
-
     const Log& m_log;
     IncludeFiles m_includes;
     std::map<std::string, Answer> m_configured; // By the question's text.

@@ -7,8 +7,6 @@ namespace preheat::translate {
 
 constexpr size_t max_questions = 65536;
 
-QuestionRecorder::QuestionRecorder(const Answerer& source) : m_source(source) {}
-
 Answer QuestionRecorder::ask(const Question& question) {
     const Hash key = hash_of(question);
     if (const auto earlier = m_answers.find(key); earlier != m_answers.end()) {
@@ -20,10 +18,6 @@ Answer QuestionRecorder::ask(const Question& question) {
     Answer answer = m_source(question);
     m_steps.push_back(step_of(question, answer));
     return m_answers.emplace(key, std::move(answer)).first->second;
-}
-
-Answerer QuestionRecorder::answerer() {
-    return [this](const Question& question) { return ask(question); };
 }
 
 } // namespace preheat::translate

@@ -47,8 +47,6 @@ StageId id_of(const Stage& stage) {
             stage.translator_data.empty() ? std::nullopt : std::optional{hash_bytes(stage.translator_data)}};
 }
 
-Stages::Stages(store::Store& store, uint64_t memory_budget_bytes) : m_store(store), m_recent(memory_budget_bytes) {}
-
 std::shared_ptr<const Stage> Stages::get(const StageId& id) const {
     const Hash key = id.translator_data ? hash_after(id.module, id.translator_data->view()) : id.module;
     if (auto recent = m_recent.find(key)) {
@@ -74,16 +72,6 @@ std::shared_ptr<const Stage> Stages::get(const StageId& id) const {
 std::optional<Bytes> Stages::spirv(const Hash& module) const {
     const std::optional<Bytes> form = stored(module);
     return form ? decode(module, *form) : fetch(module);
-}
-
-std::optional<Bytes> Stages::spirv_for_use(const Hash& module) const {
-    const std::optional<Bytes> form = stored(module);
-    std::optional<Bytes> spirv = form ? decode(module, *form) : std::nullopt;
-    if (!spirv) {
-        return fetch(module);
-    }
-    offer(module, *form);
-    return spirv;
 }
 
 std::optional<Bytes> Stages::fetch(const Hash& module) const {
@@ -129,8 +117,13 @@ void Stages::offer(const Hash& module, ByteView form) const {
 }
 
 bool Stages::holds(const StageId& id) const {
-    return spirv_for_use(id.module) &&
-           (!id.translator_data || m_store.get({store::tables::own_bytes, *id.translator_data}));
+    // Afterwards the local and the shared cache both have the module.
+    if (const std::optional<Bytes> form = stored(id.module); form && decode(id.module, *form)) {
+        offer(id.module, *form);
+    } else if (!fetch(id.module)) {
+        return false;
+    }
+    return !id.translator_data || m_store.get({store::tables::own_bytes, *id.translator_data});
 }
 
 void Stages::put(const StageId& id, const Stage& stage, const std::optional<Hash>& sibling) const {

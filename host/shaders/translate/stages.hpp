@@ -23,7 +23,7 @@ StageId id_of(const Stage& stage);
 class Stages {
 public:
     // `store` outlives this object. Decoded stages are kept in memory within `memory_budget_bytes`.
-    Stages(store::Store& store, uint64_t memory_budget_bytes);
+    Stages(store::Store& store, uint64_t memory_budget_bytes) : m_store(store), m_recent(memory_budget_bytes) {}
 
     // Returns null if the stage is missing or damaged.
     [[nodiscard]] std::shared_ptr<const Stage> get(const StageId& id) const;
@@ -36,8 +36,6 @@ public:
     [[nodiscard]] std::vector<Hash> modules_needed_by(const Hash& module) const;
 
 private:
-    // Reads from the local or the shared cache, which then both have the module.
-    [[nodiscard]] std::optional<Bytes> spirv_for_use(const Hash& module) const;
     [[nodiscard]] std::optional<Bytes> fetch(const Hash& module) const;
     void offer(const Hash& module, ByteView form) const;
     [[nodiscard]] std::optional<Bytes> stored(const Hash& module) const;
