@@ -55,7 +55,7 @@ void write_checkpoint(const Context& context, const Hash& work_list, const Hash&
     }
 }
 
-void forget_prepared(store::Store& store) {
+void erase_checkpoints(store::Store& store) {
     store.erase({store::tables::prepared, {}});
     for (const Hash& configuration : store.keys(store::tables::configurations)) {
         store.erase({store::tables::prepared, configuration});

@@ -23,6 +23,6 @@ Extent last_noted_extent(store::Store& store, const Selection& selection);
 // Throws an Error, and writes no checkpoint, if an earlier write has failed.
 void write_checkpoint(const Context& context, const Hash& work_list, const Hash& scheduler, Extent extent);
 // Erases all checkpoints. Whoever erases results must call this.
-void forget_prepared(store::Store& store);
+void erase_checkpoints(store::Store& store);
 
 } // namespace preheat::precompile

@@ -57,7 +57,7 @@ struct Tally {
 };
 
 struct Progress {
-    enum class Phase { scanning, making } phase = Phase::scanning;
+    enum class Phase { scanning, compiling } phase = Phase::scanning;
     uint64_t done = 0; // It counts files while scanning, and then the programs and pipelines that were left.
     uint64_t total = 0;
 };

@@ -144,7 +144,7 @@ unsigned Summary::percent() const {
 Summary precompile_all(const Options& options, std::span<const Context> devices) {
     Summary summary{.prepared = true};
     WorstOutcomes worst;
-    Progress earlier{Progress::Phase::making};
+    Progress earlier{Progress::Phase::compiling};
     for (auto context = devices.begin(); context != devices.end() && !summary.stopped; ++context) {
         Precompiler precompiler{*context};
         // The devices share one progress bar.
@@ -153,9 +153,9 @@ Summary precompile_all(const Options& options, std::span<const Context> devices)
             if (context == devices.begin()) {
                 return current;
             }
-            const bool is_making = current.phase == Progress::Phase::making;
-            return is_making ? Progress{current.phase, earlier.done + current.done, earlier.total + current.total}
-                             : earlier;
+            const bool is_compiling = current.phase == Progress::Phase::compiling;
+            return is_compiling ? Progress{current.phase, earlier.done + current.done, earlier.total + current.total}
+                                : earlier;
         };
         work_and_wait(precompiler, options, context->store, progress);
         if (devices.size() > 1) {

@@ -170,7 +170,7 @@ void Precompiler::run_programs(unsigned jobs, const IsWanted& is_wanted) {
             ++total;
         }
     }
-    begin(Progress::Phase::making, static_cast<uint64_t>(total));
+    begin(Progress::Phase::compiling, static_cast<uint64_t>(total));
 
     threads::TaskGroup tasks{jobs, m_stopped};
     const auto add_task = [&](ScannedProgram& scanned, std::optional<ByteView> source) {
@@ -210,7 +210,7 @@ void Precompiler::run_predictions(unsigned jobs, const IsWanted& is_wanted) {
     if (all.empty()) {
         return;
     }
-    begin(Progress::Phase::making, all.size());
+    begin(Progress::Phase::compiling, all.size());
     threads::TaskGroup tasks{jobs, m_stopped};
     for (const Predictions::Prediction& prediction : all) {
         tasks.add([&] {
@@ -256,12 +256,13 @@ void Precompiler::queue_predictions() {
         Items items;
         for (Predictions::Prediction& one : m_predictions->next()) {
             const Work work = one.work;
-            items.push_back({work, [this, one = std::move(one)] { unless_broken([&] { m_predictions->make(one); }); }});
+            items.push_back(
+                {work, [this, one = std::move(one)] { run_unless_failed([&] { m_predictions->make(one); }); }});
         }
         m_queue->add(std::move(items));
         m_is_predicting = false;
     };
-    m_queue->add({{{.kind = PREHEAT_WORK_PREDICTION}, [this, predict] { unless_broken(predict); }}});
+    m_queue->add({{{.kind = PREHEAT_WORK_PREDICTION}, [this, predict] { run_unless_failed(predict); }}});
 }
 
 // From here on the program's outcome has the stages that are queued, and the verdict of all else.
@@ -311,27 +312,27 @@ void Precompiler::add_pipelines_awaiting(const Hash& module, Items& items) {
 // A task queues what follows from it before it ends, so the queue never seems done too early.
 ScheduledQueue::Item Precompiler::item(const Work& work, std::function<void()> task) {
     return {work, [this, task = std::move(task)] {
-                unless_broken(task);
+                run_unless_failed(task);
                 ++m_changes;
                 --m_queued_items;
             }};
 }
 
-void Precompiler::unless_broken(const std::function<void()>& task) {
+void Precompiler::run_unless_failed(const std::function<void()>& task) {
     try {
-        if (!m_broken) {
+        if (!m_has_failed) {
             task();
         }
     } catch (const std::exception& error) {
-        if (!m_broken.exchange(true) && !m_stopped) {
-            m_context.log.warn("nothing more is made ahead: {}", error.what());
+        if (!m_has_failed.exchange(true) && !m_stopped) {
+            m_context.log.warn("nothing more is precompiled: {}", error.what());
         }
     }
 }
 
 void Precompiler::warn_of_failure(const Outcome& outcome) const {
     if (outcome.verdict >= Verdict::failed) {
-        m_context.log.warn("{}: not made ahead: {}", outcome.path, outcome.reason);
+        m_context.log.warn("{}: not precompiled: {}", outcome.path, outcome.reason);
     }
 }
 
@@ -378,7 +379,7 @@ void Precompiler::build_queued(ScannedProgram& scanned, const VariantStage& stag
 size_t Precompiler::build_queued(PipelineBatch& batch) {
     const size_t taken = batch.size();
     size_t next_size = 1;
-    unless_broken([&] {
+    run_unless_failed([&] {
         next_size = build_batch(*m_work_list, batch, [this](StoredPipeline& pipeline) {
             warn_of_failure(await_builds(pipeline));
             const std::lock_guard lock{m_mutex};
@@ -402,7 +403,7 @@ void Precompiler::catch_up() {
     if (!m_has_queued) {
         return;
     }
-    unless_broken([this] {
+    run_unless_failed([this] {
         m_context.store.flush();
         WorkList& list = *m_work_list;
         std::unordered_set<Hash> known;
@@ -425,7 +426,7 @@ void Precompiler::catch_up() {
         const Tally tally = m_tally;
         lock.unlock();
         const std::optional<Hash> scheduler = m_queue->before_play(m_stopped ? 0ms : 100ms).finished_for;
-        if (const Extent extent = extent_of(tally, scheduler.has_value()); extent != Extent::unknown && !m_broken) {
+        if (const Extent extent = extent_of(tally, scheduler.has_value()); extent != Extent::unknown && !m_has_failed) {
             write_checkpoint(m_context, list.identity(), scheduler.value_or(Hash{}), extent);
         }
         queue_predictions();

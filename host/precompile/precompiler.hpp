@@ -73,7 +73,7 @@ private:
     void enqueue(Items items);
     void queue_predictions();
     ScheduledQueue::Item item(const Work& work, std::function<void()> task);
-    void unless_broken(const std::function<void()>& task);
+    void run_unless_failed(const std::function<void()>& task);
     void translate_queued(ScannedProgram& scanned, uint64_t place);
     void build_queued(ScannedProgram& scanned, const VariantStage& stage);
     size_t build_queued(PipelineBatch& batch);
@@ -92,7 +92,8 @@ private:
     const ScheduledQueue::BuildBatch m_build_batch = [this](PipelineBatch& batch) { return build_queued(batch); };
     std::atomic<bool> m_has_queued = false;
     std::atomic<bool> m_is_predicting = false;
-    std::atomic<bool> m_broken = false; // Results may be lost, so no more work is done and no checkpoint is written.
+    std::atomic<bool> m_has_failed =
+        false; // Results may be lost, so no more work is done and no checkpoint is written.
     std::atomic<uint64_t> m_queued_items = 0;
     std::atomic<uint64_t> m_changes = 0;
     std::atomic<Share> m_share = Share{0, 1};

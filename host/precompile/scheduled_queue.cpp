@@ -84,7 +84,7 @@ void ScheduledQueue::rank(Ranked item, const plugins::SelectedPolicies& choice, 
     item.first_use = facts.first_use;
     // Only play makes links, and the next play makes its own.
     item.before_play = placement.before_play != 0 && facts.kind != PREHEAT_WORK_OPTIMISED_LINK;
-    std::vector<Ranked>& heap = item.before_play ? m_before_play : m_behind_play;
+    std::vector<Ranked>& heap = item.before_play ? m_before_play : m_during_play;
     heap.push_back(std::move(item));
     std::push_heap(heap.begin(), heap.end());
 }
@@ -119,7 +119,7 @@ std::optional<ScheduledQueue::Next> ScheduledQueue::decide(std::unique_lock<std:
         const auto choice = m_policies.current();
         if (const Hash scheduler = choice->scheduler_identity();
             std::exchange(m_ranked_for, scheduler) != scheduler || stale) {
-            for (auto& heap : std::array{std::exchange(m_before_play, {}), std::exchange(m_behind_play, {})}) {
+            for (auto& heap : std::array{std::exchange(m_before_play, {}), std::exchange(m_during_play, {})}) {
                 for (Ranked& item : heap) {
                     rank(std::move(item), *choice, player);
                 }
@@ -128,13 +128,13 @@ std::optional<ScheduledQueue::Next> ScheduledQueue::decide(std::unique_lock<std:
         for (Item& item : arrived) {
             rank({std::move(item), m_arrivals++}, *choice, player);
         }
-        if (!m_before_play.empty() || !m_behind_play.empty()) {
+        if (!m_before_play.empty() || !m_during_play.empty()) {
             preheat_machine machine = m_callbacks.machine();
             machine.playing = playing ? 1 : 0;
             allowed = choice->workers(machine);
         }
     } catch (const std::exception& error) {
-        m_log.warn("some work ahead is dropped: {}", error.what());
+        m_log.warn("some background work is dropped: {}", error.what());
     }
 
     lock.lock();
@@ -146,9 +146,9 @@ std::optional<ScheduledQueue::Next> ScheduledQueue::decide(std::unique_lock<std:
     m_decided.notify_all();
 
     const bool behind =
-        playing && !m_behind_play.empty() && (m_before_play.empty() || m_before_play.front() < m_behind_play.front());
-    std::vector<Ranked>& heap = behind ? m_behind_play : m_before_play;
-    if (m_closing || heap.empty() || m_running >= allowed || m_callbacks.frame_needs_something()) {
+        playing && !m_during_play.empty() && (m_before_play.empty() || m_before_play.front() < m_during_play.front());
+    std::vector<Ranked>& heap = behind ? m_during_play : m_before_play;
+    if (m_closing || heap.empty() || m_running >= allowed || m_callbacks.must_pause()) {
         return std::nullopt;
     }
     Next next = take_next(heap, batch_size);

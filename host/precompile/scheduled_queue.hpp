@@ -16,7 +16,7 @@ class ScheduledQueue {
 public:
     struct Callbacks {
         std::function<preheat_work_item(const Work&, const PlayerLocation& player)> item_of;
-        std::function<bool()> frame_needs_something; // No item starts while this returns true.
+        std::function<bool()> must_pause; // No item starts while this returns true.
         std::function<preheat_machine()> machine;
     };
 
@@ -89,7 +89,7 @@ private:
 
     // Only the thread that is in decide() uses these, so that ranking a whole game holds no lock that a frame may want.
     std::vector<Ranked> m_before_play;
-    std::vector<Ranked> m_behind_play;
+    std::vector<Ranked> m_during_play;
     uint64_t m_arrivals = 0;
     Hash m_ranked_for;
 

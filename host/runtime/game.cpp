@@ -202,18 +202,18 @@ precompile::Context Game::context(precompile::Executor& executor, const Target& 
             target.selection};
 }
 
-precompile::Summary Game::precompile(precompile::Options order, precompile::Executor& executor) {
-    return precompile(std::move(order), std::array{context(executor)});
+precompile::Summary Game::precompile(precompile::Options options, precompile::Executor& executor) {
+    return precompile(std::move(options), std::array{context(executor)});
 }
 
-precompile::Summary Game::precompile(precompile::Options order, std::span<const precompile::Context> devices) {
+precompile::Summary Game::precompile(precompile::Options options, std::span<const precompile::Context> devices) {
     // Tables are listed as they are written.
     m_store.flush();
-    order.roots = roots_for(std::move(order.roots));
-    const auto problems = order.look_only ? std::vector<std::string>{} : import_shipped_lists();
-    precompile::Summary summary = precompile::precompile_all(order, devices);
+    options.roots = roots_for(std::move(options.roots));
+    const auto problems = options.look_only ? std::vector<std::string>{} : import_shipped_lists();
+    precompile::Summary summary = precompile::precompile_all(options, devices);
     summary.problems.insert(summary.problems.begin(), problems.begin(), problems.end());
-    if (order.look_only) {
+    if (options.look_only) {
         // Looking with other settings or another driver replaces nothing.
         m_usage.drop_noted_versions();
     } else if (!summary.stopped && share_that_fits() < 1) {
@@ -232,12 +232,12 @@ uint64_t Game::prune() {
     // What was erased before, and a journal, take room that is no entry's.
     m_store.backend()->compact();
     const double share = share_that_fits();
-    precompile::forget_prepared(m_store);
+    precompile::erase_checkpoints(m_store);
     return runtime::prune(m_store, m_usage, m_translations.stages(),
                           {share < 1 ? share * pruned_share_of_limit : 1, [this] { return m_closing.load(); }});
 }
 
-void Game::prune_behind_play() {
+void Game::prune_in_background() {
     if (share_that_fits() < 1) {
         const auto task = [this] {
             try {

@@ -42,13 +42,13 @@ public:
     void expect_roots(std::span<const std::filesystem::path> roots) { m_defaults.add_scanned(roots); }
     // Imports the lists that shaders.lists names, and returns the problems.
     [[nodiscard]] std::vector<std::string> import_shipped_lists();
-    precompile::Summary precompile(precompile::Options order, precompile::Executor& executor);
-    precompile::Summary precompile(precompile::Options order, std::span<const precompile::Context> devices);
+    precompile::Summary precompile(precompile::Options options, precompile::Executor& executor);
+    precompile::Summary precompile(precompile::Options options, std::span<const precompile::Context> devices);
 
     // Prunes the cache to a little under cache.limit_mib, and returns how many entries were erased.
     uint64_t prune();
     // Prunes on a thread of its own, if the cache is past that limit. [once]
-    void prune_behind_play();
+    void prune_in_background();
     // Returns whether it was. Precompiling everything again would then only pass the limit again.
     [[nodiscard]] bool was_past_limit() const { return m_pruner.has_value(); }
     [[nodiscard]] bool pruning_ends_by(platform::Deadline time) const { return !m_pruner || m_pruner->ends_by(time); }

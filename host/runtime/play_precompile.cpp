@@ -90,7 +90,7 @@ void PlayPrecompile::survey(const std::vector<std::filesystem::path>& roots, con
         }
     } catch (const std::exception& error) {
         if (!m_closing) {
-            m_setup.log().warn("nothing is made ahead: {}", error.what());
+            m_setup.log().warn("nothing is precompiled: {}", error.what());
         }
     }
     m_surveying = false;

@@ -69,8 +69,8 @@ BOOST_AUTO_TEST_CASE(an_item_that_the_game_died_in_twice_is_no_longer_built_ahea
     variables["TEST_LAYER_FAULTS"] = "1";
     // Two items, which may have shared their first death. After that only the frame's own build is left to crash.
     int deaths = -1;
-    for (std::string log; deaths != 9 && !(contains(log, "bake.comp: not made ahead: the game has died twice") &&
-                                           contains(log, "unused.comp: not made ahead: the game has died twice"));
+    for (std::string log; deaths != 9 && !(contains(log, "bake.comp: not precompiled: the game has died twice") &&
+                                           contains(log, "unused.comp: not precompiled: the game has died twice"));
          ++deaths) {
         log += run(command("preheat-demo", words("all", briefly)), variables).err;
     }

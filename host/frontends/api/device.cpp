@@ -214,7 +214,7 @@ preheat_status preheat_precompile(preheat_game* game, preheat_device* device, co
                                    .jobs = given.jobs != 0 ? given.jobs : setup.jobs()};
         if (given.progress != nullptr) {
             chosen.progress = [&](const precompile::Progress& progress) {
-                const bool known = progress.phase == precompile::Progress::Phase::making;
+                const bool known = progress.phase == precompile::Progress::Phase::compiling;
                 return given.progress(given.progress_context, known ? progress.done : 0, known ? progress.total : 0) !=
                        0;
             };

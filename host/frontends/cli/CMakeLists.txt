@@ -1,9 +1,9 @@
 preheat_host_folder(
     OBJECTS
-    SOURCES build.cpp bundle.cpp cache.cpp check.cpp deploy.cpp doctor.cpp driver_probe.cpp
+    SOURCES background_precompile.cpp background_process.cpp build.cpp bundle.cpp cache.cpp check.cpp deploy.cpp
+            doctor.cpp driver_probe.cpp
             main.cpp output.cpp precompile.cpp progress.cpp report.cpp run.cpp
-            run_summary.cpp scan.cpp settings.cpp status.cpp summary.cpp work_ahead.cpp work_ahead_process.cpp
-            workers.cpp
+            run_summary.cpp scan.cpp settings.cpp status.cpp summary.cpp workers.cpp
     USES bundle deploy fossilize launcher plugin_check recipe report runtime
 )
 target_link_libraries(host_cli PUBLIC Boost::json CLI11::CLI11)

@@ -71,7 +71,7 @@ runtime::Verification verify_entries(const runtime::Setup& setup, std::vector<st
     }
     const runtime::Verification result = runtime::verify(game.store(), game.translations().stages());
     if (result.damaged != 0) {
-        precompile::forget_prepared(game.store());
+        precompile::erase_checkpoints(game.store());
     }
     try {
         // This is where a backend looks at the whole of its own structure.

@@ -1,8 +1,8 @@
 #include "host/core/base/error.hpp"
 #include "host/core/platform/channel.hpp"
+#include "host/frontends/cli/background_process.hpp"
 #include "host/frontends/cli/commands.hpp"
 #include "host/frontends/cli/output.hpp"
-#include "host/frontends/cli/work_ahead_process.hpp"
 #include "host/precompile/executors/worker.hpp"
 #include "host/tools/launcher/games.hpp"
 #include "host/tools/plugin_check/check.hpp"
@@ -76,8 +76,8 @@ public:
         add_bundle_commands();
         // The commands start these as child processes. They have no help text, and are not listed.
         m_checker = add(m_app, checker_command, "", nullptr);
-        m_work_ahead = add(m_app, work_ahead_command, "", nullptr);
-        for (CLI::App* child : {add(m_app, "worker", "", nullptr), m_checker, m_work_ahead}) {
+        m_background = add(m_app, background_command, "", nullptr);
+        for (CLI::App* child : {add(m_app, "worker", "", nullptr), m_checker, m_background}) {
             child->add_option("CHANNEL", m_channels)->required();
         }
     }
@@ -112,8 +112,8 @@ public:
             if (m_checker->parsed()) {
                 plugin_check::serve(platform::Channel{m_channels.front()});
             }
-            if (m_work_ahead->parsed()) {
-                return serve_work_ahead(m_channels);
+            if (m_background->parsed()) {
+                return serve_as_background_process(m_channels);
             }
             if (m_run->parsed()) {
                 run_game(m_call);
@@ -333,7 +333,7 @@ private:
     std::map<std::string, CLI::App> m_parsers; // By the whole name: "preheat cache import".
     Command* m_command = nullptr;
     CLI::App* m_run = nullptr;
-    CLI::App* m_work_ahead = nullptr;
+    CLI::App* m_background = nullptr;
     CLI::App* m_check = nullptr;
     CLI::App* m_checker = nullptr;
     Call m_call;

@@ -11,7 +11,7 @@ namespace {
 using precompile::Summary;
 using precompile::Verdict;
 
-void remark_on_items(const Summary& summary, const Log& log) {
+void report_items(const Summary& summary, const Log& log) {
     for (const std::string& problem : summary.problems) {
         remark(problem);
     }
@@ -33,7 +33,7 @@ ExitStatus precompile_one(const Call& call, const runtime::Setup& setup, boost::
     runtime::Game game{setup, runtime::open_cache(setup)};
     const Summary summary = run_precompiler(game, call, setup, false);
 
-    remark_on_items(summary, setup.log());
+    report_items(summary, setup.log());
     if (summary.programs.all_failures() + summary.pipelines.all_failures() != 0) {
         remark(
             "What failed is not tried again until it, its translator or the driver changes, or with --retry-failed.");

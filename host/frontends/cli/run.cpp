@@ -3,10 +3,10 @@
 #include "host/core/config/host_settings.hpp"
 #include "host/core/platform/foreground_process.hpp"
 #include "host/core/platform/terminal.hpp"
+#include "host/frontends/cli/background_process.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/progress.hpp"
 #include "host/frontends/cli/run_summary.hpp"
-#include "host/frontends/cli/work_ahead_process.hpp"
 #include "host/runtime/launches.hpp"
 #include "host/tools/launcher/games.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
@@ -65,7 +65,7 @@ seconds start_wait(const Call& call, const runtime::Setup& setup, const std::vec
 }
 
 // Returns the games that the command is known to start.
-std::vector<std::string> wait_before_play(const Call& call, const runtime::Setup& setup, WorkAheadProcess& work,
+std::vector<std::string> wait_before_play(const Call& call, const runtime::Setup& setup, BackgroundProcess& work,
                                           const platform::ForegroundProcess& process) {
     const Clock::time_point begun = Clock::now();
     std::optional<platform::KeyWatch> keys;
@@ -73,7 +73,7 @@ std::vector<std::string> wait_before_play(const Call& call, const runtime::Setup
     std::vector<std::string> games;
     seconds limit = start_wait(call, setup, games);
     while (true) {
-        const WorkAheadProcess::Status status = work.wait_until_ready(Clock::now() + key_period);
+        const BackgroundProcess::Status status = work.wait_until_ready(Clock::now() + key_period);
         if (status.games != games) {
             games = status.games;
             limit = start_wait(call, setup, games);
@@ -97,7 +97,7 @@ std::vector<std::string> wait_before_play(const Call& call, const runtime::Setup
             display.emplace("");
         }
         if (display && status.total != 0) {
-            display->show({precompile::Progress::Phase::making, status.done, status.total});
+            display->show({precompile::Progress::Phase::compiling, status.done, status.total});
         }
     }
 }
@@ -140,7 +140,7 @@ void print_result(const std::vector<std::string>& games, int status) {
 
 void play(const Call& call, platform::ForegroundProcess& process) {
     const SharedSetup setup = set_up(call);
-    std::optional<WorkAheadProcess> work{std::in_place, call};
+    std::optional<BackgroundProcess> work{std::in_place, call};
     const SharedSetup games_setup = setup_of_game(call, setup, wait_before_play(call, *setup, *work, process));
     work->begin_play();
     if (process.was_interrupted()) {

@@ -51,7 +51,7 @@ bool has_driver_that_keeps_nothing(runtime::Game& game, precompile::Executor& wo
            driver_keeps_nothing(workers, *summary.device);
 }
 
-void remark_on_device(const Summary& summary) {
+void report_missing_device(const Summary& summary) {
     if (!summary.why_no_device.empty()) {
         remark(format("There is no Vulkan device: {}. {} and {} are left to compile.", summary.why_no_device,
                       count_text(summary.programs.left, "shader"), count_text(summary.pipelines.left, "pipeline")));
@@ -104,7 +104,7 @@ Summary run_precompiler(runtime::Game& game, const Call& call, const runtime::Se
     summary.not_recorded = runtime::unrecorded_pipelines(game.store()).all_not_recorded();
     summary.driver_keeps_nothing =
         has_driver_that_keeps_nothing(game, devices.workers.front(), summary, look_only && play && !call.all_games);
-    remark_on_device(summary);
+    report_missing_device(summary);
     const auto& played = devices.first_configuration;
     if (played && played->choice.unmodified && !played->choice.partial && summary.device && !call.device &&
         !summary.device->is_games_device) {

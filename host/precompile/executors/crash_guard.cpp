@@ -49,7 +49,7 @@ void CrashGuard::run(const Hash& step, const std::function<void()>& work, uint32
     const auto running = m_running.lock(step);
     const uint32_t crashes = std::max(crash_count(step), unmarked_crashes);
     if (crashes >= max_crashes) {
-        throw GivenUp{"the game has died twice while this was being made ahead"};
+        throw GivenUp{"the game has died twice while this was being precompiled"};
     }
     std::shared_lock beside_others{m_isolation, std::defer_lock};
     std::unique_lock alone{m_isolation, std::defer_lock};
@@ -68,16 +68,16 @@ void CrashGuard::run(const Hash& step, const std::function<void()>& work, uint32
     unmark(step);
 }
 
-CrashGuard::Series::Series(CrashGuard& guard, std::string_view name)
+CrashGuard::SharedMark::SharedMark(CrashGuard& guard, std::string_view name)
     : m_guard(guard), m_name(hash_bytes(name)), m_has_crashed_before(guard.crash_count(m_name) != 0) {
     guard.mark(m_name, 1);
 }
 
-CrashGuard::Series::~Series() {
+CrashGuard::SharedMark::~SharedMark() {
     m_guard.unmark(m_name);
 }
 
-void CrashGuard::Series::run(const Hash& step, const std::function<void()>& work) {
+void CrashGuard::SharedMark::run(const Hash& step, const std::function<void()>& work) {
     if (m_has_crashed_before || m_guard.crash_count(step) != 0) {
         m_guard.run(step, work, 1);
     } else {

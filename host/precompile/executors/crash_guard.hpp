@@ -23,12 +23,12 @@ public:
     void close();
 
     // Guards steps that are too small to mark one by one. They share one mark, and get their own after a crash.
-    class Series {
+    class SharedMark {
     public:
-        Series(CrashGuard& guard, std::string_view name);
-        Series(const Series&) = delete;
-        Series& operator=(const Series&) = delete;
-        ~Series();
+        SharedMark(CrashGuard& guard, std::string_view name);
+        SharedMark(const SharedMark&) = delete;
+        SharedMark& operator=(const SharedMark&) = delete;
+        ~SharedMark();
 
         void run(const Hash& step, const std::function<void()>& work);
 

@@ -11,8 +11,8 @@ GuardedExecutor::GuardedExecutor(const plugins::Translators& translators, vulkan
       m_translators(translators), m_device_key(device.profile().key), m_guard(guard) {}
 
 void GuardedExecutor::while_listing(const std::function<void()>& steps) {
-    CrashGuard::Series series{m_guard, "listing"};
-    m_listing = &series;
+    CrashGuard::SharedMark mark{m_guard, "listing"};
+    m_listing = &mark;
     steps();
 }
 

@@ -20,7 +20,7 @@ private:
     const plugins::Translators& m_translators;
     const Hash m_device_key;
     CrashGuard& m_guard;
-    CrashGuard::Series* m_listing = nullptr;
+    CrashGuard::SharedMark* m_listing = nullptr;
 };
 
 } // namespace preheat::precompile

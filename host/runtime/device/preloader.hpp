@@ -64,7 +64,7 @@ private:
     std::deque<Hash> m_rest;
     bool m_has_listed = false;
     uint64_t m_moves = 0; // It is the priority of what is near, which so outranks what was near before.
-    std::optional<precompile::CrashGuard::Series> m_series;
+    std::optional<precompile::CrashGuard::SharedMark> m_series;
 
     std::mutex m_mutex;
     std::optional<bool> m_also_stages_built_alone;

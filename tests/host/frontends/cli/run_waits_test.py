@@ -1,4 +1,4 @@
-"""`preheat run` starts the game and ends after it while a cache is held, and whatever becomes of the work ahead."""
+"""`preheat run` starts the game and ends after it while a cache is held, and whatever becomes of the precompiling."""
 
 import contextlib
 import os
@@ -62,14 +62,14 @@ class Waits(Sandbox):
             self.assertEqual(process.wait(TIMEOUT_S), status)
             self.assertEqual(termios.tcgetattr(its_end), mode)
 
-    def test_the_game_outlives_the_work_ahead_and_the_command_ends_without_it(self) -> None:
+    def test_the_game_outlives_the_background_process_and_the_command_ends_without_it(self) -> None:
         go = self.home / "go"
         os.mkfifo(go)
         for number in (signal.SIGSTOP, signal.SIGTERM):
             process = self.start(PREHEAT, "run", "--", "sh", "-c", 'read line < "$0"; exit 6', go)
             with go.open("w"):
                 children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-                (work,) = (child for child in children if "work-ahead" in Path(f"/proc/{child}/cmdline").read_text())
+                (work,) = (child for child in children if "background-precompile" in Path(f"/proc/{child}/cmdline").read_text())
                 os.kill(int(work), number)
             err = process.communicate(timeout=TIMEOUT_S)[1]
             self.assertEqual(process.returncode, 6)

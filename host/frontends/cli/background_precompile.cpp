@@ -1,4 +1,4 @@
-#include "host/frontends/cli/work_ahead.hpp"
+#include "host/frontends/cli/background_precompile.hpp"
 
 #include "host/core/base/packing.hpp"
 #include "host/frontends/cli/output.hpp"
@@ -25,7 +25,7 @@ struct OpenGame {
 
 } // namespace
 
-struct WorkAhead::DeviceWork {
+struct BackgroundPrecompile::DeviceWork {
     DeviceWork(const NamedCall& named, OpenGame& open, runtime::Target given,
                const std::atomic<const DeviceWork*>& active_device)
         : target(std::move(given)), workers(workers_for(named.call, named.setup, target.configuration)),
@@ -45,7 +45,7 @@ struct WorkAhead::DeviceWork {
     bool is_started = false;
 };
 
-struct WorkAhead::GameWork {
+struct BackgroundPrecompile::GameWork {
     explicit GameWork(std::string given) : name(std::move(given)) {}
 
     const std::string name;
@@ -56,19 +56,19 @@ struct WorkAhead::GameWork {
     bool is_given_up = false; // It is switched off, or something has failed.
 };
 
-WorkAhead::WorkAhead(const Call& call, const runtime::Setup& setup, GamesListener listener)
+BackgroundPrecompile::BackgroundPrecompile(const Call& call, const runtime::Setup& setup, GamesListener listener)
     : m_call(call), m_setup(setup), m_listener(std::move(listener)) {}
 
-WorkAhead::~WorkAhead() = default;
+BackgroundPrecompile::~BackgroundPrecompile() = default;
 
-void WorkAhead::report_games() {
+void BackgroundPrecompile::report_games() {
     m_games.sort([](const GameWork& one, const GameWork& other) { return one.pipelines > other.pipelines; });
     std::vector<std::string> names(m_games.size());
     std::ranges::transform(m_games, names.begin(), &GameWork::name);
     m_listener(std::move(names));
 }
 
-void WorkAhead::for_each_game(const std::function<void(GameWork&)>& step) {
+void BackgroundPrecompile::for_each_game(const std::function<void(GameWork&)>& step) {
     for (GameWork& game : m_games) {
         try {
             if (!game.is_given_up) {
@@ -82,7 +82,7 @@ void WorkAhead::for_each_game(const std::function<void(GameWork&)>& step) {
     }
 }
 
-void WorkAhead::find_games() try {
+void BackgroundPrecompile::find_games() try {
     std::set<std::string> known;
     for (const GameWork& game : m_games) {
         known.insert(game.name);
@@ -99,7 +99,7 @@ void WorkAhead::find_games() try {
 }
 
 // The layer makes the cache, with the first pipeline.
-void WorkAhead::open(GameWork& game) {
+void BackgroundPrecompile::open(GameWork& game) {
     NamedCall& named = game.named ? *game.named : game.named.emplace(m_call, game.name);
     game.is_given_up = !named.setup.enabled();
     if (game.open || game.is_given_up || runtime::cache_bytes(named.setup) == 0) {
@@ -109,10 +109,10 @@ void WorkAhead::open(GameWork& game) {
     game.open = std::make_unique<OpenGame>(named);
     game.pipelines = game.open->game.store().keys(store::tables::pipelines).size();
     launcher::note_command(m_call.command, game.open->game.store());
-    game.open->game.prune_behind_play();
+    game.open->game.prune_in_background();
 }
 
-void WorkAhead::update_devices(GameWork& game) {
+void BackgroundPrecompile::update_devices(GameWork& game) {
     std::list<DeviceWork> earlier = std::move(game.devices);
     game.devices.clear();
     for (runtime::Target& target : runtime::targets_of(game.open->game.store())) {
@@ -125,7 +125,7 @@ void WorkAhead::update_devices(GameWork& game) {
     }
 }
 
-void WorkAhead::choose_active_device() {
+void BackgroundPrecompile::choose_active_device() {
     const DeviceWork* first = nullptr;
     for (const GameWork& game : m_games) {
         for (const DeviceWork& device : game.devices) {
@@ -135,7 +135,7 @@ void WorkAhead::choose_active_device() {
     m_active_device = first;
 }
 
-void WorkAhead::before_play(const Progress& progress) {
+void BackgroundPrecompile::before_play(const Progress& progress) {
     // The game may start at any moment, so the times are taken before the caches are looked into.
     launcher::CacheTimes at_start;
     try {
@@ -174,7 +174,7 @@ void WorkAhead::before_play(const Progress& progress) {
     choose_active_device();
 }
 
-void WorkAhead::during_play() {
+void BackgroundPrecompile::during_play() {
     if (++m_ticks % ticks_between_updates == 0) {
         find_games();
         for_each_game([this](GameWork& game) {
@@ -200,7 +200,7 @@ void WorkAhead::during_play() {
     });
 }
 
-void WorkAhead::after_play() {
+void BackgroundPrecompile::after_play() {
     find_games();
     for (GameWork& game : m_games) {
         try {

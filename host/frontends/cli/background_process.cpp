@@ -1,12 +1,12 @@
 // On the first channel the process gets a Request, and answers with a Status whenever that changes. On the second it
 // gets each later Phase.
-#include "host/frontends/cli/work_ahead_process.hpp"
+#include "host/frontends/cli/background_process.hpp"
 
 #include "host/core/base/format.hpp"
 #include "host/core/base/packing.hpp"
 #include "host/core/platform/paths.hpp"
+#include "host/frontends/cli/background_precompile.hpp"
 #include "host/frontends/cli/output.hpp"
-#include "host/frontends/cli/work_ahead.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
 
 #include <cstdlib>
@@ -14,8 +14,8 @@
 namespace preheat::cli {
 namespace {
 
-using Phase = WorkAheadProcess::Phase;
-using Status = WorkAheadProcess::Status;
+using Phase = BackgroundProcess::Phase;
+using Status = BackgroundProcess::Status;
 
 constexpr size_t status_channel = 0;
 constexpr size_t phase_channel = 1;
@@ -66,12 +66,13 @@ private:
     Phase m_phase = Phase::before_play;
 };
 
-void work_ahead(const Call& call, PhaseReceiver& phases, Status& status, const std::function<void()>& report) {
+void precompile_around_play(const Call& call, PhaseReceiver& phases, Status& status,
+                            const std::function<void()>& report) {
     const runtime::Setup setup{{call.flags}};
-    WorkAhead work{call, setup, [&](std::vector<std::string> games) {
-                       status.games = std::move(games);
-                       report();
-                   }};
+    BackgroundPrecompile work{call, setup, [&](std::vector<std::string> games) {
+                                  status.games = std::move(games);
+                                  report();
+                              }};
     work.before_play([&](uint64_t items_done, uint64_t total) {
         status.done = items_done;
         status.total = total;
@@ -80,7 +81,7 @@ void work_ahead(const Call& call, PhaseReceiver& phases, Status& status, const s
     });
     status.is_ready_for_play = true;
     report();
-    while (!phases.reaches(Phase::after_play, WorkAhead::tick)) {
+    while (!phases.reaches(Phase::after_play, BackgroundPrecompile::tick)) {
         work.during_play();
     }
     work.after_play();
@@ -88,11 +89,11 @@ void work_ahead(const Call& call, PhaseReceiver& phases, Status& status, const s
 
 } // namespace
 
-WorkAheadProcess::WorkAheadProcess(const Call& call) {
+BackgroundProcess::BackgroundProcess(const Call& call) {
     try {
         if (!platform::environment_variable(launcher::layer_off_variable)) {
-            m_process.emplace(std::vector<std::string>{work_ahead_command}, 2);
-            m_receiver = std::thread{&WorkAheadProcess::receive, this, pack(request_of(call))};
+            m_process.emplace(std::vector<std::string>{background_command}, 2);
+            m_receiver = std::thread{&BackgroundProcess::receive, this, pack(request_of(call))};
             return;
         }
     } catch (const std::exception& error) {
@@ -103,14 +104,14 @@ WorkAheadProcess::WorkAheadProcess(const Call& call) {
     m_status.is_finished = true;
 }
 
-WorkAheadProcess::~WorkAheadProcess() {
+BackgroundProcess::~BackgroundProcess() {
     if (m_process) {
         m_process->end();
         m_receiver.join();
     }
 }
 
-void WorkAheadProcess::receive(const Bytes& request) try {
+void BackgroundProcess::receive(const Bytes& request) try {
     const platform::Channel& channel = m_process->channel(status_channel);
     channel.send(request);
     for (bool is_finished = false; !is_finished;) {
@@ -128,7 +129,7 @@ void WorkAheadProcess::receive(const Bytes& request) try {
     m_changed.notify_all();
 }
 
-void WorkAheadProcess::send(Phase phase) try {
+void BackgroundProcess::send(Phase phase) try {
     if (m_process) {
         m_process->channel(phase_channel).send(pack(phase));
     }
@@ -136,17 +137,17 @@ void WorkAheadProcess::send(Phase phase) try {
     // The receiving thread notices that too.
 }
 
-Status WorkAheadProcess::wait_until_ready(platform::Deadline deadline) {
+Status BackgroundProcess::wait_until_ready(platform::Deadline deadline) {
     std::unique_lock lock{m_mutex};
     m_changed.wait_until(lock, deadline, [this] { return m_status.is_ready_for_play; });
     return m_status;
 }
 
-void WorkAheadProcess::begin_play() {
+void BackgroundProcess::begin_play() {
     send(Phase::during_play);
 }
 
-Status WorkAheadProcess::end_play(platform::Deadline deadline) {
+Status BackgroundProcess::end_play(platform::Deadline deadline) {
     send(Phase::after_play);
     std::unique_lock lock{m_mutex};
     m_changed.wait_until(lock, deadline, [this] { return m_status.is_finished; });
@@ -157,7 +158,7 @@ Status WorkAheadProcess::end_play(platform::Deadline deadline) {
     return m_status;
 }
 
-ExitStatus serve_work_ahead(const std::vector<int>& channels) {
+ExitStatus serve_as_background_process(const std::vector<int>& channels) {
     const platform::Channel statuses{channels.at(status_channel)};
     const auto phases = std::make_shared<PhaseReceiver>();
     std::thread{[phases, channel = platform::Channel{channels.at(phase_channel)}] {
@@ -172,7 +173,7 @@ ExitStatus serve_work_ahead(const std::vector<int>& channels) {
             std::_Exit(done);
         }
     };
-    work_ahead(call_of(unpack<Request>(statuses.receive())), *phases, status, report);
+    precompile_around_play(call_of(unpack<Request>(statuses.receive())), *phases, status, report);
     status.is_finished = true;
     report();
     return done;

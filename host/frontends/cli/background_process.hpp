@@ -7,9 +7,9 @@
 
 namespace preheat::cli {
 
-// Runs WorkAhead in a process of its own, so that no lock on a cache can hold `preheat run` up, and no crash there ends
-// the game. [one thread]
-class WorkAheadProcess {
+// Runs BackgroundPrecompile in a process of its own, so that no lock on a cache can hold `preheat run` up, and no crash
+// there ends the game. [one thread]
+class BackgroundProcess {
 public:
     enum class Phase { before_play, during_play, after_play };
 
@@ -22,9 +22,9 @@ public:
     };
 
     // If the process cannot be started, a message says so, and the status is finished.
-    explicit WorkAheadProcess(const Call& call);
+    explicit BackgroundProcess(const Call& call);
     // Kills the process if it still runs.
-    ~WorkAheadProcess();
+    ~BackgroundProcess();
 
     // Returns the status as soon as the game may start, and at `deadline` at the latest.
     Status wait_until_ready(platform::Deadline deadline);
@@ -45,7 +45,7 @@ private:
 };
 
 // The main function of that process, and the hidden subcommand that calls it.
-ExitStatus serve_work_ahead(const std::vector<int>& channels);
-inline constexpr const char* work_ahead_command = "work-ahead";
+ExitStatus serve_as_background_process(const std::vector<int>& channels);
+inline constexpr const char* background_command = "background-precompile";
 
 } // namespace preheat::cli

@@ -10,16 +10,16 @@ namespace preheat::cli {
 // device configuration. Only one configuration works at a time, the most important first, so that the scheduler's count
 // of workers holds for all together. Nothing that goes wrong here keeps the game from running. Any call may wait for a
 // cache's lock. [one thread]
-class WorkAhead {
+class BackgroundPrecompile {
 public:
     // Gets the games that the command is known to start, the most important first, whenever they may have changed.
     using GamesListener = std::function<void(std::vector<std::string> games)>;
     // Gets the count of items over all devices. It returns false once play has begun.
     using Progress = std::function<bool(uint64_t done, uint64_t total)>;
 
-    WorkAhead(const Call& call, const runtime::Setup& setup,
-              GamesListener listener); // The first two outlive this object.
-    ~WorkAhead();
+    BackgroundPrecompile(const Call& call, const runtime::Setup& setup,
+                         GamesListener listener); // The first two outlive this object.
+    ~BackgroundPrecompile();
 
     void before_play(const Progress& progress);
     // Call it once every `tick`.
