@@ -1,5 +1,5 @@
 preheat_host_folder(
-    SOURCES checkpoint.cpp listing_cache.cpp pipeline_batches.cpp pipeline_jobs.cpp
+    SOURCES checkpoint.cpp listing_cache.cpp pipeline_jobs.cpp
             precompile_all.cpp precompiler.cpp program_reader.cpp scheduled_queue.cpp shader_jobs.cpp work_list.cpp
             executors/crash_guard.cpp executors/executor.cpp executors/guarded_executor.cpp executors/worker.cpp
             executors/worker_connection.cpp executors/worker_pool.cpp

@@ -45,12 +45,6 @@ store::Key ListingCache::key_of(const std::filesystem::path& file) {
 }
 
 scan::Listing ListingCache::of(const std::filesystem::path& file) {
-    const auto counted = [&](StoredListing result) {
-        if (result.crash) {
-            m_gave_up = true;
-        }
-        return listing_of(std::move(result), file);
-    };
     platform::FileState state;
     try {
         state = platform::file_state(file);
@@ -59,19 +53,22 @@ scan::Listing ListingCache::of(const std::filesystem::path& file) {
     }
     const store::Key key = key_of(file);
     const Hash version = hash_of(state.version, m_scanner_identity);
-    if (const auto stored = m_store.get(key)) {
-        if (auto known = unpack<StoredListing>(*stored); known.version == version && !(known.crash && m_retry_failed)) {
-            return counted(std::move(known));
+    const auto stored = m_store.get(key);
+    StoredListing result = stored ? unpack<StoredListing>(*stored) : StoredListing{};
+    if (result.version != version || (result.crash && m_retry_failed)) {
+        result = list_now(m_executor, file);
+        result.version = version;
+        // What could not be read may be readable next time, though the file is the same.
+        if (result.crash || (state.size >= min_remembered_bytes && result.listing.problems.empty())) {
+            m_store.put(key, pack(result));
+        } else if (stored) {
+            m_store.erase(key);
         }
-        m_store.erase(key);
     }
-    StoredListing result = list_now(m_executor, file);
-    result.version = version;
-    // What could not be read may be readable next time, though the file is the same.
-    if (result.crash || (state.size >= min_remembered_bytes && result.listing.problems.empty())) {
-        m_store.put(key, pack(result));
+    if (result.crash) {
+        m_gave_up = true;
     }
-    return counted(std::move(result));
+    return listing_of(std::move(result), file);
 }
 
 } // namespace preheat::precompile

@@ -11,8 +11,9 @@ enum class Verdict : uint8_t { ready, needs_pipeline, unsupported, left, failed,
 
 struct VariantStage {
     Hash module;
-    uint32_t variant = 0; // 0 is the base variant.
-    bool left = false;    // The stage has yet to be built.
+    uint32_t variant = 0;  // 0 is the base variant.
+    std::string_view path; // One of ScannedProgram::paths.
+    bool left = false;     // The stage has yet to be built.
 };
 
 // How far a program or a pipeline has come. If it has several variants or build units, the worst gives the verdict.
@@ -23,7 +24,7 @@ struct Outcome {
     bool has_stage = false;
     bool translated = false;          // It was translated in this run.
     bool needs_source = false;        // It cannot go on until it is translated.
-    bool has_work = false;            // Something is left to do, even if the verdict is worse than `left`.
+    bool has_work = false;            // Something is left to do, whatever the verdict is.
     std::vector<VariantStage> stages; // Only a program has these.
     std::vector<Hash> awaiting;       // The keys of builds whose results PipelineJobs::await_builds() has yet to add.
 
@@ -34,6 +35,14 @@ struct Outcome {
             path = other_path;
             reason = other_reason;
         }
+    }
+    // Adds the result of building one of a program's stages. Only `has_work` says that a stage is left.
+    void add_stage_result(const Outcome& stage) {
+        if (stage.verdict != Verdict::left) {
+            worsen(stage.verdict, stage.path, stage.reason);
+        }
+        has_work = has_work || stage.has_work;
+        awaiting.insert(awaiting.end(), stage.awaiting.begin(), stage.awaiting.end());
     }
 };
 

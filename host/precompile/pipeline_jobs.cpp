@@ -40,13 +40,10 @@ void PipelineJobs::list_failures() try {
     return; // Each build goes on looking for its own, and what cannot be read is a miss.
 }
 
-bool PipelineJobs::may_have_failed(const Hash& key) {
-    const std::lock_guard lock{m_mutex};
-    return !m_has_listed_failures || m_failed.contains(key);
-}
-
 void PipelineJobs::require_buildable(const Hash& key, JobMode mode) {
-    const bool heeds_failure = !m_retry_failed && may_have_failed(key);
+    std::unique_lock lock{m_mutex};
+    const bool heeds_failure = !m_retry_failed && (!m_has_listed_failures || m_failed.contains(key));
+    lock.unlock();
     if (const auto failure = heeds_failure ? m_store.get({tables::failed_builds, key}) : std::nullopt) {
         throw Error{*failure};
     }
@@ -186,13 +183,13 @@ void PipelineJobs::replay(ByteView description, Basis basis, JobMode mode, std::
         }
         if (!was_created_on_this_device(hash_bytes(description))) {
             require_device_support(step->unit, mode);
-        } else if (mode == JobMode::check) {
-            StoredSpirv::require_stored(m_stages, step->unit);
+        } else if (mode == JobMode::check && !has_code(step->unit.modules)) {
+            std::ignore = StoredSpirv{m_stages, step->unit}; // It throws for the module that is lost.
         }
         require_buildable(driver_data_key(m_device, step->unit).hash, mode);
         const std::span libraries{steps.begin() + static_cast<ptrdiff_t>(step->first_library), step};
         if (!libraries.empty()) {
-            // Without their data it would compile them again.
+            // Without the data of its libraries, the driver would compile them again.
             await_builds(outcome, path);
         }
         if (outcome.verdict == Verdict::ready) {
@@ -201,22 +198,17 @@ void PipelineJobs::replay(ByteView description, Basis basis, JobMode mode, std::
     }
 }
 
-void PipelineJobs::build_stage(VariantStage stage, JobMode mode, std::string_view path, Outcome& outcome) {
-    const auto before = std::tuple{outcome.verdict, outcome.path, outcome.reason};
-    const bool had_work = std::exchange(outcome.has_work, false);
-    catch_verdict(path, outcome, [&] {
+Outcome PipelineJobs::build_stage(const VariantStage& stage, JobMode mode) {
+    Outcome outcome;
+    catch_verdict(stage.path, outcome, [&] {
         const vulkan::ShaderReflection reflection = reflection_of(stage.module, mode);
         for (const vulkan::EntryPoint& entry : reflection.entry_points) {
-            catch_verdict(path, outcome, [&] {
+            catch_verdict(stage.path, outcome, [&] {
                 build(vulkan::plan_alone(stage.module, reflection, entry, m_device), Basis::stage_alone, mode, outcome);
             });
         }
     });
-    if (stage.variant != 0 && outcome.verdict < Verdict::left) {
-        std::tie(outcome.verdict, outcome.path, outcome.reason) = before;
-    }
-    stage.left = std::exchange(outcome.has_work, outcome.has_work || had_work);
-    outcome.stages.push_back(stage);
+    return stage.variant != 0 && is_passed_over(outcome.verdict) ? Outcome{.awaiting = outcome.awaiting} : outcome;
 }
 
 Outcome PipelineJobs::build_pipeline(const Hash& description, JobMode mode) {
@@ -299,8 +291,8 @@ std::vector<Hash> PipelineJobs::modules_of(const Hash& description) const {
     }
 }
 
-bool PipelineJobs::has_code_of(const Hash& description) const {
-    return std::ranges::all_of(modules_of(description), [&](const Hash& module) { return m_stages.holds({module}); });
+bool PipelineJobs::has_code(std::span<const Hash> modules) const {
+    return std::ranges::all_of(modules, [&](const Hash& module) { return m_stages.holds({module}); });
 }
 
 void PipelineJobs::await_builds(Outcome& outcome, std::string_view path) {

@@ -19,9 +19,9 @@ public:
     PipelineJobs(const Context& context, vulkan::DeviceProfile device,
                  bool retry_failed); // `context` outlives this object.
 
-    // Builds a stage without a pipeline, and adds the result to `outcome`. It is no fault if this device cannot do that
-    // for a variant other than the base.
-    void build_stage(VariantStage stage, JobMode mode, std::string_view path, Outcome& outcome);
+    // Builds a stage without a pipeline. It is no fault if this device cannot do that for a variant other than the
+    // base.
+    [[nodiscard]] Outcome build_stage(const VariantStage& stage, JobMode mode);
     [[nodiscard]] Outcome build_pipeline(const Hash& description, JobMode mode);
     // A quick check for the data of the whole pipeline. It reads no description, so it returns false for a pipeline
     // that was built as libraries.
@@ -44,7 +44,7 @@ public:
     [[nodiscard]] const vulkan::DeviceProfile& device() const { return m_device; }
     // Returns no modules if the description cannot be read.
     [[nodiscard]] std::vector<Hash> modules_of(const Hash& description) const;
-    [[nodiscard]] bool has_code_of(const Hash& description) const;
+    [[nodiscard]] bool has_code(std::span<const Hash> modules) const;
     [[nodiscard]] static std::string name_of(const Hash& description) { return "pipeline " + description.hex(); }
 
     // Waits for the builds in `outcome.awaiting`, and adds their results to it.
@@ -70,7 +70,6 @@ private:
     void replay(ByteView description, vulkan::Basis basis, JobMode mode, std::string_view path, Outcome& outcome);
     void require_support_once(const Hash& object, const std::function<void()>& require);
     void require_code_support(const Hash& module, JobMode mode);
-    [[nodiscard]] bool may_have_failed(const Hash& key);
     void require_buildable(const Hash& key, JobMode mode);
     void remember_failure_of(const Hash& key, const std::function<void()>& step);
 

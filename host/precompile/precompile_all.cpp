@@ -16,71 +16,56 @@ std::string place_in_file(const ScannedProgram& scanned) {
            (scanned.program.entry.empty() ? "" : scanned.program.entry + ": ");
 }
 
-void count(const Outcome& outcome, std::string_view path, const std::string& place, Tally& tally,
+bool has_reason(Verdict verdict) {
+    return verdict != Verdict::ready && verdict != Verdict::left;
+}
+
+void count(Outcome outcome, std::string_view path, const std::string& place, Tally& tally,
            std::vector<Outcome>& remarks) {
+    outcome.worsen(outcome.has_work ? Verdict::left : Verdict::ready, {});
     ++tally.of(outcome.verdict);
     ++tally.all;
-    if (outcome.verdict != Verdict::ready && outcome.verdict != Verdict::left) {
+    if (has_reason(outcome.verdict)) {
         remarks.emplace_back(outcome).reason.insert(0, outcome.path == path ? place : "");
     }
 }
 
-// Keeps the worst outcome of each pipeline, over all the devices that it is built for.
-class WorstOutcomes {
-public:
-    void add(const Hash& description, const Outcome& outcome) {
-        m_descriptions.push_back(description);
-        if (outcome.verdict == Verdict::left) {
-            m_left.insert(description);
-        } else if (outcome.verdict != Verdict::ready) {
-            m_remarks[description].worsen(outcome.verdict, outcome.path, outcome.reason);
-        }
-    }
-
-    void count_in(Summary& summary, History& history) {
-        std::ranges::sort(m_descriptions);
-        m_descriptions.erase(std::ranges::unique(m_descriptions).begin(), m_descriptions.end());
-        for (const Hash& description : m_descriptions) {
-            const auto remark = m_remarks.find(description);
-            Outcome outcome = remark != m_remarks.end() ? remark->second : Outcome{};
-            if (m_left.contains(description)) {
-                outcome.worsen(Verdict::left, {});
-            }
-            count(outcome, {}, {}, summary.pipelines, summary.remarks);
-            if (outcome.verdict != Verdict::ready && outcome.verdict != Verdict::left &&
-                history.was_seen_in_play(description)) {
-                summary.pipelines.needed_anyway += is_passed_over(outcome.verdict) ? 1 : 0;
-                if (++summary.used_but_not_built == 1) {
-                    summary.first_not_built = outcome;
-                }
-            }
-        }
-    }
-
-private:
-    // A game may have very many, so only those with a reason have an Outcome.
-    std::vector<Hash> m_descriptions;
-    std::unordered_set<Hash> m_left;
-    std::unordered_map<Hash, Outcome> m_remarks;
+// Keeps the worst outcome of each pipeline, over all the devices that it is built for. A game may have very many
+// pipelines, so only those with a reason have an Outcome.
+struct WorstOutcomes {
+    std::vector<std::pair<Hash, Verdict>> verdicts;
+    std::unordered_map<Hash, Outcome> with_reason;
 };
 
-void work(Precompiler& precompiler, const Options& options) try {
-    precompiler.find_files(std::span{options.roots}.first(options.pipelines_only ? 0 : options.roots.size()),
-                           options.shard, options.retry_failed);
-    precompiler.survey(options.jobs, !options.look_only);
-    if (!options.look_only) {
-        precompiler.run_now(options.jobs, options.before_play.get());
-    }
-} catch (const FatalError&) {
-    if (!precompiler.was_stopped()) {
-        throw;
+void count_pipelines(WorstOutcomes& worst, History& history, Summary& summary) {
+    std::ranges::sort(worst.verdicts);
+    for (auto one = worst.verdicts.begin(); one != worst.verdicts.end(); ++one) {
+        const auto& [description, verdict] = *one;
+        if (one + 1 != worst.verdicts.end() && one[1].first == description) {
+            continue; // The worst verdict of a pipeline is its last.
+        }
+        const Outcome outcome = has_reason(verdict) ? worst.with_reason.at(description) : Outcome{verdict};
+        count(outcome, {}, {}, summary.pipelines, summary.remarks);
+        if (has_reason(verdict) && history.was_seen_in_play(description)) {
+            summary.pipelines.needed_anyway += is_passed_over(verdict) ? 1 : 0;
+            if (++summary.used_but_not_built == 1) {
+                summary.first_not_built = outcome;
+            }
+        }
     }
 }
 
 // The work has a thread of its own, so that this one can report progress and stop it.
 void work_and_wait(Precompiler& precompiler, const Options& options, store::Store& store,
                    const std::function<Progress()>& progress) {
-    std::packaged_task<void()> task{[&] { work(precompiler, options); }};
+    std::packaged_task<void()> task{[&] {
+        precompiler.find_files(std::span{options.roots}.first(options.pipelines_only ? 0 : options.roots.size()),
+                               options.shard, options.retry_failed);
+        precompiler.survey(options.jobs, !options.look_only);
+        if (!options.look_only) {
+            precompiler.run_now(options.jobs, options.before_play.get());
+        }
+    }};
     std::future<void> ended = task.get_future();
     {
         const platform::WorkThread thread{std::ref(task)};
@@ -92,7 +77,13 @@ void work_and_wait(Precompiler& precompiler, const Options& options, store::Stor
             }
         }
     }
-    ended.get();
+    try {
+        ended.get();
+    } catch (const FatalError&) {
+        if (!precompiler.was_stopped()) {
+            throw;
+        }
+    }
     if (!options.look_only) {
         store.flush();
     }
@@ -114,8 +105,13 @@ void add_results(WorkList& list, Summary& summary, WorstOutcomes& worst) {
         }
     }
     for (const StoredPipeline& pipeline : list.pipelines) {
-        if (!pipeline.is_for_another_device()) {
-            worst.add(pipeline.description, list.outcome_of(pipeline));
+        if (pipeline.is_for_another_device()) {
+            continue;
+        }
+        worst.verdicts.emplace_back(pipeline.description, pipeline.verdict);
+        if (has_reason(pipeline.verdict)) {
+            const Outcome outcome = list.outcome_of(pipeline);
+            worst.with_reason[pipeline.description].worsen(outcome.verdict, outcome.path, outcome.reason);
         }
     }
 }
@@ -173,7 +169,7 @@ Summary precompile_all(const Options& options, std::span<const Context> devices)
         }
         summary.prepared = !summary.stopped && update_checkpoint(list, tally, options, *context) && summary.prepared;
     }
-    worst.count_in(summary, devices.front().history);
+    count_pipelines(worst, devices.front().history, summary);
     return summary;
 }
 

@@ -1,6 +1,5 @@
 #include "host/precompile/precompiler.hpp"
 
-#include "host/core/threads/task_group.hpp"
 #include "host/precompile/listing_cache.hpp"
 
 #include <algorithm>
@@ -10,6 +9,9 @@ namespace preheat::precompile {
 namespace {
 
 using namespace std::chrono_literals;
+
+// An item takes several times the memory of a StoredPipeline, so run_now() queues only this many at a time.
+constexpr size_t max_queued_pipelines = 8192;
 
 Work translation_of(const ScannedProgram& scanned) {
     return {PREHEAT_WORK_TRANSLATION, scanned.program.stage, 0, scanned.program.hash()};
@@ -94,7 +96,7 @@ Tally Precompiler::count() {
     if (m_all_was_done) {
         return m_tally;
     }
-    m_tally.given_up = m_work_list->gave_up_a_file ? 1 : 0;
+    m_tally = {.given_up = m_work_list->gave_up_a_file ? 1U : 0U};
     for (ScannedProgram& scanned : m_work_list->programs) {
         if (!scanned.outcome.awaiting.empty()) {
             m_work_list->pipeline_jobs->await_builds(scanned.outcome, scanned.paths.front());
@@ -134,91 +136,60 @@ unsigned Precompiler::percent(uint64_t not_recorded) const {
     return percent_of(share.ready, share.not_done + not_recorded);
 }
 
-// This order needs no queue. An item for each pipeline, and the history that ranks them, would take several times the
-// memory of the work list, and an archive is read fastest in its own order.
+bool Precompiler::is_wanted(const Work& work) const {
+    return m_before_play == nullptr || m_before_play->place(m_context.history.item_of(work, {})).before_play != 0;
+}
+
 void Precompiler::run_now(unsigned jobs, const plugins::SelectedPolicies* before_play) {
-    const IsWanted is_wanted = [&](const Work& work) {
-        return before_play == nullptr || before_play->place(m_context.history.item_of(work, {})).before_play != 0;
-    };
-    run_programs(jobs, is_wanted);
-    if (m_work_list->pipeline_jobs) {
-        build_by_first_use(*m_work_list, m_context.history,
-                           {jobs, m_stopped, [&](const StoredPipeline& one) { return is_wanted(build_of(one)); },
-                            [this](StoredPipeline&) { add_done(); }});
-    }
-    if (m_predictions && !m_stopped) {
-        run_predictions(jobs, is_wanted);
-    }
-}
-
-// The files are read a second time, for the programs that must be translated. So the total is known before the work
-// starts, and only a few programs are in memory at a time.
-void Precompiler::run_programs(unsigned jobs, const IsWanted& is_wanted) {
     WorkList& list = *m_work_list;
-    std::vector<ScannedProgram*> to_build;
-    std::map<size_t, ProgramReader::Wanted> to_translate; // By file.
-    auto total = list.pipeline_jobs ? std::ranges::count_if(list.pipelines, may_have_work) : 0;
+    uint64_t pipelines_left = 0;
+    for (StoredPipeline& pipeline : list.pipelines) {
+        // A pipeline whose SPIR-V is missing may get it from the programs.
+        pipeline.has_work = pipeline.has_work || pipeline.verdict == Verdict::needs_pipeline;
+        pipelines_left += pipeline.has_work && list.pipeline_jobs ? 1 : 0;
+    }
+    if (pipelines_left != 0) {
+        list.sort_by_first_use();
+        list.pipeline_jobs->list_failures();
+    }
+    count();
+
+    ScheduledQueue queue{jobs, m_context.log, [this] { return m_stopped || m_has_failed; }};
+    m_queue = &queue;
+    m_runs_now = true;
+    m_before_play = before_play;
+    Items items;
     for (ScannedProgram& scanned : list.programs) {
-        const auto is_due = [&](const VariantStage& stage) {
-            return stage.left && is_wanted(stage_of(scanned, stage.variant));
-        };
-        if (scanned.outcome.needs_source && is_wanted(translation_of(scanned))) {
-            to_translate[scanned.file].emplace(scanned.program, &scanned);
-            ++total;
-        } else if (std::ranges::any_of(scanned.outcome.stages, is_due)) {
-            to_build.push_back(&scanned);
-            ++total;
+        add_items(scanned, items);
+    }
+    const auto is_queued = [](const ScannedProgram& scanned) { return scanned.queued_items != 0; };
+    begin(Progress::Phase::compiling,
+          pipelines_left + static_cast<uint64_t>(std::ranges::count_if(list.programs, is_queued)));
+    enqueue(std::exchange(items, {}));
+    wait_for_queue();
+    for (const auto& [file, problem] : m_reader->problems()) {
+        list.problems.push_back(problem);
+    }
+    for (auto pipeline = list.pipelines.begin(); pipelines_left != 0 && pipeline != list.pipelines.end();) {
+        add_items(*pipeline++, items);
+        if (items.size() == max_queued_pipelines || pipeline == list.pipelines.end()) {
+            enqueue(std::exchange(items, {}));
+            wait_for_queue();
         }
     }
-    begin(Progress::Phase::compiling, static_cast<uint64_t>(total));
-
-    threads::TaskGroup tasks{jobs, m_stopped};
-    const auto add_task = [&](ScannedProgram& scanned, std::optional<ByteView> source) {
-        return tasks.add([this, &scanned, &is_wanted, bytes = std::optional<Bytes>{source}] {
-            scanned.outcome = m_work_list->shader_jobs->process(
-                scanned, bytes, [&](uint32_t variant) { return is_wanted(stage_of(scanned, variant)); });
-            add_done();
-        });
-    };
-    for (ScannedProgram* scanned : to_build) {
-        add_task(*scanned, std::nullopt);
-    }
-    // The executor has survived these bytes with the same translators, so they are safe to read in this process.
-    for (auto& [file, wanted] : to_translate) {
-        bool goes_on = true;
-        const auto problems = m_reader->read(file, wanted, [&](ScannedProgram& scanned, ByteView source) {
-            goes_on = add_task(scanned, source);
-            return goes_on;
-        });
-        if (!goes_on || m_stopped) {
-            break;
-        }
-        if (!wanted.empty()) {
-            list.problems.push_back(problems.empty() ? format("{}: changed during the run", list.files[file].string())
-                                                     : problems.front());
-            m_context.store.erase(ListingCache::key_of(list.files[file]));
-        }
-    }
-    tasks.finish();
-}
-
-void Precompiler::run_predictions(unsigned jobs, const IsWanted& is_wanted) {
     // Only what is written is listed.
     m_context.store.flush();
-    auto all = m_predictions->next();
-    std::erase_if(all, [&](const auto& one) { return !is_wanted(one.work); });
-    if (all.empty()) {
-        return;
+    queue_predictions();
+    wait_for_queue();
+}
+
+void Precompiler::wait_for_queue() {
+    while (!m_stopped && !m_has_failed && !m_queue->before_play(100ms).finished_for) {
     }
-    begin(Progress::Phase::compiling, all.size());
-    threads::TaskGroup tasks{jobs, m_stopped};
-    for (const Predictions::Prediction& prediction : all) {
-        tasks.add([&] {
-            m_predictions_built += m_predictions->make(prediction) ? 1 : 0;
-            add_done();
-        });
+    if (m_stopped || m_has_failed) {
+        m_queue->close(platform::Deadline::max());
+        std::rethrow_exception(m_failure ? m_failure : std::make_exception_ptr(FatalError{"stopped"}));
     }
-    tasks.finish();
 }
 
 void Precompiler::queue_work(ScheduledQueue& queue) {
@@ -255,9 +226,16 @@ void Precompiler::queue_predictions() {
     const auto predict = [this] {
         Items items;
         for (Predictions::Prediction& one : m_predictions->next()) {
-            const Work work = one.work;
-            items.push_back(
-                {work, [this, one = std::move(one)] { run_unless_failed([&] { m_predictions->make(one); }); }});
+            if (const Work work = one.work; is_wanted(work)) {
+                items.push_back({work, [this, one = std::move(one)] {
+                                     run_unless_failed(
+                                         [&] { m_predictions_built += m_predictions->make(one) ? 1 : 0; });
+                                     add_done();
+                                 }});
+            }
+        }
+        if (!items.empty()) {
+            begin(Progress::Phase::compiling, items.size());
         }
         m_queue->add(std::move(items));
         m_is_predicting = false;
@@ -265,30 +243,33 @@ void Precompiler::queue_predictions() {
     m_queue->add({{{.kind = PREHEAT_WORK_PREDICTION}, [this, predict] { run_unless_failed(predict); }}});
 }
 
-// From here on the program's outcome has the stages that are queued, and the verdict of all else.
 void Precompiler::add_items(ScannedProgram& scanned, Items& items) {
-    const Outcome found = std::exchange(scanned.outcome, {});
-    scanned.outcome.verdict = found.verdict == Verdict::left ? Verdict::ready : found.verdict;
-    scanned.outcome.has_work = found.has_work;
-    if (found.needs_source) {
-        const Work work = translation_of(scanned);
-        const uint64_t place = uint64_t{m_context.history.item_of(work, {}).first_use} << 32 | m_translations_queued++;
+    if (const Work work = translation_of(scanned); scanned.outcome.needs_source && is_wanted(work)) {
+        const uint64_t first_use = m_runs_now ? 0 : m_context.history.item_of(work, {}).first_use;
+        const uint64_t place = first_use << 32 | m_translations_queued++;
         m_reader->expect(scanned, place);
         items.push_back(item(work, [this, &scanned, place] { translate_queued(scanned, place); }));
+        ++scanned.queued_items;
         return;
     }
-    for (const VariantStage& stage : found.stages) {
-        if (stage.left) {
-            scanned.outcome.stages.push_back(stage);
-            items.push_back(
-                item(stage_of(scanned, stage.variant), [this, &scanned, stage] { build_queued(scanned, stage); }));
+    for (VariantStage& stage : scanned.outcome.stages) {
+        if (const Work work = stage_of(scanned, stage.variant); stage.left && is_wanted(work)) {
+            items.push_back(item(work, [this, &scanned, &stage] { build_queued(scanned, stage); }));
+            ++scanned.queued_items;
         }
     }
 }
 
 void Precompiler::add_items(StoredPipeline& pipeline, Items& items) {
-    if (pipeline.has_work) {
+    if (pipeline.has_work && is_wanted(build_of(pipeline))) {
         items.push_back({.work = build_of(pipeline), .build_batch = &m_build_batch, .pipeline = &pipeline});
+    } else if (pipeline.has_work) {
+        // The survey may have checked only a sample.
+        items.push_back(item(build_of(pipeline), [this, &pipeline] {
+            m_work_list->note(pipeline,
+                              m_work_list->pipeline_jobs->build_pipeline(pipeline.description, JobMode::check));
+            add_done();
+        }));
     } else if (pipeline.verdict == Verdict::needs_pipeline) {
         for (const Hash& module : m_work_list->pipeline_jobs->modules_of(pipeline.description)) {
             m_awaiting_module.emplace(module, &pipeline);
@@ -299,7 +280,8 @@ void Precompiler::add_items(StoredPipeline& pipeline, Items& items) {
 void Precompiler::add_pipelines_awaiting(const Hash& module, Items& items) {
     while (const auto awaiting = m_awaiting_module.extract(module)) {
         StoredPipeline& pipeline = *awaiting.mapped();
-        if (m_without_code.contains(&pipeline) && m_work_list->pipeline_jobs->has_code_of(pipeline.description)) {
+        const PipelineJobs& jobs = *m_work_list->pipeline_jobs;
+        if (m_without_code.contains(&pipeline) && jobs.has_code(jobs.modules_of(pipeline.description))) {
             --m_tally.needs_pipeline;
             m_tally.needed_anyway -= m_without_code.extract(&pipeline).mapped() ? 1 : 0;
             m_work_list->note(pipeline, {.verdict = Verdict::left, .has_work = true});
@@ -324,14 +306,18 @@ void Precompiler::run_unless_failed(const std::function<void()>& task) {
             task();
         }
     } catch (const std::exception& error) {
-        if (!m_has_failed.exchange(true) && !m_stopped) {
+        if (m_has_failed.exchange(true)) {
+            return;
+        }
+        m_failure = std::current_exception();
+        if (!m_stopped && !m_runs_now) {
             m_context.log.warn("nothing more is precompiled: {}", error.what());
         }
     }
 }
 
 void Precompiler::warn_of_failure(const Outcome& outcome) const {
-    if (outcome.verdict >= Verdict::failed) {
+    if (outcome.verdict >= Verdict::failed && !m_runs_now) {
         m_context.log.warn("{}: not precompiled: {}", outcome.path, outcome.reason);
     }
 }
@@ -339,6 +325,9 @@ void Precompiler::warn_of_failure(const Outcome& outcome) const {
 void Precompiler::translate_queued(ScannedProgram& scanned, uint64_t place) {
     const std::optional<Bytes> source = m_reader->take(scanned, place);
     if (!source) {
+        if (!m_stopped) {
+            m_context.store.erase(ListingCache::key_of(m_work_list->files[scanned.file]));
+        }
         return;
     }
     const Outcome outcome = m_work_list->shader_jobs->process(scanned, *source);
@@ -352,25 +341,26 @@ void Precompiler::translate_queued(ScannedProgram& scanned, uint64_t place) {
     for (const VariantStage& stage : outcome.stages) {
         add_pipelines_awaiting(stage.module, items);
     }
-    --m_tally.left;
-    count(scanned);
-    publish_tally();
+    count_ended_item(scanned);
     enqueue(std::move(items));
 }
 
-void Precompiler::build_queued(ScannedProgram& scanned, const VariantStage& stage) {
-    Outcome built;
-    m_work_list->pipeline_jobs->build_stage(stage, JobMode::build, scanned.paths.front(), built);
-    m_work_list->pipeline_jobs->await_builds(built, scanned.paths.front());
-    warn_of_failure(built);
-    if (built.verdict == Verdict::left) {
-        return;
+void Precompiler::build_queued(ScannedProgram& scanned, VariantStage& stage) {
+    Outcome built = m_work_list->pipeline_jobs->build_stage(stage, JobMode::build);
+    if (!m_runs_now) {
+        m_work_list->pipeline_jobs->await_builds(built, stage.path);
     }
+    warn_of_failure(built);
     const std::lock_guard lock{m_mutex};
     Outcome& outcome = scanned.outcome;
-    outcome.verdict = std::max(outcome.verdict, built.verdict);
-    std::erase_if(outcome.stages, [&](const VariantStage& one) { return one.module == stage.module; });
-    outcome.has_work = !outcome.stages.empty();
+    outcome.add_stage_result(built);
+    stage.left = built.has_work;
+    outcome.has_work = outcome.needs_source || std::ranges::any_of(outcome.stages, &VariantStage::left);
+    count_ended_item(scanned);
+}
+
+void Precompiler::count_ended_item(ScannedProgram& scanned) {
+    m_progress.done += --scanned.queued_items == 0 ? 1 : 0;
     --m_tally.left;
     count(scanned);
     publish_tally();
@@ -380,9 +370,12 @@ size_t Precompiler::build_queued(PipelineBatch& batch) {
     const size_t taken = batch.size();
     size_t next_size = 1;
     run_unless_failed([&] {
-        next_size = build_batch(*m_work_list, batch, [this](StoredPipeline& pipeline) {
-            warn_of_failure(await_builds(pipeline));
+        next_size = m_work_list->build_batch(batch, [this](StoredPipeline& pipeline) {
+            if (!m_runs_now) {
+                warn_of_failure(await_builds(pipeline));
+            }
             const std::lock_guard lock{m_mutex};
+            ++m_progress.done;
             --m_tally.left;
             count(pipeline);
             publish_tally();

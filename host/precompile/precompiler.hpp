@@ -1,16 +1,16 @@
 #pragma once
 #include "host/precompile/checkpoint.hpp"
-#include "host/precompile/pipeline_batches.hpp"
 #include "host/precompile/predict/predictions.hpp"
 #include "host/precompile/program_reader.hpp"
 #include "host/precompile/scheduled_queue.hpp"
+#include "host/precompile/work_list.hpp"
 
 namespace preheat::precompile {
 
 // Translates and builds what the store lacks for one device: a game's programs, its stored pipelines and the
 // predictions that follow from those. Call find_files(), then resume() if you like, and then survey(). After that the
-// work is done in one of two orders: run_now() does it as fast as it can, and queue_work() leaves the order and the
-// pace to a scheduler. [one thread for those calls, any thread for the others]
+// work goes through a ScheduledQueue: run_now() makes one and waits for it, and queue_work() takes one that a scheduler
+// paces. [one thread for those calls, any thread for the others]
 class Precompiler {
 public:
     explicit Precompiler(Context context); // What `context` refers to outlives this object.
@@ -27,7 +27,7 @@ public:
     // does only what that scheduler puts before play.
     void run_now(unsigned jobs, const plugins::SelectedPolicies* before_play);
 
-    // Counts the items by their verdicts. Call it once: after run_now(), or before queue_work().
+    // Counts the items by their verdicts. Call it after run_now(), or before queue_work().
     Tally count();
     // `queue` is closed before this object ends.
     void queue_work(ScheduledQueue& queue);
@@ -49,7 +49,6 @@ public:
     [[nodiscard]] WorkList& work_list() { return *m_work_list; }
 
 private:
-    using IsWanted = std::function<bool(const Work&)>;
     using Items = std::vector<ScheduledQueue::Item>;
     struct alignas(uint64_t) Share {
         uint32_t ready;
@@ -58,8 +57,7 @@ private:
 
     void begin(Progress::Phase phase, uint64_t total);
     void add_done();
-    void run_programs(unsigned jobs, const IsWanted& is_wanted);
-    void run_predictions(unsigned jobs, const IsWanted& is_wanted);
+    [[nodiscard]] bool is_wanted(const Work& work) const;
     Outcome await_builds(StoredPipeline& pipeline);
 
     // The caller of these holds m_mutex.
@@ -69,13 +67,15 @@ private:
     void add_items(ScannedProgram& scanned, Items& items);
     void add_items(StoredPipeline& pipeline, Items& items);
     void add_pipelines_awaiting(const Hash& module, Items& items);
+    void count_ended_item(ScannedProgram& scanned);
 
     void enqueue(Items items);
     void queue_predictions();
+    void wait_for_queue();
     ScheduledQueue::Item item(const Work& work, std::function<void()> task);
     void run_unless_failed(const std::function<void()>& task);
     void translate_queued(ScannedProgram& scanned, uint64_t place);
-    void build_queued(ScannedProgram& scanned, const VariantStage& stage);
+    void build_queued(ScannedProgram& scanned, VariantStage& stage);
     size_t build_queued(PipelineBatch& batch);
     void warn_of_failure(const Outcome& outcome) const;
 
@@ -88,12 +88,16 @@ private:
     std::atomic<uint64_t> m_predictions_built = 0;
     bool m_all_was_done = false;
 
+    // Under run_now() no job waits for another's build or logs a failure. The caller learns of both after count().
+    bool m_runs_now = false;
+    const plugins::SelectedPolicies* m_before_play = nullptr;
     ScheduledQueue* m_queue = nullptr;
     const ScheduledQueue::BuildBatch m_build_batch = [this](PipelineBatch& batch) { return build_queued(batch); };
     std::atomic<bool> m_has_queued = false;
     std::atomic<bool> m_is_predicting = false;
     std::atomic<bool> m_has_failed =
         false; // Results may be lost, so no more work is done and no checkpoint is written.
+    std::exception_ptr m_failure;
     std::atomic<uint64_t> m_queued_items = 0;
     std::atomic<uint64_t> m_changes = 0;
     std::atomic<Share> m_share = Share{0, 1};

@@ -2,24 +2,14 @@
 
 namespace preheat::precompile {
 
-constexpr size_t programs_per_reading = 4096;
+constexpr size_t programs_per_reading = 65536;
+// Threads that start together ask in any order, so a reading also has some programs before the one that was asked for.
+constexpr ptrdiff_t earlier_programs = 64;
 constexpr size_t max_buffered_bytes = 64 << 20;
 
 ProgramReader::ProgramReader(const plugins::Translators& translators, std::span<const std::filesystem::path> files,
                              std::stop_token stop)
     : m_scanner(translators, {}, std::move(stop)), m_files(files) {}
-
-std::vector<std::string> ProgramReader::read(size_t file, Wanted& wanted, const Visit& visit) const {
-    std::vector<std::string> members;
-    members.reserve(wanted.size());
-    for (const auto& [program, scanned] : wanted) {
-        members.push_back(scanned->place.member);
-    }
-    return m_scanner.read(m_files[file], members, [&](const scan::Place&, const Program& program) {
-        const auto found = wanted.extract(program.id);
-        return (!found || visit(*found.mapped(), program.bytes)) && !wanted.empty();
-    });
-}
 
 void ProgramReader::expect(ScannedProgram& scanned, uint64_t place) {
     const std::lock_guard lock{m_mutex};
@@ -29,7 +19,7 @@ void ProgramReader::expect(ScannedProgram& scanned, uint64_t place) {
 std::optional<Bytes> ProgramReader::take(const ScannedProgram& scanned, uint64_t place) {
     const std::lock_guard lock{m_mutex};
     Expected& of_file = m_expected.at(scanned.file);
-    if (!m_buffered.contains(&scanned)) {
+    if (!m_buffered.contains(&scanned) && !m_problems.contains(scanned.file)) {
         fill_buffer(of_file, of_file.find(place));
     }
     of_file.erase(place);
@@ -38,25 +28,34 @@ std::optional<Bytes> ProgramReader::take(const ScannedProgram& scanned, uint64_t
     return buffered ? std::optional{std::move(buffered.mapped())} : std::nullopt;
 }
 
-void ProgramReader::fill_buffer(const Expected& of_file, Expected::const_iterator first) {
+void ProgramReader::fill_buffer(const Expected& of_file, Expected::const_iterator asked_entry) {
     if (m_buffered_bytes > max_buffered_bytes / 2 && of_file.size() > 1) {
         m_buffered.clear();
         m_buffered_bytes = 0;
     }
-    const ScannedProgram* asked = first->second;
-    Wanted wanted;
-    for (auto next = first; next != of_file.end() && wanted.size() != programs_per_reading; ++next) {
+    const ScannedProgram* asked = asked_entry->second;
+    std::map<ProgramId, const ScannedProgram*> wanted;
+    std::vector<std::string> members;
+    for (auto next = std::ranges::prev(asked_entry, earlier_programs, of_file.begin());
+         next != of_file.end() && wanted.size() != programs_per_reading; ++next) {
         if (!m_buffered.contains(next->second)) {
             wanted.emplace(next->second->program, next->second);
+            members.push_back(next->second->place.member);
         }
     }
-    read(asked->file, wanted, [&](const ScannedProgram& scanned, ByteView source) {
-        if (&scanned == asked || m_buffered_bytes < max_buffered_bytes) {
-            m_buffered.emplace(&scanned, source);
-            m_buffered_bytes += source.size();
+    const std::filesystem::path& file = m_files[asked->file];
+    const auto problems = m_scanner.read(file, members, [&](const scan::Place&, const Program& program) {
+        if (const auto found = wanted.extract(program.id);
+            found && (found.mapped() == asked || m_buffered_bytes < max_buffered_bytes)) {
+            m_buffered.emplace(found.mapped(), program.bytes);
+            m_buffered_bytes += program.bytes.size();
         }
-        return !m_buffered.contains(asked) || m_buffered_bytes < max_buffered_bytes;
+        return !wanted.empty() && (!m_buffered.contains(asked) || m_buffered_bytes < max_buffered_bytes);
     });
+    if (!m_buffered.contains(asked)) {
+        m_problems[asked->file] =
+            problems.empty() ? format("{}: changed during the run", file.string()) : problems.front();
+    }
 }
 
 } // namespace preheat::precompile

@@ -24,7 +24,13 @@ std::function<preheat_machine()> machine_readings() {
 }
 
 ScheduledQueue::ScheduledQueue(const plugins::Policies& policies, const Log& log, Callbacks callbacks)
-    : m_policies(policies), m_log(log), m_callbacks(std::move(callbacks)) {
+    : m_policies(&policies), m_log(log), m_callbacks(std::move(callbacks)) {
+    const std::lock_guard lock{m_mutex};
+    m_threads.emplace_back([this] { work(); });
+}
+
+ScheduledQueue::ScheduledQueue(unsigned jobs, const Log& log, std::function<bool()> must_pause)
+    : m_jobs(jobs), m_log(log), m_callbacks{.must_pause = std::move(must_pause)} {
     const std::lock_guard lock{m_mutex};
     m_threads.emplace_back([this] { work(); });
 }
@@ -51,16 +57,9 @@ void ScheduledQueue::set_playing(bool playing) {
     ask_for_decision();
 }
 
-void ScheduledQueue::set_player_location(PlayerLocation player) {
+void ScheduledQueue::rank_again(std::optional<PlayerLocation> player) {
     const std::lock_guard lock{m_mutex};
-    m_player = std::move(player);
-    m_stale_ranks = true;
-    m_progress.finished_for.reset();
-    ask_for_decision();
-}
-
-void ScheduledQueue::rank_again() {
-    const std::lock_guard lock{m_mutex};
+    m_player = std::move(player).value_or(m_player);
     m_stale_ranks = true;
     m_progress.finished_for.reset();
     ask_for_decision();
@@ -77,9 +76,11 @@ ScheduledQueue::BeforePlay ScheduledQueue::before_play(std::chrono::milliseconds
     return m_progress;
 }
 
-void ScheduledQueue::rank(Ranked item, const plugins::SelectedPolicies& choice, const PlayerLocation& player) {
-    const preheat_work_item facts = m_callbacks.item_of(item.item.work, player);
-    const preheat_placement placement = choice.place(facts);
+void ScheduledQueue::rank(Ranked item, const plugins::SelectedPolicies* choice, const PlayerLocation& player) {
+    const Work& work = item.item.work;
+    const preheat_work_item facts = choice != nullptr ? m_callbacks.item_of(work, player) : preheat_work_item{};
+    const preheat_placement placement =
+        choice != nullptr ? choice->place(facts) : preheat_placement{1, work.kind == PREHEAT_WORK_STAGE ? 0 : 1};
     item.rank = placement.rank;
     item.first_use = facts.first_use;
     // Only play makes links, and the next play makes its own.
@@ -114,21 +115,21 @@ std::optional<ScheduledQueue::Next> ScheduledQueue::decide(std::unique_lock<std:
     const bool playing = m_playing;
     lock.unlock();
 
-    uint32_t allowed = 0;
+    uint32_t allowed = m_jobs;
     try {
-        const auto choice = m_policies.current();
-        if (const Hash scheduler = choice->scheduler_identity();
+        const auto choice = m_policies != nullptr ? m_policies->current() : nullptr;
+        if (const Hash scheduler = choice ? choice->scheduler_identity() : Hash{};
             std::exchange(m_ranked_for, scheduler) != scheduler || stale) {
             for (auto& heap : std::array{std::exchange(m_before_play, {}), std::exchange(m_during_play, {})}) {
                 for (Ranked& item : heap) {
-                    rank(std::move(item), *choice, player);
+                    rank(std::move(item), choice.get(), player);
                 }
             }
         }
         for (Item& item : arrived) {
-            rank({std::move(item), m_arrivals++}, *choice, player);
+            rank({std::move(item), m_arrivals++}, choice.get(), player);
         }
-        if (!m_before_play.empty() || !m_during_play.empty()) {
+        if (choice && (!m_before_play.empty() || !m_during_play.empty())) {
             preheat_machine machine = m_callbacks.machine();
             machine.playing = playing ? 1 : 0;
             allowed = choice->workers(machine);
@@ -145,9 +146,9 @@ std::optional<ScheduledQueue::Next> ScheduledQueue::decide(std::unique_lock<std:
     m_progress.finished_for = m_progress.left == 0 ? std::optional{m_ranked_for} : std::nullopt;
     m_decided.notify_all();
 
-    const bool behind =
+    const bool is_during_play =
         playing && !m_during_play.empty() && (m_before_play.empty() || m_before_play.front() < m_during_play.front());
-    std::vector<Ranked>& heap = behind ? m_during_play : m_before_play;
+    std::vector<Ranked>& heap = is_during_play ? m_during_play : m_before_play;
     if (m_closing || heap.empty() || m_running >= allowed || m_callbacks.must_pause()) {
         return std::nullopt;
     }

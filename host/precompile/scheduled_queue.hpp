@@ -22,6 +22,8 @@ public:
 
     // The references outlive this object.
     ScheduledQueue(const plugins::Policies& policies, const Log& log, Callbacks callbacks);
+    // Without a scheduler, all items go before play and run on `jobs` threads: stages first, and else as they came.
+    ScheduledQueue(unsigned jobs, const Log& log, std::function<bool()> must_pause);
     ~ScheduledQueue();
 
     // Builds the pipelines, and leaves in `batch` those that it has queued again. Returns how many pipelines the
@@ -39,9 +41,9 @@ public:
 
     // While the player waits, only what goes before play is run.
     void set_playing(bool playing);
-    void set_player_location(PlayerLocation player);
+    void set_player_location(PlayerLocation player) { rank_again(std::move(player)); }
     // Call this when the history has changed.
-    void rank_again();
+    void rank_again(std::optional<PlayerLocation> player = {});
     // Call this when the scheduler or the results of the callbacks may have changed.
     void wake();
 
@@ -80,10 +82,11 @@ private:
     void work();
     std::optional<Next> decide(std::unique_lock<std::mutex>& lock, size_t batch_size);
     static Next take_next(std::vector<Ranked>& heap, size_t batch_size);
-    void rank(Ranked item, const plugins::SelectedPolicies& choice, const PlayerLocation& player);
+    void rank(Ranked item, const plugins::SelectedPolicies* choice, const PlayerLocation& player);
     void ask_for_decision();
 
-    const plugins::Policies& m_policies;
+    const plugins::Policies* const m_policies = nullptr;
+    const unsigned m_jobs = 0;
     const Log& m_log;
     const Callbacks m_callbacks;
 

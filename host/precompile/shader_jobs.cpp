@@ -57,8 +57,7 @@ void ShaderJobs::keep_as_shipped(const Hash& module, std::optional<ByteView> sou
     }
 }
 
-Outcome ShaderJobs::process(const ScannedProgram& scanned, std::optional<ByteView> source,
-                            const std::function<bool(uint32_t variant)>& wanted) const {
+Outcome ShaderJobs::process(const ScannedProgram& scanned, std::optional<ByteView> source) const {
     const Coverage& coverage = m_context.coverage;
     const bool builds_variants = scanned.program.stage == PREHEAT_STAGE_COMPUTE ? coverage.builds_compute_variants
                                                                                 : coverage.builds_graphics_variants;
@@ -97,8 +96,10 @@ Outcome ShaderJobs::process(const ScannedProgram& scanned, std::optional<ByteVie
                     "the game has its own layouts, so a stage is only built in the pipelines that it declares");
                 outcome.stages.push_back({stage->module, variant});
             } else if (modules.insert(stage->module).second) {
-                const JobMode mode = wanted && wanted(variant) ? JobMode::build : JobMode::check;
-                m_pipeline_jobs->build_stage({stage->module, variant}, mode, path, outcome);
+                VariantStage& added = outcome.stages.emplace_back(VariantStage{stage->module, variant, path});
+                const Outcome checked = m_pipeline_jobs->build_stage(added, JobMode::check);
+                added.left = checked.has_work;
+                outcome.add_stage_result(checked);
             }
         };
         try {

@@ -12,18 +12,18 @@ struct ScannedProgram {
     size_t file = 0;
     scan::Place place;
     Outcome outcome;
+    uint32_t queued_items = 0;
 };
 
-// Translates a program's variants with the default answers, stores them, and has their stages built. A translation that
+// Translates a program's variants with the default answers, stores them, and checks which are built. A translation that
 // failed is not tried again until its program, its translator or an answer changes. [any thread]
 class ShaderJobs {
 public:
     // Both outlive this object. Without `pipeline_jobs` there is no device, and a translated program counts as left.
     ShaderJobs(const Context& context, PipelineJobs* pipeline_jobs, bool retry_failed);
 
-    // Translates only if it is given the `source`, and builds only the variants that are `wanted`.
-    [[nodiscard]] Outcome process(const ScannedProgram& scanned, std::optional<ByteView> source,
-                                  const std::function<bool(uint32_t variant)>& wanted = {}) const;
+    // Translates only if it is given the `source`. It builds nothing.
+    [[nodiscard]] Outcome process(const ScannedProgram& scanned, std::optional<ByteView> source) const;
 
 private:
     // Why a variant has no stage.

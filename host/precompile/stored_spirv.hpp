@@ -21,26 +21,15 @@ public:
 
     [[nodiscard]] std::span<const vulkan::ModuleCode> modules() const { return m_modules; }
 
-    // Throws as the constructor does, without decoding a module.
-    static void require_stored(const translate::Stages& stages, const vulkan::BuildUnit& unit) {
-        for (const Hash& module : unit.modules) {
-            if (!stages.holds({module})) {
-                throw vulkan::NeedsPipeline{why_lost};
-            }
-        }
-    }
-
     static Bytes spirv_of(const translate::Stages& stages, const Hash& module) {
         auto spirv = stages.spirv(module);
         if (!spirv) {
-            throw vulkan::NeedsPipeline{why_lost};
+            throw vulkan::NeedsPipeline{"its SPIR-V is no longer in the cache, until the game asks for it again"};
         }
         return std::move(*spirv);
     }
 
 private:
-    static constexpr const char* why_lost = "its SPIR-V is no longer in the cache, until the game asks for it again";
-
     std::vector<Bytes> m_spirv;
     std::vector<vulkan::ModuleCode> m_modules;
 };

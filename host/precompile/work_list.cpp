@@ -8,6 +8,7 @@
 #include "host/shaders/scan/walk.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace preheat::precompile {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 // Checking one pipeline takes less time than waking a thread.
 constexpr size_t pipelines_per_task = 128;
 constexpr size_t sample_length = 8;
+constexpr size_t max_batch_size = 64;
 
 // The result does not depend on how the paths are spelled.
 Hash version_of(std::span<const std::filesystem::path> files) {
@@ -140,6 +142,47 @@ void WorkList::check_pipelines(size_t first, size_t end, bool sample_only) {
         }
         left_in_a_row = pipeline.verdict == Verdict::left ? left_in_a_row + 1 : 0;
     }
+}
+
+void WorkList::sort_by_first_use() {
+    const auto name = [](const StoredPipeline& one) { return one.description.short_form(); };
+    std::ranges::sort(pipelines, {}, name);
+    // The History would load all its entries into memory.
+    m_context.store.for_each(store::tables::history, [&](const Hash& subject, ByteView stored) {
+        const auto found = std::ranges::lower_bound(pipelines, subject.short_form(), {}, name);
+        if (found != pipelines.end() && found->description == subject) {
+            found->first_use = unpack<HistoryEntry>(stored).first_use;
+        }
+    });
+    std::ranges::sort(pipelines, {}, &StoredPipeline::first_use);
+}
+
+size_t WorkList::build_batch(PipelineBatch& batch, const std::function<void(StoredPipeline&)>& done) {
+    const auto quick_until = std::chrono::steady_clock::now() + Executor::batch_time;
+    const auto was_quick = [&] { return std::chrono::steady_clock::now() < quick_until; };
+    const PipelineBatch taken = std::exchange(batch, {});
+    const size_t larger = std::min(2 * taken.size(), max_batch_size);
+    if (StoredPipeline& only = *taken.front(); taken.size() == 1) {
+        note(only, pipeline_jobs->build_pipeline(only.description, JobMode::build));
+        const bool grows =
+            only.verdict == Verdict::ready && was_quick() && pipeline_jobs->can_be_batched(only.description);
+        done(only);
+        return grows ? larger : 1;
+    }
+    std::vector<Hash> descriptions(taken.size());
+    std::ranges::transform(taken, descriptions.begin(), &StoredPipeline::description);
+    const std::vector<Hash> built = pipeline_jobs->build_batch(descriptions);
+    auto next_built = built.begin();
+    for (StoredPipeline* pipeline : taken) {
+        if (next_built != built.end() && *next_built == pipeline->description) {
+            ++next_built;
+            note(*pipeline, {});
+            done(*pipeline);
+        } else {
+            batch.push_back(pipeline);
+        }
+    }
+    return batch.empty() && was_quick() ? larger : 1;
 }
 
 void WorkList::note(StoredPipeline& pipeline, Outcome outcome) {

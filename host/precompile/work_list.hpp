@@ -9,7 +9,7 @@ namespace preheat::precompile {
 // A game may have very many of these, so WorkList keeps an Outcome only for those that have a reason or await a build.
 struct StoredPipeline {
     Hash description;
-    uint32_t first_use = UINT32_MAX; // Only build_by_first_use() fills this in, to sort by it.
+    uint32_t first_use = UINT32_MAX; // Only sort_by_first_use() fills this in.
     PipelineOrigin origin = PipelineOrigin::unknown;
     Verdict verdict = Verdict::left;
     bool has_work = true;
@@ -19,6 +19,8 @@ struct StoredPipeline {
         return origin == PipelineOrigin::inherited && verdict == Verdict::unsupported;
     }
 };
+
+using PipelineBatch = std::vector<StoredPipeline*>;
 
 // What there is to precompile: the programs in a game's files and the stored pipelines, each with how far it has come.
 // Call list_files() and check() in this order. [one thread]
@@ -39,6 +41,11 @@ public:
     // a long series that has no data. One of those counts as left until it is built, even if it needs nothing or cannot
     // be built.
     void check(unsigned jobs, bool sample_only = false);
+    void sort_by_first_use();
+    // Builds pipelines, notes their outcomes, and calls `done` for each. Those that stay in `batch` must be built in
+    // batches of one, which never leave any. Returns the size of this thread's next batch, which grows while builds are
+    // quick: going to a worker process and back costs more than a driver's hit in its own cache. [any thread]
+    size_t build_batch(PipelineBatch& batch, const std::function<void(StoredPipeline&)>& done);
     // Keeps the outcome for outcome_of(). [any thread, for different pipelines]
     void note(StoredPipeline& pipeline, Outcome outcome);
     // Returns what note() was last given for the pipeline.

@@ -38,8 +38,12 @@ bool belongs_to_database(std::string_view name, std::string_view database) {
 
 enum class Purpose { measuring, removing };
 
-// A file is another plugin's if that plugin's name follows the prefix. In a folder that has no other files, the prefix
-// alone is enough to be measured, and to be removed too while such a plugin is in use.
+bool is_named_after_cache_plugin(std::string_view name, const Setup& setup) {
+    return std::ranges::any_of(setup.catalog().plugins(), [&](const plugins::Plugin& plugin) {
+        return plugin.kind == PREHEAT_KIND_CACHE && name.starts_with(std::string{prefix} + plugin.name);
+    });
+}
+
 void add_cache_files(const fs::path& folder, const Setup& setup, Purpose purpose, std::vector<fs::path>& files) {
     const config::Setting& backend = config::host_settings().cache_backend;
     const std::string database = std::string{prefix} + backend.fallback;
@@ -51,15 +55,15 @@ void add_cache_files(const fs::path& folder, const Setup& setup, Purpose purpose
         }
     }
     const bool has_database = !names.empty() && has_default_cache(folder / database);
-    const bool takes_all =
-        (setup.config().text(backend) != backend.fallback || (has_database && purpose == Purpose::measuring)) &&
-        std::ranges::all_of(names, [](auto& name) { return name.starts_with(prefix); });
+    // Another plugin may put anything after the prefix. The prefix is trusted only in a folder that has no other files:
+    // while such a plugin is selected, or for measuring what one has left beside the default plugin's database.
+    const bool all_have_prefix = std::ranges::all_of(names, [](auto& name) { return name.starts_with(prefix); });
+    const bool uses_other_plugin = setup.config().text(backend) != backend.fallback;
+    const bool trusts_prefix =
+        all_have_prefix && (uses_other_plugin || (has_database && purpose == Purpose::measuring));
     for (const std::string& name : names) {
-        const bool is_plugins =
-            takes_all || std::ranges::any_of(setup.catalog().plugins(), [&](const plugins::Plugin& plugin) {
-                return plugin.kind == PREHEAT_KIND_CACHE && name.starts_with(std::string{prefix} + plugin.name);
-            });
-        if (name.starts_with(database) ? has_database && belongs_to_database(name, database) : is_plugins) {
+        if (name.starts_with(database) ? has_database && belongs_to_database(name, database)
+                                       : trusts_prefix || is_named_after_cache_plugin(name, setup)) {
             files.push_back(folder / name);
         }
     }

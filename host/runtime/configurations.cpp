@@ -16,7 +16,7 @@ constexpr uint64_t plays_until_unused_one_retires = 20;
 constexpr size_t max_targets = 6;
 constexpr size_t max_stored_configurations = 24;
 
-// Its pipelines are then of no known origin.
+// Erases a configuration. Its pipelines are then of no known origin.
 void forget(store::Store& store, const Hash& configuration) {
     std::vector<store::Key> keys;
     store.for_each(tables::origins, [&](const Hash& key, ByteView origin) {
@@ -39,15 +39,6 @@ void make_room(store::Store& store, const std::map<Hash, ConfigurationUse>& uses
         return std::pair{largest != pipelines.end() && largest->first == one.first, one.second.play};
     });
     forget(store, oldest->first);
-}
-
-std::vector<Target> played_under_layer(store::Store& store) {
-    std::map<Hash, ConfigurationUse> uses = configuration_uses(store);
-    std::vector<Target> played;
-    store.for_each(tables::configurations, [&](const Hash& name, ByteView stored) {
-        played.push_back({unpack<vulkan::DeviceConfiguration>(stored), {.configuration = name}, uses[name]});
-    });
-    return played;
 }
 
 bool have_same_names(const vulkan::DeviceChoice& one, const vulkan::DeviceChoice& other) {
@@ -98,7 +89,7 @@ private:
                    : one.configuration->executable == other.configuration->executable;
     }
 
-    // An archive's is a guess, which any play improves on. Preheat 1.0 stored only the features that it knew.
+    // An archive's device is a guess, which any play improves on. Preheat 1.0 stored only the features that it knew.
     [[nodiscard]] bool is_replaced(const vulkan::DeviceChoice& choice) const {
         return choice.partial ||
                (choice.unmodified && std::ranges::any_of(m_all, [&](const Target& played) {
@@ -198,7 +189,11 @@ Hash note_use(store::Store& store, const vulkan::DeviceConfiguration& configurat
 }
 
 std::vector<Target> targets_of(store::Store& store) {
-    std::vector<Target> played = played_under_layer(store);
+    std::map<Hash, ConfigurationUse> uses = configuration_uses(store);
+    std::vector<Target> played;
+    store.for_each(tables::configurations, [&](const Hash& name, ByteView stored) {
+        played.push_back({unpack<vulkan::DeviceConfiguration>(stored), {.configuration = name}, uses[name]});
+    });
     std::optional<vulkan::DeviceConfiguration> chosen = chosen_configuration(store);
     if (played.empty()) {
         // Preheat 1.0 has noted the executable there.

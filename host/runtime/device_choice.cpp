@@ -25,22 +25,18 @@ void put_if_changed(store::Store& store, const store::Key& key, Bytes value) {
 
 } // namespace
 
-std::optional<vulkan::DeviceChoice> stored_device_choice(store::Store& store) {
-    const auto stored = store.get(choice_key);
-    return stored ? std::optional{unpack<vulkan::DeviceChoice>(*stored)} : std::nullopt;
-}
-
 std::optional<vulkan::DeviceConfiguration> chosen_configuration(store::Store& store) {
-    std::optional<vulkan::DeviceChoice> choice = stored_device_choice(store);
+    const auto choice = store.get(choice_key);
     if (!choice) {
         return std::nullopt;
     }
-    const auto stored = choice->unmodified ? std::nullopt : store.get(environment_key);
-    if (!stored) {
-        return vulkan::DeviceConfiguration{std::move(*choice)};
+    vulkan::DeviceConfiguration configuration{unpack<vulkan::DeviceChoice>(*choice)};
+    if (const auto stored = configuration.choice.unmodified ? std::nullopt : store.get(environment_key)) {
+        auto [executable, variables] = unpack<Environment>(*stored);
+        configuration.executable = std::move(executable);
+        configuration.variables = std::move(variables);
     }
-    auto [executable, variables] = unpack<Environment>(*stored);
-    return vulkan::DeviceConfiguration{std::move(*choice), std::move(executable), std::move(variables)};
+    return configuration;
 }
 
 void remember_device_choice(store::Store& store, const vulkan::DeviceChoice& choice) {

@@ -6,8 +6,7 @@
 
 namespace preheat::runtime {
 
-std::optional<vulkan::DeviceChoice> stored_device_choice(store::Store& store);
-// The same, with the environment of an embedding game.
+// For an embedding game, the result also has the environment.
 std::optional<vulkan::DeviceConfiguration> chosen_configuration(store::Store& store);
 
 // Unless `choice` is an unmodified game's, this process is the game, and its environment is stored too.

@@ -83,7 +83,7 @@ void Game::save() noexcept {
         save_figures();
         m_store.flush();
     } catch (const std::exception& error) {
-        // The store has told of a failed write.
+        // The store has already warned of a failed write.
         m_setup.log().info("this run's figures are not saved: {}", error.what());
     }
 }
@@ -93,8 +93,8 @@ void Game::save_figures() {
     m_resolver.counters().save(m_store);
 }
 
-std::optional<translate::Resolved> Game::resolve(const Program& program, const Answerer& game,
-                                                 const std::filesystem::path& path, bool may_translate) {
+std::optional<translate::Resolved> Game::resolve(const Program& program, const Answerer& game, bool may_translate,
+                                                 const std::filesystem::path& path) {
     std::string refusal;
     const auto answer = [&](const Question& question) {
         Answer given = game(question);
@@ -119,10 +119,6 @@ std::optional<translate::Resolved> Game::resolve(const Program& program, const A
     }
 }
 
-std::optional<translate::Resolved> Game::resolve(const Program& program, const Answerer& game, bool may_translate) {
-    return resolve(program, game, {}, may_translate);
-}
-
 std::optional<translate::Resolved> Game::resolve_file(const std::filesystem::path& path, const Answerer& game,
                                                       bool may_translate) {
     const auto place = scan::split_path(path);
@@ -142,23 +138,10 @@ std::optional<translate::Resolved> Game::resolve_file(const std::filesystem::pat
         refuse("{}: holds several programs; pass the one that you mean to preheat_resolve", path.string());
     }
     try {
-        return resolve({programs.begin()->first, programs.begin()->second}, game, path, may_translate);
+        return resolve({programs.begin()->first, programs.begin()->second}, game, may_translate, path);
     } catch (const Error& error) {
         throw Error{format("{}: {}", path.string(), error.what()), error.code()};
     }
-}
-
-std::vector<std::filesystem::path> Game::remembered_roots() {
-    std::vector<std::filesystem::path> roots;
-    for (std::filesystem::path& root : stored_roots(m_store)) {
-        if (std::error_code ignored; std::filesystem::exists(root, ignored)) {
-            roots.push_back(std::move(root));
-        } else {
-            m_setup.log().warn("{}: was precompiled before, and is not there now", root.string());
-        }
-    }
-    std::ranges::sort(roots);
-    return roots;
 }
 
 std::vector<std::filesystem::path> Game::roots_for(std::vector<std::filesystem::path> roots) {
@@ -168,7 +151,18 @@ std::vector<std::filesystem::path> Game::roots_for(std::vector<std::filesystem::
             m_store.put_if_absent({store::tables::roots, hash_bytes(full)}, full);
         }
     }
-    return roots.empty() ? remembered_roots() : std::move(roots);
+    if (!roots.empty()) {
+        return roots;
+    }
+    for (std::filesystem::path& root : stored_roots(m_store)) {
+        if (std::error_code ignored; std::filesystem::exists(root, ignored)) {
+            roots.push_back(std::move(root));
+        } else {
+            m_setup.log().warn("{}: was precompiled before, and is not there now", root.string());
+        }
+    }
+    std::ranges::sort(roots);
+    return roots;
 }
 
 std::vector<std::string> Game::import_shipped_lists() {
@@ -200,10 +194,6 @@ precompile::Context Game::context(precompile::Executor& executor, const Target& 
             m_setup.log(),
             coverage_of(m_setup.config(), took_our_layouts().value_or(true), predicts),
             target.selection};
-}
-
-precompile::Summary Game::precompile(precompile::Options options, precompile::Executor& executor) {
-    return precompile(std::move(options), std::array{context(executor)});
 }
 
 precompile::Summary Game::precompile(precompile::Options options, std::span<const precompile::Context> devices) {

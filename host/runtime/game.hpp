@@ -30,8 +30,9 @@ public:
     [[nodiscard]] precompile::Context context(precompile::Executor& executor, const Target& target);
 
     // `game` may reply PREHEAT_REPLY_DEFAULT. Without `may_translate` they give none rather than run a translator or
-    // search an archive.
-    std::optional<translate::Resolved> resolve(const Program& program, const Answerer& game, bool may_translate);
+    // search an archive. Includes are looked for beside `path`.
+    std::optional<translate::Resolved> resolve(const Program& program, const Answerer& game, bool may_translate,
+                                               const std::filesystem::path& path = {});
     std::optional<translate::Resolved> resolve_file(const std::filesystem::path& path, const Answerer& game,
                                                     bool may_translate);
     void save_figures();
@@ -42,7 +43,6 @@ public:
     void expect_roots(std::span<const std::filesystem::path> roots) { m_defaults.add_scanned(roots); }
     // Imports the lists that shaders.lists names, and returns the problems.
     [[nodiscard]] std::vector<std::string> import_shipped_lists();
-    precompile::Summary precompile(precompile::Options options, precompile::Executor& executor);
     precompile::Summary precompile(precompile::Options options, std::span<const precompile::Context> devices);
 
     // Prunes the cache to a little under cache.limit_mib, and returns how many entries were erased.
@@ -60,9 +60,6 @@ public:
     void remember_layouts(bool took_ours);
 
 private:
-    std::optional<translate::Resolved> resolve(const Program& program, const Answerer& game,
-                                               const std::filesystem::path& path, bool may_translate);
-    [[nodiscard]] std::vector<std::filesystem::path> remembered_roots();
     [[nodiscard]] std::optional<bool> took_our_layouts();
     // Returns cache.limit_mib divided by the cache's size on disk.
     [[nodiscard]] double share_that_fits() const;

@@ -20,7 +20,7 @@ store::Key other_name_key(std::string_view name) {
     return {store::tables::launches, hash_of("other name", name)};
 }
 
-// A prefix has a link for each drive.
+// A Wine prefix has a symbolic link for each drive letter.
 std::string path_outside_wine(std::string path) {
     std::ranges::replace(path, '\\', '/');
     if (path.size() > 2 && path[1] == ':') {

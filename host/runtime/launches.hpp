@@ -30,7 +30,8 @@ void note_last_command(store::Store& store, const std::string& launch_name);
 bool has_other_name(store::Store& store, std::string_view name);
 void note_other_name(store::Store& store, std::string_view name);
 
-// The one that the player has chosen. Neither a scheduler nor a plugin set may choose that draws are left out.
+// Returns the draw policy that the player has chosen. Neither a scheduler nor a plugin set may choose that draws are
+// left out.
 std::string draw_policy_under_layer(const plugins::SelectedPolicies& choice);
 
 // Steam's app id, if this process runs under Steam as one of its games.
@@ -40,7 +41,7 @@ std::string name_of_executable(std::string_view path);
 bool is_windows_executable(std::string_view path);
 // Whether a process that runs `program` is one of Wine's.
 bool is_wine(const std::filesystem::path& program);
-// Of a process that runs `program` with these arguments.
+// Returns Launch::executable for a process that runs `program` with these arguments.
 std::string executable_of(const std::filesystem::path& program, std::span<const std::string> arguments);
 
 } // namespace preheat::runtime

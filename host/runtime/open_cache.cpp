@@ -36,23 +36,21 @@ void tell_of_damage(const Setup& setup, const std::set<std::filesystem::path>& s
     }
 }
 
-// None if the folder cannot be made, as in a sandbox that hides the user's data folder.
-std::optional<store::Backend> open_recordings(const Setup& setup, const plugins::Plugin& plugin) {
+std::unique_ptr<store::Backend> with_recordings(store::Backend cache, const Setup& setup,
+                                                const plugins::Plugin& plugin) {
+    std::optional<store::Backend> recordings;
     try {
-        return store::Backend{plugin, setup.config(), setup.recordings_folder()};
+        if (setup.recordings_folder() != setup.cache_folder()) {
+            recordings.emplace(plugin, setup.config(), setup.recordings_folder());
+        }
     } catch (const Error& error) {
+        // The folder cannot be made in a sandbox that hides the user's data folder.
         if (std::error_code ignored; exists(setup.recordings_folder(), ignored)) {
             throw;
         }
         setup.log().warn("Recordings stay in {} until they can be moved: {}", setup.cache_folder().string(),
                          error.what());
-        return std::nullopt;
     }
-}
-
-std::unique_ptr<store::Backend> with_recordings(store::Backend cache, const Setup& setup,
-                                                const plugins::Plugin& plugin) {
-    auto recordings = setup.recordings_folder() != setup.cache_folder() ? open_recordings(setup, plugin) : std::nullopt;
     if (!recordings) {
         return std::make_unique<store::Backend>(std::move(cache));
     }

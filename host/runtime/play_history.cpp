@@ -11,7 +11,7 @@ namespace {
 
 namespace tables = store::tables;
 
-// More than one, because a device that is still open may yet turn out to overlap a later one.
+// More than one is kept, because a device that is still open may yet turn out to overlap a later one.
 constexpr size_t earlier_plays_kept = 2;
 constexpr store::Key key_of_1_0{tables::last_play, {}};
 
@@ -60,7 +60,7 @@ std::vector<Rows> stored_plays(store::Store& store) {
     return plays;
 }
 
-// Empty if the last play was under Preheat 1.0, whose one row every later play erases.
+// Returns no rows if the last play was under Preheat 1.0, whose one row every later play erases.
 Rows rows_of_last_play(store::Store& store) {
     auto plays = store.holds(key_of_1_0) ? std::vector<Rows>{} : stored_plays(store);
     return plays.empty() ? Rows{} : std::move(plays.front());

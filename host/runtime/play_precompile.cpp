@@ -19,12 +19,6 @@ PlayPrecompile::~PlayPrecompile() {
     close(platform::Deadline::max());
 }
 
-void PlayPrecompile::set_start(Start start) {
-    const std::lock_guard lock{m_mutex};
-    m_start = std::max(m_start.load(), start);
-    m_start_changed.notify_all();
-}
-
 void PlayPrecompile::start(std::vector<std::filesystem::path> roots, const Progress& progress) {
     for (std::filesystem::path& root : roots) {
         if (std::error_code ignored; !exists(root, ignored)) {
@@ -32,10 +26,9 @@ void PlayPrecompile::start(std::vector<std::filesystem::path> roots, const Progr
         }
         root = absolute(root);
     }
-    if (m_start != Start::not_begun || m_closing) {
+    if (m_closing || m_is_started.exchange(true)) {
         refuse("play on this device has been started already");
     }
-    set_start(Start::surveying);
     m_game.expect_roots(roots);
     if (m_keeps_nothing) {
         return;
@@ -73,9 +66,8 @@ void PlayPrecompile::survey(const std::vector<std::filesystem::path>& roots, con
         // Only what is written is listed, and the game may just have declared pipelines.
         m_game.store().flush();
         m_precompiler.find_files(m_has_files ? m_game.roots_for(roots) : roots);
-        if (m_precompiler.resume(scheduler) != precompile::Extent::unknown) {
-            set_start(Start::done_before);
-            player_waits = false;
+        if (m_precompiler.resume(scheduler) != precompile::Extent::unknown && std::exchange(player_waits, false)) {
+            m_may_have_work.set_value(false);
         }
         m_precompiler.survey(player_waits ? m_setup.jobs() : 1);
         if (m_closing) {
@@ -94,21 +86,19 @@ void PlayPrecompile::survey(const std::vector<std::filesystem::path>& roots, con
         }
     }
     m_surveying = false;
-    set_start(Start::queued);
+    if (player_waits) {
+        m_may_have_work.set_value(true);
+    }
 }
 
 void PlayPrecompile::wait_for_before_play(const Progress& progress) {
-    std::unique_lock lock{m_mutex};
-    while (!m_start_changed.wait_for(lock, progress_period, [&] { return m_start != Start::surveying; })) {
-        lock.unlock();
+    std::future<bool> may_have_work = m_may_have_work.get_future();
+    while (may_have_work.wait_for(progress_period) != std::future_status::ready) {
         if (progress && !progress(0, 0)) {
             return;
         }
-        lock.lock();
     }
-    bool waits = m_start == Start::queued;
-    lock.unlock();
-    while (waits) {
+    for (bool waits = may_have_work.get(); waits;) {
         const precompile::ScheduledQueue::BeforePlay work = m_queue.before_play(progress_period);
         waits = (!progress || progress(work.done, work.done + work.left)) && !work.finished_for;
     }

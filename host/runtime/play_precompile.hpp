@@ -2,6 +2,8 @@
 #include "host/precompile/precompiler.hpp"
 #include "host/runtime/game.hpp"
 
+#include <future>
+
 namespace preheat::runtime {
 
 // Precompiles before and during one play, inside the game or in a process beside it. [any thread]
@@ -19,8 +21,8 @@ public:
     }
     // Whether that figure may still grow.
     [[nodiscard]] bool is_preparing() const { return m_surveying || m_precompiler.has_queued_items(); }
-    // Whether work is done behind play.
-    [[nodiscard]] bool has_started() const { return m_start != Start::not_begun && !m_keeps_nothing; }
+    // Whether work is done in the background.
+    [[nodiscard]] bool has_started() const { return m_is_started && !m_keeps_nothing; }
 
     // Starts the work, and waits for what the scheduler puts before play, as preheat_start() does.
     using Progress = std::function<bool(uint64_t done, uint64_t total)>;
@@ -32,10 +34,7 @@ public:
     bool close(platform::Deadline deadline);
 
 private:
-    enum class Start { not_begun, surveying, queued, done_before };
-
     void survey(const std::vector<std::filesystem::path>& roots, const Hash& scheduler, bool player_waits);
-    void set_start(Start start);
     void wait_for_before_play(const Progress& progress);
 
     Game& m_game;
@@ -46,9 +45,9 @@ private:
     uint64_t m_seen_history = 0;
     uint64_t m_seen_work = 0;
 
-    std::mutex m_mutex;
-    std::condition_variable m_start_changed;
-    std::atomic<Start> m_start = Start::not_begun;
+    // While the player waits, the survey says here whether there may be work before play.
+    std::promise<bool> m_may_have_work;
+    std::atomic<bool> m_is_started = false;
     std::atomic<bool> m_surveying = false;
     std::atomic<bool> m_closing = false;
 

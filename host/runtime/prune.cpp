@@ -17,20 +17,26 @@ namespace tables = store::tables;
 
 constexpr size_t keys_per_erase = 1000;
 
-// What is erased as one: a program's records, a piece of driver data, a candidate module, or a step's result.
-struct Group {
+// Entries that are erased together.
+struct Entries {
     std::vector<store::Key> keys;
-    std::vector<Hash> contents; // The modules, own bytes and pieces of files that it needs.
+    std::vector<Hash> needs; // The Contents that they need.
     uint64_t bytes = 0;
-    bool replaced = false;
-    size_t age = 0; // 0 if the history lacks it, as it does what a run made that has not ended, or never did.
+
+    void add(const store::Key& key, uint64_t size) {
+        keys.push_back(key);
+        bytes += size;
+    }
 };
 
-// A module, a translator's own bytes or a piece of a step's file, which stays as long as anything needs it.
-struct Content {
-    std::vector<store::Key> keys;
-    std::vector<Hash> needs;
-    uint64_t bytes = 0;
+// A program's records, a piece of driver data, a candidate module, or a step's result.
+struct Group : Entries {
+    bool replaced = false;
+    size_t age = 0; // It is 0 if the history lacks the group, which a run that has not ended may have made.
+};
+
+// A module, a translator's private bytes or a piece of a step's file, which stays as long as anything needs it.
+struct Content : Entries {
     uint32_t users = 0;
 };
 
@@ -80,7 +86,7 @@ public:
         for (auto* entry : in_erasing_order) {
             if (entry->second.replaced || m_freed_bytes < bytes_to_free) {
                 chosen.insert(entry->first);
-                drop(entry->second.keys, entry->second.bytes, entry->second.contents);
+                drop(entry->second);
             } else if (entry->second.age == 0) {
                 m_usage.note(entry->first);
             }
@@ -105,7 +111,7 @@ private:
         return bytes ? std::optional{unpack<Value>(*bytes)} : std::nullopt;
     }
 
-    // Its shaders would seem unused, and only play can bring them back.
+    // The shaders of a pipeline that cannot be read would seem unused, and only play can bring them back.
     void require_gone(const store::Key& pipeline) const {
         m_store.backend()->get({&pipeline, 1}, [&](size_t, ByteView) {
             fail(
@@ -116,8 +122,7 @@ private:
 
     Group& add_to_group(uint64_t name, const store::Key& key, uint64_t bytes) {
         Group& group = m_groups[name];
-        group.keys.push_back(key);
-        group.bytes += bytes;
+        group.add(key, bytes);
         return group;
     }
 
@@ -134,16 +139,12 @@ private:
     }
 
     void list_contents() {
-        const auto add = [&](const store::Key& key, uint64_t bytes) -> Content& {
-            Content& content = m_contents[key.hash];
-            content.keys.push_back(key);
-            content.bytes += bytes;
-            return content;
-        };
+        const auto add = [&](const store::Key& key, uint64_t bytes) { m_contents[key.hash].add(key, bytes); };
         for_each(tables::own_bytes, add);
         for_each(tables::step_files, add);
         for_each(tables::modules, [&](const store::Key& key, uint64_t bytes) {
-            Content& module = add(key, bytes);
+            Content& module = m_contents[key.hash];
+            module.add(key, bytes);
             module.keys.push_back({tables::interfaces, vulkan::reflection_key(key.hash)});
             module.keys.push_back({tables::interfaces, vulkan::earlier_reflection_key(key.hash)});
             for (const Hash& base : m_stages.modules_needed_by(key.hash)) {
@@ -170,22 +171,20 @@ private:
         // Every key of a tree has its root's short form.
         for_each(tables::records, [&](const store::Key& key, uint64_t bytes) {
             if (const auto run = read<translate::Record>(key)) {
-                need(add_to_group(key.hash.short_form(), key, bytes).contents, unpack<translate::StageId>(run->result));
+                need(add_to_group(key.hash.short_form(), key, bytes).needs, unpack<translate::StageId>(run->result));
             }
         });
-        for_each(tables::failed_translations,
-                 [&](const store::Key& key, uint64_t bytes) { add_to_group(key.hash.short_form(), key, bytes); });
         for_each(tables::finished, [&](const store::Key& key, uint64_t bytes) {
             if (const auto finished = read<translate::Finished>(key)) {
-                need(add_to_group(finished->root, key, bytes).contents, finished->id);
+                need(add_to_group(finished->root, key, bytes).needs, finished->id);
             }
         });
-        for (const store::Table& table : {tables::driver_data, tables::predictions}) {
+        for (const store::Table& table : {tables::failed_translations, tables::driver_data, tables::predictions}) {
             for_each(table,
                      [&](const store::Key& key, uint64_t bytes) { add_to_group(key.hash.short_form(), key, bytes); });
         }
         for_each(tables::prospects, [&](const store::Key& key, uint64_t bytes) {
-            need(add_to_group(key.hash.short_form(), key, bytes).contents, key.hash);
+            need(add_to_group(key.hash.short_form(), key, bytes).needs, key.hash);
         });
         const std::set<Hash> old_devices = replaced_devices(m_store, m_history);
         for_each(tables::parts, [&](const store::Key& key, uint64_t bytes) {
@@ -196,7 +195,7 @@ private:
             if (const auto result = read<store::StepResult>(key)) {
                 Group& group = add_to_group(key.hash.short_form(), key, bytes);
                 for (const Hash& piece : result->pieces) {
-                    need(group.contents, piece);
+                    need(group.needs, piece);
                 }
             }
         });
@@ -207,11 +206,8 @@ private:
         }
     }
 
-    void drop(Content& content) {
-        drop(std::exchange(content.keys, {}), std::exchange(content.bytes, 0), std::exchange(content.needs, {}));
-    }
-
-    void drop(const std::vector<store::Key>& keys, uint64_t bytes, const std::vector<Hash>& needs) {
+    void drop(Entries& entries) {
+        const auto [keys, needs, bytes] = std::exchange(entries, {});
         m_keys_to_erase.insert(m_keys_to_erase.end(), keys.begin(), keys.end());
         m_freed_bytes += bytes;
         for (const Hash& hash : needs) {

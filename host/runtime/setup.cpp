@@ -48,7 +48,7 @@ void Setup::start_log(Log::Listener listener) {
     } catch (const std::exception& error) {
         m_log.warn("log.file: {}", error.what());
     }
-    // Not among the problems, or it could be neither installed once it is chosen nor removed until it is not.
+    // A missing set is no error, so that it can be chosen before it is installed and removed while it is chosen.
     if (std::error_code ignored; !m_config.set_folder().empty() && !exists(m_config.set_folder(), ignored)) {
         const config::Value chosen = m_config.value(host_settings().plugin_set);
         m_log.warn("{}: {}: {}", chosen.origin.text, host_settings().plugin_set.name,

@@ -9,7 +9,7 @@
 namespace preheat::runtime {
 namespace {
 
-// A newer Preheat may be able to record them.
+// The key has the version, because a newer Preheat may be able to record these pipelines.
 store::Key key_of(const std::string& executable) {
     return {store::tables::launches, hash_of("not recorded", std::string_view{PREHEAT_VERSION}, executable)};
 }

@@ -9,7 +9,7 @@ namespace preheat::runtime {
 
 // `figures` are those of one device so far.
 void note_unrecorded(store::Store& store, const frame::PlayFigures& figures);
-// Of the last play and of those that still hold. Only `not_recorded` is set.
+// Sums the counts of the last play and those that still hold. Only `not_recorded` is set.
 frame::PipelineCounts unrecorded_pipelines(store::Store& store);
 
 } // namespace preheat::runtime

@@ -23,7 +23,7 @@ Verification verify(store::Store& store, const translate::Stages& stages) {
             store.erase({tables::modules, module});
         }
     }
-    // And so is a step's result with a piece of its files.
+    // A step's result is lost with any piece of its files.
     const auto is_whole = [&](const Hash& piece) { return store.holds({tables::step_files, piece}); };
     for (const Hash& key : store.keys(tables::step_results)) {
         const auto step = store.get({tables::step_results, key});

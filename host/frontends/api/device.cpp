@@ -223,7 +223,8 @@ preheat_status preheat_precompile(preheat_game* game, preheat_device* device, co
                                                return device != nullptr ? device->pipelines.libraries()
                                                                         : throw Error{"none was given"};
                                            }};
-        const precompile::Summary summary = game->game->precompile(std::move(chosen), executor);
+        const precompile::Summary summary =
+            game->game->precompile(std::move(chosen), std::array{game->game->context(executor)});
         log_summary(setup.log(), summary);
         write_struct(preheat_counts{.programs = summary.programs.all,
                                     .translated = summary.translated,

@@ -1,11 +1,10 @@
 // On the first channel the process gets a Request, and answers with a Status whenever that changes. On the second it
-// gets each later Phase.
+// gets an empty message when play begins, and another when it ends.
 #include "host/frontends/cli/background_process.hpp"
 
 #include "host/core/base/format.hpp"
 #include "host/core/base/packing.hpp"
 #include "host/core/platform/paths.hpp"
-#include "host/frontends/cli/background_precompile.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
 
@@ -14,7 +13,6 @@
 namespace preheat::cli {
 namespace {
 
-using Phase = BackgroundProcess::Phase;
 using Status = BackgroundProcess::Status;
 
 constexpr size_t status_channel = 0;
@@ -28,63 +26,17 @@ struct Request {
     std::vector<std::string> overrides;
 };
 
-Request request_of(const Call& call) {
-    const config::Flags& flags = call.flags;
-    return {call.command, flags.game, flags.file.string(), flags.cache_dir.string(), flags.overrides};
-}
-
-Call call_of(const Request& request) {
-    Call call;
-    call.flags = {request.game, request.config_file, request.cache_dir, request.overrides};
-    call.command = request.command;
-    return call;
-}
-
-// Receives the phase that `run` is in. It ends this process as soon as `run` is gone, whatever the other threads wait
-// for.
-class PhaseReceiver {
-public:
-    [[noreturn]] void receive(const platform::Channel& channel) try {
-        while (true) {
-            const auto phase = unpack<Phase>(channel.receive());
-            const std::lock_guard lock{m_mutex};
-            m_phase = phase;
-            m_changed.notify_all();
-        }
-    } catch (const std::exception&) {
-        std::_Exit(done);
+// It ends this process as soon as `run` is gone, whatever the other threads wait for.
+void receive_phases(const platform::Channel& channel, std::promise<void> play_begun,
+                    std::promise<void> play_ended) try {
+    for (std::promise<void>* phase : {&play_begun, &play_ended}) {
+        std::ignore = channel.receive();
+        phase->set_value();
     }
-
-    bool reaches(Phase phase, std::chrono::milliseconds timeout) {
-        std::unique_lock lock{m_mutex};
-        return m_changed.wait_for(lock, timeout, [&] { return m_phase >= phase; });
-    }
-
-private:
-    std::mutex m_mutex;
-    std::condition_variable m_changed;
-    Phase m_phase = Phase::before_play;
-};
-
-void precompile_around_play(const Call& call, PhaseReceiver& phases, Status& status,
-                            const std::function<void()>& report) {
-    const runtime::Setup setup{{call.flags}};
-    BackgroundPrecompile work{call, setup, [&](std::vector<std::string> games) {
-                                  status.games = std::move(games);
-                                  report();
-                              }};
-    work.before_play([&](uint64_t items_done, uint64_t total) {
-        status.done = items_done;
-        status.total = total;
-        report();
-        return !phases.reaches(Phase::during_play, {});
-    });
-    status.is_ready_for_play = true;
-    report();
-    while (!phases.reaches(Phase::after_play, BackgroundPrecompile::tick)) {
-        work.during_play();
-    }
-    work.after_play();
+    channel.wait_until_closed();
+    std::_Exit(done);
+} catch (const std::exception&) {
+    std::_Exit(done);
 }
 
 } // namespace
@@ -93,7 +45,9 @@ BackgroundProcess::BackgroundProcess(const Call& call) {
     try {
         if (!platform::environment_variable(launcher::layer_off_variable)) {
             m_process.emplace(std::vector<std::string>{background_command}, 2);
-            m_receiver = std::thread{&BackgroundProcess::receive, this, pack(request_of(call))};
+            const auto& [game, file, cache_dir, overrides] = call.flags;
+            const Request request{call.command, game, file.string(), cache_dir.string(), overrides};
+            m_receiver = std::thread{&BackgroundProcess::receive, this, pack(request)};
             return;
         }
     } catch (const std::exception& error) {
@@ -129,9 +83,9 @@ void BackgroundProcess::receive(const Bytes& request) try {
     m_changed.notify_all();
 }
 
-void BackgroundProcess::send(Phase phase) try {
+void BackgroundProcess::announce_next_phase() try {
     if (m_process) {
-        m_process->channel(phase_channel).send(pack(phase));
+        m_process->channel(phase_channel).send({});
     }
 } catch (const platform::ChannelBroke&) {
     // The receiving thread notices that too.
@@ -143,12 +97,8 @@ Status BackgroundProcess::wait_until_ready(platform::Deadline deadline) {
     return m_status;
 }
 
-void BackgroundProcess::begin_play() {
-    send(Phase::during_play);
-}
-
 Status BackgroundProcess::end_play(platform::Deadline deadline) {
-    send(Phase::after_play);
+    announce_next_phase();
     std::unique_lock lock{m_mutex};
     m_changed.wait_until(lock, deadline, [this] { return m_status.is_finished; });
     // Whoever has killed it knows that.
@@ -160,22 +110,23 @@ Status BackgroundProcess::end_play(platform::Deadline deadline) {
 
 ExitStatus serve_as_background_process(const std::vector<int>& channels) {
     const platform::Channel statuses{channels.at(status_channel)};
-    const auto phases = std::make_shared<PhaseReceiver>();
-    std::thread{[phases, channel = platform::Channel{channels.at(phase_channel)}] {
-        phases->receive(channel);
-    }}.detach();
+    std::promise<void> begin;
+    std::promise<void> end;
+    const std::future<void> play_begun = begin.get_future();
+    const std::future<void> play_ended = end.get_future();
+    std::thread{receive_phases, platform::Channel{channels.at(phase_channel)}, std::move(begin), std::move(end)}
+        .detach();
 
-    Status status;
-    const auto report = [&] {
+    const auto request = unpack<Request>(statuses.receive());
+    const Call call{.flags = {request.game, request.config_file, request.cache_dir, request.overrides},
+                    .command = request.command};
+    precompile_around_play(call, play_begun, play_ended, [&](const Status& status) {
         try {
             statuses.send(pack(status));
         } catch (const platform::ChannelBroke&) {
             std::_Exit(done);
         }
-    };
-    precompile_around_play(call_of(unpack<Request>(statuses.receive())), *phases, status, report);
-    status.is_finished = true;
-    report();
+    });
     return done;
 }
 

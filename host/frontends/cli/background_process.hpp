@@ -1,25 +1,17 @@
 #pragma once
 #include "host/core/platform/child_process.hpp"
-#include "host/frontends/cli/commands.hpp"
+#include "host/frontends/cli/background_precompile.hpp"
 
 #include <condition_variable>
 #include <thread>
 
 namespace preheat::cli {
 
-// Runs BackgroundPrecompile in a process of its own, so that no lock on a cache can hold `preheat run` up, and no crash
-// there ends the game. [one thread]
+// Runs precompile_around_play() in a process of its own, so that no lock on a cache can hold `preheat run` up, and no
+// crash there ends the game. [one thread]
 class BackgroundProcess {
 public:
-    enum class Phase { before_play, during_play, after_play };
-
-    struct Status {
-        std::vector<std::string> games; // Those that the command is known to start, the most important first.
-        uint64_t done = 0;              // Items before play.
-        uint64_t total = 0;
-        bool is_ready_for_play = false;
-        bool is_finished = false;
-    };
+    using Status = BackgroundStatus;
 
     // If the process cannot be started, a message says so, and the status is finished.
     explicit BackgroundProcess(const Call& call);
@@ -28,13 +20,13 @@ public:
 
     // Returns the status as soon as the game may start, and at `deadline` at the latest.
     Status wait_until_ready(platform::Deadline deadline);
-    void begin_play();
-    // Returns the status as soon as all is saved, and at `deadline` at the latest.
+    void begin_play() { announce_next_phase(); }
+    // Call it after begin_play(). Returns the status as soon as all is saved, and at `deadline` at the latest.
     Status end_play(platform::Deadline deadline);
 
 private:
     void receive(const Bytes& request);
-    void send(Phase phase);
+    void announce_next_phase();
 
     std::mutex m_mutex;
     std::condition_variable m_changed;

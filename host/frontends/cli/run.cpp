@@ -45,7 +45,7 @@ SharedSetup set_up(const Call& call) {
     return setup;
 }
 
-// The most important game, if that is known.
+// Returns the most important game, if that is known.
 std::optional<std::string> game_name(const runtime::Setup& setup, const std::vector<std::string>& games) {
     if (setup.config().game_was_named()) {
         return setup.config().game();
@@ -129,15 +129,6 @@ CacheAccess prepare_cache_folder(const SharedSetup& setup) {
     return access.get();
 }
 
-void print_result(const std::vector<std::string>& games, int status) {
-    boost::json::object result{{"game", games.empty() ? nullptr : boost::json::value(games.front())},
-                               {"status", status}};
-    if (games.size() > 1) {
-        result["other_games"] = boost::json::array(games.begin() + 1, games.end());
-    }
-    print(result);
-}
-
 void play(const Call& call, platform::ForegroundProcess& process) {
     const SharedSetup setup = set_up(call);
     std::optional<BackgroundProcess> work{std::in_place, call};
@@ -151,8 +142,9 @@ void play(const Call& call, platform::ForegroundProcess& process) {
     }
     CacheAccess access = prepare_cache_folder(games_setup);
     access.variables.merge(launcher::layer_variables(call.command, call.flags, *games_setup));
+    access.variables[runtime::play_variable] = access.summary.folder();
     try {
-        process.start(access.summary.added_to(access.variables));
+        process.start(access.variables);
     } catch (const std::system_error& error) {
         report_failure({error.what()}, call.json);
         process.wait();
@@ -164,7 +156,12 @@ void play(const Call& call, platform::ForegroundProcess& process) {
     work.reset();
     remark(access.summary.line());
     if (call.json) {
-        print_result(games, status);
+        boost::json::object result{{"game", games.empty() ? nullptr : boost::json::value(games.front())},
+                                   {"status", status}};
+        if (games.size() > 1) {
+            result["other_games"] = boost::json::array(games.begin() + 1, games.end());
+        }
+        print(result);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "host/frontends/cli/run_summary.hpp"
 
-#include "host/core/base/error.hpp"
+#include "host/core/base/format.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
 #include "host/tools/report/sentences.hpp"
@@ -17,7 +17,7 @@ std::string cannot_tell(std::string_view why) {
     return format("Preheat cannot tell how play went: {}.", why);
 }
 
-// For each game that has created a pipeline, in the order of their counts.
+// Returns a sum for each game that has created a pipeline, the largest first.
 Notes sums_of_games(const Notes& notes) {
     Notes sums;
     for (const RunNote& note : notes) {
@@ -91,18 +91,13 @@ std::string line_without_pipelines(const runtime::RunNoteFolder::Content& conten
 
 } // namespace
 
-// Beside the caches, because Steam's container can write there.
+// The folder is beside the caches, because Steam's container can write there.
 RunSummary::RunSummary(const runtime::Setup& setup) {
     try {
         m_folder = std::make_unique<runtime::RunNoteFolder>(setup.cache_folder().parent_path());
     } catch (const std::exception& error) {
         m_why_no_folder = error.what();
     }
-}
-
-std::map<std::string, std::string> RunSummary::added_to(std::map<std::string, std::string> variables) const {
-    variables[runtime::play_variable] = m_folder ? m_folder->path().string() : "";
-    return variables;
 }
 
 std::string RunSummary::line() const {

@@ -9,12 +9,12 @@ namespace preheat::cli {
 class RunSummary {
 public:
     explicit RunSummary(const runtime::Setup& setup);
-    // One that can only say why it cannot tell.
+    // This summary can only say why it cannot tell how play went.
     explicit RunSummary(std::string why_no_folder) : m_why_no_folder(std::move(why_no_folder)) {}
 
-    // The game's `variables`, and the one through which its processes report.
-    [[nodiscard]] std::map<std::string, std::string> added_to(std::map<std::string, std::string> variables) const;
-    // One line for the player, once the command has ended.
+    // Returns the folder in which the game's processes report, for runtime::play_variable.
+    [[nodiscard]] std::string folder() const { return m_folder ? m_folder->path().string() : ""; }
+    // Returns one line for the player, once the command has ended.
     [[nodiscard]] std::string line() const;
 
 private:

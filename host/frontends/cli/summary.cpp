@@ -51,13 +51,6 @@ bool has_driver_that_keeps_nothing(runtime::Game& game, precompile::Executor& wo
            driver_keeps_nothing(workers, *summary.device);
 }
 
-void report_missing_device(const Summary& summary) {
-    if (!summary.why_no_device.empty()) {
-        remark(format("There is no Vulkan device: {}. {} and {} are left to compile.", summary.why_no_device,
-                      count_text(summary.programs.left, "shader"), count_text(summary.pipelines.left, "pipeline")));
-    }
-}
-
 std::shared_ptr<const plugins::SelectedPolicies> scheduler_of(const runtime::Setup& setup) {
     auto choice = std::make_shared<plugins::SelectedPolicies>(setup.catalog().with_current_policies(), setup.config());
     if (choice->scheduler_name().empty()) {
@@ -68,17 +61,15 @@ std::shared_ptr<const plugins::SelectedPolicies> scheduler_of(const runtime::Set
 
 // Workers for each of the game's device configurations, the most important first.
 struct Devices {
-    Devices(runtime::Game& game, const Call& call, const runtime::Setup& setup) {
-        for (const runtime::Target& target : runtime::targets_of(game.store())) {
-            if (workers.empty()) {
-                first_configuration = target.configuration;
-            }
+    Devices(runtime::Game& game, const Call& call, const runtime::Setup& setup)
+        : targets(runtime::targets_of(game.store())) {
+        for (const runtime::Target& target : targets) {
             workers.emplace_back(worker_settings(call, setup, target.configuration), setup.translators(), setup.log());
             context.push_back(game.context(workers.back(), target));
         }
     }
 
-    std::optional<vulkan::DeviceConfiguration> first_configuration;
+    std::vector<runtime::Target> targets;
     std::list<precompile::WorkerPool> workers;
     std::vector<precompile::Context> context;
 };
@@ -104,8 +95,11 @@ Summary run_precompiler(runtime::Game& game, const Call& call, const runtime::Se
     summary.not_recorded = runtime::unrecorded_pipelines(game.store()).all_not_recorded();
     summary.driver_keeps_nothing =
         has_driver_that_keeps_nothing(game, devices.workers.front(), summary, look_only && play && !call.all_games);
-    report_missing_device(summary);
-    const auto& played = devices.first_configuration;
+    if (!summary.why_no_device.empty()) {
+        remark(format("There is no Vulkan device: {}. {} and {} are left to compile.", summary.why_no_device,
+                      count_text(summary.programs.left, "shader"), count_text(summary.pipelines.left, "pipeline")));
+    }
+    const auto& played = devices.targets.front().configuration;
     if (played && played->choice.unmodified && !played->choice.partial && summary.device && !call.device &&
         !summary.device->is_games_device) {
         remark(format("The GPU and driver that the game was played on are not available here. What follows is for {}, "

@@ -16,6 +16,17 @@ namespace {
 // Many pipelines share a module, and it is far larger than they are, so a worker keeps the modules that it was sent.
 constexpr uint64_t module_cache_bytes = 40 << 20;
 
+// Does the first item, and those that can start within Executor::batch_time, so that the time limit is still one
+// item's.
+template <class Item, class Step> auto results_of_first(const std::vector<Item>& items, const Step& step) {
+    const auto until = std::chrono::steady_clock::now() + Executor::batch_time;
+    std::vector<std::invoke_result_t<Step, Item>> results;
+    do {
+        results.push_back(step(items.at(results.size())));
+    } while (results.size() != items.size() && std::chrono::steady_clock::now() < until);
+    return results;
+}
+
 class Server {
 public:
     explicit Server(const plugins::Translators& translators)
@@ -52,7 +63,8 @@ private:
             return pack(profile);
         }
         case Request::list:
-            return pack(list_some(request.get<std::vector<std::string>>()));
+            return pack(results_of_first(request.get<std::vector<std::string>>(),
+                                         [&](const std::string& file) { return m_executor.list(file); }));
         case Request::translate:
             return pack(m_executor.translate(request.get<Program>(), [&](const Question& question) {
                 channel.send(pack(Response::question, question));
@@ -93,33 +105,16 @@ private:
         return code;
     }
 
-    std::vector<Bytes> build_each(std::span<const vulkan::BuildUnit> units, const platform::Channel& channel) {
+    std::vector<Bytes> build_each(const std::vector<vulkan::BuildUnit>& units, const platform::Channel& channel) {
         const Modules code = modules_of(units, channel);
-        std::vector<Bytes> data;
-        data.reserve(units.size());
-        const auto until = std::chrono::steady_clock::now() + Executor::batch_time;
-        for (const vulkan::BuildUnit& unit : units) {
+        return results_of_first(units, [&](const vulkan::BuildUnit& unit) {
             std::vector<vulkan::ModuleCode> modules;
             modules.reserve(unit.modules.size());
             for (const Hash& module : unit.modules) {
                 modules.push_back({module, code.at(module)->spirv});
             }
-            data.push_back(m_executor.build(unit.description, modules, {}));
-            if (std::chrono::steady_clock::now() >= until) {
-                break;
-            }
-        }
-        return data;
-    }
-
-    // It stops early, so that the time limit is still one file's.
-    std::vector<scan::Listing> list_some(const std::vector<std::string>& files) {
-        const auto until = std::chrono::steady_clock::now() + Executor::batch_time;
-        std::vector<scan::Listing> listings;
-        do {
-            listings.push_back(m_executor.list(files.at(listings.size())));
-        } while (listings.size() != files.size() && std::chrono::steady_clock::now() < until);
-        return listings;
+            return m_executor.build(unit.description, modules, {});
+        });
     }
 
     const plugins::Translators& m_translators;

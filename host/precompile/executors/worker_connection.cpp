@@ -13,16 +13,6 @@ void WorkerConnection::end() {
     m_process.end();
 }
 
-// A worker that is left waiting would take the next request for its reply.
-Bytes WorkerConnection::reply_or_end(const Reply& reply, ByteView question) {
-    try {
-        return reply(question);
-    } catch (...) {
-        end();
-        throw;
-    }
-}
-
 Bytes WorkerConnection::exchange(size_t channel, ByteView request, const Reply& reply) {
     const platform::Channel& pipe = m_process.channel(channel);
     const auto deadline = std::chrono::steady_clock::now() + m_setup.time_limit;
@@ -39,7 +29,14 @@ Bytes WorkerConnection::exchange(size_t channel, ByteView request, const Reply& 
                 const auto code = response.get<preheat_status>();
                 throw Error{response.get<std::string>(), code};
             }
-            pipe.send(reply_or_end(reply, response.rest()), deadline);
+            Bytes answer;
+            try {
+                answer = reply(response.rest());
+            } catch (...) {
+                end(); // A worker that is left waiting would take the next request for its reply.
+                throw;
+            }
+            pipe.send(answer, deadline);
         }
     } catch (const platform::ChannelBroke& broke) {
         if (broke.timed_out) {

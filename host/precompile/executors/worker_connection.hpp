@@ -28,8 +28,7 @@ public:
 
     WorkerConnection(const Setup& setup, size_t channel_count); // `setup` outlives this object.
 
-    // These throw the worker's Error, or Lost. If the worker dies before it has identified itself, they throw a
-    // FatalError.
+    // These throw the worker's Error, or Lost, or a FatalError if the worker dies before it has identified itself.
     Bytes call(size_t channel, ByteView request, const Reply& reply = {});
     Bytes call(size_t channel, ByteView request, const Answerer& answerer);
     // The first call has the worker open the device.
@@ -41,7 +40,6 @@ public:
     std::atomic<uint64_t> driver_data_bytes = 0; // The sum over all the worker's builds.
 
 private:
-    Bytes reply_or_end(const Reply& reply, ByteView question);
     Bytes exchange(size_t channel, ByteView request, const Reply& reply);
 
     const Setup& m_setup;

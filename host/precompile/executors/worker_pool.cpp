@@ -173,7 +173,7 @@ Bytes WorkerPool::call_driver(const Slot& slot, ByteView request, const WorkerCo
     } catch (const Error& error) {
         throw FatalError{format("the device cannot be opened again: {}", error.what())};
     } catch (const Lost& lost) {
-        // Only in the shared worker can it be another item's doing.
+        // Only in the shared worker can another item have caused the crash.
         if (!slot.alone() || lost.cause == Lost::ended_by_us) {
             throw;
         }

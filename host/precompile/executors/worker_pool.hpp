@@ -58,8 +58,8 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_slot_freed;
     std::shared_ptr<WorkerConnection> m_shared;
-    std::vector<std::shared_ptr<WorkerConnection>>
-        m_slots;             // Each slot is a channel. This is the worker that it is using, or null if it is free.
+    // Each slot is a channel. This is the worker that it is using, or null if it is free.
+    std::vector<std::shared_ptr<WorkerConnection>> m_slots;
     unsigned m_allowed;      // How many slots may be in use at once.
     bool m_draining = false; // No new worker starts until the one that is too large has ended.
     bool m_stopped = false;

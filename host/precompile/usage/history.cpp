@@ -75,12 +75,6 @@ std::vector<std::pair<Hash, HistoryEntry>> History::all() {
     return all;
 }
 
-void History::for_each_first_use(const std::function<void(const Hash&, uint32_t)>& visit) const {
-    m_store.for_each(store::tables::history, [&](const Hash& subject, ByteView stored) {
-        visit(subject, unpack<HistoryEntry>(stored).first_use);
-    });
-}
-
 std::vector<Hash> History::pipelines_near(const PlayerLocation& player) {
     const auto lock = loaded();
     std::vector<std::tuple<preheat_area, uint32_t, Hash>> near;

@@ -55,9 +55,6 @@ public:
     [[nodiscard]] std::vector<Hash> subjects();
     // Returns the entries in the order of first use.
     [[nodiscard]] std::vector<std::pair<Hash, HistoryEntry>> all();
-    // Visits the written entries in any order, without loading the history into memory. `visit` must not call the
-    // store.
-    void for_each_first_use(const std::function<void(const Hash& subject, uint32_t first_use)>& visit) const;
     // Returns the pipelines of the player's area, then those of its neighbours.
     [[nodiscard]] std::vector<Hash> pipelines_near(const PlayerLocation& player);
     // Counts the changes that this object has made.

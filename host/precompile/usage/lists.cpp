@@ -14,7 +14,7 @@ namespace {
 constexpr ByteView signature = "preheat list\n";
 constexpr uint64_t max_file_bytes = 128 << 20;
 
-// In the order of first use.
+// A list has these in the order of first use.
 struct Entry {
     Hash subject;
     Bytes description; // Empty for a program.
@@ -33,7 +33,7 @@ void require_pipeline(const Entry& entry) {
     }
 }
 
-Entries parse(ByteView bytes) {
+Entries parse(ByteView bytes, const std::filesystem::path& file) try {
     if (!bytes.starts_with(signature)) {
         fail("it is not a list from `preheat cache export`");
     }
@@ -52,15 +52,8 @@ Entries parse(ByteView bytes) {
         }
     }
     return entries;
-}
-
-Entries read_list(const std::filesystem::path& file) {
-    const Bytes bytes = platform::read_file(file, max_file_bytes);
-    try {
-        return parse(bytes);
-    } catch (const Error& error) {
-        fail("{}: cannot be imported: {}", file.string(), error.what());
-    }
+} catch (const Error& error) {
+    fail("{}: cannot be imported: {}", file.string(), error.what());
 }
 
 std::vector<std::filesystem::path> files_of(const std::filesystem::path& path) {
@@ -97,13 +90,13 @@ ListCounts import_lists(std::span<const std::filesystem::path> paths, History& h
     }
     // Each is read twice, so that only one is in memory.
     for (const std::filesystem::path& file : files) {
-        read_list(file);
+        parse(platform::read_file(file, max_file_bytes), file);
     }
     ListCounts counts;
     std::set<Hash> counted;
     for (const std::filesystem::path& file : files) {
         uint32_t place = 0;
-        for (Entry& entry : read_list(file)) {
+        for (Entry& entry : parse(platform::read_file(file, max_file_bytes), file)) {
             const bool is_pipeline = !entry.description.empty();
             if (counted.insert(entry.subject).second) {
                 ++(is_pipeline ? counts.pipelines : counts.programs);

@@ -15,7 +15,7 @@ std::optional<Hash> keep_recording(const vulkan::Recording& recording, store::St
         return std::nullopt;
     }
     const store::Key key{store::tables::pipelines, hash_bytes(description)};
-    // Also if a list has brought it before, since this is what moves its code to the recordings' folder.
+    // It is put even if a list has brought it before, since that moves its code to the recordings' folder.
     store.put(key, description);
     return key.hash;
 }

@@ -57,7 +57,7 @@ std::optional<std::string> only_program_in(const path& folder) {
     return names.size() == 1 ? std::optional{std::move(names.front())} : std::nullopt;
 }
 
-// Empty if a shell would find none.
+// Returns an empty path if a shell would find no such program.
 path program_named(const std::string& word) {
     std::error_code missing;
     return canonical(path{word}.has_parent_path() ? path{word} : platform::find_on_search_path(word).value_or(""),

@@ -26,21 +26,24 @@ std::vector<std::string> words_of_vdf(const path& file) {
     return words;
 }
 
-void add_library(const path& folder, std::set<path>& libraries) {
-    if (std::error_code absent; is_directory(folder / "steamapps", absent)) {
-        libraries.insert(canonical(folder));
-    }
-}
-
-// The list has had two layouts. In both, the libraries are the only values that are absolute paths.
-void add_listed(const path& list, std::set<path>& libraries) {
-    if (std::error_code absent; is_regular_file(list, absent)) {
-        for (const std::string& word : words_of_vdf(list)) {
-            if (path{word}.is_absolute()) {
-                add_library(word, libraries);
+std::set<path> steam_libraries() {
+    std::set<path> libraries;
+    std::error_code absent;
+    for (const path& install : platform::steam_installs()) {
+        std::vector<std::string> words{install.string()};
+        for (const path& list : {install / "steamapps/libraryfolders.vdf", install / "config/libraryfolders.vdf"}) {
+            if (is_regular_file(list, absent)) {
+                std::ranges::move(words_of_vdf(list), std::back_inserter(words));
+            }
+        }
+        // The list has had two layouts. In both, the libraries are the only values that are absolute paths.
+        for (const path folder : words) {
+            if (folder.is_absolute() && is_directory(folder / "steamapps", absent)) {
+                libraries.insert(canonical(folder));
             }
         }
     }
+    return libraries;
 }
 
 // Takes the entries that have `part` in them out of a list.
@@ -69,12 +72,7 @@ std::vector<path> steam_archive_folders(const std::string& app_id) {
         refuse("\"{}\" is not a Steam app id. Give the number in the address of the game's store page, as in steam:570",
                app_id);
     }
-    std::set<path> libraries;
-    for (const path& install : platform::steam_installs()) {
-        add_library(install, libraries);
-        add_listed(install / "steamapps/libraryfolders.vdf", libraries);
-        add_listed(install / "config/libraryfolders.vdf", libraries);
-    }
+    const std::set<path> libraries = steam_libraries();
     std::vector<path> folders;
     std::string searched;
     for (const path& library : libraries) {

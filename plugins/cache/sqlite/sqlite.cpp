@@ -260,17 +260,19 @@ private:
         try {
             work(connection);
             return {};
-        } catch (const std::runtime_error& damage) {
+        } catch (const Damaged& damage) {
             if (connection.is_empty()) {
                 return {}; // It has no entries now, and the next put begins a new file.
-            }
-            if (dynamic_cast<const Damaged*>(&damage) == nullptr) {
-                throw;
             }
             if (!connection.has_moved()) {
                 mark_as_damaged(m_file);
             }
             return failure(std::string{damage.what()} + ". The next start sets it aside and keeps what can be read.");
+        } catch (const std::runtime_error&) {
+            if (connection.is_empty()) {
+                return {};
+            }
+            throw;
         }
     }
 

@@ -135,7 +135,7 @@ public:
         runtime::LibraryCache libraries{driver, data, preloaded, m_setup.log()};
         precompile::LocalExecutor executor{m_setup.translators(), [&]() -> PipelineBuilder& { return libraries; }};
         remove(layer_log);
-        m_game.precompile({.jobs = 2}, executor);
+        m_game.precompile({.jobs = 2}, std::array{m_game.context(executor)});
     }
     // Since the last call, or since replay began.
     std::string driver_work() const {
