@@ -1,7 +1,7 @@
 #include "host/frontends/cli/background_precompile.hpp"
 
 #include "host/core/base/packing.hpp"
-#include "host/frontends/cli/named_call.hpp"
+#include "host/frontends/cli/named_game.hpp"
 #include "host/frontends/cli/workers.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/play_precompile.hpp"
@@ -16,9 +16,9 @@ constexpr std::chrono::milliseconds tick{250};
 constexpr unsigned ticks_between_updates = 8;
 
 struct DeviceWork {
-    DeviceWork(const NamedCall& named, runtime::Game& game, const plugins::Policies& policies, runtime::Target given,
+    DeviceWork(const NamedGame& named, runtime::Game& game, const plugins::Policies& policies, runtime::Target given,
                const std::atomic<const DeviceWork*>& active_device)
-        : target(std::move(given)), workers(workers_for(named.call, named.setup, target.configuration)),
+        : target(std::move(given)), workers(workers_for(named.options, named.setup, target.configuration)),
           precompiling(game, named.setup, policies, game.context(workers, target), [this, &active_device] {
               const DeviceWork* now = active_device;
               return now != nullptr && now != this;
@@ -38,7 +38,7 @@ struct GameWork {
     explicit GameWork(std::string given) : name(std::move(given)) {}
 
     const std::string name;
-    std::optional<NamedCall> named;
+    std::optional<NamedGame> named;
     std::optional<runtime::Game> open; // These two exist once the game has a cache.
     std::optional<plugins::Policies> policies;
     std::list<DeviceWork> devices; // The most important first.
@@ -49,8 +49,8 @@ struct GameWork {
 class BackgroundPrecompile {
 public:
     // The references outlive this object.
-    BackgroundPrecompile(const Call& call, BackgroundStatus& status, const ReportStatus& report)
-        : m_call(call), m_setup({call.flags}), m_status(status), m_report(report) {}
+    BackgroundPrecompile(const Options& options, BackgroundStatus& status, const ReportStatus& report)
+        : m_options(options), m_setup({options.flags}), m_status(status), m_report(report) {}
 
     void before_play(const std::future<void>& play_begun) {
         // The game may start at any moment, so the times are taken before the caches are looked into.
@@ -124,14 +124,15 @@ public:
         find_games();
         for (GameWork& game : m_games) {
             try {
-                const runtime::Setup& setup = (game.named ? *game.named : game.named.emplace(m_call, game.name)).setup;
+                const runtime::Setup& setup =
+                    (game.named ? *game.named : game.named.emplace(m_options, game.name)).setup;
                 if (game.is_given_up || !setup.enabled() || runtime::cache_bytes(setup) == 0) {
                     continue;
                 }
                 std::optional<store::Store> local_store;
                 store::Store& store =
                     game.open ? game.open->store() : local_store.emplace(runtime::open_local_cache(setup), setup.log());
-                launcher::note_command(m_call.command, store);
+                launcher::note_command(m_options.command, store);
                 game.pipelines = store.keys(store::tables::pipelines).size();
             } catch (const std::exception&) {
                 // The summary that `run` prints at its end reports a cache that cannot be written.
@@ -155,7 +156,7 @@ private:
                     step(game);
                 }
             } catch (const std::exception& error) {
-                remark(format("Nothing is compiled ahead for the game \"{}\": {}", game.name, error.what()));
+                print_stderr(format("Nothing is compiled ahead for the game \"{}\": {}", game.name, error.what()));
                 game.is_given_up = true;
                 game.devices.clear();
             }
@@ -169,28 +170,28 @@ private:
         }
         if (!m_is_off) {
             for (std::string& name :
-                 launcher::games_started_by(m_call.command, m_call.flags, m_setup, m_at_start, known)) {
+                 launcher::games_started_by(m_options.command, m_options.flags, m_setup, m_at_start, known)) {
                 m_games.emplace_back(std::move(name));
                 report_games();
             }
         }
     } catch (const std::exception& error) {
-        remark(format("Nothing is compiled ahead: {}", error.what()));
+        print_stderr(format("Nothing is compiled ahead: {}", error.what()));
         m_is_off = true;
     }
 
     // A game has no cache until the layer has recorded its first pipeline.
     void open(GameWork& game) {
-        NamedCall& named = game.named ? *game.named : game.named.emplace(m_call, game.name);
+        NamedGame& named = game.named ? *game.named : game.named.emplace(m_options, game.name);
         game.is_given_up = !named.setup.enabled();
         if (game.open || game.is_given_up || runtime::cache_bytes(named.setup) == 0) {
             return;
         }
         named.start_log();
         game.open.emplace(named.setup, runtime::open_cache(named.setup));
-        game.policies.emplace(named.setup.catalog(), named.setup.config(), named.call.flags, named.setup.log());
+        game.policies.emplace(named.setup.catalog(), named.setup.config(), named.options.flags, named.setup.log());
         game.pipelines = game.open->store().keys(store::tables::pipelines).size();
-        launcher::note_command(m_call.command, game.open->store());
+        launcher::note_command(m_options.command, game.open->store());
         game.open->prune_in_background();
     }
 
@@ -217,7 +218,7 @@ private:
         m_active_device = first;
     }
 
-    const Call& m_call;
+    const Options& m_options;
     const runtime::Setup m_setup;
     BackgroundStatus& m_status;
     const ReportStatus& m_report;
@@ -230,10 +231,10 @@ private:
 
 } // namespace
 
-void precompile_around_play(const Call& call, const std::future<void>& play_begun, const std::future<void>& play_ended,
-                            const ReportStatus& report) {
+void precompile_around_play(const Options& options, const std::future<void>& play_begun,
+                            const std::future<void>& play_ended, const ReportStatus& report) {
     BackgroundStatus status;
-    std::optional<BackgroundPrecompile> work{std::in_place, call, status, report};
+    std::optional<BackgroundPrecompile> work{std::in_place, options, status, report};
     work->before_play(play_begun);
     while (play_ended.wait_for(tick) != std::future_status::ready) {
         work->during_play();

@@ -18,7 +18,7 @@ using ReportStatus = std::function<void(const BackgroundStatus&)>;
 // device configuration. Only one configuration works at a time, the most important first, so that the scheduler's count
 // of workers holds for all together. Nothing that goes wrong here keeps the game from running. It may wait for a
 // cache's lock, and returns once play has ended and all is saved.
-void precompile_around_play(const Call& call, const std::future<void>& play_begun, const std::future<void>& play_ended,
-                            const ReportStatus& report);
+void precompile_around_play(const Options& options, const std::future<void>& play_begun,
+                            const std::future<void>& play_ended, const ReportStatus& report);
 
 } // namespace preheat::cli

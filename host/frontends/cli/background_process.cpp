@@ -41,17 +41,17 @@ void receive_phases(const platform::Channel& channel, std::promise<void> play_be
 
 } // namespace
 
-BackgroundProcess::BackgroundProcess(const Call& call) {
+BackgroundProcess::BackgroundProcess(const Options& options) {
     try {
         if (!platform::environment_variable(launcher::layer_off_variable)) {
             m_process.emplace(std::vector<std::string>{background_command}, 2);
-            const auto& [game, file, cache_dir, overrides] = call.flags;
-            const Request request{call.command, game, file.string(), cache_dir.string(), overrides};
+            const auto& [game, file, cache_dir, overrides] = options.flags;
+            const Request request{options.command, game, file.string(), cache_dir.string(), overrides};
             m_receiver = std::thread{&BackgroundProcess::receive, this, pack(request)};
             return;
         }
     } catch (const std::exception& error) {
-        remark(format("Nothing is compiled ahead: {}", error.what()));
+        print_stderr(format("Nothing is compiled ahead: {}", error.what()));
         m_process.reset();
     }
     m_status.is_ready_for_play = true;
@@ -103,7 +103,7 @@ Status BackgroundProcess::end_play(platform::Deadline deadline) {
     m_changed.wait_until(lock, deadline, [this] { return m_status.is_finished; });
     // Whoever has killed it knows that.
     if (const auto ending = m_has_died ? std::optional{m_process->end()} : std::nullopt; ending && !ending->killed) {
-        remark(format("Preheat stopped compiling ahead, because that process ended with {}.", ending->text));
+        print_stderr(format("Preheat stopped compiling ahead, because that process ended with {}.", ending->text));
     }
     return m_status;
 }
@@ -118,9 +118,9 @@ ExitStatus serve_as_background_process(const std::vector<int>& channels) {
         .detach();
 
     const auto request = unpack<Request>(statuses.receive());
-    const Call call{.flags = {request.game, request.config_file, request.cache_dir, request.overrides},
-                    .command = request.command};
-    precompile_around_play(call, play_begun, play_ended, [&](const Status& status) {
+    const Options options{.flags = {request.game, request.config_file, request.cache_dir, request.overrides},
+                          .command = request.command};
+    precompile_around_play(options, play_begun, play_ended, [&](const Status& status) {
         try {
             statuses.send(pack(status));
         } catch (const platform::ChannelBroke&) {

@@ -14,7 +14,7 @@ public:
     using Status = BackgroundStatus;
 
     // If the process cannot be started, a message says so, and the status is finished.
-    explicit BackgroundProcess(const Call& call);
+    explicit BackgroundProcess(const Options& options);
     // Kills the process if it still runs.
     ~BackgroundProcess();
 

@@ -21,12 +21,12 @@ namespace {
 // A worker for each translation under way, so that a step's time limit ends that step alone. [any thread]
 class TranslationWorkers {
 public:
-    TranslationWorkers(const Call& call, const runtime::Setup& setup) : m_call(call), m_setup(setup) {}
+    TranslationWorkers(const Options& options, const runtime::Setup& setup) : m_options(options), m_setup(setup) {}
 
     Stage translate(const Program& program, const Answerer& answerer, std::chrono::seconds time_limit) {
         std::unique_lock lock{m_mutex};
         if (m_idle.empty()) {
-            m_idle.emplace_back(precompile::WorkerConnection::Setup{worker_arguments(m_call, m_setup),
+            m_idle.emplace_back(precompile::WorkerConnection::Setup{worker_arguments(m_options, m_setup),
                                                                     worker_variables(std::nullopt),
                                                                     precompile::identity_of(m_setup.translators())});
         }
@@ -52,20 +52,20 @@ private:
         precompile::WorkerConnection link;
     };
 
-    const Call& m_call;
+    const Options& m_options;
     const runtime::Setup& m_setup;
     std::mutex m_mutex;
     std::list<Worker> m_idle;
 };
 
-recipe::Built build(const Call& call, const runtime::Setup& setup) {
+recipe::Built build(const Options& options, const runtime::Setup& setup) {
     using Mode = recipe::BuildOptions::Mode;
-    TranslationWorkers workers{call, setup};
+    TranslationWorkers workers{options, setup};
     const Log& log = setup.log();
     const auto tell = [&](const std::string& line) {
         log.info("{}", line);
         if (!log.wants(Log::Level::info)) {
-            remark(line);
+            print_stderr(line);
         }
     };
     const auto show_progress = [on_terminal = platform::terminal_columns() != 0](size_t steps_done, size_t steps) {
@@ -73,9 +73,9 @@ recipe::Built build(const Call& call, const runtime::Setup& setup) {
             show_status_line(steps_done == steps ? "" : format("{} of {} steps", steps_done, steps));
         }
     };
-    const Mode mode = call.reuse ? Mode::reuse : call.update ? Mode::update : Mode::build;
+    const Mode mode = options.reuse ? Mode::reuse : options.update ? Mode::update : Mode::build;
     return recipe::build(
-        {call.paths.front(), call.output, mode, call.preset, call.inputs, call.parameters, setup.jobs()},
+        {options.paths.front(), options.output, mode, options.preset, options.inputs, options.parameters, setup.jobs()},
         {.log = log,
          .cache_folder = setup.cache_folder(),
          .open_cache = [&] { return runtime::open_cache(setup); },
@@ -100,15 +100,15 @@ void keep_cache_in_limit(const runtime::Setup& setup) {
 
 } // namespace
 
-ExitStatus build_recipe(const Call& call, const runtime::Setup& setup) {
-    const recipe::Built built = build(call, setup);
+ExitStatus build_recipe(const Options& options, const runtime::Setup& setup) {
+    const recipe::Built built = build(options, setup);
     // Results from the shared cache are kept too, so it grows even if no step ran.
     if (!built.reused) {
         keep_cache_in_limit(setup);
     }
     const files::Stamp& stamp = built.stamp;
     const auto files = std::ranges::count_if(stamp.products, [](const auto& entry) { return entry.second.is_file(); });
-    if (call.json) {
+    if (options.json) {
         print(boost::json::object{{"name", stamp.name},
                                   {"preset", stamp.preset},
                                   {"reused", built.reused},
@@ -119,11 +119,11 @@ ExitStatus build_recipe(const Call& call, const runtime::Setup& setup) {
                                   {"products", files},
                                   {"logs", built.logs.string()}});
     } else if (built.reused) {
-        print(format("{} is current: {} with the preset {}. Products: {}.", call.output.string(), stamp.name,
+        print(format("{} is current: {} with the preset {}. Products: {}.", options.output.string(), stamp.name,
                      stamp.preset, files));
     } else {
         print(format("Built {} with the preset {} into {}. Products: {}. Steps: {} run, {} from the cache, {} skipped.",
-                     stamp.name, stamp.preset, call.output.string(), files, built.ran, built.cached, built.skipped));
+                     stamp.name, stamp.preset, options.output.string(), files, built.ran, built.cached, built.skipped));
     }
     return done;
 }

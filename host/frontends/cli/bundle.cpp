@@ -10,16 +10,16 @@
 namespace preheat::cli {
 namespace {
 
-std::optional<files::Sha256> published_hash(const Call& call) {
-    const auto hash = files::Sha256::from_hex(config::trim(call.sha256.value_or("")));
-    if (!hash && call.sha256) {
-        refuse("--sha256: \"{}\" is not 64 hexadecimal digits.", config::excerpt(*call.sha256));
+std::optional<files::Sha256> published_hash(const Options& options) {
+    const auto hash = files::Sha256::from_hex(config::trim(options.sha256.value_or("")));
+    if (!hash && options.sha256) {
+        refuse("--sha256: \"{}\" is not 64 hexadecimal digits.", config::excerpt(*options.sha256));
     }
     return hash;
 }
 
 // `more` goes into the JSON, and `outcome` into the text.
-void print_bundle(const Call& call, const bundle::Bundle& bundle, const std::string& outcome,
+void print_bundle(const Options& options, const bundle::Bundle& bundle, const std::string& outcome,
                   boost::json::object more = {}) {
     uint64_t files = 0;
     uint64_t bytes = 0;
@@ -28,7 +28,7 @@ void print_bundle(const Call& call, const bundle::Bundle& bundle, const std::str
         bytes += entry.size;
     }
     const std::string code = config::join(bundle::kinds_of_code(bundle.files));
-    if (call.json) {
+    if (options.json) {
         more.insert({{"name", bundle.name},
                      {"version", bundle.version},
                      {"sha256", bundle.sha256.hex()},
@@ -49,44 +49,45 @@ void print_bundle(const Call& call, const bundle::Bundle& bundle, const std::str
 
 } // namespace
 
-ExitStatus create_bundle(const Call& call, const runtime::Setup& /*setup*/) {
-    print_bundle(call, bundle::create_bundle(call.paths.at(0), call.output), "written to " + call.output.string(),
-                 {{"path", absolute(call.output).string()}});
+ExitStatus create_bundle(const Options& options, const runtime::Setup& /*setup*/) {
+    print_bundle(options, bundle::create_bundle(options.paths.at(0), options.output),
+                 "written to " + options.output.string(), {{"path", absolute(options.output).string()}});
     return done;
 }
 
-ExitStatus verify_bundle(const Call& call, const runtime::Setup& setup) {
-    const auto published = published_hash(call);
-    print_bundle(call, bundle::verify_bundle(call.paths.at(0), published, setup.settings()),
+ExitStatus verify_bundle(const Options& options, const runtime::Setup& setup) {
+    const auto published = published_hash(options);
+    print_bundle(options, bundle::verify_bundle(options.paths.at(0), published, setup.settings()),
                  published ? "as published" : "as its own manifest lists them");
     return done;
 }
 
-ExitStatus install_bundle(const Call& call, const runtime::Setup& setup) {
-    const bundle::Installation result =
-        bundle::install_bundle(call.paths.at(0), published_hash(call), setup.settings(), setup.config().sets_folder(),
-                               call.allow_downgrade ? bundle::Downgrade::allow : bundle::Downgrade::refuse);
+ExitStatus install_bundle(const Options& options, const runtime::Setup& setup) {
+    const bundle::Installation result = bundle::install_bundle(
+        options.paths.at(0), published_hash(options), setup.settings(), setup.config().sets_folder(),
+        options.allow_downgrade ? bundle::Downgrade::allow : bundle::Downgrade::refuse);
     const char* outcome = result.replaced ? "installed in place of the set in" : "installed in";
-    print_bundle(call, result.bundle, format("{} {}", result.changed ? outcome : "already in", result.folder.string()),
+    print_bundle(options, result.bundle,
+                 format("{} {}", result.changed ? outcome : "already in", result.folder.string()),
                  {{"path", result.folder.string()}, {"changed", result.changed}});
     if (setup.config().set_folder() != result.folder) {
-        remark(
+        print_stderr(
             format("To use it: preheat config set {} {}", config::host_settings().plugin_set.name, result.bundle.name));
     }
     return done;
 }
 
-ExitStatus remove_bundle(const Call& call, const runtime::Setup& setup) {
-    const std::filesystem::path folder = bundle::remove_set(call.set_name, setup.config().sets_folder());
-    if (call.json) {
+ExitStatus remove_bundle(const Options& options, const runtime::Setup& setup) {
+    const std::filesystem::path folder = bundle::remove_set(options.set_name, setup.config().sets_folder());
+    if (options.json) {
         print(boost::json::object{{"name", folder.filename().string()}, {"path", folder.string()}});
     } else {
         print(format("{}: removed.", folder.string()));
     }
     if (setup.config().set_folder() == folder) {
         const config::Setting& key = config::host_settings().plugin_set;
-        remark(format("{} still chooses it. To choose none: preheat config set {} \"\"",
-                      setup.config().value(key).origin.text, key.name));
+        print_stderr(format("{} still chooses it. To choose none: preheat config set {} \"\"",
+                            setup.config().value(key).origin.text, key.name));
     }
     return done;
 }

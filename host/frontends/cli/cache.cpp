@@ -52,7 +52,7 @@ ExitStatus import_into(const runtime::Setup& setup, std::span<const std::filesys
         return done;
     }
     for (const std::string& problem : problems) {
-        remark(problem);
+        print_stderr(problem);
     }
     print(format("Imported {} pipelines and {} programs for the game \"{}\", of which {} are new.", pipelines,
                  listed.programs, setup.config().game(), added));
@@ -89,14 +89,14 @@ void print_no_cache(const runtime::Setup& setup) {
 
 } // namespace
 
-ExitStatus verify_cache(const Call& call, const runtime::Setup& setup) {
+ExitStatus verify_cache(const Options& options, const runtime::Setup& setup) {
     const bool has_cache = !launcher::has_no_cache(setup);
     std::vector<std::string> problems;
     const auto [entries, damaged] = has_cache ? verify_entries(setup, problems) : runtime::Verification{};
     for (const std::string& problem : problems) {
-        remark(problem);
+        print_stderr(problem);
     }
-    if (call.json) {
+    if (options.json) {
         print(boost::json::object{{"entries", entries},
                                   {"damaged", damaged},
                                   {"problems", boost::json::array(problems.begin(), problems.end())}});
@@ -113,12 +113,12 @@ ExitStatus verify_cache(const Call& call, const runtime::Setup& setup) {
     return damaged == 0 && problems.empty() ? done : work_failed;
 }
 
-ExitStatus prune_cache(const Call& call, const runtime::Setup& setup) {
+ExitStatus prune_cache(const Options& options, const runtime::Setup& setup) {
     const uint64_t before = runtime::cache_bytes(setup);
     const bool has_cache = !launcher::has_no_cache(setup);
     const uint64_t erased = has_cache ? runtime::Game{setup, runtime::open_local_cache(setup)}.prune() : 0;
     const uint64_t after = runtime::cache_bytes(setup);
-    if (call.json) {
+    if (options.json) {
         print(boost::json::object{{"erased", erased}, {"bytes_before", before}, {"bytes", after}});
     } else if (!has_cache) {
         print_no_cache(setup);
@@ -129,11 +129,11 @@ ExitStatus prune_cache(const Call& call, const runtime::Setup& setup) {
     return done;
 }
 
-ExitStatus remove_cache(const Call& call, const runtime::Setup& setup) {
+ExitStatus remove_cache(const Options& options, const runtime::Setup& setup) {
     const uint64_t bytes = runtime::cache_bytes(setup);
     recipe::remove_logs(recipe::logs_folder(setup.cache_folder()));
     runtime::remove_cache(setup);
-    if (call.json) {
+    if (options.json) {
         print(boost::json::object{{"game", setup.config().game()}, {"bytes_removed", bytes}});
     } else if (bytes == 0) {
         print_no_cache(setup);
@@ -143,10 +143,10 @@ ExitStatus remove_cache(const Call& call, const runtime::Setup& setup) {
     return done;
 }
 
-ExitStatus import_lists(const Call& call, const runtime::Setup& setup) {
+ExitStatus import_lists(const Options& options, const runtime::Setup& setup) {
     std::vector<std::filesystem::path> paths;
     std::set<std::string> apps;
-    for (const std::filesystem::path& path : call.paths) {
+    for (const std::filesystem::path& path : options.paths) {
         if (const auto app = steam_app_of(path, setup)) {
             apps.insert(*app);
             std::ranges::move(launcher::steam_archive_folders(*app), std::back_inserter(paths));
@@ -157,16 +157,16 @@ ExitStatus import_lists(const Call& call, const runtime::Setup& setup) {
     if (apps.size() > 1) {
         refuse("these are {} different Steam games; import one at a time", apps.size());
     }
-    if (apps.empty() || !call.flags.game.empty()) {
-        return import_into(setup, paths, call.json);
+    if (apps.empty() || !options.flags.game.empty()) {
+        return import_into(setup, paths, options.json);
     }
     // That is the name which the game has under the layer.
-    const runtime::Setup of_app{{launcher::flags_for_game(call.flags, *apps.begin())}};
+    const runtime::Setup of_app{{launcher::flags_for_game(options.flags, *apps.begin())}};
     of_app.require_no_problems();
-    return import_into(of_app, paths, call.json);
+    return import_into(of_app, paths, options.json);
 }
 
-ExitStatus export_list(const Call& call, const runtime::Setup& setup) {
+ExitStatus export_list(const Options& options, const runtime::Setup& setup) {
     precompile::ListCounts counts;
     Bytes list;
     if (runtime::cache_bytes(setup) != 0) {
@@ -176,13 +176,13 @@ ExitStatus export_list(const Call& call, const runtime::Setup& setup) {
     if (counts.pipelines + counts.programs == 0) {
         fail("the game \"{}\" has not been played, so there is nothing to export", setup.config().game());
     }
-    platform::write_file_atomically(call.output, list);
-    if (call.json) {
+    platform::write_file_atomically(options.output, list);
+    if (options.json) {
         print(boost::json::object{
             {"pipelines", counts.pipelines}, {"programs", counts.programs}, {"bytes", list.size()}});
     } else {
         print(format("Wrote {} pipelines and {} programs to {}.", counts.pipelines, counts.programs,
-                     call.output.string()));
+                     options.output.string()));
     }
     return done;
 }

@@ -59,15 +59,15 @@ void print_text(const std::string& file, const Report& report) {
 
 } // namespace
 
-ExitStatus check_plugin_file(const Call& call) {
+ExitStatus check_plugin_file(const Options& options) {
     platform::catch_interrupts();
-    const Report report = plugin_check::check({.file = call.paths.front(),
-                                               .ini = call.flags.file,
-                                               .overrides = call.flags.overrides,
-                                               .samples = call.samples,
-                                               .time_limit = std::chrono::seconds{call.time_limit_s},
+    const Report report = plugin_check::check({.file = options.paths.front(),
+                                               .ini = options.flags.file,
+                                               .overrides = options.flags.overrides,
+                                               .samples = options.samples,
+                                               .time_limit = std::chrono::seconds{options.time_limit_s},
                                                .child_arguments = {checker_command}});
-    (call.json ? print_json : print_text)(call.paths.front().string(), report);
+    (options.json ? print_json : print_text)(options.paths.front().string(), report);
     finish_output();
     return report.findings.empty() ? done : work_failed;
 }

@@ -9,7 +9,7 @@ namespace preheat::cli {
 enum ExitStatus : int { done = 0, work_failed = 1, wrong_call = 2 };
 
 // The command line, parsed.
-struct Call {
+struct Options {
     config::Flags flags;
     bool json = false;
     std::vector<std::filesystem::path> paths;
@@ -42,7 +42,7 @@ struct Call {
     uint32_t time_limit_s = 30;
 };
 
-using Command = ExitStatus(const Call& call, const runtime::Setup& setup);
+using Command = ExitStatus(const Options& options, const runtime::Setup& setup);
 
 Command scan_files;
 Command precompile;
@@ -66,10 +66,10 @@ Command install_bundle;
 Command remove_bundle;
 
 // It ends the process as the game has ended. It makes its own Setup, whose open files the game must not inherit.
-[[noreturn]] void run_game(const Call& call);
+[[noreturn]] void run_game(const Options& options);
 
 // It has no Setup, which would load the user's plugins into this process, and perhaps the broken one among them.
-ExitStatus check_plugin_file(const Call& call);
+ExitStatus check_plugin_file(const Options& options);
 // The hidden command of the child processes that check_plugin_file() starts.
 inline constexpr const char* checker_command = "checker";
 

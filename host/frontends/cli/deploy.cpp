@@ -6,13 +6,13 @@
 
 namespace preheat::cli {
 
-ExitStatus deploy_products(const Call& call, const runtime::Setup& setup) {
+ExitStatus deploy_products(const Options& options, const runtime::Setup& setup) {
     using Then = deploy::DeployRequest::Then;
-    const Then then = call.rollback ? Then::roll_back : (call.enable ? Then::enable : Then::nothing);
+    const Then then = options.rollback ? Then::roll_back : (options.enable ? Then::enable : Then::nothing);
     const deploy::Deployment result =
-        deploy::deploy({call.paths.at(0), call.runtime, then}, setup.config(), setup.catalog());
+        deploy::deploy({options.paths.at(0), options.runtime, then}, setup.config(), setup.catalog());
     const deploy::IniChange& ini_change = result.ini_change;
-    if (call.json) {
+    if (options.json) {
         print(boost::json::object{{"version", result.version},
                                   {"path", result.path.string()},
                                   {"copied", result.copied},

@@ -94,9 +94,9 @@ public:
             }
             const std::vector<std::string> operands = further_operands(parser);
             if (&parser == m_run) {
-                m_call.command = operands;
+                m_options.command = operands;
             } else {
-                m_call.paths.insert(m_call.paths.end(), operands.begin(), operands.end());
+                m_options.paths.insert(m_options.paths.end(), operands.begin(), operands.end());
             }
         } catch (const CLI::ParseError& error) {
             if (error.get_exit_code() == 0) {
@@ -106,7 +106,7 @@ public:
             return wrong_call;
         }
         if (m_jobs != 0) {
-            m_call.flags.overrides.push_back(format("precompile.jobs={}", m_jobs));
+            m_options.flags.overrides.push_back(format("precompile.jobs={}", m_jobs));
         }
         try {
             if (m_checker->parsed()) {
@@ -116,31 +116,31 @@ public:
                 return serve_as_background_process(m_channels);
             }
             if (m_run->parsed()) {
-                run_game(m_call);
+                run_game(m_options);
             }
             if (m_check->parsed()) {
-                return check_plugin_file(m_call);
+                return check_plugin_file(m_options);
             }
             const std::unique_ptr<runtime::Setup> owned_setup = set_up();
             runtime::Setup& setup = *owned_setup;
             if (m_command == nullptr) {
                 precompile::serve_as_worker(setup.translators(), m_channels);
             }
-            setup.start_log([](Log::Level, const std::string& line) { remark(line); });
+            setup.start_log([](Log::Level, const std::string& line) { print_stderr(line); });
             // These commands repair a bad configuration or report it.
             const std::array tolerant{set_setting, install_bundle, remove_bundle, verify_bundle, run_doctor};
             if (std::ranges::count(tolerant, m_command) == 0 && !setup.problems().empty()) {
-                report_failure(setup.problems(), m_call.json);
+                report_failure(setup.problems(), m_options.json);
                 return wrong_call;
             }
-            const ExitStatus status = m_command(m_call, setup);
+            const ExitStatus status = m_command(m_options, setup);
             finish_output();
             return status;
         } catch (const Error& error) {
-            report_failure({error.what()}, m_call.json);
+            report_failure({error.what()}, m_options.json);
             return error.code() == PREHEAT_INVALID ? wrong_call : work_failed;
         } catch (const std::exception& error) {
-            report_failure({error.what()}, m_call.json);
+            report_failure({error.what()}, m_options.json);
             return work_failed;
         }
     }
@@ -162,20 +162,20 @@ private:
     }
 
     std::unique_ptr<runtime::Setup> set_up() {
-        auto setup = std::make_unique<runtime::Setup>(runtime::SetupOptions{m_call.flags});
+        auto setup = std::make_unique<runtime::Setup>(runtime::SetupOptions{m_options.flags});
         // The others remove a cache or change the INI, and take a name as it is given.
         const std::array finding{precompile,   show_status, run_doctor,   write_report,
                                  verify_cache, prune_cache, import_lists, export_list};
         const auto name = std::ranges::count(finding, m_command) != 0
-                              ? launcher::game_with_other_name(m_call.flags, *setup)
+                              ? launcher::game_with_other_name(m_options.flags, *setup)
                               : std::nullopt;
         if (!name) {
             return setup;
         }
-        remark(format("\"{}\" starts the game \"{}\".", setup->config().game(), *name));
-        m_call.flags.game = *name;
+        print_stderr(format("\"{}\" starts the game \"{}\".", setup->config().game(), *name));
+        m_options.flags.game = *name;
         setup.reset();
-        return std::make_unique<runtime::Setup>(runtime::SetupOptions{m_call.flags});
+        return std::make_unique<runtime::Setup>(runtime::SetupOptions{m_options.flags});
     }
 
     void add_shader_commands() {
@@ -184,21 +184,22 @@ private:
 
         CLI::App* compile = add(m_app, "precompile", "Compile a game's shaders and recorded pipelines now", precompile);
         CLI::Option* files = add_paths(*compile, "The game's files; by default those of earlier runs");
-        compile->add_flag("--all", m_call.all_games, "Do it for every game that has something left to compile")
+        compile->add_flag("--all", m_options.all_games, "Do it for every game that has something left to compile")
             ->excludes(files)
             ->excludes("--game");
         compile->add_option("--jobs", m_jobs, "How many compiles run in parallel (precompile.jobs)")
             ->check(CLI::Range(1, 256));
-        const auto set_shard = [this](const std::string& text) { m_call.shard = parse_shard(text); };
+        const auto set_shard = [this](const std::string& text) { m_options.shard = parse_shard(text); };
         compile->add_option_function<std::string>("--shard", set_shard, "Compile only part I of N, counted from 1")
             ->type_name("I/N");
-        compile->add_flag("--before-play", m_call.before_play,
+        compile->add_flag("--before-play", m_options.before_play,
                           "Compile only what shaders.compile wants done before the game starts");
-        compile->add_flag("--retry-failed", m_call.retry_failed, "Retry what failed, crashed or hung in earlier runs");
-        compile->add_flag("--strict", m_call.strict,
+        compile->add_flag("--retry-failed", m_options.retry_failed,
+                          "Retry what failed, crashed or hung in earlier runs");
+        compile->add_flag("--strict", m_options.strict,
                           "Exit with 1 if any shader or pipeline fails or any file cannot be read");
         compile
-            ->add_option("--progress", m_call.progress,
+            ->add_option("--progress", m_options.progress,
                          "How to show progress on standard error; by default a bar at a terminal")
             ->check(CLI::IsMember({"bar", "json", "none"}));
 
@@ -210,34 +211,34 @@ private:
         CLI::App* status = add(
             m_app, "status", "Show what is compiled for a game, what is left, and how its last run went", show_status);
         for (CLI::App* command : {compile, status, doctor}) {
-            command->add_option("--device", m_call.device, "The GPU, by its index in vkEnumeratePhysicalDevices");
+            command->add_option("--device", m_options.device, "The GPU, by its index in vkEnumeratePhysicalDevices");
         }
 
         CLI::App* report =
             add(m_app, "report", "Write an HTML report on the frames that waited for shaders in the last run",
                 write_report);
-        report->add_option("--output", m_call.output, "The page to write")->type_name("FILE.html")->required();
+        report->add_option("--output", m_options.output, "The page to write")->type_name("FILE.html")->required();
     }
 
     void add_upkeep_commands() {
         CLI::App* config = m_app.add_subcommand("config", "Show and change the settings")->require_subcommand(1);
         add(*config, "list", "List every setting, its value, and where that comes from", list_settings);
         add(*config, "get", "Print one setting's value", get_setting)
-            ->add_option("SECTION.KEY", m_call.setting)
+            ->add_option("SECTION.KEY", m_options.setting)
             ->required();
         CLI::App* setting = add(*config, "set", "Change one setting in preheat.ini", set_setting);
-        setting->add_option("SECTION.KEY", m_call.setting)->required();
-        setting->add_option("VALUE", m_call.value)->required();
+        setting->add_option("SECTION.KEY", m_options.setting)->required();
+        setting->add_option("VALUE", m_options.value)->required();
 
         CLI::App* plugins = m_app.add_subcommand("plugins", "Show and check plugins")->require_subcommand(1);
         add(*plugins, "list", "List the plugins that load", list_plugins);
         m_check = add(*plugins, "check", "Run the conformance tests on each plugin in a file", nullptr);
         add_path(*m_check, "FILE", "The plugin's file");
-        m_check->add_option("--sample", m_call.samples, "A file or folder with shaders to test a translator on")
+        m_check->add_option("--sample", m_options.samples, "A file or folder with shaders to test a translator on")
             ->type_name("PATH")
             ->allow_extra_args(false);
         m_check
-            ->add_option("--time-limit", m_call.time_limit_s,
+            ->add_option("--time-limit", m_options.time_limit_s,
                          "A call that takes longer counts as a hang; 30 by default")
             ->type_name("SECONDS")
             ->check(CLI::Range(1, 86'400));
@@ -251,7 +252,7 @@ private:
                   "A list, a .foz file, a folder of them, or steam:APPID")
             ->required();
         add(*cache, "export", "Write the pipelines that the game has used as a list that is safe to ship", export_list)
-            ->add_option("FILE", m_call.output)
+            ->add_option("FILE", m_options.output)
             ->required();
     }
 
@@ -259,25 +260,26 @@ private:
         CLI::App* build =
             add(m_app, "build", "Run a recipe's build steps, and record the hashes of their products", build_recipe);
         add_path(*build, "RECIPE", "The recipe's INI");
-        build->add_option("--output", m_call.output, "The folder for the products")->type_name("DIR")->required();
-        build->add_option("--preset", m_call.preset, "One of the recipe's presets")->type_name("NAME");
-        build->add_option("--input", m_call.inputs, "The path of one of the recipe's inputs")
+        build->add_option("--output", m_options.output, "The folder for the products")->type_name("DIR")->required();
+        build->add_option("--preset", m_options.preset, "One of the recipe's presets")->type_name("NAME");
+        build->add_option("--input", m_options.inputs, "The path of one of the recipe's inputs")
             ->type_name("NAME=PATH")
             ->allow_extra_args(false);
-        build->add_option("--parameter", m_call.parameters, "Override one of the recipe's parameters")
+        build->add_option("--parameter", m_options.parameters, "Override one of the recipe's parameters")
             ->type_name("NAME=VALUE")
             ->allow_extra_args(false);
         build->add_option("--jobs", m_jobs, "How many steps run in parallel (precompile.jobs)")
             ->check(CLI::Range(1, 256));
-        build->add_flag("--reuse", m_call.reuse, "Build nothing; fail unless the output is current")
-            ->excludes(build->add_flag("--update", m_call.update, "Run only the steps whose inputs have changed"));
+        build->add_flag("--reuse", m_options.reuse, "Build nothing; fail unless the output is current")
+            ->excludes(build->add_flag("--update", m_options.update, "Run only the steps whose inputs have changed"));
 
         CLI::App* deploy =
             add(m_app, "deploy", "Verify a build's products and copy them into a game's folder", deploy_products);
         add_path(*deploy, "DIR", "The output of a build");
-        deploy->add_option("--runtime", m_call.runtime, "The game's folder")->type_name("DIR")->required();
-        deploy->add_flag("--enable", m_call.enable, "Point the game's INI at this version")
-            ->excludes(deploy->add_flag("--rollback", m_call.rollback, "Point the game's INI at the previous version"));
+        deploy->add_option("--runtime", m_options.runtime, "The game's folder")->type_name("DIR")->required();
+        deploy->add_flag("--enable", m_options.enable, "Point the game's INI at this version")
+            ->excludes(
+                deploy->add_flag("--rollback", m_options.rollback, "Point the game's INI at the previous version"));
     }
 
     void add_bundle_commands() {
@@ -285,28 +287,28 @@ private:
         CLI::App* create = add(*bundle, "create", "Pack a set of plugins, settings and pipeline lists into one archive",
                                create_bundle);
         add_path(*create, "SET", "The set file");
-        create->add_option("--output", m_call.output, "The archive to write")->type_name("FILE")->required();
+        create->add_option("--output", m_options.output, "The archive to write")->type_name("FILE")->required();
         CLI::App* verify = add(*bundle, "verify", "Check every file of a bundle", verify_bundle);
         CLI::App* install = add(*bundle, "install", "Verify a bundle, and install its set", install_bundle);
-        install->add_flag("--allow-downgrade", m_call.allow_downgrade, "Replace a newer version of the set");
+        install->add_flag("--allow-downgrade", m_options.allow_downgrade, "Replace a newer version of the set");
         for (CLI::App* command : {verify, install}) {
             add_path(*command, "FILE", "The bundle");
-            const auto keep = [this](const std::string& hash) { m_call.sha256 = hash; };
+            const auto keep = [this](const std::string& hash) { m_options.sha256 = hash; };
             command->add_option_function<std::string>("--sha256", keep, "The hash that was published for it")
                 ->type_name("HASH");
         }
         add(*bundle, "remove", "Remove an installed set", remove_bundle)
-            ->add_option("NAME", m_call.set_name)
+            ->add_option("NAME", m_options.set_name)
             ->required();
     }
 
     CLI::Option* add_paths(CLI::App& parser, const char* help) {
-        const auto keep_first = [this](const std::string& path) { m_call.paths.emplace_back(path); };
+        const auto keep_first = [this](const std::string& path) { m_options.paths.emplace_back(path); };
         return parser.allow_extras()->add_option_function<std::string>("PATH...", keep_first, help);
     }
 
     void add_path(CLI::App& parser, const char* name, const char* help) {
-        const auto keep = [this](const std::string& path) { m_call.paths = {path}; };
+        const auto keep = [this](const std::string& path) { m_options.paths = {path}; };
         parser.add_option_function<std::string>(name, keep, help)->required();
     }
 
@@ -318,14 +320,15 @@ private:
         const std::string words = format("{}{} {}", &parent == &m_app ? "" : "preheat ", parent.get_name(), name);
         CLI::App* added = &m_parsers.try_emplace(words, help, words).first->second;
         added->allow_windows_style_options(false)->callback([this, command] { m_command = command; });
-        added->add_option("--config", m_call.flags.file, "The preheat.ini to use")->type_name("FILE");
-        added->add_option("--game", m_call.flags.game, "The game whose cache and settings to use")->type_name("NAME");
-        added->add_option("--cache-dir", m_call.flags.cache_dir, "The folder that holds the caches of all games")
+        added->add_option("--config", m_options.flags.file, "The preheat.ini to use")->type_name("FILE");
+        added->add_option("--game", m_options.flags.game, "The game whose cache and settings to use")
+            ->type_name("NAME");
+        added->add_option("--cache-dir", m_options.flags.cache_dir, "The folder that holds the caches of all games")
             ->type_name("DIR");
-        added->add_option("--set", m_call.flags.overrides, "Override a setting for this command")
+        added->add_option("--set", m_options.flags.overrides, "Override a setting for this command")
             ->type_name("SECTION.KEY=VALUE")
             ->allow_extra_args(false);
-        added->add_flag("--json", m_call.json, "Print one JSON object");
+        added->add_flag("--json", m_options.json, "Print one JSON object");
         return added;
     }
 
@@ -336,7 +339,7 @@ private:
     CLI::App* m_background = nullptr;
     CLI::App* m_check = nullptr;
     CLI::App* m_checker = nullptr;
-    Call m_call;
+    Options m_options;
     unsigned m_jobs = 0;
     std::vector<int> m_channels;
 };

@@ -54,13 +54,13 @@ void finish_output() {
     }
 }
 
-void remark(std::string_view line) {
+void print_stderr(std::string_view line) {
     const std::lock_guard lock{error_stream_mutex};
     std::cerr << format("{}{}\n{}", status_line.empty() ? "" : clear_line, with_quoted_lines(line), status_line);
 }
 
-void remark(const boost::json::object& line) {
-    remark(printable_json(boost::json::serialize(line)));
+void print_stderr(const boost::json::object& line) {
+    print_stderr(printable_json(boost::json::serialize(line)));
 }
 
 void show_status_line(std::string line) {
@@ -75,7 +75,7 @@ void show_status_line(std::string line) {
 void report_failure(const std::vector<std::string>& messages, bool as_json) {
     show_status_line("");
     for (const std::string& message : messages) {
-        remark(message);
+        print_stderr(message);
     }
     if (as_json) {
         print(boost::json::object{{"error", boost::algorithm::join(messages, "\n")}});

@@ -22,8 +22,8 @@ void print(const boost::json::object& result);
 void finish_output();
 
 // Only a tool's output, which is quoted as "\n  | LINE", gets lines of its own. [any thread]
-void remark(std::string_view line);
-void remark(const boost::json::object& line);
+void print_stderr(std::string_view line);
+void print_stderr(const boost::json::object& line);
 // Stays at the bottom of the terminal until it is replaced; empty removes it. [any thread]
 void show_status_line(std::string line);
 

@@ -1,6 +1,6 @@
 #include "host/core/base/error.hpp"
 #include "host/core/platform/terminal.hpp"
-#include "host/frontends/cli/named_call.hpp"
+#include "host/frontends/cli/named_game.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/summary.hpp"
 #include "host/tools/report/sentences.hpp"
@@ -13,38 +13,38 @@ using precompile::Verdict;
 
 void report_items(const Summary& summary, const Log& log) {
     for (const std::string& problem : summary.problems) {
-        remark(problem);
+        print_stderr(problem);
     }
     for (const precompile::Outcome& outcome : summary.remarks) {
         if (outcome.verdict == Verdict::needs_pipeline) {
             log.info("{}: {}", outcome.path, outcome.reason);
         } else {
-            remark(format("{}: {}: {}", outcome.path, verdict_name(outcome.verdict),
-                          outcome.reason.substr(0, outcome.reason.find('\n'))));
+            print_stderr(format("{}: {}: {}", outcome.path, verdict_name(outcome.verdict),
+                                outcome.reason.substr(0, outcome.reason.find('\n'))));
         }
     }
 }
 
 // `result` gets what --json gives.
-ExitStatus precompile_one(const Call& call, const runtime::Setup& setup, boost::json::object& result) {
+ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, boost::json::object& result) {
     if (!setup.enabled()) {
         refuse("Preheat is switched off for the game \"{}\", by preheat.enabled.", setup.config().game());
     }
     runtime::Game game{setup, runtime::open_cache(setup)};
-    const Summary summary = run_precompiler(game, call, setup, false);
+    const Summary summary = run_precompiler(game, options, setup, false);
 
     report_items(summary, setup.log());
     if (summary.programs.all_failures() + summary.pipelines.all_failures() != 0) {
-        remark(
+        print_stderr(
             "What failed is not tried again until it, its translator or the driver changes, or with --retry-failed.");
     }
     if (summary.stopped) {
-        remark("Stopped. What is done is kept, and the next run goes on from there.");
-    } else if (call.paths.empty() && summary.programs.all + summary.pipelines.all == 0) {
-        remark(format("Nothing is known of the game \"{}\". Name its files: preheat precompile PATH {}",
-                      setup.config().game(), report::game_flag(setup.config().game())));
+        print_stderr("Stopped. What is done is kept, and the next run goes on from there.");
+    } else if (options.paths.empty() && summary.programs.all + summary.pipelines.all == 0) {
+        print_stderr(format("Nothing is known of the game \"{}\". Name its files: preheat precompile PATH {}",
+                            setup.config().game(), report::game_flag(setup.config().game())));
     }
-    if (call.json) {
+    if (options.json) {
         result = json_of(summary);
         result.insert({{"game", setup.config().game()},
                        {"translated", summary.translated},
@@ -59,13 +59,13 @@ ExitStatus precompile_one(const Call& call, const runtime::Setup& setup, boost::
     }
     const bool flawed =
         summary.programs.all_failures() + summary.pipelines.all_failures() + summary.problems.size() != 0;
-    return summary.stopped || (call.strict && flawed) ? work_failed : done;
+    return summary.stopped || (options.strict && flawed) ? work_failed : done;
 }
 
 // Returns why the game needs precompiling, or nothing if it does not.
-std::string why_stale(const Call& call, const runtime::Setup& setup) {
+std::string why_stale(const Options& options, const runtime::Setup& setup) {
     runtime::Game game{setup, runtime::open_cache(setup)};
-    const Summary summary = run_precompiler(game, call, setup, true);
+    const Summary summary = run_precompiler(game, options, setup, true);
     if (!summary.device) {
         fail("there is no Vulkan device");
     }
@@ -87,28 +87,28 @@ std::string why_stale(const Call& call, const runtime::Setup& setup) {
 }
 
 // One game's failure does not stop the others.
-ExitStatus precompile_all_games(const Call& call, const runtime::Setup& setup, boost::json::object& result) {
+ExitStatus precompile_all_games(const Options& options, const runtime::Setup& setup, boost::json::object& result) {
     ExitStatus worst = done;
     boost::json::array games;
     for (const std::string& name : launcher::known_games(setup)) {
         boost::json::object entry{{"game", name}};
         try {
-            NamedCall named{call, name};
+            NamedGame named{options, name};
             named.start_log();
             named.setup.require_no_problems();
-            const std::string why = named.setup.enabled() ? why_stale(named.call, named.setup) : "";
-            if (!call.json) {
+            const std::string why = named.setup.enabled() ? why_stale(named.options, named.setup) : "";
+            if (!options.json) {
                 print(format("{}: {}", name,
                              !why.empty()            ? why
                              : named.setup.enabled() ? "nothing to do"
                                                      : "switched off"));
             }
             if (!why.empty() && !platform::interrupted()) {
-                worst = std::max(worst, precompile_one(named.call, named.setup, entry));
+                worst = std::max(worst, precompile_one(named.options, named.setup, entry));
             }
             entry["why"] = why.empty() ? boost::json::value{} : boost::json::value(why);
         } catch (const std::exception& error) {
-            remark(format("{}: {}", name, error.what()));
+            print_stderr(format("{}: {}", name, error.what()));
             entry["error"] = error.what();
             worst = work_failed;
         }
@@ -122,37 +122,38 @@ ExitStatus precompile_all_games(const Call& call, const runtime::Setup& setup, b
     return worst;
 }
 
-ExitStatus precompile_chosen_game(const Call& call, const runtime::Setup& setup, boost::json::object& result) {
-    const auto name = call.paths.empty() || setup.config().game_was_named()
+ExitStatus precompile_chosen_game(const Options& options, const runtime::Setup& setup, boost::json::object& result) {
+    const auto name = options.paths.empty() || setup.config().game_was_named()
                           ? std::nullopt
-                          : launcher::game_with_files(call.paths.front(), call.flags, setup);
+                          : launcher::game_with_files(options.paths.front(), options.flags, setup);
     // The name is printed before the work, which may take minutes. With --json the result has the name.
-    if (!call.json) {
+    if (!options.json) {
         print_row("Game", name.value_or(setup.config().game()));
         finish_output();
     }
     if (!name) {
-        if (!call.json && !call.paths.empty() && !setup.config().game_was_named()) {
-            remark(format("It is not known whose files these are, so they go to the game \"{}\". If the game has "
-                          "another name in `preheat status`, give that with --game.",
-                          setup.config().game()));
+        if (!options.json && !options.paths.empty() && !setup.config().game_was_named()) {
+            print_stderr(format("It is not known whose files these are, so they go to the game \"{}\". If the game has "
+                                "another name in `preheat status`, give that with --game.",
+                                setup.config().game()));
         }
-        return precompile_one(call, setup, result);
+        return precompile_one(options, setup, result);
     }
-    remark(format("These are the files of the game \"{}\".", *name));
-    NamedCall named{call, *name};
+    print_stderr(format("These are the files of the game \"{}\".", *name));
+    NamedGame named{options, *name};
     named.start_log();
     named.setup.require_no_problems();
-    return precompile_one(named.call, named.setup, result);
+    return precompile_one(named.options, named.setup, result);
 }
 
 } // namespace
 
-ExitStatus precompile(const Call& call, const runtime::Setup& setup) {
+ExitStatus precompile(const Options& options, const runtime::Setup& setup) {
     platform::catch_interrupts();
     boost::json::object result;
-    const ExitStatus status = (call.all_games ? precompile_all_games : precompile_chosen_game)(call, setup, result);
-    if (call.json) {
+    const ExitStatus status =
+        (options.all_games ? precompile_all_games : precompile_chosen_game)(options, setup, result);
+    if (options.json) {
         print(result);
     }
     return status;

@@ -56,10 +56,10 @@ void ProgressDisplay::show(const Progress& progress) {
     if (m_style == "bar") {
         show_status_line(bar(progress, seconds_left));
     } else if (m_style == "json" && (new_phase || progress.done != m_last.done)) {
-        remark(boost::json::object{{"phase", progress.phase == Progress::Phase::scanning ? "scan" : "compile"},
-                                   {"done", progress.done},
-                                   {"total", progress.total},
-                                   {"seconds_left", seconds_left ? boost::json::value(*seconds_left) : nullptr}});
+        print_stderr(boost::json::object{{"phase", progress.phase == Progress::Phase::scanning ? "scan" : "compile"},
+                                         {"done", progress.done},
+                                         {"total", progress.total},
+                                         {"seconds_left", seconds_left ? boost::json::value(*seconds_left) : nullptr}});
     }
     m_last = progress;
 }

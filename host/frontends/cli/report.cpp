@@ -63,18 +63,18 @@ void add_play(boost::json::object& result, const frame::LastPlay& play) {
 
 } // namespace
 
-ExitStatus write_report(const Call& call, const runtime::Setup& setup) {
+ExitStatus write_report(const Options& options, const runtime::Setup& setup) {
     // The page is renamed into place, which would replace a device or a pipe.
-    if (std::error_code ignored;
-        !call.output.has_filename() || (exists(call.output, ignored) && !is_regular_file(call.output, ignored))) {
-        refuse("--output: \"{}\" is not a file. Name one, such as report.html.", call.output.string());
+    if (std::error_code ignored; !options.output.has_filename() ||
+                                 (exists(options.output, ignored) && !is_regular_file(options.output, ignored))) {
+        refuse("--output: \"{}\" is not a file. Name one, such as report.html.", options.output.string());
     }
     const report::Facts facts = facts_of(setup);
-    platform::write_file_atomically(call.output, report::page(facts));
+    platform::write_file_atomically(options.output, report::page(facts));
 
-    if (call.json) {
+    if (options.json) {
         const translate::Figures& translations = facts.translations.last_play;
-        boost::json::object result{{"output", absolute(call.output).string()},
+        boost::json::object result{{"output", absolute(options.output).string()},
                                    {"game", facts.game},
                                    {"played", facts.play.has_value()},
                                    {"predictions", facts.predictions},
@@ -97,7 +97,7 @@ ExitStatus write_report(const Call& call, const runtime::Setup& setup) {
     if (facts.predictions != 0) {
         print(format("Play has used {} of {} predictions.", facts.predictions_used, facts.predictions));
     }
-    print(format("Wrote {}.", call.output.string()));
+    print(format("Wrote {}.", options.output.string()));
     return done;
 }
 

@@ -30,16 +30,16 @@ constexpr seconds folder_wait{1};
 constexpr seconds save_wait{2};
 constexpr seconds exit_limit{5};
 
-SharedSetup set_up(const Call& call) {
-    const auto setup = std::make_shared<runtime::Setup>(runtime::SetupOptions{call.flags});
-    setup->start_log([](Log::Level, const std::string& line) { remark(line); });
+SharedSetup set_up(const Options& options) {
+    const auto setup = std::make_shared<runtime::Setup>(runtime::SetupOptions{options.flags});
+    setup->start_log([](Log::Level, const std::string& line) { print_stderr(line); });
     for (const std::string& problem : setup->problems()) {
-        remark(problem);
+        print_stderr(problem);
     }
     for (const std::filesystem::path& file : {launcher::layer_manifest(), launcher::layer_library()}) {
         if (std::error_code missing; !exists(file, missing)) {
-            remark(format("{} is missing, so the game cannot get this Preheat's layer. Install Preheat again.",
-                          file.string()));
+            print_stderr(format("{} is missing, so the game cannot get this Preheat's layer. Install Preheat again.",
+                                file.string()));
         }
     }
     return setup;
@@ -54,29 +54,29 @@ std::optional<std::string> game_name(const runtime::Setup& setup, const std::vec
 }
 
 // Until the caches have told which game it is, the command's first word is the best guess.
-seconds start_wait(const Call& call, const runtime::Setup& setup, const std::vector<std::string>& games) {
+seconds start_wait(const Options& options, const runtime::Setup& setup, const std::vector<std::string>& games) {
     const config::Setting& setting = config::host_settings().start_wait_s;
     try {
-        const std::string name = game_name(setup, games).value_or(runtime::name_of_executable(call.command.front()));
-        return seconds{config::Config{launcher::flags_for_game(call.flags, name)}.number(setting)};
+        const std::string name = game_name(setup, games).value_or(runtime::name_of_executable(options.command.front()));
+        return seconds{config::Config{launcher::flags_for_game(options.flags, name)}.number(setting)};
     } catch (const Error&) {
         return seconds{setup.config().number(setting)}; // That word cannot be a game's name.
     }
 }
 
 // Returns the games that the command is known to start.
-std::vector<std::string> wait_before_play(const Call& call, const runtime::Setup& setup, BackgroundProcess& work,
+std::vector<std::string> wait_before_play(const Options& options, const runtime::Setup& setup, BackgroundProcess& work,
                                           const platform::ForegroundProcess& process) {
     const Clock::time_point begun = Clock::now();
     std::optional<platform::KeyWatch> keys;
     std::optional<ProgressDisplay> display;
     std::vector<std::string> games;
-    seconds limit = start_wait(call, setup, games);
+    seconds limit = start_wait(options, setup, games);
     while (true) {
         const BackgroundProcess::Status status = work.wait_until_ready(Clock::now() + key_period);
         if (status.games != games) {
             games = status.games;
-            limit = start_wait(call, setup, games);
+            limit = start_wait(options, setup, games);
         }
         if (status.is_ready_for_play || process.was_interrupted()) {
             return games;
@@ -92,8 +92,8 @@ std::vector<std::string> wait_before_play(const Call& call, const runtime::Setup
             return games;
         }
         if (!display && (is_compiling || (has_player && waited >= silent_wait))) {
-            remark(has_player ? "Preheat is compiling shaders. Press a key to play now."
-                              : format("Preheat is compiling shaders, for at most {} s.", limit.count()));
+            print_stderr(has_player ? "Preheat is compiling shaders. Press a key to play now."
+                                    : format("Preheat is compiling shaders, for at most {} s.", limit.count()));
             display.emplace("");
         }
         if (display && status.total != 0) {
@@ -103,10 +103,10 @@ std::vector<std::string> wait_before_play(const Call& call, const runtime::Setup
 }
 
 // A game's own section may name other folders.
-SharedSetup setup_of_game(const Call& call, const SharedSetup& setup, const std::vector<std::string>& games) try {
+SharedSetup setup_of_game(const Options& options, const SharedSetup& setup, const std::vector<std::string>& games) try {
     const std::optional<std::string> name = game_name(*setup, games);
     return name && *name != setup->config().game()
-               ? std::make_shared<runtime::Setup>(runtime::SetupOptions{launcher::flags_for_game(call.flags, *name)})
+               ? std::make_shared<runtime::Setup>(runtime::SetupOptions{launcher::flags_for_game(options.flags, *name)})
                : setup;
 } catch (const Error&) {
     return setup;
@@ -129,24 +129,24 @@ CacheAccess prepare_cache_folder(const SharedSetup& setup) {
     return access.get();
 }
 
-void play(const Call& call, platform::ForegroundProcess& process) {
-    const SharedSetup setup = set_up(call);
-    std::optional<BackgroundProcess> work{std::in_place, call};
-    const SharedSetup games_setup = setup_of_game(call, setup, wait_before_play(call, *setup, *work, process));
+void play(const Options& options, platform::ForegroundProcess& process) {
+    const SharedSetup setup = set_up(options);
+    std::optional<BackgroundProcess> work{std::in_place, options};
+    const SharedSetup games_setup = setup_of_game(options, setup, wait_before_play(options, *setup, *work, process));
     work->begin_play();
     if (process.was_interrupted()) {
         process.wait();
         work->end_play(Clock::now() + save_wait);
-        remark("Stopped. What is done is kept.");
+        print_stderr("Stopped. What is done is kept.");
         return;
     }
     CacheAccess access = prepare_cache_folder(games_setup);
-    access.variables.merge(launcher::layer_variables(call.command, call.flags, *games_setup));
+    access.variables.merge(launcher::layer_variables(options.command, options.flags, *games_setup));
     access.variables[runtime::play_variable] = access.summary.folder();
     try {
         process.start(access.variables);
     } catch (const std::system_error& error) {
-        report_failure({error.what()}, call.json);
+        report_failure({error.what()}, options.json);
         process.wait();
         return;
     }
@@ -154,8 +154,8 @@ void play(const Call& call, platform::ForegroundProcess& process) {
     const std::vector<std::string> games = work->end_play(Clock::now() + save_wait).games;
     // It must print nothing after the last line.
     work.reset();
-    remark(access.summary.line());
-    if (call.json) {
+    print_stderr(access.summary.line());
+    if (options.json) {
         boost::json::object result{{"game", games.empty() ? nullptr : boost::json::value(games.front())},
                                    {"status", status}};
         if (games.size() > 1) {
@@ -167,16 +167,16 @@ void play(const Call& call, platform::ForegroundProcess& process) {
 
 } // namespace
 
-void run_game(const Call& call) {
-    if (call.command.empty()) {
+void run_game(const Options& options) {
+    if (options.command.empty()) {
         refuse("name the game to start: preheat run -- COMMAND");
     }
-    platform::ForegroundProcess process{call.command, {.we_print_output = call.json, .exit_limit = exit_limit}};
-    play(call, process);
+    platform::ForegroundProcess process{options.command, {.we_print_output = options.json, .exit_limit = exit_limit}};
+    play(options, process);
     try {
         finish_output();
     } catch (const Error& error) {
-        remark(error.what()); // The status is still the game's.
+        print_stderr(error.what()); // The status is still the game's.
     }
     process.end_likewise();
 }

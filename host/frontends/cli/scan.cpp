@@ -28,9 +28,9 @@ std::vector<scan::Listing> list_files(precompile::WorkerPool& workers, const std
     return listings;
 }
 
-std::vector<scan::Listing> list_all(const std::vector<std::filesystem::path>& files, const Call& call,
+std::vector<scan::Listing> list_all(const std::vector<std::filesystem::path>& files, const Options& options,
                                     const runtime::Setup& setup) {
-    precompile::WorkerPool workers = workers_for(call, setup, std::nullopt);
+    precompile::WorkerPool workers = workers_for(options, setup, std::nullopt);
     std::vector<scan::Listing> listings(files.size());
     const std::atomic<bool> never = false;
     threads::TaskGroup tasks{setup.jobs(), never};
@@ -61,16 +61,16 @@ std::string line_of(const std::string& path, const scan::Find& find) {
 
 } // namespace
 
-ExitStatus scan_files(const Call& call, const runtime::Setup& setup) {
-    scan::Walk walk = scan::walk(call.paths);
-    const std::vector<scan::Listing> listings = list_all(walk.files, call, setup);
+ExitStatus scan_files(const Options& options, const runtime::Setup& setup) {
+    scan::Walk walk = scan::walk(options.paths);
+    const std::vector<scan::Listing> listings = list_all(walk.files, options, setup);
 
     boost::json::array programs;
     for (size_t i = 0; i != listings.size(); ++i) {
         walk.problems.insert(walk.problems.end(), listings[i].problems.begin(), listings[i].problems.end());
         for (const scan::Find& find : listings[i].finds) {
             const std::string path = scan::path_of(walk.files[i], find.place);
-            if (!call.json) {
+            if (!options.json) {
                 print(line_of(path, find));
                 continue;
             }
@@ -83,9 +83,9 @@ ExitStatus scan_files(const Call& call, const runtime::Setup& setup) {
         }
     }
     for (const std::string& problem : walk.problems) {
-        remark(problem);
+        print_stderr(problem);
     }
-    if (call.json) {
+    if (options.json) {
         print(boost::json::object{{"programs", std::move(programs)},
                                   {"problems", boost::json::array(walk.problems.begin(), walk.problems.end())}});
     }

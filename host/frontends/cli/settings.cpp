@@ -27,27 +27,27 @@ boost::json::object json_of(const config::Setting& setting, const config::Value&
 
 } // namespace
 
-ExitStatus list_settings(const Call& call, const runtime::Setup& setup) {
+ExitStatus list_settings(const Options& options, const runtime::Setup& setup) {
     boost::json::array settings;
     for (const config::Setting& setting : setup.settings()) {
         const config::Value value = setup.config().value(setting);
-        if (call.json) {
+        if (options.json) {
             settings.push_back(json_of(setting, value));
         } else {
             print(format("{:<56} ({})", format("{} = {}", setting.name, value.text), value.origin.text));
             print(format("    {}", setting.help));
         }
     }
-    if (call.json) {
+    if (options.json) {
         print(boost::json::object{{"settings", std::move(settings)}});
     }
     return done;
 }
 
-ExitStatus get_setting(const Call& call, const runtime::Setup& setup) {
-    const config::Setting& setting = config::find_setting(setup.settings(), call.setting);
+ExitStatus get_setting(const Options& options, const runtime::Setup& setup) {
+    const config::Setting& setting = config::find_setting(setup.settings(), options.setting);
     const config::Value value = setup.config().value(setting);
-    if (call.json) {
+    if (options.json) {
         print(json_of(setting, value));
     } else if (setting.type == Type::text && !value.text.empty()) {
         for (const std::string& line : config::split(value.text, '\n')) {
@@ -59,13 +59,13 @@ ExitStatus get_setting(const Call& call, const runtime::Setup& setup) {
     return done;
 }
 
-ExitStatus set_setting(const Call& call, const runtime::Setup& setup) {
-    const config::Setting& setting = config::find_setting(setup.settings(), call.setting);
-    const config::Saved saved = config::save_setting(setup.config(), setting, call.value);
-    const runtime::Setup now{{call.flags}};
+ExitStatus set_setting(const Options& options, const runtime::Setup& setup) {
+    const config::Setting& setting = config::find_setting(setup.settings(), options.setting);
+    const config::Saved saved = config::save_setting(setup.config(), setting, options.value);
+    const runtime::Setup now{{options.flags}};
     const std::string file = now.config().file().string();
 
-    if (call.json) {
+    if (options.json) {
         boost::json::object result = json_of(setting, now.config().value(setting));
         result.insert({{"file", file}, {"changed", saved.changed}, {"outranked_by", saved.outranked_by}});
         print(result);
@@ -74,30 +74,30 @@ ExitStatus set_setting(const Call& call, const runtime::Setup& setup) {
                      saved.for_one_game ? now.config().game() : "all games"));
     }
     if (!saved.outranked_by.empty()) {
-        remark(format("{} outranks the INI, so the value that counts here is still \"{}\".", saved.outranked_by,
-                      now.config().text(setting)));
+        print_stderr(format("{} outranks the INI, so the value that counts here is still \"{}\".", saved.outranked_by,
+                            now.config().text(setting)));
     }
     if (saved.changed && !setting.applies_at_once) {
-        remark(format("{} needs a restart: a game that is running keeps the old value.", setting.name));
+        print_stderr(format("{} needs a restart: a game that is running keeps the old value.", setting.name));
     }
     for (const std::string& problem : now.problems()) {
-        remark(problem);
+        print_stderr(problem);
     }
     return done;
 }
 
-ExitStatus list_plugins(const Call& call, const runtime::Setup& setup) {
+ExitStatus list_plugins(const Options& options, const runtime::Setup& setup) {
     boost::json::array list;
     for (const plugins::Plugin& plugin : setup.catalog().plugins()) {
         const char* kind = plugins::kind_name(plugin.kind);
-        if (call.json) {
+        if (options.json) {
             list.push_back(
                 {{"kind", kind}, {"name", plugin.name}, {"version", plugin.version}, {"path", plugin.path.string()}});
         } else {
             print(format("{:<12} {:<14} {:<8} {}", kind, plugin.name, plugin.version, plugin.path.string()));
         }
     }
-    if (call.json) {
+    if (options.json) {
         const auto& refusals = setup.catalog().refusals();
         print(boost::json::object{{"plugins", std::move(list)},
                                   {"refused", boost::json::array(refusals.begin(), refusals.end())}});

@@ -92,7 +92,7 @@ void print_missing_questions(const Figures& figures) {
 
 } // namespace
 
-ExitStatus show_status(const Call& call, const runtime::Setup& setup) {
+ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
     // Before the cache is opened, which adds files for a while.
     std::map<std::string, uint64_t> games;
     for (const auto& [name, files] : runtime::cache_files_of_games(setup)) {
@@ -101,13 +101,13 @@ ExitStatus show_status(const Call& call, const runtime::Setup& setup) {
     const uint64_t bytes = runtime::cache_bytes(setup);
 
     runtime::Game game{setup, launcher::has_no_cache(setup) ? nullptr : runtime::open_cache(setup)};
-    const precompile::Summary summary = run_precompiler(game, call, setup, true);
+    const precompile::Summary summary = run_precompiler(game, options, setup, true);
     const size_t records = game.store().keys(store::tables::records).size();
     const translate::StoredFigures figures = translate::stored_figures(game.store());
     const auto play = runtime::last_play_figures(game.store());
     const precompile::PredictionCounts predictions = precompile::count_predictions(game.store());
 
-    if (call.json) {
+    if (options.json) {
         boost::json::array sizes;
         for (const auto& [name, size] : games) {
             sizes.push_back({{"name", name}, {"bytes", size}});

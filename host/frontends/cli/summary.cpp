@@ -61,10 +61,11 @@ std::shared_ptr<const plugins::SelectedPolicies> scheduler_of(const runtime::Set
 
 // Workers for each of the game's device configurations, the most important first.
 struct Devices {
-    Devices(runtime::Game& game, const Call& call, const runtime::Setup& setup)
+    Devices(runtime::Game& game, const Options& options, const runtime::Setup& setup)
         : targets(runtime::targets_of(game.store())) {
         for (const runtime::Target& target : targets) {
-            workers.emplace_back(worker_settings(call, setup, target.configuration), setup.translators(), setup.log());
+            workers.emplace_back(worker_settings(options, setup, target.configuration), setup.translators(),
+                                 setup.log());
             context.push_back(game.context(workers.back(), target));
         }
     }
@@ -76,15 +77,15 @@ struct Devices {
 
 } // namespace
 
-Summary run_precompiler(runtime::Game& game, const Call& call, const runtime::Setup& setup, bool look_only) {
-    Devices devices{game, call, setup};
-    ProgressDisplay display{call.progress};
-    Summary summary = game.precompile({.roots = call.paths,
+Summary run_precompiler(runtime::Game& game, const Options& options, const runtime::Setup& setup, bool look_only) {
+    Devices devices{game, options, setup};
+    ProgressDisplay display{options.progress};
+    Summary summary = game.precompile({.roots = options.paths,
                                        .jobs = setup.jobs(),
                                        .look_only = look_only,
-                                       .retry_failed = call.retry_failed,
-                                       .before_play = call.before_play ? scheduler_of(setup) : nullptr,
-                                       .shard = call.shard,
+                                       .retry_failed = options.retry_failed,
+                                       .before_play = options.before_play ? scheduler_of(setup) : nullptr,
+                                       .shard = options.shard,
                                        .progress =
                                            [&](const precompile::Progress& progress) {
                                                display.show(progress);
@@ -94,23 +95,25 @@ Summary run_precompiler(runtime::Game& game, const Call& call, const runtime::Se
     const auto play = runtime::last_play_figures(game.store());
     summary.not_recorded = runtime::unrecorded_pipelines(game.store()).all_not_recorded();
     summary.driver_keeps_nothing =
-        has_driver_that_keeps_nothing(game, devices.workers.front(), summary, look_only && play && !call.all_games);
+        has_driver_that_keeps_nothing(game, devices.workers.front(), summary, look_only && play && !options.all_games);
     if (!summary.why_no_device.empty()) {
-        remark(format("There is no Vulkan device: {}. {} and {} are left to compile.", summary.why_no_device,
-                      count_text(summary.programs.left, "shader"), count_text(summary.pipelines.left, "pipeline")));
+        print_stderr(format("There is no Vulkan device: {}. {} and {} are left to compile.", summary.why_no_device,
+                            count_text(summary.programs.left, "shader"),
+                            count_text(summary.pipelines.left, "pipeline")));
     }
     const auto& played = devices.targets.front().configuration;
-    if (played && played->choice.unmodified && !played->choice.partial && summary.device && !call.device &&
+    if (played && played->choice.unmodified && !played->choice.partial && summary.device && !options.device &&
         !summary.device->is_games_device) {
-        remark(format("The GPU and driver that the game was played on are not available here. What follows is for {}, "
-                      "and serves the game only if it is played on that.",
-                      summary.device->name));
+        print_stderr(
+            format("The GPU and driver that the game was played on are not available here. What follows is for {}, "
+                   "and serves the game only if it is played on that.",
+                   summary.device->name));
     }
     return summary;
 }
 
-Summary look_at_pipelines(runtime::Game& game, const Call& call, const runtime::Setup& setup) {
-    const Devices devices{game, call, setup};
+Summary look_at_pipelines(runtime::Game& game, const Options& options, const runtime::Setup& setup) {
+    const Devices devices{game, options, setup};
     return game.precompile({.jobs = setup.jobs(), .look_only = true, .pipelines_only = true}, devices.context);
 }
 

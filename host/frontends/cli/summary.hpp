@@ -9,9 +9,10 @@
 namespace preheat::cli {
 
 // Runs the precompiler on each of the game's device configurations. Says on standard error if there is no device.
-precompile::Summary run_precompiler(runtime::Game& game, const Call& call, const runtime::Setup& setup, bool look_only);
+precompile::Summary run_precompiler(runtime::Game& game, const Options& options, const runtime::Setup& setup,
+                                    bool look_only);
 // Checks only the stored pipelines. It reads none of the game's files, and prints nothing.
-precompile::Summary look_at_pipelines(runtime::Game& game, const Call& call, const runtime::Setup& setup);
+precompile::Summary look_at_pipelines(runtime::Game& game, const Options& options, const runtime::Setup& setup);
 
 const char* verdict_name(precompile::Verdict verdict);
 boost::json::object json_of(const precompile::Summary& summary);

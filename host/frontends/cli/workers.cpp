@@ -8,12 +8,12 @@
 
 namespace preheat::cli {
 
-std::vector<std::string> worker_arguments(const Call& call, const runtime::Setup& setup) {
+std::vector<std::string> worker_arguments(const Options& options, const runtime::Setup& setup) {
     std::vector<std::string> arguments{"worker", "--game=" + setup.config().game()};
-    if (!call.flags.file.empty()) {
-        arguments.push_back("--config=" + call.flags.file.string());
+    if (!options.flags.file.empty()) {
+        arguments.push_back("--config=" + options.flags.file.string());
     }
-    for (const std::string& assignment : call.flags.overrides) {
+    for (const std::string& assignment : options.flags.overrides) {
         arguments.push_back("--set=" + assignment);
     }
     return arguments;
@@ -40,22 +40,22 @@ platform::VariableChanges worker_variables(const std::optional<vulkan::DeviceCon
     return variables;
 }
 
-precompile::WorkerPool::Settings worker_settings(const Call& call, const runtime::Setup& setup,
+precompile::WorkerPool::Settings worker_settings(const Options& options, const runtime::Setup& setup,
                                                  const std::optional<vulkan::DeviceConfiguration>& device) {
     const config::HostSettings& host = config::host_settings();
     const auto memory_mib = static_cast<uint64_t>(setup.config().number(host.memory_mib));
-    return {.arguments = worker_arguments(call, setup),
+    return {.arguments = worker_arguments(options, setup),
             .variables = worker_variables(device),
             .jobs = setup.jobs(),
             .memory_limit_bytes = memory_mib != 0 ? memory_mib << 20 : platform::available_memory_bytes() / 2,
             .time_limit = std::chrono::seconds{setup.config().number(host.time_limit_s)},
-            .device = {call.device, device},
+            .device = {options.device, device},
             .options = setup.vulkan_options()};
 }
 
-precompile::WorkerPool workers_for(const Call& call, const runtime::Setup& setup,
+precompile::WorkerPool workers_for(const Options& options, const runtime::Setup& setup,
                                    const std::optional<vulkan::DeviceConfiguration>& device) {
-    return {worker_settings(call, setup, device), setup.translators(), setup.log()};
+    return {worker_settings(options, setup, device), setup.translators(), setup.log()};
 }
 
 } // namespace preheat::cli

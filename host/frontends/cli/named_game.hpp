@@ -6,18 +6,18 @@
 namespace preheat::cli {
 
 // A command line as if it had named a game with --game, and that game's Setup.
-struct NamedCall {
-    NamedCall(Call given, const std::string& game)
-        : call(std::move(given)), setup({launcher::flags_for_game(call.flags, game)}) {
-        call.flags.game = game;
+struct NamedGame {
+    NamedGame(Options given, const std::string& game)
+        : options(std::move(given)), setup({launcher::flags_for_game(options.flags, game)}) {
+        options.flags.game = game;
     }
 
     // Sends the log to standard error.
     void start_log() {
-        setup.start_log([](Log::Level, const std::string& line) { remark(line); });
+        setup.start_log([](Log::Level, const std::string& line) { print_stderr(line); });
     }
 
-    Call call;
+    Options options;
     runtime::Setup setup;
 };
 
