@@ -20,6 +20,10 @@ store::Key other_name_key(std::string_view name) {
     return {store::tables::launches, hash_of("other name", name)};
 }
 
+store::Key schedules_compiles_key(std::string_view executable) {
+    return {store::tables::launches, hash_of("schedules compiles", name_of_executable(executable))};
+}
+
 // A Wine prefix has a symbolic link for each drive letter.
 std::string path_outside_wine(std::string path) {
     std::ranges::replace(path, '\\', '/');
@@ -70,6 +74,14 @@ void note_other_name(store::Store& store, std::string_view name) {
     if (!has_other_name(store, name)) {
         store.put(other_name_key(name), {});
     }
+}
+
+bool schedules_compiles(store::Store& store, std::string_view executable) {
+    return store.holds(schedules_compiles_key(executable));
+}
+
+void note_schedules_compiles(store::Store& store, std::string_view executable) {
+    store.put(schedules_compiles_key(executable), {});
 }
 
 std::string draw_policy_under_layer(const plugins::SelectedPolicies& choice) {

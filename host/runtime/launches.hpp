@@ -30,6 +30,10 @@ void note_last_command(store::Store& store, const std::string& launch_name);
 bool has_other_name(store::Store& store, std::string_view name);
 void note_other_name(store::Store& store, std::string_view name);
 
+// Whether a play has shown that the program with this file name schedules its compiles on threads of its own.
+bool schedules_compiles(store::Store& store, std::string_view executable);
+void note_schedules_compiles(store::Store& store, std::string_view executable);
+
 // Returns the draw policy that the player has chosen. Neither a scheduler nor a plugin set may choose that draws are
 // left out.
 std::string draw_policy_under_layer(const plugins::SelectedPolicies& choice);

@@ -200,6 +200,12 @@ const HostSettings& host_settings() {
                            .label = "Optimised link",
                            .help = "Whether to compile an optimised version of each fast-linked pipeline in the "
                                    "background. It is used the next time the game runs."},
+        .parallel_compile = {.name = "vulkan.parallel_compile",
+                             .type = Type::boolean,
+                             .fallback = "true",
+                             .label = "Compile in parallel",
+                             .help = "Whether the layer may return from a pipeline's creation at once, compile it on "
+                                     "another thread, and wait when the game first binds it."},
         .shared_sets = {.name = "vulkan.shared_sets",
                         .type = Type::integer,
                         .fallback = "1",

@@ -32,6 +32,7 @@ struct HostSettings {
     Setting time_limit_s;
     Setting libraries;
     Setting optimised_link;
+    Setting parallel_compile;
     Setting shared_sets;
     Setting preload_mib;
     Setting close_wait_s;

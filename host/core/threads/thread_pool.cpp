@@ -47,6 +47,18 @@ void ThreadPool::run_here(const std::function<void()>& task) {
     count_ended_task();
 }
 
+void ThreadPool::help_with_backlog() {
+    std::unique_lock lock{m_mutex};
+    while (m_waiting.size() > size_t{2} * m_options.max_threads) {
+        std::function<void()> task = std::move(m_waiting.front());
+        m_waiting.pop_front();
+        lock.unlock();
+        std::exchange(task, {})();
+        count_ended_task();
+        lock.lock();
+    }
+}
+
 void ThreadPool::count_ended_task() {
     if (--m_unfinished == 0 && m_options.on_idle) {
         m_options.on_idle();

@@ -12,11 +12,11 @@ add_custom_command(
 
 preheat_host_folder(
     OBJECTS
-    SOURCES deferred_destroy.cpp device_state.cpp entry.cpp game_cache.cpp layer_session.cpp pipeline_handles.cpp
-            precreated_objects.cpp process_exit.cpp recording_writer.cpp unused_modules.cpp
-            wrapped_pipeline.cpp draw_skip/draw_skipper.cpp draw_skip/render_targets.cpp hooks/command_hooks.cpp
-            hooks/create_device.cpp hooks/create_instance.cpp hooks/create_pipelines.cpp hooks/frame_hooks.cpp
-            hooks/name_hook.cpp hooks/object_hooks.cpp ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp
+    SOURCES creation_pattern.cpp deferred_destroy.cpp device_state.cpp entry.cpp game_cache.cpp layer_session.cpp
+            pipeline_handles.cpp precreated_objects.cpp process_exit.cpp recording_writer.cpp
+            unused_modules.cpp wrapped_pipeline.cpp draw_skip/draw_skipper.cpp draw_skip/render_targets.cpp
+            hooks/command_hooks.cpp hooks/create_device.cpp hooks/create_instance.cpp hooks/create_pipelines.cpp
+            hooks/frame_hooks.cpp hooks/name_hook.cpp hooks/object_hooks.cpp ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp
     USES device
 )
 

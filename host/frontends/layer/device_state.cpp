@@ -79,7 +79,7 @@ DeviceState::DeviceState(std::unique_ptr<runtime::Setup> setup, const vulkan::Ph
                platform::environment_variable(runtime::launch_variable),
                platform::environment_variable(runtime::play_variable)}),
       m_policies(m_setup->catalog(), m_setup->config(), {.game = m_setup->config().game()}, m_setup->log()),
-      m_session(m_policies, m_setup->log(), m_driver.profile().key, m_cache),
+      m_session(*m_setup, m_policies, m_driver.profile().key, m_cache),
       m_writer(*m_setup, m_driver.profile(), m_session, m_cache),
       m_libraries(m_driver, m_writer, m_preloaded, m_setup->log()) {
     const Log& log = m_setup->log();
@@ -90,7 +90,7 @@ DeviceState::DeviceState(std::unique_ptr<runtime::Setup> setup, const vulkan::Ph
     if (obstacle.empty()) {
         m_draws = std::make_unique<DrawSkipper>(m_driver.functions().vkCmdBindPipeline, m_session);
     } else {
-        log.info("every draw waits whatever the draw policy, for the game has {}", obstacle);
+        log.info("no creation call returns early and no draw is skipped, because the game has {}", obstacle);
         m_session.note_draw_policy_off("the game has " + obstacle);
     }
     if (m_draws || host.has_our_libraries) {
@@ -156,19 +156,20 @@ void DeviceState::leave_device() {
     m_driver.destroy_shared_objects();
 }
 
+bool DeviceState::stop_building(std::optional<frame::Clock::time_point> exit_time) {
+    const std::chrono::seconds longest_wait{m_setup->config().number(config::host_settings().close_wait_s)};
+    return m_session.stop_threads(exit_time.value_or(frame::Clock::now()) +
+                                  (exit_time && m_is_under_wine ? longest_exit_under_wine / 2 : longest_wait));
+}
+
 bool DeviceState::close(std::optional<frame::Clock::time_point> exit_time) noexcept {
     bool ended = false;
     if (!m_closed.exchange(true)) {
         guarded([&] {
-            const std::chrono::seconds longest_wait{m_setup->config().number(config::host_settings().close_wait_s)};
-            platform::Deadline for_builds = frame::Clock::now() + longest_wait;
-            platform::Deadline for_saving = platform::Deadline::max();
-            if (exit_time && m_is_under_wine) {
-                for_builds = std::min(for_builds, *exit_time + longest_exit_under_wine / 2);
-                for_saving = *exit_time + longest_exit_under_wine;
-            }
-            const bool builds_have_ended = m_session.stop_threads(for_builds);
-            ended = m_writer.close(for_saving) && builds_have_ended;
+            const bool builds_have_ended = stop_building(exit_time);
+            ended = m_writer.close(exit_time && m_is_under_wine ? *exit_time + longest_exit_under_wine
+                                                                : platform::Deadline::max()) &&
+                    builds_have_ended;
         });
     }
     return ended;

@@ -22,6 +22,7 @@ struct PipelineRequest {
     frame::Clock::duration time{};
 
     [[nodiscard]] bool is_cached() const { return data || ready != VK_NULL_HANDLE; }
+    [[nodiscard]] bool is_left_to_pool() const { return taken && !taken->is_refused && !taken->cause; }
     [[nodiscard]] bool is_refused() const { return taken && taken->is_refused; }
     [[nodiscard]] bool compiles() const {
         const auto* recording = std::get_if<vulkan::Recording>(&described);
@@ -70,8 +71,10 @@ public:
 
     // Waits for its threads to leave the driver, and destroys all that it has made there.
     void leave_device();
-    // Saves everything, and returns true if this call has completed that. `exit_time` is when the process began to
-    // exit, if it has.
+    // For these two, `exit_time` is when the process began to exit, if it has. The first drops the builds that have not
+    // started, and returns whether the others have ended in time.
+    bool stop_building(std::optional<frame::Clock::time_point> exit_time);
+    // This one also saves everything, and returns true if this call has completed that.
     bool close(std::optional<frame::Clock::time_point> exit_time = {}) noexcept;
 
 private:

@@ -79,6 +79,7 @@ void GameCache::open() {
     try {
         m_open = std::make_unique<Open>(*this);
         m_readable = m_open.get();
+        m_game_schedules_compiles = runtime::schedules_compiles(m_open->store, m_identity.executable);
     } catch (const std::exception& error) {
         m_setup.log().warn("Going on without a cache: {}", error.what());
     }
@@ -149,6 +150,13 @@ void GameCache::write_launch(const frame::PipelineCounts& pipelines) {
         if (m_identity.launch_name) {
             runtime::note_started_by(m_open->store, *m_identity.launch_name);
         }
+    }
+}
+
+void GameCache::write_game_schedules_compiles() {
+    if (!m_game_schedules_compiles.exchange(true)) {
+        m_setup.log().info("the game schedules its own compiles, so only calls on its render thread return early");
+        runtime::note_schedules_compiles(m_open->store, m_identity.executable);
     }
 }
 

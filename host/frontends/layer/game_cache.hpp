@@ -39,7 +39,10 @@ public:
     [[nodiscard]] std::optional<Bytes> driver_data(const store::Key& key);
     // Returns null unless the cache is open. [any thread]
     [[nodiscard]] precompile::CrashGuard* crash_guard();
-    // From then on those two find nothing, for as the game exits, the cache plugin may be destroyed. It takes no lock.
+    // Returns what plays have shown, or false unless the cache is open. [any thread]
+    [[nodiscard]] bool game_schedules_compiles() const { return m_game_schedules_compiles; }
+    // From then on driver_data() and crash_guard() find nothing, for as the game exits, the cache plugin may be
+    // destroyed. It takes no lock.
     void stop_reading() { m_has_stopped_reading = true; }
     // It grows with each thing that is written. [any thread]
     [[nodiscard]] uint64_t progress() const { return m_progress; }
@@ -51,6 +54,7 @@ public:
     [[nodiscard]] uint64_t write(std::span<const CreatedPipeline> batch);
     // Notes which executable this is, and what has started it.
     void write_launch(const frame::PipelineCounts& pipelines);
+    void write_game_schedules_compiles();
     // Returns whether it was new to the cache.
     bool write_candidate_module(const vulkan::Spirv& module);
     // Saves everything, and stops the preloader.
@@ -70,6 +74,7 @@ private:
     std::unique_ptr<Open> m_open;
     std::atomic<Open*> m_readable = nullptr; // Other threads reach m_open through this.
     std::atomic<bool> m_has_stopped_reading = false;
+    std::atomic<bool> m_game_schedules_compiles = false;
     std::atomic<uint64_t> m_progress = 0;
 
     std::mutex m_mutex;

@@ -16,14 +16,30 @@ preheat_work_item item_of(const precompile::Work& work, const precompile::Player
 
 } // namespace
 
-LayerSession::LayerSession(const plugins::Policies& policies, const Log& log, const Hash& device_key, GameCache& cache)
-    : DeviceSession(policies, log, device_key, false), m_cache(cache),
-      m_optimisations(
-          policies, log,
-          {item_of, [this] { return frame_workers().is_busy() || is_creating(); }, precompile::machine_readings()}) {
+LayerSession::LayerSession(const runtime::Setup& setup, const plugins::Policies& policies, const Hash& device_key,
+                           GameCache& cache)
+    : DeviceSession(policies, setup.log(), device_key, false), m_cache(cache),
+      m_compiles_in_parallel(setup.config().flag(config::host_settings().parallel_compile)),
+      m_loading_workers({.max_threads = threads::ThreadPool::beside_a_game({}).max_threads}),
+      m_optimisations(policies, setup.log(),
+                      {item_of, [this] { return is_compiling() || is_creating(); }, precompile::machine_readings()}) {
     follow_policies();
     // At low priority, a busy game would keep it from closing the session in time.
-    start_housekeeping(m_optimisations, platform::WorkThread::Priority::as_creator);
+    start_housekeeping(m_optimisations, platform::WorkThread::Priority::as_creator, &m_loading_workers);
+}
+
+CreationMethod LayerSession::begin_creation_call(size_t compiles) {
+    if (m_cache.game_schedules_compiles()) {
+        m_creation_pattern.note_game_schedules_compiles();
+    }
+    const CreationMethod method =
+        m_creation_pattern.begin_call({frame::Clock::now(), frames().number(), compiles, is_compiling()});
+    return m_compiles_in_parallel && !is_closing() ? method : CreationMethod::serial;
+}
+
+threads::ThreadPool& LayerSession::pool_of(CreationMethod method) {
+    // A loading thread's batch must not take the cores from the frames either.
+    return method == CreationMethod::early ? frame_workers() : m_loading_workers;
 }
 
 // On NVIDIA's driver, a creation can wait 50 ms for a compile that is under way. And they come in bursts.

@@ -1,4 +1,5 @@
 #pragma once
+#include "host/frontends/layer/creation_pattern.hpp"
 #include "host/frontends/layer/game_cache.hpp"
 #include "host/runtime/device/device_session.hpp"
 
@@ -8,7 +9,8 @@ namespace preheat::layer {
 class LayerSession final : public runtime::DeviceSession {
 public:
     // The references outlive this object.
-    LayerSession(const plugins::Policies& policies, const Log& log, const Hash& device_key, GameCache& cache);
+    LayerSession(const runtime::Setup& setup, const plugins::Policies& policies, const Hash& device_key,
+                 GameCache& cache);
     ~LayerSession() override { stop_threads(platform::Deadline::max()); }
 
     // These return whether the player has chosen a draw policy other than waiting, and whether that was ever so.
@@ -16,6 +18,13 @@ public:
         return m_may_leave_out.load(std::memory_order_relaxed) && !is_closing();
     }
     [[nodiscard]] bool watches_draws() const { return m_watches_draws.load(std::memory_order_relaxed); }
+
+    [[nodiscard]] CreationPattern& creation_pattern() { return m_creation_pattern; }
+    void note_render_pass() { m_creation_pattern.note_render_pass(frames().number()); }
+    // This calls CreationPattern::begin_call(), and applies the player's setting and what earlier plays have shown.
+    [[nodiscard]] CreationMethod begin_creation_call(size_t compiles);
+    // Returns the pool that compiles for a method other than `serial`.
+    [[nodiscard]] threads::ThreadPool& pool_of(CreationMethod method);
 
     // A frame ends at a present or, with no swapchain, at a submit with a fence.
     void count_swapchains(int change) { m_swapchains += change; }
@@ -36,9 +45,12 @@ private:
     void do_housekeeping() override;
     precompile::CrashGuard* crash_guard() override { return m_cache.crash_guard(); }
     void follow_policies();
+    [[nodiscard]] bool is_compiling() { return frame_workers().is_busy() || m_loading_workers.is_busy(); }
     [[nodiscard]] bool is_creating() const;
 
     GameCache& m_cache;
+    const bool m_compiles_in_parallel;
+    CreationPattern m_creation_pattern;
     std::atomic<frame::Clock::time_point> m_last_creation{};
     std::atomic<bool> m_may_leave_out = false;
     std::atomic<bool> m_watches_draws = false;
@@ -54,6 +66,7 @@ private:
     std::mutex m_ending_frame;
     std::shared_ptr<const plugins::SelectedPolicies> m_followed;
 
+    threads::ThreadPool m_loading_workers;
     precompile::ScheduledQueue m_optimisations;
 };
 

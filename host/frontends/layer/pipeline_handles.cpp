@@ -23,12 +23,12 @@ PipelineHandles::PipelineHandles(const runtime::Setup& setup, vulkan::ObjectFact
                                  runtime::CacheDataStore& cache_data, runtime::LibraryCache& libraries,
                                  DeferredDestroy& deferred_destroy, LayerSession& session)
     : m_deferred_destroy(deferred_destroy), m_context{{driver, cache_data, libraries, m_methods, setup.log(),
-                                                       optimises_in_game(setup), &session.frame_workers()},
+                                                       optimises_in_game(setup)},
                                                       session,
                                                       m_memory_writes} {}
 
 PipelineHandles::Taken PipelineHandles::take(const vulkan::Recording& recording, const Call& call) {
-    if (!m_context.building.driver.profile().splits) {
+    if (!call.can_be_split || !m_context.building.driver.profile().splits) {
         return take_whole(recording, call);
     }
     const Hash key = vulkan::invariance_key(recording.unit.description);
@@ -37,7 +37,7 @@ PipelineHandles::Taken PipelineHandles::take(const vulkan::Recording& recording,
     // It may have the whole from the game's cache or its own, and then libraries would be a new stutter.
     VkPipeline cached = candidate && !cause ? call.from_drivers_cache() : VK_NULL_HANDLE;
     const bool prefers_link =
-        candidate && cached == VK_NULL_HANDLE && (cause || call.may_return_early || !call.is_in_batch);
+        candidate && cached == VK_NULL_HANDLE && (cause || call.leaves_it_to_pool() || !call.is_in_batch);
 
     // Another thread may have chosen meanwhile.
     if (m_methods.choose(key, prefers_link ? BuildMethod::fast_link : BuildMethod::optimised) ==
@@ -77,7 +77,7 @@ std::shared_ptr<WrappedPipeline> PipelineHandles::prepare(const vulkan::Recordin
     }
     runtime::LinkedPipeline::BuildRequest request{hash_bytes(recording.unit.description), std::move(split),
                                                   std::move(inputs), recording.unit};
-    return std::make_shared<WrappedPipeline>(m_context, std::move(request));
+    return std::make_shared<WrappedPipeline>(m_context, std::move(request), call.method);
 }
 
 std::shared_ptr<WrappedPipeline> PipelineHandles::prepare_link(const vulkan::Recording& recording, const Call& call) {
@@ -93,12 +93,12 @@ PipelineHandles::Taken PipelineHandles::take_link(const std::shared_ptr<WrappedP
     if (call.forbids_compiling) {
         return {.is_refused = true};
     }
-    return call.is_plain && call.may_return_early ? give_early(pipeline) : give(pipeline, pipeline->compile_and_link());
+    return call.leaves_it_to_pool() ? give_early(pipeline) : give(pipeline, pipeline->compile_and_link());
 }
 
 PipelineHandles::Taken PipelineHandles::take_whole(const vulkan::Recording& recording, const Call& call) {
     const Bytes& description = recording.unit.description;
-    if (!call.is_plain || !call.may_return_early || vulkan::is_library(description)) {
+    if (!call.leaves_it_to_pool() || vulkan::is_library(description)) {
         return {};
     }
     const auto pipeline = prepare(recording, call, {}, vulkan::dependencies_of(description));
@@ -120,7 +120,7 @@ PipelineHandles::Taken PipelineHandles::give_early(const std::shared_ptr<Wrapped
     // No bit can mark it, for a driver's handles are any 64 bits. This is as unlikely to be one as two hashes are
     // equal.
     const auto handle = vulkan::to_handle<VkPipeline>(hash_of(vulkan::to_number(this), ++m_early_handles).short_form());
-    pipeline->start(threads::Priority::normal);
+    pipeline->start(m_context.session.pool_of(pipeline->creation_method()), threads::Priority::normal);
     add(handle, pipeline);
     return {handle};
 }

@@ -24,9 +24,12 @@ public:
         bool is_plain = false;
         bool is_in_batch = false;
         bool forbids_compiling = false;
-        bool may_return_early = false;
+        bool can_be_split = false;
+        CreationMethod method = CreationMethod::serial;
         // Makes the game's own call if the driver needs no compile for it, and otherwise returns null.
         std::function<VkPipeline()> from_drivers_cache;
+
+        [[nodiscard]] bool leaves_it_to_pool() const { return is_plain && method != CreationMethod::serial; }
     };
     struct Taken {
         VkPipeline handle = VK_NULL_HANDLE; // Null if it is to be created as the game asked.

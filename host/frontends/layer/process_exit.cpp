@@ -6,6 +6,14 @@
 #include <bit>
 
 namespace preheat::layer {
+namespace {
+
+frame::Clock::time_point start_of_exit() {
+    static const auto time = frame::Clock::now();
+    return time;
+}
+
+} // namespace
 
 ProcessExit& ProcessExit::all() {
     static ProcessExit& instance = *new ProcessExit;
@@ -23,10 +31,9 @@ ProcessExit::ProcessExit() {
 void ProcessExit::close_at_exit() {
     platform::at_exit([] {
         if (!s_has_closed.exchange(true)) {
-            const auto exit_time = frame::Clock::now();
             const std::lock_guard lock{all().m_mutex};
             for (const auto& [device_state, instance] : all().m_open) {
-                device_state->close(exit_time);
+                device_state->close(start_of_exit());
             }
         }
     });
@@ -37,6 +44,15 @@ void ProcessExit::add(DeviceState& device_state, VkInstance instance) {
     m_open.emplace_back(&device_state, instance);
     // Anew each time, so that it runs before the end of the plugin that was just loaded.
     close_at_exit();
+    // A compile that is under way may have made static objects that would be destroyed before that.
+    platform::at_start_of_exit([] {
+        if (!has_closed()) {
+            const std::lock_guard open_devices{all().m_mutex};
+            for (const auto& open : all().m_open) {
+                open.first->guarded([&] { open.first->stop_building(start_of_exit()); });
+            }
+        }
+    });
 }
 
 bool ProcessExit::remove(DeviceState& device_state) {

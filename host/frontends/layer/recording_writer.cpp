@@ -30,7 +30,7 @@ const Hash& id_of_this_process() {
 
 RecordingWriter::RecordingWriter(const runtime::Setup& setup, const vulkan::DeviceProfile& device,
                                  LayerSession& session, GameCache& cache)
-    : m_log(setup.log()), m_session(session), m_cache(cache),
+    : m_log(setup.log()), m_device(device), m_session(session), m_cache(cache),
       m_unused(static_cast<uint64_t>(setup.config().number(config::host_settings().max_predictions))),
       m_figures(session.frames(), setup.config().game(), device.name, id_of_this_process()) {
     // At low priority, a busy game would keep it from saving.
@@ -62,6 +62,19 @@ bool RecordingWriter::close(platform::Deadline deadline) {
     return true;
 }
 
+std::optional<Bytes> RecordingWriter::load(const store::Key& key, Lookup /*lookup*/) {
+    std::optional<Bytes> data;
+    platform::without_signals([&] {
+        const std::lock_guard lock{m_mutex};
+        for (const Batch* batch : {&m_writing, &m_waiting}) {
+            if (const auto found = batch->with_new_data.find(key.hash); found != batch->with_new_data.end()) {
+                data = batch->pipelines[found->second].new_data;
+            }
+        }
+    });
+    return data ? std::move(data) : m_cache.driver_data(key);
+}
+
 void RecordingWriter::note_preloaded_use(const vulkan::BuildUnit& unit) {
     add({.recording = {unit}, .was_prepared = true, .is_games = false});
 }
@@ -84,6 +97,10 @@ void RecordingWriter::add(CreatedPipeline created) {
             created.recording.unit.description.size() + (created.new_data ? created.new_data->size() : 0);
         for (const auto& module : created.recording.code) {
             m_waiting.bytes += m_waiting.code.insert(module.get()).second ? module->bytes.size() : 0;
+        }
+        if (created.new_data && !vulkan::is_empty_cache_data(*created.new_data)) {
+            m_waiting.with_new_data[driver_data_key(m_device, created.recording.unit).hash] =
+                m_waiting.pipelines.size();
         }
         m_waiting.pipelines.push_back(std::move(created));
         if (m_waiting.pipelines.size() == 1) {
@@ -109,14 +126,16 @@ void RecordingWriter::work() {
         if (m_changed.wait_for(lock, tick, [&] { return m_closing || !m_waiting.pipelines.empty(); })) {
             last = m_changed.wait_for(lock, gather_time, [&] { return m_closing.load(); });
         }
-        Batch batch = std::exchange(m_waiting, {});
+        m_writing = std::exchange(m_waiting, {});
         lock.unlock();
         try {
-            batch.modules = m_unused.gather();
-            write(batch);
-            unfreed_bytes += batch.bytes;
-            const bool is_quiet = batch.pipelines.empty();
-            unfreed.push_back(std::move(batch));
+            m_writing.modules = m_unused.gather();
+            write(m_writing);
+            unfreed_bytes += m_writing.bytes;
+            const bool is_quiet = m_writing.pipelines.empty();
+            lock.lock();
+            unfreed.push_back(std::exchange(m_writing, {}));
+            lock.unlock();
             if (is_quiet || last || unfreed.size() >= max_unfreed_batches || unfreed_bytes > max_unfreed_bytes) {
                 write_figures_and_modules(last);
                 unfreed.resize(last ? unfreed.size() : 0); // The last ones stay until all is saved.
@@ -152,6 +171,9 @@ void RecordingWriter::write_figures_and_modules(bool last) {
     figures.complete = last;
     if (m_cache.store() != nullptr && figures.pipelines.created != 0) {
         m_cache.write_launch(figures.pipelines);
+        if (m_session.creation_pattern().game_schedules_compiles()) {
+            m_cache.write_game_schedules_compiles();
+        }
     }
     m_figures.write(m_cache.store(), figures);
     if (m_cache.store() != nullptr) {

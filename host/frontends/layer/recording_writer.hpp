@@ -22,7 +22,7 @@ public:
     [[nodiscard]] bool close(platform::Deadline deadline);
 
     // The layer never opens the shared cache.
-    std::optional<Bytes> load(const store::Key& key, Lookup /*lookup*/) override { return m_cache.driver_data(key); }
+    std::optional<Bytes> load(const store::Key& key, Lookup lookup) override;
     void note_preloaded_use(const vulkan::BuildUnit& unit) override;
     void note_build(const vulkan::BuildUnit& unit, bool had_data, std::optional<Bytes> new_data) override;
 
@@ -30,7 +30,8 @@ private:
     // What the game's threads have handed over in one tick.
     struct Batch {
         std::vector<CreatedPipeline> pipelines;
-        std::unordered_set<const vulkan::Spirv*> code; // Many pipelines may share a module.
+        std::unordered_set<const vulkan::Spirv*> code;  // Many pipelines may share a module.
+        std::unordered_map<Hash, size_t> with_new_data; // The keys of driver data, with indices into `pipelines`.
         UnusedModules::Modules modules;
         uint64_t bytes = 0;
     };
@@ -40,6 +41,7 @@ private:
     void write_figures_and_modules(bool last);
 
     const Log& m_log;
+    const vulkan::DeviceProfile& m_device;
     LayerSession& m_session;
     GameCache& m_cache;
     UnusedModules m_unused;
@@ -50,6 +52,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_changed;
     Batch m_waiting;
+    Batch m_writing; // Only the thread changes it.
     std::optional<platform::WorkThread> m_thread;
 };
 

@@ -31,15 +31,21 @@ vulkan::MemoryWrites MemoryWritesCache::of(const vulkan::ModuleCode& module) {
     return m_known[module.hash] = stores;
 }
 
-WrappedPipeline::WrappedPipeline(const Context& context, runtime::LinkedPipeline::BuildRequest request)
-    : Pipeline(context.session.observers(), request.name), m_context(context), m_is_split(request.plan.links()),
-      m_linked(context.building, std::move(request)) {}
+WrappedPipeline::WrappedPipeline(const Context& context, runtime::LinkedPipeline::BuildRequest request,
+                                 CreationMethod method)
+    : Pipeline(context.session.observers(), request.name), m_context(context), m_creation_method(method),
+      m_is_split(request.plan.links()), m_linked(context.building, std::move(request)) {}
 
 std::optional<Cause> WrappedPipeline::translate(Effort effort, Facts& facts) {
     if (effort == Effort::quick) {
         return std::nullopt;
     }
-    facts = {.name = declaration(), .stores = MemoryWrites::none};
+    facts.name = declaration();
+    // Reflection takes a millisecond, and only serves to decide whether a draw may be skipped.
+    if (!m_context.session.watches_draws()) {
+        return Cause::loaded;
+    }
+    facts.stores = MemoryWrites::none;
     const auto request = m_linked.request();
     for (const runtime::Code& code : request->inputs.code) {
         facts.stores = std::max(facts.stores, m_context.memory_writes.of(code.module));
@@ -49,7 +55,10 @@ std::optional<Cause> WrappedPipeline::translate(Effort effort, Facts& facts) {
 
 // It counts as compiled whichever thread did that, since a link of ready libraries was tried before.
 Cause WrappedPipeline::compile_and_link() {
-    std::ignore = m_linked.build(true).value();
+    LayerSession& session = m_context.session;
+    const bool is_serial = m_creation_method == CreationMethod::serial;
+    std::ignore =
+        m_linked.build(true, is_serial ? &session.frame_workers() : &session.pool_of(m_creation_method)).value();
     return Cause::compiled;
 }
 
@@ -63,8 +72,8 @@ std::optional<Cause> WrappedPipeline::build(Effort effort) {
     return cause;
 }
 
-void WrappedPipeline::start(threads::Priority priority) {
-    m_context.session.frame_workers().submit([self = shared_from_this()] { self->advance(Effort::full); }, priority);
+void WrappedPipeline::start(threads::ThreadPool& pool, threads::Priority priority) {
+    pool.submit([self = shared_from_this()] { self->advance(Effort::full); }, priority);
 }
 
 VkPipeline WrappedPipeline::finish() {

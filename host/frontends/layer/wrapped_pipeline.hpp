@@ -15,7 +15,7 @@ private:
     std::unordered_map<Hash, vulkan::MemoryWrites> m_known;
 };
 
-// A graphics pipeline that the layer builds in the game's place: linked from libraries, or after the game's call has
+// A pipeline that the layer builds in the game's place: linked from libraries, or after the game's call has
 // returned, or both. It is built from a description, so the game may destroy the objects that it named. [any thread]
 class WrappedPipeline : public frame::Pipeline {
 public:
@@ -27,8 +27,9 @@ public:
     };
 
     // `context` outlives this object. If the request's plan is empty, the pipeline is built whole.
-    WrappedPipeline(const Context& context, runtime::LinkedPipeline::BuildRequest request);
+    WrappedPipeline(const Context& context, runtime::LinkedPipeline::BuildRequest request, CreationMethod method);
 
+    [[nodiscard]] CreationMethod creation_method() const { return m_creation_method; }
     [[nodiscard]] bool is_split() const { return m_is_split; }
     [[nodiscard]] runtime::LinkedPipeline& linked() { return m_linked; }
     // Returns the driver's handle, or null until show() has been called. It takes no lock.
@@ -44,8 +45,8 @@ public:
 
     // Links one that is split, and compiles the libraries that are missing. Throws if that fails.
     frame::Cause compile_and_link();
-    // Builds it on a frame worker.
-    void start(threads::Priority priority);
+    // Builds it on a thread of `pool`.
+    void start(threads::ThreadPool& pool, threads::Priority priority);
     // Builds it, or waits for that, and returns the driver's handle. After a failure it is tried once more, whole.
     VkPipeline finish();
 
@@ -57,6 +58,7 @@ private:
     std::optional<frame::Cause> build(Effort effort) override;
 
     const Context& m_context;
+    const CreationMethod m_creation_method;
     const bool m_is_split;
     std::atomic<bool> m_is_shown = false;
     std::atomic<bool> m_was_bound = false;

@@ -14,7 +14,8 @@ DeviceSession::DeviceSession(const plugins::Policies& policies, const Log& log, 
       m_frame_workers(threads::ThreadPool::beside_a_game([this] { m_queue->wake(); })),
       m_frames(policies, m_frame_workers, m_uses, always_waits) {}
 
-void DeviceSession::start_housekeeping(precompile::ScheduledQueue& queue, platform::WorkThread::Priority priority) {
+void DeviceSession::start_housekeeping(precompile::ScheduledQueue& queue, platform::WorkThread::Priority priority,
+                                       threads::ThreadPool* pool) {
     m_queue = &queue;
     const auto tick = [this] {
         try {
@@ -25,11 +26,15 @@ void DeviceSession::start_housekeeping(precompile::ScheduledQueue& queue, platfo
             m_observers.log.info("{}", error.what());
         }
     };
-    // This takes locks, so stop_threads() leaves it to the thread. Both pools are told before either is waited for.
-    const auto close_pools = [this] {
-        m_frame_workers.close({});
-        m_queue->close(platform::Deadline::max());
-        m_frame_workers.close(platform::Deadline::max());
+    // This takes locks, so stop_threads() leaves it to the thread. All pools are told before any is waited for.
+    const auto close_pools = [this, pool] {
+        for (const platform::Deadline deadline : {platform::Deadline{}, platform::Deadline::max()}) {
+            m_frame_workers.close(deadline);
+            m_queue->close(deadline);
+            if (pool != nullptr) {
+                pool->close(deadline);
+            }
+        }
     };
     m_housekeeping.emplace(housekeeping_period, tick,
                            platform::WorkThread::Options{priority, platform::WorkThread::Stack::ordinary}, close_pools);

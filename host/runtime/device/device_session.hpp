@@ -41,8 +41,10 @@ protected:
     // The references outlive this object. With `always_waits`, no draw policy is asked.
     DeviceSession(const plugins::Policies& policies, const Log& log, const Hash& device_key, bool always_waits);
 
-    // A derived class calls this last in its constructor. `queue` is its own, and is closed with the session.
-    void start_housekeeping(precompile::ScheduledQueue& queue, platform::WorkThread::Priority priority);
+    // A derived class calls this last in its constructor. `queue` and `pool` are its own, and are closed with the
+    // session.
+    void start_housekeeping(precompile::ScheduledQueue& queue, platform::WorkThread::Priority priority,
+                            threads::ThreadPool* pool = nullptr);
     [[nodiscard]] bool is_closing() const { return m_closing; }
     // Returns the item that compiles and stores the optimised form of `pipeline`, unless that is gone by then.
     [[nodiscard]] precompile::ScheduledQueue::Item optimisation_of(frame::Pipeline& pipeline, const Hash& name);

@@ -53,9 +53,12 @@ LibraryCache::Result LibraryCache::get_shared(const vulkan::BuildUnit& unit, con
     return result;
 }
 
-LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const BuildInputs& inputs, bool may_compile) {
+LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const BuildInputs& inputs) {
+    const store::Key key = driver_data_key(profile(), unit);
+    // Games often create one pipeline many times. The others wait for the first, and then find its data.
+    const auto building = m_building.lock(key.hash);
     KeyLock none;
-    return build(unit, driver_data_key(profile(), unit), inputs, may_compile, none);
+    return build(unit, key, inputs, true, none);
 }
 
 CachedPipeline LibraryCache::find(const store::Key& key, bool takes_pipeline) {

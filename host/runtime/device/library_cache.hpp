@@ -32,10 +32,11 @@ public:
         vulkan::SharedHandle pipeline;
         frame::Cause cause = frame::Cause::loaded;
     };
-    // Without `may_compile` these two return no pipeline rather than wait for a compiler. The first builds a unit only
-    // once for as long as anything holds it, and the second gives the caller one of its own.
+    // Builds a unit only once for as long as anything holds it. Without `may_compile` it returns no pipeline rather
+    // than wait for a compiler.
     [[nodiscard]] Result get_shared(const vulkan::BuildUnit& unit, const BuildInputs& inputs, bool may_compile);
-    [[nodiscard]] Result build(const vulkan::BuildUnit& unit, const BuildInputs& inputs, bool may_compile);
+    // Gives the caller a pipeline of its own.
+    [[nodiscard]] Result build(const vulkan::BuildUnit& unit, const BuildInputs& inputs);
 
     // Returns what there is for a pipeline that the caller creates itself. Without `takes_pipeline` that is only data.
     [[nodiscard]] CachedPipeline find(const store::Key& key, bool takes_pipeline);

@@ -26,10 +26,10 @@ struct HelperJob {
 };
 
 // Has the stages before the rasteriser compiled on another thread, if one is free.
-std::shared_ptr<HelperJob> start_helper(const LinkedPipeline::Context& context,
+std::shared_ptr<HelperJob> start_helper(threads::ThreadPool& helpers, LibraryCache& libraries,
                                         std::shared_ptr<const LinkedPipeline::BuildRequest> request) {
     auto job = std::make_shared<HelperJob>(HelperJob{std::move(request)});
-    const auto task = [&libraries = context.libraries, wanted = std::weak_ptr{job}] {
+    const auto task = [&libraries, wanted = std::weak_ptr{job}] {
         try {
             if (const auto alive = wanted.lock()) {
                 const LinkedPipeline::BuildRequest& pipeline = *alive->request;
@@ -39,7 +39,7 @@ std::shared_ptr<HelperJob> start_helper(const LinkedPipeline::Context& context,
             // The thread that wants it meets the same failure.
         }
     };
-    context.helpers->submit(task, threads::Priority::frame);
+    helpers.submit(task, threads::Priority::frame);
     return job;
 }
 
@@ -57,12 +57,12 @@ std::shared_ptr<const LinkedPipeline::BuildRequest> LinkedPipeline::request() co
     return m_request;
 }
 
-std::optional<Cause> LinkedPipeline::build(bool may_compile) {
+std::optional<Cause> LinkedPipeline::build(bool may_compile, threads::ThreadPool* helpers) {
     const auto start = std::chrono::steady_clock::now();
     const auto request = this->request();
     const bool links = request->plan.links();
     const auto helper =
-        links && may_compile && m_context.helpers != nullptr ? start_helper(m_context, request) : nullptr;
+        links && may_compile && helpers != nullptr ? start_helper(*helpers, m_context.libraries, request) : nullptr;
     Objects objects{request->inputs.games_layout};
     Cause cause = Cause::loaded;
     size_t compiled_stages = 0;
@@ -97,7 +97,7 @@ std::optional<Cause> LinkedPipeline::build(bool may_compile) {
 
 Cause LinkedPipeline::build_whole() {
     const auto request = this->request();
-    LibraryCache::Result whole = m_context.libraries.build(request->whole.value(), request->inputs, true);
+    LibraryCache::Result whole = m_context.libraries.build(request->whole.value(), request->inputs);
     keep({.pipeline = std::move(whole.pipeline)}, false);
     return whole.cause;
 }
@@ -172,7 +172,7 @@ void LinkedPipeline::optimise() {
     const std::vector<SharedHandle> held_libraries = request ? std::vector<SharedHandle>{} : m_objects.libraries;
     lock.unlock();
     if (request) {
-        std::ignore = m_context.libraries.build(request->whole.value(), request->inputs, true);
+        std::ignore = m_context.libraries.build(request->whole.value(), request->inputs);
     } else if (!held_libraries.empty()) {
         // The shared cache may have it, or another pipeline with these libraries may have made it meanwhile.
         const store::Key key = driver_data_key(m_context.driver.profile(), m_optimised_link.unit);

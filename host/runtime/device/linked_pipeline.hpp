@@ -17,7 +17,6 @@ public:
         BuildMethods& methods;
         const Log& log;
         bool optimises = false;
-        threads::ThreadPool* helpers = nullptr; // With these, a link's two shader libraries are compiled side by side.
     };
 
     struct BuildRequest {
@@ -41,9 +40,9 @@ public:
     // Returns null once it is built, and optimised if that needs the request.
     [[nodiscard]] std::shared_ptr<const BuildRequest> request() const;
 
-    // Without `may_compile` it returns none rather than wait for a compiler. Both throw if the build fails. [one thread
-    // at a time, until it is built]
-    std::optional<frame::Cause> build(bool may_compile);
+    // Without `may_compile` it returns none rather than wait for a compiler. With `helpers`, a link's two shader
+    // libraries are compiled side by side. Both throw if the build fails. [one thread at a time, until it is built]
+    std::optional<frame::Cause> build(bool may_compile, threads::ThreadPool* helpers = nullptr);
     frame::Cause build_whole();
 
     // Returns true to the first caller only, who may call optimise(), and only for a fast link whose optimised form a

@@ -44,6 +44,17 @@ void at_exit(void (*step)()) {
     std::atexit(step);
 }
 
+// exit() first destroys the thread-local objects of its caller. Those of another thread also end with that thread.
+void at_start_of_exit(void (*step)()) {
+    struct Guard {
+        void (*step)();
+        ~Guard() { step(); }
+    };
+    if (gettid() == getpid()) {
+        thread_local const Guard guard{step};
+    }
+}
+
 void after_fork(void (*in_child)()) {
     pthread_atfork(nullptr, nullptr, in_child);
 }

@@ -11,10 +11,11 @@ struct CommandBufferState {
     bool is_for_one_submit = false;
     bool is_watched = false;        // DrawSkipper has followed it since vkBeginCommandBuffer.
     bool awaits_first_draw = false; // The current subpass has had no draw yet.
-    bool intercepts_draws = false;  // It awaits its first draw, or has a delayed bind.
+    bool intercepts_draws = false;  // It awaits its first draw, has a delayed bind, or has failed.
     int queries = 0;                // How many queries are active or inherited.
     RenderPassState pass;
     std::shared_ptr<WrappedPipeline> delayed; // The game has bound this, but the driver has not been told.
+    // A pipeline that it binds could not be built. Its draws and dispatches are dropped, for a driver would crash.
     VkResult failure = VK_SUCCESS;
 };
 
@@ -26,9 +27,8 @@ public:
     DrawSkipper(PFN_vkCmdBindPipeline bind, LayerSession& session);
 
     [[nodiscard]] RenderTargets& targets() { return m_targets; }
-    // Returns whether a creation call may return before its pipeline is built. The player must allow it, and the
-    // calling thread must have recorded draws in recent frames.
-    [[nodiscard]] bool may_return_early() const;
+    // Returns whether the player allows draws to be skipped, and the calling thread has recorded some in recent frames.
+    [[nodiscard]] bool may_skip_draws_of_this_thread() const;
 
     void allocated(const VkCommandBufferAllocateInfo& info, const VkCommandBuffer* handles);
     void freed(VkCommandBuffer handle);
@@ -53,22 +53,30 @@ public:
     void delay_bind(CommandBufferState& commands, std::shared_ptr<WrappedPipeline> pipeline) noexcept {
         set_intercept(commands, commands.awaits_first_draw, std::move(pipeline));
     }
-    void end(CommandBufferState& commands) noexcept { set_intercept(commands, false, nullptr); }
+    // Binds a pipeline that the driver has not been given yet. That waits for its build, unless a draw may be skipped.
+    void bind_first(VkCommandBuffer handle, VkPipelineBindPoint point,
+                    std::shared_ptr<WrappedPipeline> pipeline) noexcept;
+    // Returns its failure, if there was one.
+    VkResult end(CommandBufferState& commands) noexcept;
     void copied(VkCommandBuffer handle, VkImage source, VkImage destination);
 
     // Returns whether a draw must call lets_draw(). That is needed only for the first draw of a subpass, and for one
     // whose bind was delayed. So most draws need not even look up their command buffer.
     [[nodiscard]] bool intercepts_draws() const { return m_intercepted_buffers.load(std::memory_order_relaxed) != 0; }
     [[nodiscard]] bool lets_draw(VkCommandBuffer handle) noexcept;
+    [[nodiscard]] bool has_failed(VkCommandBuffer handle) const;
     // Makes the delayed bind, for a command that needs it. Returns false if the pipeline cannot be built.
     [[nodiscard]] bool bind_delayed(VkCommandBuffer handle, frame::Rule why = frame::Rule::game_waits) noexcept;
 
 private:
+    // These two return whether the pipeline was bound. `commands` is null if the command buffer is not tracked.
+    bool bind_when_built(VkCommandBuffer handle, CommandBufferState* commands, VkPipelineBindPoint point,
+                         WrappedPipeline& pipeline, frame::Rule why) noexcept;
     bool bind_now(VkCommandBuffer handle, CommandBufferState& commands, frame::Rule why) noexcept;
     void set_intercept(CommandBufferState& commands, bool awaits_first_draw,
                        std::shared_ptr<WrappedPipeline> delayed) noexcept;
     [[nodiscard]] frame::Rule rule_of(const CommandBufferState& commands) const;
-    frame::Binding ask_draw_gate(const std::shared_ptr<WrappedPipeline>& pipeline, frame::Rule rule);
+    frame::Binding ask_draw_gate(WrappedPipeline& pipeline, frame::Rule rule);
 
     std::atomic<uint32_t> m_intercepted_buffers = 0; // How many command buffers have intercepts_draws set.
     const PFN_vkCmdBindPipeline m_bind;

@@ -68,17 +68,18 @@ VKAPI_ATTR VkResult VKAPI_CALL begin(VkCommandBuffer handle, const VkCommandBuff
 // This also returns the error of a build that failed after its creation call had returned.
 VKAPI_ATTR VkResult VKAPI_CALL end(VkCommandBuffer handle) {
     const Device& device = device_of(handle);
-    CommandBufferState* commands = watched(device, handle);
-    if (commands != nullptr) {
-        device.draws->end(*commands);
-    }
+    CommandBufferState* commands = device.draws != nullptr ? device.draws->find(handle) : nullptr;
+    const VkResult failure = commands != nullptr ? device.draws->end(*commands) : VK_SUCCESS;
     const VkResult result = device.next.vkEndCommandBuffer(handle);
-    return result == VK_SUCCESS && commands != nullptr ? commands->failure : result;
+    return result == VK_SUCCESS ? failure : result;
 }
 
 template <auto next, class Info, class... Argument>
 VKAPI_ATTR void VKAPI_CALL begin_pass(VkCommandBuffer handle, const Info* info, Argument... arguments) {
     const Device& device = device_of(handle);
+    if (device.draws != nullptr) {
+        device.owned_device_state->session().note_render_pass();
+    }
     if (CommandBufferState* commands = watched(device, handle)) {
         device.draws->begin_pass(*commands, *info);
     }
@@ -119,7 +120,7 @@ VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t count, 
 }
 
 // Transform feedback needs the pipeline bound before it begins, and allows no bind until it ends. So none of its draws
-// is ever late.
+// is ever late, and a command buffer cannot fail between its begin and its end.
 template <class... Argument>
 VKAPI_ATTR void VKAPI_CALL begin_transform_feedback(VkCommandBuffer handle, Argument... arguments) {
     const Device& device = device_of(handle);
@@ -131,7 +132,7 @@ VKAPI_ATTR void VKAPI_CALL begin_transform_feedback(VkCommandBuffer handle, Argu
 template <class... Argument>
 VKAPI_ATTR void VKAPI_CALL end_transform_feedback(VkCommandBuffer handle, Argument... arguments) {
     const Device& device = device_of(handle);
-    if (const CommandBufferState* commands = watched(device, handle); commands == nullptr || !commands->delayed) {
+    if (device.draws == nullptr || !device.draws->has_failed(handle)) {
         device.next.vkCmdEndTransformFeedbackEXT(handle, arguments...);
     }
 }
@@ -166,23 +167,19 @@ template <auto next, class Info> VKAPI_ATTR void VKAPI_CALL copy_2(VkCommandBuff
 
 VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline) {
     const Device& device = device_of(handle);
-    if (point == VK_PIPELINE_BIND_POINT_GRAPHICS && device.pipeline_handles != nullptr) {
-        CommandBufferState* commands = watched(device, handle);
-        if (commands != nullptr) {
+    if (device.pipeline_handles != nullptr) {
+        device.owned_device_state->session().creation_pattern().note_bind(pipeline);
+        if (CommandBufferState* commands = watched(device, handle);
+            commands != nullptr && point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
             device.draws->delay_bind(*commands, nullptr);
         }
         if (WrappedPipeline* wrapped = device.pipeline_handles->find(pipeline)) {
-            if (wrapped->to_bind() == VK_NULL_HANDLE && commands != nullptr) {
-                device.draws->delay_bind(*commands, device.pipeline_handles->share(pipeline));
-                return;
+            VkPipeline drivers = wrapped->to_bind();
+            // Only a device with a DrawSkipper leaves pipelines to a pool.
+            if (drivers == VK_NULL_HANDLE) {
+                return device.draws->bind_first(handle, point, device.pipeline_handles->share(pipeline));
             }
-            if (wrapped->to_bind() == VK_NULL_HANDLE && wrapped->finish() != VK_NULL_HANDLE) {
-                wrapped->show();
-            }
-            pipeline = wrapped->to_bind();
-            if (pipeline == VK_NULL_HANDLE) {
-                return;
-            }
+            pipeline = drivers;
         }
     }
     device.next.vkCmdBindPipeline(handle, point, pipeline);

@@ -2,8 +2,10 @@
 
 #include "host/vulkan/create_info/create_flags.hpp"
 #include "host/vulkan/pipelines/pipeline_cache.hpp"
+#include "host/vulkan/pipelines/pipeline_kind.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace preheat::layer {
@@ -125,7 +127,7 @@ private:
 };
 
 // Feedback without its VALID bit says that there is none.
-void give_no_feedback(const VkGraphicsPipelineCreateInfo& info) {
+template <class Info> void give_no_feedback(const Info& info) {
     if (const auto* asking = vulkan::find_chained<VkPipelineCreationFeedbackCreateInfo>(
             info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO)) {
         *asking->pPipelineCreationFeedback = {};
@@ -135,24 +137,25 @@ void give_no_feedback(const VkGraphicsPipelineCreateInfo& info) {
 }
 
 // Lets the layer build some of them itself. If that fails, the game's own creation gives the game's own error.
-void offer_to_layer(const Creation<VkGraphicsPipelineCreateInfo>& call, DeviceState& device_state,
+template <class Info>
+void offer_to_layer(const Creation<Info>& call, DeviceState& device_state, CreationMethod method,
                     std::span<PipelineRequest> requests) {
     if (device_state.pipeline_handles() == nullptr) {
         return;
     }
-    const bool answers_at_once = std::ranges::any_of(call.infos, wants_answer_at_once<VkGraphicsPipelineCreateInfo>);
+    const bool answers_at_once = std::ranges::any_of(call.infos, wants_answer_at_once<Info>);
     // The game passes such a pipeline to the driver in arrays, where no hook looks for a handle of ours.
     constexpr VkPipelineCreateFlags2 indirect_bindable =
         VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT | VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_NV;
     for (size_t i = 0; i != requests.size(); ++i) {
-        const VkGraphicsPipelineCreateInfo& info = call.infos[i];
+        const Info& info = call.infos[i];
         if (!requests[i].compiles() || has_any_flag(info, indirect_bindable)) {
             continue;
         }
         const auto start = frame::Clock::now();
         const auto time_before = requests[i].time;
         const auto from_cache = [&] {
-            VkGraphicsPipelineCreateInfo alone = info;
+            Info alone = info;
             ChainCopy copies;
             return change_flags(alone, 0, VK_PIPELINE_CREATE_DERIVATIVE_BIT, copies)
                        ? SingleCreation{call, alone, device_state, requests[i]}.without_compiling()
@@ -165,7 +168,8 @@ void offer_to_layer(const Creation<VkGraphicsPipelineCreateInfo>& call, DeviceSt
                  .is_plain = !requests[i].is_cached() && !answers_at_once && accepts_precreated(info, call.allocator),
                  .is_in_batch = requests.size() != 1,
                  .forbids_compiling = has_any_flag(info, fail_on_compile),
-                 .may_return_early = device_state.draws() != nullptr && device_state.draws()->may_return_early(),
+                 .can_be_split = vulkan::pipeline_kind_of(info.sType).can_be_split,
+                 .method = method,
                  .from_drivers_cache = from_cache});
             if (taken.handle == VK_NULL_HANDLE && !taken.is_refused) {
                 return;
@@ -178,6 +182,55 @@ void offer_to_layer(const Creation<VkGraphicsPipelineCreateInfo>& call, DeviceSt
         });
         requests[i].time = time_before + (frame::Clock::now() - start);
     }
+}
+
+// The pool takes them from the front, so this thread builds from the back. One that has failed is created again as the
+// game asked, which gives the game the driver's own error.
+void wait_for_pool(DeviceState& device_state, std::span<PipelineRequest> requests) {
+    for (PipelineRequest& one : std::views::reverse(requests)) {
+        if (!one.is_left_to_pool()) {
+            continue;
+        }
+        const auto start = frame::Clock::now();
+        if (device_state.pipeline_handles()->find(one.ready)->finish() != VK_NULL_HANDLE) {
+            one.taken->cause = frame::Cause::compiled;
+        } else {
+            device_state.pipeline_handles()->destroy(std::exchange(one.ready, VK_NULL_HANDLE));
+            one.taken.reset();
+        }
+        one.time += frame::Clock::now() - start;
+    }
+}
+
+// Without this a loading screen would end at once, and its compiles would slow the play that follows.
+void help_pool(LayerSession& session, CreationMethod method) {
+    const auto start = frame::Clock::now();
+    session.pool_of(method).help_with_backlog();
+    session.frames().waited_in_creation(frame::Clock::now() - start, {}, std::nullopt);
+}
+
+// Lets the layer take the pipelines that it can, and does what `method` asks of the calling thread.
+template <class Info>
+void share_with_layer(const Creation<Info>& call, DeviceState& device_state, CreationMethod method,
+                      std::span<PipelineRequest> requests) {
+    const DrawSkipper* draws = device_state.draws();
+    // If the driver cannot be asked, only a call that compiles can find the pipeline in the game's cache.
+    if (draws == nullptr || (call.cache != VK_NULL_HANDLE && !device_state.driver().can_be_asked_for_hits())) {
+        method = CreationMethod::serial;
+    }
+    const bool may_skip_draws = std::is_same_v<Info, VkGraphicsPipelineCreateInfo> && draws != nullptr &&
+                                draws->may_skip_draws_of_this_thread();
+    offer_to_layer(call, device_state, may_skip_draws ? CreationMethod::early : method, requests);
+    if (may_skip_draws || std::ranges::none_of(requests, &PipelineRequest::is_left_to_pool)) {
+        return;
+    }
+    device_state.guarded([&] {
+        if (method == CreationMethod::parallel) {
+            wait_for_pool(device_state, requests);
+        } else {
+            help_pool(device_state.session(), method);
+        }
+    });
 }
 
 // These go to the driver in one call, for it may share their work among threads.
@@ -262,6 +315,41 @@ template <class Info> bool has_order(std::span<const Info> infos) {
            });
 }
 
+// Tells CreationPattern of a call for as long as that lasts, unless Preheat has all of its pipelines.
+class ObservedCall {
+public:
+    template <class Info>
+    ObservedCall(LayerSession& session, const Creation<Info>& call, std::span<const PipelineRequest> requests)
+        : m_pattern(session.creation_pattern()), m_pipelines(call.pipelines) {
+        const auto compiles =
+            std::ranges::count_if(requests, [](const auto& one) { return one.compiles() && !one.is_cached(); });
+        if (compiles == 0) {
+            return;
+        }
+        const auto is_scheduled_by_game = [](const Info& info) {
+            return has_any_flag(info, fail_on_compile | VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
+        };
+        if (std::ranges::any_of(call.infos, is_scheduled_by_game)) {
+            m_pattern.note_game_schedules_compiles();
+        }
+        m_method = session.begin_creation_call(static_cast<size_t>(compiles));
+    }
+    ObservedCall(const ObservedCall&) = delete;
+    ObservedCall& operator=(const ObservedCall&) = delete;
+    ~ObservedCall() {
+        if (m_method) {
+            m_pattern.end_call(frame::Clock::now(), m_pipelines[0]);
+        }
+    }
+
+    [[nodiscard]] CreationMethod method() const { return m_method.value_or(CreationMethod::serial); }
+
+private:
+    CreationPattern& m_pattern;
+    const VkPipeline* m_pipelines;
+    std::optional<CreationMethod> m_method;
+};
+
 template <class Info> VkResult create_with(DeviceState& device_state, const Creation<Info>& call) {
     std::vector<PipelineRequest> requests;
     device_state.guarded([&] {
@@ -276,10 +364,9 @@ template <class Info> VkResult create_with(DeviceState& device_state, const Crea
     if (requests.size() != call.infos.size()) {
         return call.as_asked();
     }
-    if constexpr (std::is_same_v<Info, VkGraphicsPipelineCreateInfo>) {
-        offer_to_layer(call, device_state, requests);
-    }
     std::fill_n(call.pipelines, requests.size(), VK_NULL_HANDLE);
+    const ObservedCall observed{device_state.session(), call, requests};
+    share_with_layer(call, device_state, observed.method(), requests);
     const VkResult result = has_order(call.infos) ? create_in_order(call, device_state, requests)
                                                   : create_in_any_order(call, device_state, requests);
     for (size_t i = 0; i != requests.size(); ++i) {

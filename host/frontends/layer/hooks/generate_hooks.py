@@ -17,7 +17,7 @@ WRITTEN_BY_HAND = [
     "vkCmdBindPipeline",
     "vkSetDebugUtilsObjectNameEXT",
 ]
-# Only a whole graphics pipeline that is not indirect bindable gets a handle of ours. These name other pipelines.
+# Only a whole graphics or compute pipeline that is not indirect bindable gets a handle of ours. These name others.
 NEVER_OURS = [
     "VkPipelineLibraryCreateInfoKHR",
     "VkRayTracingPipelineCreateInfoKHR",
@@ -121,6 +121,9 @@ class Places:
             if lines:
                 raise Unfollowed(command)
             lines.append(f"if (!ours.draws->lets_draw({name_of(parameters[0])})) {{ return {failure}; }}")
+        if command.startswith("vkCmdDispatch"):
+            has_failed = f"ours.draws != nullptr && ours.draws->has_failed({name_of(parameters[0])})"
+            lines.append(f"if ({has_failed}) {{ return {failure}; }}")
         if buffer := NEED_BOUND_PIPELINE.get(command):
             lines.append(f"if (ours.draws != nullptr && !ours.draws->bind_delayed({buffer})) {{ return {failure}; }}")
         return lines

@@ -8,9 +8,9 @@
 
 namespace preheat::layer::generated {
 
-// The hook of a draw, which may be left out, of a command that needs the bound pipeline, or of a command that takes a
-// pipeline, where the driver's handle replaces the layer's. Each hook then calls the function that has its index in
-// Device::next_of_generated.
+// The hook of a draw or a dispatch, which may be left out, of a command that needs the bound pipeline, or of a command
+// that takes a pipeline, where the driver's handle replaces the layer's. Each hook then calls the function that has its
+// index in Device::next_of_generated.
 struct Hook {
     const char* name;
     PFN_vkVoidFunction function;

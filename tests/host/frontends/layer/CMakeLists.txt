@@ -19,6 +19,12 @@ preheat_test(
     LIBRARIES system_support host_layer
     NEEDS product test_layer drawing_game
 )
+preheat_test(
+    parallel_compile
+    SOURCES creation_pattern_test.cpp parallel_compile_test.cpp
+    LIBRARIES system_support host_layer
+    NEEDS product test_layer drawing_game
+)
 preheat_test(layer_maps SOURCES maps_test.cpp LIBRARIES host_layer)
 preheat_test(layered SOURCES layer_test.cpp run_test.cpp LIBRARIES system_support NEEDS product test_layer scripted_game)
 preheat_test(

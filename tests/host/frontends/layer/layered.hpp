@@ -15,6 +15,8 @@ struct Layered : Sandbox {
         variables["PREHEAT_VULKAN_PRELOAD_MIB"] = "0";
         // Otherwise the count of compiles would depend on how long a play takes.
         variables["PREHEAT_VULKAN_OPTIMISED_LINK"] = "off";
+        // Otherwise it would depend on how much is compiled by the time the game ends.
+        variables["PREHEAT_VULKAN_PARALLEL_COMPILE"] = "off";
         variables["SteamAppId"] = variables["STEAM_COMPAT_APP_ID"] = "";
     }
 

@@ -303,13 +303,17 @@ void Canvas::end_query() const {
                    : vkCmdEndQuery(m_primary, m_queries, 0);
 }
 
-void Canvas::begin() {
+void Canvas::begin(VkPipeline compute) {
     const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                         has("reusable") ? 0 : VkFlags{VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT}};
     vkBeginCommandBuffer(m_drawing = m_primary, &info);
     for (const auto& [name, image] : m_images) {
         barrier(image, VK_IMAGE_LAYOUT_UNDEFINED,
                 name.ends_with("depth") ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT);
+    }
+    if (compute != VK_NULL_HANDLE) {
+        vkCmdBindPipeline(m_primary, VK_PIPELINE_BIND_POINT_COMPUTE, compute);
+        vkCmdDispatch(m_primary, 1, 1, 1);
     }
     if (has("query") || has("ended_query")) {
         begin_query();

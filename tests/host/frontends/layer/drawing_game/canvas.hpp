@@ -46,7 +46,8 @@ public:
     // With the device alive.
     void destroy_instance() const { vkDestroyInstance(m_instance, nullptr); }
 
-    void begin();
+    // A compute pipeline is dispatched before the render pass begins.
+    void begin(VkPipeline compute = VK_NULL_HANDLE);
     void bind(VkPipeline pipeline);
     // These two need +shader_objects and +generated_commands before the device.
     void bind_shader_objects(const std::string& files);

@@ -12,6 +12,9 @@
 //   frames=N, idle     N frames that draw with the current pipeline; one that draws nothing
 //   look               such a frame, which is read back: prints how red it is
 //   begin, bind, draw, show   the steps of `look`
+//   dispatch           a frame that only dispatches the current pipeline. Prints a result that is not success
+//   [ WORDS ]          follows these words on one other thread, and waits for that
+//   pause              sleeps for 300 ms
 //   name, private      names the current pipeline; keeps private data for it, and prints what is read back
 //   built              sets private data in silence, which waits for the build
 //   measure_commands   asks how much memory the current pipeline's device-generated commands need
@@ -19,15 +22,17 @@
 //   shut=NAME, open    shuts a gate; opens all
 //   soon               another thread opens all, once this one has been asleep for a while
 //   begun=NAME         waits until a compile has come to that gate
-//   await=FILE         prints "waiting", and draws frames until that file exists
+//   await=FILE         prints "waiting", and draws frames until that file exists; await_quietly=FILE draws none
 #include "../ended_thread.hpp"
 #include "canvas.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <optional>
 #include <thread>
+#include <utility>
 
 namespace drawing_game {
 
@@ -43,7 +48,13 @@ class Script {
 public:
     void follow(const std::string& word) {
         const std::string value = word.substr(word.find('=') + 1);
-        if (word.starts_with('+')) {
+        if (word == "]") {
+            std::thread{[this, words = *std::exchange(m_for_other_thread, {})] {
+                std::ranges::for_each(words, [this](const std::string& one) { follow(one); });
+            }}.join();
+        } else if (m_for_other_thread) {
+            m_for_other_thread->push_back(word);
+        } else if (word.starts_with('+')) {
             manners.insert(word.substr(1));
         } else if (word.starts_with('-')) {
             manners.erase(word.substr(1));
@@ -65,10 +76,12 @@ public:
             while (text_of(std::getenv("TEST_LAYER_LOG")).find("gate " + value) == std::string::npos) {
                 std::this_thread::sleep_for(std::chrono::milliseconds{1});
             }
-        } else if (word.starts_with("await=")) {
+        } else if (word.starts_with("await")) {
             std::cerr << "waiting" << std::endl;
             while (!std::filesystem::exists(value)) {
-                frame(false);
+                if (word.starts_with("await=")) {
+                    frame(false);
+                }
                 std::this_thread::sleep_for(std::chrono::milliseconds{5});
             }
         } else {
@@ -104,6 +117,11 @@ private:
         } else if (is_shown) {
             say(m_canvas->red());
         }
+    }
+
+    void dispatch() {
+        m_canvas->begin(m_current);
+        submit(false);
     }
 
     void open_gates() const {
@@ -172,6 +190,7 @@ private:
     VkPipeline m_current = VK_NULL_HANDLE;
     VkPipelineCache m_cache = VK_NULL_HANDLE;
     std::string m_cache_file;
+    std::optional<std::vector<std::string>> m_for_other_thread;
     const std::map<std::string, std::function<void()>> m_steps{
         {"device", [this] { m_canvas.emplace(); }},
         {"end", [this] { end(); }},
@@ -184,6 +203,9 @@ private:
         {"bind", [this] { m_canvas->bind(m_current); }},
         {"draw", [this] { m_canvas->draw(); }},
         {"show", [this] { submit(true); }},
+        {"dispatch", [this] { dispatch(); }},
+        {"[", [this] { m_for_other_thread.emplace(); }},
+        {"pause", [] { std::this_thread::sleep_for(std::chrono::milliseconds{300}); }},
         {"name", [this] { name(); }},
         {"private", [this] { say(keep_private_data()); }},
         {"built", [this] { keep_private_data(); }},
