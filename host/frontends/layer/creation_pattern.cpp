@@ -23,8 +23,9 @@ void CreationPattern::note_render_pass(uint64_t frame) {
 }
 
 void CreationPattern::note_wait_for_loading_thread() {
-    // The other pipelines of a series that has ended count no more.
-    if (!m_series_has_ended.exchange(true) && m_early_in_series != 0 && m_early_in_series < shortest_loading_series) {
+    m_series_has_ended = true;
+    // Only the first wait for a series counts.
+    if (const size_t early = m_early_in_series.exchange(0); early != 0 && early < shortest_loading_series) {
         note_game_schedules_compiles();
     }
 }

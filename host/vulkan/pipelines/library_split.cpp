@@ -6,6 +6,7 @@
 #include <spirv/unified1/spirv.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace preheat::vulkan {
 namespace {
@@ -81,6 +82,11 @@ public:
         }
         m_dynamic.dynamicStateCount = static_cast<uint32_t>(m_states.size());
         m_dynamic.pDynamicStates = m_states.data();
+        // It applies only to the subset that it is created with, so every library needs it.
+        if (const auto* robustness = find_chained<VkPipelineRobustnessCreateInfo>(whole.pNext, m_robustness.sType)) {
+            m_robustness = *robustness;
+            m_robustness.pNext = std::exchange(m_info.pNext, &m_robustness);
+        }
         if (subset == vertex_input) {
             m_info.pVertexInputState = whole.pVertexInputState;
             m_info.pInputAssemblyState = whole.pInputAssemblyState;
@@ -109,6 +115,7 @@ private:
         if (m_whole.renderPass == VK_NULL_HANDLE) {
             if (const auto* rendering = find_chained<VkPipelineRenderingCreateInfo>(m_whole.pNext, m_rendering.sType)) {
                 m_rendering = with_formats ? *rendering : m_rendering;
+                m_rendering.pNext = nullptr;
                 m_rendering.viewMask = rendering->viewMask;
             }
             m_subset.pNext = &m_rendering;
@@ -164,6 +171,7 @@ private:
     std::vector<VkDynamicState> m_states;
     VkPipelineDynamicStateCreateInfo m_dynamic{VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO};
     VkPipelineRenderingCreateInfo m_rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
+    VkPipelineRobustnessCreateInfo m_robustness{VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO};
     VkPipelineViewportStateCreateInfo m_viewport{};
     VkPipelineRasterizationStateCreateInfo m_raster{};
     VkPipelineDepthStencilStateCreateInfo m_depth{VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
@@ -182,10 +190,11 @@ bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) 
 }
 
 bool can_split(const VkGraphicsPipelineCreateInfo& whole) {
-    const auto* chained = static_cast<const VkBaseInStructure*>(whole.pNext);
-    const bool plain_chain =
-        chained == nullptr ||
-        (chained->sType == VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO && chained->pNext == nullptr);
+    bool plain_chain = true;
+    for (const auto* link = static_cast<const VkBaseInStructure*>(whole.pNext); link != nullptr; link = link->pNext) {
+        plain_chain = plain_chain && (link->sType == VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO ||
+                                      link->sType == VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO);
+    }
     const auto known = [](VkDynamicState state) {
         return std::ranges::count(known_states, state, &KnownState::state) != 0;
     };

@@ -148,6 +148,24 @@ BOOST_AUTO_TEST_CASE(newer_state_is_split_only_where_the_libraries_keep_its_mean
     BOOST_TEST(!together({first}).links());
 }
 
+BOOST_AUTO_TEST_CASE(every_library_has_the_pipelines_robustness_once) {
+    const VkPipelineRobustnessCreateInfo robustness{.sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO,
+                                                    .images = VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED};
+    targets.pNext = &robustness;
+    device.enabled.insert("pipelineRobustness");
+    const Plan plan = together({module(vertex, frame_set), module(fragment, frame_set)});
+    BOOST_TEST_REQUIRE(plan.units.size() == 4);
+    for (const BuildUnit& library : plan.units) {
+        PlaceholderHandles placeholders;
+        const CreateInfo info = placeholders.read(library.description);
+        const auto* found =
+            find_chained<VkPipelineRobustnessCreateInfo>(info.as<VkBaseInStructure>().pNext, robustness.sType);
+        BOOST_TEST_REQUIRE(found != nullptr);
+        BOOST_TEST(found->images == robustness.images);
+        BOOST_TEST(find_chained<void>(found->pNext, robustness.sType) == nullptr);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_games_own_device_is_not_refused_what_this_build_does_not_know) {
     const auto is_planned = [&](const Hash& hash, Checks how) {
         checks = how;
