@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 LAYERS = ("stopwatch", "compile_counter", "offscreen")
-GROUPS = ("create", "bind", "draw", "end", "submit", "cache", "destroy", "present")
+GROUPS = ("create", "query", "bind", "draw", "end", "submit", "cache", "destroy", "present")
 TOTALS = struct.Struct(f"{2 + 4 * len(GROUPS)}Q")
 # A fast link and a library without shaders compile nothing, and no driver keeps them in a cache.
 KINDS_WITHOUT_COMPILE = ("fast-link", "interface")

@@ -130,8 +130,10 @@ CacheAccess prepare_cache_folder(const SharedSetup& setup) {
 }
 
 void play(const Options& options, platform::ForegroundProcess& process) {
-    const SharedSetup setup = set_up(options);
+    // Both processes load every plugin, which they do side by side. Flags and files that are refused start no process.
+    std::ignore = config::Config{options.flags};
     std::optional<BackgroundProcess> work{std::in_place, options};
+    const SharedSetup setup = set_up(options);
     const SharedSetup games_setup = setup_of_game(options, setup, wait_before_play(options, *setup, *work, process));
     work->begin_play();
     if (process.was_interrupted()) {

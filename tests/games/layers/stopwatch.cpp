@@ -23,7 +23,7 @@ const char* const layer_name = "stopwatch";
 namespace {
 
 // The same as GROUPS in layer_logs.py.
-enum class Group { create, bind, draw, end, submit, cache, destroy, present };
+enum class Group { create, query, bind, draw, end, submit, cache, destroy, present };
 
 struct Totals {
     struct Sum {
@@ -158,6 +158,11 @@ std::span<const Hook> device_hooks() {
         {"vkCreateGraphicsPipelines", create_pipelines<VkGraphicsPipelineCreateInfo>},
         {"vkCreateComputePipelines", create_pipelines<VkComputePipelineCreateInfo>},
         {"vkCreateShadersEXT", create_shaders},
+        // A query about a pipeline needs it compiled, as a bind does.
+        TIMED(query, vkGetPipelineExecutablePropertiesKHR),
+        TIMED(query, vkGetPipelineExecutableStatisticsKHR),
+        TIMED(query, vkSetPrivateData),
+        TIMED(query, vkGetPrivateData),
         TIMED(bind, vkCmdBindPipeline),
         TIMED(bind, vkCmdBindShadersEXT),
         TIMED(draw, vkCmdDraw),
