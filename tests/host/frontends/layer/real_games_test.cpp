@@ -24,7 +24,10 @@ std::set<std::string> broken_rules(const Outcome& outcome) {
 }
 
 struct RealGames : Layered {
-    RealGames() { variables.erase("PREHEAT_VULKAN_PRELOAD_MIB"); }
+    RealGames() {
+        variables.erase("PREHEAT_VULKAN_PRELOAD_MIB");
+        variables.erase("PREHEAT_VULKAN_PARALLEL_COMPILE");
+    }
 
     // On a display of its own.
     [[nodiscard]] Outcome show(Command command) const {
