@@ -157,6 +157,7 @@ void Precompiler::run_now(unsigned jobs, const plugins::SelectedPolicies* before
     ScheduledQueue queue{jobs, m_context.log, [this] { return m_stopped || m_has_failed; }};
     m_queue = &queue;
     m_runs_now = true;
+    m_reader->allow_more_memory();
     m_before_play = before_play;
     Items items;
     for (ScannedProgram& scanned : list.programs) {

@@ -11,6 +11,9 @@ public:
     ProgramReader(const plugins::Translators& translators, std::span<const std::filesystem::path> files,
                   std::stop_token stop);
 
+    // A pack is read once for each budget of programs in it. So a command, which has the machine to itself, allows
+    // more.
+    void allow_more_memory();
     // Announces a call of take(). Lower places are likely to be taken first. `scanned` outlives this object.
     void expect(ScannedProgram& scanned, uint64_t place);
     // Call it once for each expected program. Returns none if the file no longer has the program.
@@ -31,6 +34,7 @@ private:
     std::map<size_t, std::string> m_problems;
     std::unordered_map<const ScannedProgram*, Bytes> m_buffered;
     size_t m_buffered_bytes = 0;
+    uint64_t m_budget_bytes = 64 << 20;
 };
 
 } // namespace preheat::precompile

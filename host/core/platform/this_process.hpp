@@ -18,8 +18,8 @@ void set_variable(const std::string& name, const std::string& value);
 // `step` runs when the program calls exit(), while the other threads still run.
 void at_exit(void (*step)());
 // If the main thread calls this and later exit(), `step` runs before any step of at_exit() and any static destructor.
-// Only the first call counts.
-void at_start_of_exit(void (*step)());
+// Only the first such call counts. Returns false on another thread.
+bool at_start_of_exit(void (*step)());
 // `in_child` runs in the copy that fork() makes, which has none of the other threads.
 void after_fork(void (*in_child)());
 

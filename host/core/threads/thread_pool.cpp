@@ -47,9 +47,9 @@ void ThreadPool::run_here(const std::function<void()>& task) {
     count_ended_task();
 }
 
-void ThreadPool::help_with_backlog() {
+void ThreadPool::help_with_backlog(size_t most) {
     std::unique_lock lock{m_mutex};
-    while (m_waiting.size() > size_t{2} * m_options.max_threads) {
+    for (; most != 0 && m_waiting.size() > size_t{2} * m_options.max_threads; --most) {
         std::function<void()> task = std::move(m_waiting.front());
         m_waiting.pop_front();
         lock.unlock();

@@ -35,8 +35,8 @@ public:
     void submit(std::function<void()> task, Priority priority = Priority::normal);
     // Runs a task on the calling thread, and counts it as one of the pool's.
     void run_here(const std::function<void()>& task);
-    // Runs waiting tasks on the calling thread until only a few are left for each of the pool's threads.
-    void help_with_backlog();
+    // Runs up to `most` waiting tasks on the calling thread, until only a few are left for each of the pool's threads.
+    void help_with_backlog(size_t most);
     // Whether any task is waiting or running. It takes no lock.
     [[nodiscard]] bool is_busy() const { return m_unfinished != 0; }
 

@@ -11,9 +11,23 @@ constexpr auto unbound_time_of_loading = 250ms;
 constexpr auto longest_pause_in_series = 1s;
 // A wait at the end of a longer series is the end of a loading screen, which is much shorter in return.
 constexpr size_t shortest_loading_series = 16;
+// The end of a loading screen delays a frame or two.
+constexpr unsigned frames_that_show_stutter = 3;
 // Fewer may be a game's main thread and one loading thread.
 constexpr unsigned overlaps_of_a_pool = 3;
 constexpr uint64_t frames_until_sole_renderer = 5;
+
+static thread_local constinit bool has_compiled = false;
+
+bool CreationPattern::caller_has_compiled() {
+    return has_compiled;
+}
+
+// A game may render with compute shaders alone.
+void CreationPattern::note_present() {
+    std::thread::id none;
+    m_rendering_thread.compare_exchange_strong(none, std::this_thread::get_id());
+}
 
 void CreationPattern::note_render_pass(uint64_t frame) {
     const std::thread::id caller = std::this_thread::get_id();
@@ -22,16 +36,23 @@ void CreationPattern::note_render_pass(uint64_t frame) {
     }
 }
 
-void CreationPattern::note_wait_for_loading_thread() {
+void CreationPattern::note_first_use(bool must_wait, uint64_t frame) {
     m_series_has_ended = true;
-    // Only the first wait for a series counts.
-    if (const size_t early = m_early_in_series.exchange(0); early != 0 && early < shortest_loading_series) {
+    if (!must_wait) {
+        return;
+    }
+    const bool stutters =
+        m_last_frame_with_wait.exchange(frame) != frame && ++m_frames_with_wait >= frames_that_show_stutter;
+    // Only the first wait for a series says how long that was.
+    if (const size_t early = m_early_in_series.exchange(0);
+        stutters || (early != 0 && early < shortest_loading_series)) {
         note_game_schedules_compiles();
     }
 }
 
 CreationMethod CreationPattern::begin_call(const Call& call) {
     const std::thread::id caller = std::this_thread::get_id();
+    has_compiled = true;
     const std::lock_guard lock{m_mutex};
     const bool others_compile = m_calls_under_way++ != 0 || call.pool_is_busy;
     // Where several threads render, they may be a job system, which also runs background compiles.

@@ -28,17 +28,20 @@ class CreationPattern {
 public:
     using Clock = std::chrono::steady_clock;
 
-    // The first two are for the calls that record commands, and take no lock. Frames are counted from 1.
+    // The first three are for the calls that record commands, and take no lock. Frames are counted from 1.
     void note_render_pass(uint64_t frame);
+    void note_present();
     void note_bind(VkPipeline pipeline) {
         for (const std::atomic<VkPipeline>& watched : m_first_of_series) {
-            if (watched.load(std::memory_order_relaxed) == pipeline) {
+            if (watched.load(std::memory_order_relaxed) == pipeline && !m_series_has_ended) {
                 m_series_has_ended = true;
             }
         }
     }
-    // Says that a bind or a draw has to wait for a pipeline that was created with early_low_priority.
-    void note_wait_for_loading_thread();
+    // Call it at the first bind of a pipeline that was created with early_low_priority.
+    void note_first_use(bool must_wait, uint64_t frame);
+    // Returns whether the calling thread has made a call that may compile, and so has a stack that suffices for that.
+    [[nodiscard]] static bool caller_has_compiled();
 
     // Once this is so, it stays so, and only the calls of the one thread that renders return early.
     [[nodiscard]] bool game_schedules_compiles() const { return m_game_schedules_compiles; }
@@ -65,6 +68,9 @@ private:
     std::array<std::atomic<VkPipeline>, 4> m_first_of_series{};
     std::atomic<bool> m_series_has_ended = false;
     std::atomic<size_t> m_early_in_series = 0;
+
+    std::atomic<uint64_t> m_last_frame_with_wait = 0;
+    std::atomic<unsigned> m_frames_with_wait = 0;
 
     std::mutex m_mutex;
     std::thread::id m_series_thread;

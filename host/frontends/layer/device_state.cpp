@@ -4,6 +4,7 @@
 #include "host/core/platform/paths.hpp"
 #include "host/core/platform/this_process.hpp"
 #include "host/frontends/layer/hooks/generated.hpp"
+#include "host/frontends/layer/process_exit.hpp"
 #include "host/runtime/launches.hpp"
 
 #include <algorithm>
@@ -130,6 +131,9 @@ PipelineRequest DeviceState::look_up(vulkan::Described described, bool takes_pip
 
 void DeviceState::created(VkPipeline pipeline, PipelineRequest request) {
     m_recorder.created(pipeline, request.described);
+    if (request.was_compiled) {
+        ProcessExit::driver_has_compiled();
+    }
     const std::optional<frame::Cause> cause = request.taken          ? request.taken->cause
                                               : request.was_compiled ? frame::Cause::compiled
                                                                      : frame::Cause::loaded;

@@ -2,6 +2,7 @@
 
 #include "host/core/config/host_settings.hpp"
 #include "host/core/platform/this_process.hpp"
+#include "host/frontends/layer/process_exit.hpp"
 #include "host/runtime/launches.hpp"
 
 #include <utility>
@@ -34,7 +35,7 @@ CreationMethod LayerSession::begin_creation_call(size_t compiles) {
     }
     const CreationMethod method =
         m_creation_pattern.begin_call({frame::Clock::now(), frames().number(), compiles, is_compiling()});
-    return m_compiles_in_parallel && !is_closing() ? method : CreationMethod::serial;
+    return m_compiles_in_parallel && !is_closing() && ProcessExit::waits_for_builds() ? method : CreationMethod::serial;
 }
 
 threads::ThreadPool& LayerSession::pool_of(CreationMethod method) {

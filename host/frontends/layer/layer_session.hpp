@@ -19,6 +19,8 @@ public:
     }
     [[nodiscard]] bool watches_draws() const { return m_watches_draws.load(std::memory_order_relaxed); }
 
+    using DeviceSession::is_closing;
+
     [[nodiscard]] CreationPattern& creation_pattern() { return m_creation_pattern; }
     void note_render_pass() { m_creation_pattern.note_render_pass(frames().number()); }
     // This calls CreationPattern::begin_call(), and applies the player's setting and what earlier plays have shown.

@@ -45,7 +45,7 @@ void ProcessExit::add(DeviceState& device_state, VkInstance instance) {
     // Anew each time, so that it runs before the end of the plugin that was just loaded.
     close_at_exit();
     // A compile that is under way may have made static objects that would be destroyed before that.
-    platform::at_start_of_exit([] {
+    const bool stops_builds_first = platform::at_start_of_exit([] {
         if (!has_closed()) {
             const std::lock_guard open_devices{all().m_mutex};
             for (const auto& open : all().m_open) {
@@ -53,6 +53,7 @@ void ProcessExit::add(DeviceState& device_state, VkInstance instance) {
             }
         }
     });
+    s_waits_for_builds = s_waits_for_builds || stops_builds_first;
 }
 
 bool ProcessExit::remove(DeviceState& device_state) {
@@ -81,6 +82,7 @@ void ProcessExit::leave_instance(VkInstance instance) {
 void ProcessExit::driver_has_compiled() {
     if (static std::atomic<uint64_t> count; std::has_single_bit(++count) && !has_closed()) {
         close_at_exit();
+        s_waits_for_builds = true;
     }
 }
 

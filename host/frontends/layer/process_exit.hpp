@@ -29,12 +29,15 @@ public:
     // A compiler makes static objects as it goes, and the newest are destroyed first. So closing is moved before them
     // after the first of these calls, and ever more seldom later.
     static void driver_has_compiled();
+    // Returns whether exit() would wait for a build on another thread before it destroys those objects.
+    [[nodiscard]] static bool waits_for_builds() { return s_waits_for_builds; }
 
 private:
     ProcessExit();
     static void close_at_exit();
 
     static inline std::atomic<bool> s_has_closed = false;
+    static inline std::atomic<bool> s_waits_for_builds = false;
     static inline bool s_is_forked_child = false;
     std::recursive_mutex m_mutex; // A signal handler may call exit() on the thread that holds it.
     std::list<std::pair<DeviceState*, VkInstance>> m_open;

@@ -79,10 +79,11 @@ std::vector<std::string> assignments_after(VariableChanges variables) {
     return assignments;
 }
 
-// A channel takes four descriptors, and a process that is replaced may keep its channels for a while.
+// A channel takes four descriptors, and a command may have several workers, some of which are being replaced.
 void allow_descriptors_for(size_t channel_count) {
     if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = std::clamp<rlim_t>(16 * channel_count, limit.rlim_cur, limit.rlim_max);
+        limit.rlim_cur =
+            std::clamp<rlim_t>(std::max<size_t>(4096, 128 * channel_count), limit.rlim_cur, limit.rlim_max);
         setrlimit(RLIMIT_NOFILE, &limit);
     }
 }

@@ -45,14 +45,16 @@ void at_exit(void (*step)()) {
 }
 
 // exit() first destroys the thread-local objects of its caller. Those of another thread also end with that thread.
-void at_start_of_exit(void (*step)()) {
+bool at_start_of_exit(void (*step)()) {
     struct Guard {
         void (*step)();
         ~Guard() { step(); }
     };
     if (gettid() == getpid()) {
         thread_local const Guard guard{step};
+        return true;
     }
+    return false;
 }
 
 void after_fork(void (*in_child)()) {

@@ -66,7 +66,9 @@ void at_exit(void (*step)()) {
 }
 
 // A DLL's static objects are destroyed only after the other threads have been killed, so nothing needs this.
-void at_start_of_exit(void (* /*step*/)()) {}
+bool at_start_of_exit(void (* /*step*/)()) {
+    return true;
+}
 
 // Windows has neither fork() nor signals for threads.
 void after_fork(void (* /*in_child*/)()) {}

@@ -134,6 +134,9 @@ bool DrawSkipper::bind_delayed(VkCommandBuffer handle, Rule why) noexcept {
 
 void DrawSkipper::bind_first(VkCommandBuffer handle, VkPipelineBindPoint point,
                              std::shared_ptr<WrappedPipeline> pipeline) noexcept {
+    if (pipeline->creation_method() == CreationMethod::early_low_priority) {
+        m_session.creation_pattern().note_first_use(!pipeline->settled(), m_session.frames().number());
+    }
     const bool is_graphics = point == VK_PIPELINE_BIND_POINT_GRAPHICS;
     if (CommandBufferState* commands = watched(handle); commands != nullptr && is_graphics) {
         delay_bind(*commands, std::move(pipeline));
@@ -143,12 +146,19 @@ void DrawSkipper::bind_first(VkCommandBuffer handle, VkPipelineBindPoint point,
 }
 
 Binding DrawSkipper::ask_draw_gate(WrappedPipeline& pipeline, Rule rule) {
-    if (pipeline.creation_method() == CreationMethod::early_low_priority) {
-        m_session.creation_pattern().note_wait_for_loading_thread();
-    }
     frame::DrawGate& frames = m_session.frames();
-    if (rule == Rule::none && pipeline.mark_prioritized()) {
+    if ((rule == Rule::none || !CreationPattern::caller_has_compiled()) && pipeline.mark_prioritized()) {
         pipeline.start(m_session.frame_workers(), threads::Priority::frame);
+    }
+    // A thread that only records commands may have too small a stack for the compiler.
+    if (rule != Rule::none && !CreationPattern::caller_has_compiled()) {
+        const auto start = frame::Clock::now();
+        while (!pipeline.settled() && !m_session.is_closing()) {
+            pipeline.wait_until(frame::Pipeline::Goal::ready, frame::Clock::now() + std::chrono::milliseconds{100});
+        }
+        frames.waited_in_creation(frame::Clock::now() - start, "pipeline " + pipeline.declaration().hex(),
+                                  frame::Cause::awaited);
+        return pipeline.ready() ? Binding::pipeline : Binding::failed;
     }
     // Reflection takes a millisecond. The report counts that as time in creation, and does not blame the draw.
     if (rule == Rule::none && pipeline.facts() == nullptr) {

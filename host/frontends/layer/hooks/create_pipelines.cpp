@@ -203,9 +203,9 @@ void wait_for_pool(DeviceState& device_state, std::span<PipelineRequest> request
 }
 
 // Without this a loading screen would end at once, and its compiles would slow the play that follows.
-void help_pool(LayerSession& session, CreationMethod method) {
+void help_pool(LayerSession& session, CreationMethod method, size_t left_to_pool) {
     const auto start = frame::Clock::now();
-    session.pool_of(method).help_with_backlog();
+    session.pool_of(method).help_with_backlog(left_to_pool);
     session.frames().waited_in_creation(frame::Clock::now() - start, {}, std::nullopt);
 }
 
@@ -221,14 +221,15 @@ void share_with_layer(const Creation<Info>& call, DeviceState& device_state, Cre
     const bool may_skip_draws = std::is_same_v<Info, VkGraphicsPipelineCreateInfo> && draws != nullptr &&
                                 draws->may_skip_draws_of_this_thread();
     offer_to_layer(call, device_state, may_skip_draws ? CreationMethod::early : method, requests);
-    if (may_skip_draws || std::ranges::none_of(requests, &PipelineRequest::is_left_to_pool)) {
+    const auto left_to_pool = static_cast<size_t>(std::ranges::count_if(requests, &PipelineRequest::is_left_to_pool));
+    if (may_skip_draws || left_to_pool == 0) {
         return;
     }
     device_state.guarded([&] {
         if (method == CreationMethod::parallel) {
             wait_for_pool(device_state, requests);
         } else {
-            help_pool(device_state.session(), method);
+            help_pool(device_state.session(), method, left_to_pool);
         }
     });
 }

@@ -25,7 +25,10 @@ VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice handle, VkSwapchainKHR swa
 
 VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR* info) {
     const Device& device = device_of(queue);
-    tell(device, [](DeviceState& device_state) { device_state.session().presented(); });
+    tell(device, [](DeviceState& device_state) {
+        device_state.session().creation_pattern().note_present();
+        device_state.session().presented();
+    });
     return device.next.vkQueuePresentKHR(queue, info);
 }
 

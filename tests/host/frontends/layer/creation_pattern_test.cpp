@@ -90,14 +90,35 @@ BOOST_AUTO_TEST_CASE(a_wait_counts_against_a_short_series_and_not_against_a_long
     for (int i = 0; i != 20; ++i) {
         create();
     }
-    pattern.note_wait_for_loading_thread();
+    pattern.note_first_use(true, 1);
     BOOST_TEST(!pattern.game_schedules_compiles());
     load_until_early();
-    pattern.note_wait_for_loading_thread();
+    pattern.note_first_use(true, 1);
     BOOST_TEST(pattern.game_schedules_compiles());
     for (int i = 0; i != 20; ++i) {
         BOOST_TEST(create() == serial);
     }
+}
+
+BOOST_AUTO_TEST_CASE(waits_in_three_frames_count_against_a_long_series_too) {
+    load_until_early();
+    for (int i = 0; i != 20; ++i) {
+        create();
+    }
+    pattern.note_first_use(false, 1);
+    for (const uint64_t frame : {2, 2, 3}) {
+        pattern.note_first_use(true, frame);
+    }
+    BOOST_TEST(create() == serial);
+    BOOST_TEST(!pattern.game_schedules_compiles());
+    pattern.note_first_use(true, 4);
+    BOOST_TEST(pattern.game_schedules_compiles());
+}
+
+BOOST_AUTO_TEST_CASE(without_render_passes_the_thread_that_presents_is_the_render_thread) {
+    std::thread{[&] { pattern.note_present(); }}.join();
+    pattern.note_present();
+    BOOST_TEST(create() == serial);
 }
 
 BOOST_AUTO_TEST_CASE(threads_are_the_games_own_pool_only_if_their_compiles_overlap) {

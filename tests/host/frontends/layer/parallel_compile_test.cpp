@@ -58,6 +58,18 @@ BOOST_AUTO_TEST_CASE(equal_pipelines_are_compiled_once) {
     BOOST_TEST(events("compile fragment") == 1);
 }
 
+BOOST_AUTO_TEST_CASE(the_game_may_destroy_a_layout_with_immutable_samplers_at_once) {
+    BOOST_TEST(draw_anew("+sampler device shut=f20 v1,f20 soon look end") == "early 20 ");
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_has_created_no_pipeline_waits_for_the_pool) {
+    BOOST_TEST(draw_anew("device shut=f20 v1,f20 soon [ look ] end") == "early 20 ");
+}
+
+BOOST_AUTO_TEST_CASE(off_the_main_thread_the_first_compile_is_within_its_call) {
+    BOOST_TEST(draw_anew("[ device shut=f20 soon v1,f20 shut=f30 v1,f30 open look end ]") == "early 30 ");
+}
+
 BOOST_AUTO_TEST_CASE(a_setting_turns_it_off) {
     write_file(ini, "[vulkan]\nparallel_compile = off\n");
     expect_created_in_call(steady);
@@ -120,9 +132,14 @@ BOOST_AUTO_TEST_CASE(a_background_thread_keeps_its_compile_and_a_loading_thread_
     BOOST_TEST(events("gate f20 10") == 1);
 }
 
-BOOST_AUTO_TEST_CASE(a_background_threads_batch_is_compiled_before_its_call_returns_and_fails_in_that_call) {
+BOOST_AUTO_TEST_CASE(a_background_threads_batch_is_compiled_side_by_side_within_its_call_and_fails_in_that_call) {
+    variables["PREHEAT_VULKAN_LIBRARIES"] = "off";
+    Process playing{game_with(script_of(steady + "+batch +unequal [ shut=f20 v1,f20 ] look end")), layer_alone()};
+    BOOST_TEST(eventually([&] { return events("gate f20") == 2; }));
+    remove(folder / "gates/f20");
+    BOOST_TEST(playing.wait().out == "20 ");
+
     variables["TEST_LAYER_FAULTS"] = "1";
-    BOOST_TEST(draw_anew(steady + "+batch [ shut=f20 soon v1,f20 ] look end") == "20 ");
     BOOST_TEST(draw_anew(steady + "+batch [ v1,f20_fail ] end") == "-13 ");
 }
 

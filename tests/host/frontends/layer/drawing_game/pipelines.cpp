@@ -152,7 +152,10 @@ VkResult create_pipeline(const Canvas& canvas, const std::string& files, const H
         subsets.pNext = const_cast<VkPipelineLibraryCreateInfoKHR*>(&linked);
         info.pNext = &subsets;
     }
-    const std::array batch{info, info};
+    std::array batch{info, info};
+    VkPipelineRasterizationStateCreateInfo other_raster = raster;
+    other_raster.frontFace = VK_FRONT_FACE_CLOCKWISE;
+    batch[1].pRasterizationState = has("unequal") ? &other_raster : &raster;
     std::array<VkPipeline, 2> made{};
     const VkResult result = vkCreateGraphicsPipelines(canvas.device, helps.cache, has("batch") ? 2 : 1, batch.data(),
                                                       allocator_for("allocator"), made.data());
