@@ -1,6 +1,7 @@
 #pragma once
 #include "host/precompile/executors/executor.hpp"
 #include "host/precompile/usage/history.hpp"
+#include "host/precompile/usage/payoff.hpp"
 #include "host/precompile/usage/selection.hpp"
 #include "host/shaders/translate/default_answers.hpp"
 #include "host/shaders/translate/translations.hpp"
@@ -30,6 +31,7 @@ struct Context {
     const Log& log;
     Coverage coverage;
     Selection selection;
+    std::optional<PlayedGame> played; // If this is set, work that cannot pay is left out.
 };
 
 } // namespace preheat::precompile

@@ -1,6 +1,7 @@
 #include "host/precompile/pipeline_jobs.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/precompile/predict/predictions.hpp"
 #include "host/precompile/stored_spirv.hpp"
 #include "host/vulkan/device/support.hpp"
 
@@ -70,12 +71,16 @@ void PipelineJobs::remember_failure_of(const Hash& key, const std::function<void
 
 vulkan::ShaderReflection PipelineJobs::reflection_of(const Hash& module, JobMode mode) {
     const store::Key key{tables::interfaces, vulkan::reflection_key(module)};
-    auto stored = m_store.get(key);
+    // Reading or writing that table sends the entry to the shared cache.
+    const bool is_private = m_store.shared() != nullptr && candidate_kind_of(m_store, module) == CandidateModule::found;
+    auto stored = is_private ? std::nullopt : m_store.get(key);
     if (!stored) {
         const Bytes spirv = StoredSpirv::spirv_of(m_stages, module);
         require_buildable(key.hash, mode);
         remember_failure_of(key.hash, [&] { stored = pack(m_executor.reflect(spirv)); });
-        m_store.put(key, *stored);
+        if (!is_private) {
+            m_store.put(key, *stored);
+        }
     }
     return unpack<vulkan::ShaderReflection>(*stored);
 }

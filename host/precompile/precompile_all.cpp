@@ -95,6 +95,12 @@ void work_and_wait(Precompiler& precompiler, const Options& options, store::Stor
 // Adds one device's results to `summary`, except for those of its pipelines, which go to `worst`.
 void add_results(WorkList& list, Summary& summary, WorstOutcomes& worst) {
     std::ranges::move(list.problems, std::back_inserter(summary.problems));
+    if (!summary.device) {
+        summary.skipped_work = list.skipped_work();
+        summary.payoff = list.payoff;
+    }
+    summary.skipped += list.skipped_sources + list.skipped_modules;
+    summary.programs.all += list.skipped_sources + list.skipped_modules;
     summary.device = summary.device ? summary.device : list.device;
     summary.why_no_device = summary.why_no_device.empty() ? list.why_no_device : summary.why_no_device;
     summary.built += list.pipeline_jobs ? list.pipeline_jobs->built_count() : 0;

@@ -29,6 +29,10 @@ struct Summary {
     uint64_t predicted = 0;       // How many of `built` are predictions.
     std::vector<Outcome> remarks; // The outcome of each item that is neither ready nor left.
     std::vector<std::string> problems;
+    // The programs that are left out because they cannot pay. They are in `programs.all`, and have no verdict.
+    uint64_t skipped = 0;
+    std::vector<std::string> skipped_work; // See WorkList::skipped_work().
+    Payoff payoff;
     std::optional<vulkan::DeviceProfile> device; // The first device that could be opened.
     // The Selection::maker and the key of each device on which something is left.
     std::vector<std::pair<Hash, Hash>> unfinished_devices;

@@ -62,6 +62,11 @@ void Precompiler::survey(unsigned jobs, bool sample_only) {
         m_context.executor.while_listing([&] { m_work_list->list_files(jobs, [this] { add_done(); }); });
         m_work_list->check(jobs, sample_only);
     }
+    for (const std::string& sentence : m_work_list->skipped_work()) {
+        m_context.log.info("{}", sentence);
+    }
+    m_files_do_not_pay = m_work_list->payoff.files_do_not_pay();
+    m_pipelines_measured = m_work_list->pipelines.size();
     if (m_work_list->pipeline_jobs && m_context.coverage.max_predictions != 0 && m_work_list->is_whole_game()) {
         m_predictions.emplace(m_context, *m_work_list->pipeline_jobs, m_stopped);
     }
@@ -219,6 +224,28 @@ void Precompiler::enqueue(Items items) {
     }
 }
 
+// The libraries of recorded pipelines are no guesses.
+bool Precompiler::can_pay(const Predictions::Prediction& prediction) const {
+    const auto is_from_files = [&] {
+        const auto kind = candidate_kind_of(m_context.store, prediction.work.subject);
+        return kind && kind != CandidateModule::created;
+    };
+    return prediction.evidence == Predictions::Evidence::recording ||
+           !(m_work_list->payoff.guesses_do_not_pay() || (m_files_do_not_pay && is_from_files()));
+}
+
+// A first play shows within seconds that the files do not pay, and thousands of guesses may be queued by then.
+void Precompiler::measure_payoff_again() {
+    const size_t pipelines = m_work_list->pipelines.size();
+    if (!m_context.played || m_files_do_not_pay || std::exchange(m_pipelines_measured, pipelines) == pipelines) {
+        return;
+    }
+    if (const Payoff payoff = measure_payoff(m_context.store, *m_context.played); payoff.files_do_not_pay()) {
+        m_files_do_not_pay = true;
+        m_context.log.info("{}", payoff.reasons().front());
+    }
+}
+
 // Predictions do not count towards how much is prepared, since the game may never ask for them.
 void Precompiler::queue_predictions() {
     if (!m_predictions || m_is_predicting.exchange(true)) {
@@ -227,10 +254,11 @@ void Precompiler::queue_predictions() {
     const auto predict = [this] {
         Items items;
         for (Predictions::Prediction& one : m_predictions->next()) {
-            if (const Work work = one.work; is_wanted(work)) {
+            if (const Work work = one.work; is_wanted(work) && can_pay(one)) {
                 items.push_back({work, [this, one = std::move(one)] {
-                                     run_unless_failed(
-                                         [&] { m_predictions_built += m_predictions->make(one) ? 1 : 0; });
+                                     run_unless_failed([&] {
+                                         m_predictions_built += can_pay(one) && m_predictions->make(one) ? 1 : 0;
+                                     });
                                      add_done();
                                  }});
             }
@@ -423,6 +451,7 @@ void Precompiler::catch_up() {
         if (const Extent extent = extent_of(tally, scheduler.has_value()); extent != Extent::unknown && !m_has_failed) {
             write_checkpoint(m_context, list.identity(), scheduler.value_or(Hash{}), extent);
         }
+        measure_payoff_again();
         queue_predictions();
     });
 }

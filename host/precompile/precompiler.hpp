@@ -58,6 +58,8 @@ private:
     void begin(Progress::Phase phase, uint64_t total);
     void add_done();
     [[nodiscard]] bool is_wanted(const Work& work) const;
+    [[nodiscard]] bool can_pay(const Predictions::Prediction& prediction) const;
+    void measure_payoff_again();
     Outcome await_builds(StoredPipeline& pipeline);
 
     // The caller of these holds m_mutex.
@@ -86,6 +88,8 @@ private:
     std::optional<ProgramReader> m_reader;
     std::optional<Predictions> m_predictions;
     std::atomic<uint64_t> m_predictions_built = 0;
+    std::atomic<bool> m_files_do_not_pay = false;
+    size_t m_pipelines_measured = 0;
     bool m_all_was_done = false;
 
     // Under run_now() no job waits for another's build or logs a failure. The caller learns of both after count().

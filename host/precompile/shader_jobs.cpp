@@ -52,7 +52,8 @@ void ShaderJobs::keep_as_shipped(const Hash& module, std::optional<ByteView> sou
     if (source && !stages.holds({module})) {
         stages.put({module}, {Bytes{*source}});
     }
-    if (!m_context.store.holds({store::tables::prospects, module}) && stages.holds({module})) {
+    if (const auto kind = candidate_kind_of(m_context.store, module);
+        (!kind || kind == CandidateModule::found) && stages.holds({module})) {
         note_candidate_module(m_context.store, module, CandidateModule::shipped);
     }
 }
@@ -110,7 +111,7 @@ Outcome ShaderJobs::process(const ScannedProgram& scanned, std::optional<ByteVie
             outcome.worsen(Verdict::failed, path, error.what());
         }
     }
-    if (outcome.has_stage && scanned.program.format == "spirv") {
+    if (outcome.has_stage && is_spirv(scanned.program)) {
         keep_as_shipped(scanned.program.content, source);
     }
     return outcome;

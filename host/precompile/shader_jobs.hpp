@@ -15,6 +15,10 @@ struct ScannedProgram {
     uint32_t queued_items = 0;
 };
 
+inline bool is_spirv(const ProgramId& program) {
+    return program.format == "spirv";
+}
+
 // Translates a program's variants with the default answers, stores them, and checks which are built. A translation that
 // failed is not tried again until its program, its translator or an answer changes. [any thread]
 class ShaderJobs {

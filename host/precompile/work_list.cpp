@@ -18,7 +18,8 @@ constexpr size_t pipelines_per_task = 128;
 constexpr size_t sample_length = 8;
 constexpr size_t max_batch_size = 64;
 
-// The result does not depend on how the paths are spelled.
+} // namespace
+
 Hash version_of(std::span<const std::filesystem::path> files) {
     std::set<Hash> versions;
     for (const std::filesystem::path& file : files) {
@@ -31,8 +32,6 @@ Hash version_of(std::span<const std::filesystem::path> files) {
     return hash_of(versions);
 }
 
-} // namespace
-
 WorkList::WorkList(const Context& context, std::span<const std::filesystem::path> roots, Shard shard, bool retry_failed,
                    const std::atomic<bool>& stop)
     : m_context(context), m_shard(shard), m_retry_failed(retry_failed), m_stop(stop) {
@@ -42,6 +41,7 @@ WorkList::WorkList(const Context& context, std::span<const std::filesystem::path
     problems = std::move(walk.problems);
     m_files_version = hash_of(version_of(files), last_miss(context.store));
     pipelines = stored_pipelines();
+    payoff = context.played ? measure_payoff(context.store, *context.played) : Payoff{};
 }
 
 std::deque<StoredPipeline> WorkList::stored_pipelines() const {
@@ -94,11 +94,15 @@ void WorkList::list_files(unsigned jobs, const std::function<void()>& one_listed
 }
 
 void WorkList::collect_programs(std::vector<scan::Listing> listings) {
+    std::set<Hash> shipped;
     std::unordered_map<Hash, size_t> index_of;
     std::set<std::pair<size_t, std::filesystem::path>> folders;
     for (size_t file = 0; file != listings.size(); ++file) {
         std::ranges::move(listings[file].problems, std::back_inserter(problems));
         for (scan::Find& find : listings[file].finds) {
+            if (m_context.played && is_spirv(find.program)) {
+                shipped.insert(find.program.content);
+            }
             if (m_context.coverage.uncached_stages.contains(find.program.stage) || !m_shard.owns(find.program.hash())) {
                 continue;
             }
@@ -117,6 +121,41 @@ void WorkList::collect_programs(std::vector<scan::Listing> listings) {
             }
         }
     }
+    if (m_context.played && !files.empty() && !m_stop) {
+        note_shipped_modules(m_context.store, shipped);
+        payoff = measure_payoff(m_context.store, *m_context.played);
+        skip_programs_that_cannot_pay();
+    }
+}
+
+void WorkList::skip_programs_that_cannot_pay() {
+    skipped_sources = std::erase_if(programs, [](const ScannedProgram& one) { return !is_spirv(one.program); });
+    if (!payoff.files_do_not_pay()) {
+        return;
+    }
+    // The pipelines of an imported list get their code from the files.
+    std::unordered_set<Hash> listed;
+    for (const StoredPipeline& pipeline : pipelines) {
+        if (pipeline_jobs && pipeline.origin == PipelineOrigin::unknown) {
+            const std::vector<Hash> modules = pipeline_jobs->modules_of(pipeline.description);
+            listed.insert(modules.begin(), modules.end());
+        }
+    }
+    skipped_modules =
+        std::erase_if(programs, [&](const ScannedProgram& one) { return !listed.contains(one.program.content); });
+}
+
+std::vector<std::string> WorkList::skipped_work() const {
+    std::vector<std::string> sentences = payoff.reasons();
+    if (skipped_sources != 0) {
+        sentences.emplace_back("Shader sources are not translated: the game gives Vulkan SPIR-V of its own, which a "
+                               "translation would not match.");
+    }
+    if (m_context.played && !programs.empty()) {
+        sentences.emplace_back("No module is compiled with a layout from reflection: the game has its own pipeline "
+                               "layouts.");
+    }
+    return sentences;
 }
 
 void WorkList::check(unsigned jobs, bool sample_only) {
@@ -216,7 +255,8 @@ Hash WorkList::identity() const {
         std::ranges::transform(descriptions.bytes, name.bytes, descriptions.bytes.begin(), std::bit_xor{});
     }
     return hash_of(m_files_version, translators, m_context.coverage, m_context.defaults.identity(), descriptions,
-                   device->key, device->enabled_hash, device->libraries, device->shared_sets);
+                   device->key, device->enabled_hash, device->libraries, device->shared_sets,
+                   m_context.played.has_value(), payoff.files_do_not_pay());
 }
 
 } // namespace preheat::precompile

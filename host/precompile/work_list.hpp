@@ -22,6 +22,9 @@ struct StoredPipeline {
 
 using PipelineBatch = std::vector<StoredPipeline*>;
 
+// This hash changes when a file is written to or replaced. It does not depend on how the paths are spelled.
+Hash version_of(std::span<const std::filesystem::path> files);
+
 // What there is to precompile: the programs in a game's files and the stored pipelines, each with how far it has come.
 // Call list_files() and check() in this order. [one thread]
 class WorkList {
@@ -55,12 +58,18 @@ public:
     // open_device()]
     [[nodiscard]] Hash identity() const;
     [[nodiscard]] bool is_whole_game() const { return m_shard.count == 1; }
+    // Says in a sentence each which work is left out because it cannot pay.
+    [[nodiscard]] std::vector<std::string> skipped_work() const;
 
     std::vector<std::filesystem::path> files;
     std::deque<ScannedProgram> programs;
     std::deque<StoredPipeline> pipelines;
     std::vector<std::string> problems;
     bool gave_up_a_file = false;
+    Payoff payoff;
+    // These count the programs in the files that are not in `programs`, because they cannot pay.
+    uint64_t skipped_sources = 0;
+    uint64_t skipped_modules = 0;
 
     std::optional<vulkan::DeviceProfile> device;
     std::string why_no_device;
@@ -70,6 +79,7 @@ public:
 private:
     void check_pipelines(size_t first, size_t end, bool sample_only);
     void collect_programs(std::vector<scan::Listing> listings);
+    void skip_programs_that_cannot_pay();
 
     const Context& m_context;
     const Shard m_shard;

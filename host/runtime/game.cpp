@@ -182,8 +182,13 @@ precompile::Context Game::context(precompile::Executor& executor) {
 }
 
 precompile::Context Game::context(precompile::Executor& executor, const Target& target) {
-    const bool predicts =
-        target.configuration && target.configuration->choice.unmodified && target.selection.has_predictions;
+    const bool is_unmodified = target.configuration && target.configuration->choice.unmodified;
+    const bool predicts = is_unmodified && target.selection.has_predictions;
+    std::optional<precompile::PlayedGame> played;
+    // An imported archive is no play. Only the first device's executable tells of an update.
+    if (is_unmodified && !target.configuration->choice.partial) {
+        played = {target.selection.has_files ? target.last_use.executable : "", target.last_use.play};
+    }
     return {executor,
             m_store,
             m_usage,
@@ -192,8 +197,9 @@ precompile::Context Game::context(precompile::Executor& executor, const Target& 
             m_defaults,
             m_history,
             m_setup.log(),
-            coverage_of(m_setup.config(), took_our_layouts().value_or(true), predicts),
-            target.selection};
+            coverage_of(m_setup.config(), !played && took_our_layouts().value_or(true), predicts),
+            target.selection,
+            std::move(played)};
 }
 
 precompile::Summary Game::precompile(precompile::Options options, std::span<const precompile::Context> devices) {

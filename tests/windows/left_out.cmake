@@ -8,6 +8,7 @@ set(programs_left_out
     window        # It drives an X server with xdotool.
     recipe_builds # Its steps are shell scripts. package_test.py builds recipes.
     bundle        # It repacks with tar and sh. package_test.py makes and installs a bundle.
+    payoff        # It reads /proc, makes links and starts redis-server.
     ended_threads # It ends threads from a signal handler.
     # These four are not ported yet. They start sh, sed or redis-server, and name games without ".exe". package_test.py
     # plays under the layer, and checks the plugins.

@@ -253,6 +253,20 @@ const HostSettings& host_settings() {
                          .label = "Wait before a game",
                          .help = "The longest time, in seconds, that `preheat run` precompiles before it starts the "
                                  "game, if there is no terminal at which to skip the wait."},
+        .finds_files = {.name = "run.find_files",
+                        .type = Type::boolean,
+                        .fallback = "true",
+                        .label = "Find the game's files",
+                        .help =
+                            "Whether `preheat run` looks for shaders in the game's own folder, if you have named no "
+                            "files for the game."},
+        .idle_only = {.name = "run.idle_only",
+                      .type = Type::boolean,
+                      .fallback = "true",
+                      .label = "Compile only in idle time",
+                      .help =
+                          "Whether `preheat run` compiles during play only on cores that nothing else wants. Without "
+                          "this it compiles at low priority, and takes some time from a game that uses every core."},
         .deployer = {.name = "deploy.with",
                      .fallback = "directory",
                      .label = "Deployer",

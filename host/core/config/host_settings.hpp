@@ -39,6 +39,8 @@ struct HostSettings {
     Setting max_predictions;
     Setting guesses_for_a_module;
     Setting start_wait_s;
+    Setting finds_files;
+    Setting idle_only;
     Setting deployer;
     Setting backup_dir;
     std::vector<Setting> stages; // From PREHEAT_STAGE_VERTEX on.

@@ -23,6 +23,8 @@ public:
 
     [[nodiscard]] const Channel& channel(size_t index) const { return m_channels[index]; }
     [[nodiscard]] uint64_t resident_bytes() const;
+    // Returns the longest time that any of its threads has waited for a core in all, or 0 if the system does not say.
+    [[nodiscard]] std::chrono::nanoseconds time_starved() const;
 
     struct Ending {
         std::string text;    // "signal 11 (Segmentation fault)", "exception 0xC0000005", "exit status 3"

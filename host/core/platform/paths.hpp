@@ -26,6 +26,10 @@ std::filesystem::path default_user_folder(UserFolder kind);
 
 // Returns whether `path` starts with all the parts of `folder`. It does not look at the disk.
 bool starts_with_folder(const std::filesystem::path& path, const std::filesystem::path& folder);
+// Returns true for a folder that the system or the desktop has given a purpose: the system's own folders, the root of a
+// mount, a folder for everybody's temporary files, or one of the user's such as Downloads. `real` has no links.
+bool is_special_folder(const std::filesystem::path& real);
+
 // Makes a path absolute. As far as it exists, every link is resolved, and it gets the spelling that it has on disk.
 std::filesystem::path resolved_path(const std::filesystem::path& path, std::error_code& error);
 

@@ -15,6 +15,10 @@ void (*global_function(const char* name))();
 // [before there is a second thread]
 void set_variable(const std::string& name, const std::string& value);
 
+// From now on this process, with all its later threads, gets the processor and the disk only when no other process
+// wants them. It cannot be undone, so nothing may wait for the process. [before there is a second thread]
+void run_only_when_idle();
+
 // `step` runs when the program calls exit(), while the other threads still run.
 void at_exit(void (*step)());
 // If the main thread calls this and later exit(), `step` runs before any step of at_exit() and any static destructor.

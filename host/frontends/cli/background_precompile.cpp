@@ -1,10 +1,13 @@
 #include "host/frontends/cli/background_precompile.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/core/config/host_settings.hpp"
 #include "host/frontends/cli/named_game.hpp"
 #include "host/frontends/cli/workers.hpp"
+#include "host/precompile/found_modules.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/play_precompile.hpp"
+#include "host/tools/launcher/game_folder.hpp"
 
 #include <algorithm>
 #include <list>
@@ -28,8 +31,24 @@ struct DeviceWork {
         return target.selection == other.selection && hash_of(target.configuration) == hash_of(other.configuration);
     }
 
+    // Call it as play begins, or when the device is made during play.
+    void begin_play(const runtime::Setup& setup, runtime::Game& game) {
+        const config::HostSettings& host = config::host_settings();
+        if (setup.config().flag(host.idle_only)) {
+            workers.run_only_when_idle();
+        }
+        precompile::Context context = game.context(workers, target);
+        if (setup.config().flag(host.finds_files) && context.played && target.selection.has_files &&
+            context.coverage.max_predictions != 0 && !game.was_past_limit() &&
+            !precompile::has_named_files(game.store())) {
+            found_modules.emplace(std::move(context),
+                                  [this] { return launcher::own_folder_of_game(target.last_use.executable); });
+        }
+    }
+
     const runtime::Target target;
     precompile::WorkerPool workers;
+    std::optional<precompile::FoundModules> found_modules; // It ends after `precompiling` has stopped the workers.
     runtime::PlayPrecompile precompiling;
     bool is_started = false;
 };
@@ -90,6 +109,12 @@ public:
             game.open->store().flush();
         });
         choose_active_device();
+        m_is_playing = true;
+        for_each_game([](GameWork& game) {
+            for (DeviceWork& device : game.devices) {
+                device.begin_play(game.named->setup, *game.open);
+            }
+        });
         m_status.is_ready_for_play = true;
         m_report(m_status);
     }
@@ -204,6 +229,9 @@ private:
                 game.devices.splice(game.devices.end(), earlier, same);
             } else {
                 game.devices.emplace_back(*game.named, *game.open, *game.policies, std::move(target), m_active_device);
+                if (m_is_playing) {
+                    game.devices.back().begin_play(game.named->setup, *game.open);
+                }
             }
         }
     }
@@ -223,6 +251,7 @@ private:
     BackgroundStatus& m_status;
     const ReportStatus& m_report;
     bool m_is_off = false;
+    bool m_is_playing = false;
     unsigned m_ticks = 0;
     launcher::CacheTimes m_at_start;
     std::atomic<const DeviceWork*> m_active_device = nullptr; // Only this one starts items. If it is null, all may.
@@ -236,9 +265,15 @@ void precompile_around_play(const Options& options, const std::future<void>& pla
     BackgroundStatus status;
     std::optional<BackgroundPrecompile> work{std::in_place, options, status, report};
     work->before_play(play_begun);
-    while (play_ended.wait_for(tick) != std::future_status::ready) {
-        work->during_play();
-    }
+    // This process holds locks on the cache that the game needs, so its threads are of low priority but not idle.
+    std::packaged_task<void()> play{[&] {
+        while (play_ended.wait_for(tick) != std::future_status::ready) {
+            work->during_play();
+        }
+    }};
+    std::future<void> played = play.get_future();
+    const platform::WorkThread thread{std::ref(play)};
+    played.get();
     work->after_play();
     work.reset(); // This saves the results.
     status.is_finished = true;

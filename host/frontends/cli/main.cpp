@@ -1,5 +1,6 @@
 #include "host/core/base/error.hpp"
 #include "host/core/platform/channel.hpp"
+#include "host/core/platform/this_process.hpp"
 #include "host/frontends/cli/background_process.hpp"
 #include "host/frontends/cli/commands.hpp"
 #include "host/frontends/cli/output.hpp"
@@ -77,7 +78,9 @@ public:
         // The commands start these as child processes. They have no help text, and are not listed.
         m_checker = add(m_app, checker_command, "", nullptr);
         m_background = add(m_app, background_command, "", nullptr);
-        for (CLI::App* child : {add(m_app, "worker", "", nullptr), m_checker, m_background}) {
+        CLI::App* worker = add(m_app, "worker", "", nullptr);
+        worker->add_flag_callback(precompile::idle_worker_flag, platform::run_only_when_idle);
+        for (CLI::App* child : {worker, m_checker, m_background}) {
             child->add_option("CHANNEL", m_channels)->required();
         }
     }

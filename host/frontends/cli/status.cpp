@@ -1,5 +1,6 @@
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/summary.hpp"
+#include "host/precompile/found_modules.hpp"
 #include "host/precompile/predict/predictions.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/play_history.hpp"
@@ -106,6 +107,7 @@ ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
     const translate::StoredFigures figures = translate::stored_figures(game.store());
     const auto play = runtime::last_play_figures(game.store());
     const precompile::PredictionCounts predictions = precompile::count_predictions(game.store());
+    const std::optional<std::string> found = precompile::found_folder(game.store());
 
     if (options.json) {
         boost::json::array sizes;
@@ -124,6 +126,7 @@ ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
                        {"records", records},
                        {"predictions", predictions.built},
                        {"predictions_used", predictions.used},
+                       {"found_folder", found ? boost::json::value(*found) : nullptr},
                        {"last_play", last_play},
                        {"all_plays", json_of_figures(figures.all_plays)},
                        {"not_recorded", boost::json::object(not_recorded.begin(), not_recorded.end())},
@@ -135,6 +138,9 @@ ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
     print_row("Game", setup.config().game());
     print_prepared(summary, setup.config().game());
     print_state(summary);
+    if (found) {
+        print_row("Files", format("`preheat run` has looked for shaders in {}.", *found));
+    }
     if (predictions.built != 0) {
         print_row("Predicted", format("Compiled {} likely pipelines or pipeline libraries, of which play has used {}.",
                                       report::count_text(predictions.built), report::count_text(predictions.used)));

@@ -11,6 +11,7 @@
 #include "host/tools/report/sentences.hpp"
 
 #include <list>
+#include <utility>
 
 namespace preheat::cli {
 namespace {
@@ -34,8 +35,11 @@ std::string tally_text(const Tally& tally, const char* without_pipeline) {
     return text;
 }
 
-void print_shaders(const Tally& shaders) {
-    const std::string tally = tally_text(shaders, nullptr);
+void print_shaders(const Tally& shaders, uint64_t skipped) {
+    std::string tally = tally_text(shaders, nullptr);
+    if (skipped != 0) {
+        tally += format("{}{} skipped", tally.empty() ? "" : ", ", count_text(skipped));
+    }
     print_row("Shaders", format("Found {}{}{}.", count_text(shaders.all), tally.empty() ? "" : ": ", tally));
     if (shaders.needs_pipeline != 0) {
         print_row("", format("{} will be compiled with the game's pipelines, as those become known.",
@@ -132,6 +136,10 @@ boost::json::object json_of(const Summary& summary) {
             {"failed", summary.programs.all_failures()},
             {"unsupported", summary.programs.unsupported},
             {"needs_pipeline", summary.programs.needs_pipeline},
+            {"skipped", summary.skipped},
+            {"skipped_work", boost::json::array(summary.skipped_work.begin(), summary.skipped_work.end())},
+            {"modules_played", summary.payoff.modules_played},
+            {"modules_in_files", summary.payoff.modules_in_files},
             {"pipelines", summary.pipelines.all},
             {"pipelines_failed", summary.pipelines.all_failures()},
             {"pipelines_unprepared", summary.used_but_not_built + summary.not_recorded},
@@ -153,11 +161,15 @@ void print_state(const Summary& summary) {
         print_row("", report::driver_keeps_nothing_text);
     }
     if (summary.programs.all != 0) {
-        print_shaders(summary.programs);
+        print_shaders(summary.programs, summary.skipped);
     }
     if (summary.pipelines.all != 0) {
         print_row("Pipelines", format("{} known: {}.", count_text(summary.pipelines.all),
                                       tally_text(summary.pipelines, "waiting for the code of their shaders")));
+    }
+    const char* title = "Skipped";
+    for (const std::string& sentence : summary.skipped_work) {
+        print_row(std::exchange(title, ""), sentence);
     }
 }
 

@@ -40,8 +40,11 @@ Bytes WorkerConnection::exchange(size_t channel, ByteView request, const Reply& 
         }
     } catch (const platform::ChannelBroke& broke) {
         if (broke.timed_out) {
+            // Waiting for a core is not the item's fault, and so it is tried again.
+            const bool was_starved = m_setup.is_idle_only && 4 * m_process.time_starved() > m_setup.time_limit;
             end();
-            throw Lost{Lost::timed_out, format("took longer than {} s", m_setup.time_limit.count())};
+            throw Lost{was_starved ? Lost::ended_by_us : Lost::timed_out,
+                       format("took longer than {} s", m_setup.time_limit.count())};
         }
         const auto ending = m_process.end();
         const auto cause = !ending.killed ? Lost::died : m_ended_by_us ? Lost::ended_by_us : Lost::killed;

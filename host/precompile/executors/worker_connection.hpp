@@ -15,6 +15,7 @@ public:
         Hash identity; // The worker must have translators with this identity.
         Bytes open_device_request;
         std::chrono::seconds time_limit{};
+        bool is_idle_only = false; // The worker gets only the time that no other process wants.
     };
 
     // Thrown when the worker process is gone.

@@ -1,6 +1,7 @@
 #include "host/precompile/executors/worker_pool.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/precompile/executors/worker.hpp"
 #include "host/precompile/executors/worker_protocol.hpp"
 
 #include <algorithm>
@@ -29,10 +30,11 @@ public:
         }
         pool.m_draining = false;
         pool.m_has_worked = true;
+        const WorkerConnection::Setup& setup = pool.m_idle_setup ? *pool.m_idle_setup : pool.m_setup;
         if (!alone && !pool.m_shared) {
-            pool.m_shared = std::make_shared<WorkerConnection>(pool.m_setup, pool.m_jobs);
+            pool.m_shared = std::make_shared<WorkerConnection>(setup, pool.m_jobs);
         }
-        m_worker = alone ? std::make_shared<WorkerConnection>(pool.m_setup, 1) : pool.m_shared;
+        m_worker = alone ? std::make_shared<WorkerConnection>(setup, 1) : pool.m_shared;
         m_index = static_cast<size_t>(std::ranges::find(pool.m_slots, nullptr) - pool.m_slots.begin());
         pool.m_slots[m_index] = m_worker;
     }
@@ -94,6 +96,16 @@ void WorkerPool::retire(const WorkerConnection& worker, bool short_of_memory) {
 void WorkerPool::release_if_idle() {
     const std::lock_guard lock{m_mutex};
     if (!std::exchange(m_has_worked, false) && std::ranges::count(m_slots, nullptr) == std::ssize(m_slots)) {
+        m_shared = nullptr;
+    }
+}
+
+void WorkerPool::run_only_when_idle() {
+    const std::lock_guard lock{m_mutex};
+    if (!m_idle_setup) {
+        WorkerConnection::Setup& setup = m_idle_setup.emplace(m_setup);
+        setup.arguments.emplace_back(idle_worker_flag);
+        setup.is_idle_only = true;
         m_shared = nullptr;
     }
 }

@@ -38,6 +38,8 @@ public:
     std::vector<scan::Listing> list_some(const std::vector<std::string>& files);
     // Ends the worker, and so frees its device, unless it has had a step since the last call.
     void release_if_idle();
+    // Steps that start from now on run in a worker that gets only the time that no other process wants.
+    void run_only_when_idle();
 
 private:
     class Slot;
@@ -50,6 +52,7 @@ private:
     void check_memory();
 
     const WorkerConnection::Setup m_setup;
+    std::optional<WorkerConnection::Setup> m_idle_setup; // Once it is set, it replaces m_setup. m_mutex guards it.
     const unsigned m_jobs;
     const uint64_t m_memory_limit_bytes;
     const Log& m_log;

@@ -11,10 +11,14 @@ namespace preheat::precompile {
 namespace tables = store::tables;
 
 void note_candidate_module(store::Store& store, const Hash& module, CandidateModule candidate) {
-    const store::Key key{tables::prospects, module};
-    if (const auto stored = store.get(key); !stored || candidate < unpack<CandidateModule>(*stored)) {
-        store.put(key, pack(candidate));
+    if (const auto kind = candidate_kind_of(store, module); !kind || candidate < *kind) {
+        store.put({tables::prospects, module}, pack(candidate));
     }
+}
+
+std::optional<CandidateModule> candidate_kind_of(store::Store& store, const Hash& module) {
+    const auto stored = store.get({tables::prospects, module});
+    return stored ? std::optional{unpack<CandidateModule>(*stored)} : std::nullopt;
 }
 
 void note_prediction_used(store::Store& store, const Hash& driver_data_key) {
@@ -108,7 +112,8 @@ void Predictions::guess(std::vector<Prediction>& found) {
     const Coverage& coverage = m_context.coverage;
     std::vector<Prediction> guesses;
     uint64_t modules_with_guesses = 0;
-    for (const CandidateModule candidate : {CandidateModule::created, CandidateModule::shipped}) {
+    for (const CandidateModule candidate :
+         {CandidateModule::created, CandidateModule::shipped, CandidateModule::found}) {
         for (const auto& [module, its_kind] : m_candidate_modules) {
             const bool is_due = its_kind == candidate && !m_used_modules.contains(module) &&
                                 modules_with_guesses < coverage.max_predictions && !m_stop;

@@ -4,11 +4,13 @@
 
 namespace preheat::precompile {
 
-// Why a module that no recorded pipeline has may be used one day. The likelier reason comes first.
-enum class CandidateModule { created, shipped };
+// Why a module that no recorded pipeline has may be used one day. The likelier reason comes first. A module is
+// `found` if it is in files that the user has not named.
+enum class CandidateModule { created, shipped, found };
 
 // The caller has stored the module already.
 void note_candidate_module(store::Store& store, const Hash& module, CandidateModule candidate);
+std::optional<CandidateModule> candidate_kind_of(store::Store& store, const Hash& module);
 // Does nothing unless that driver data was made for a guess.
 void note_prediction_used(store::Store& store, const Hash& driver_data_key);
 

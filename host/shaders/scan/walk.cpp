@@ -37,6 +37,8 @@ void leave_out_caches(std::vector<fs::path>& files) {
 
 class Walker {
 public:
+    explicit Walker(const std::function<bool()>& goes_on) : m_goes_on(goes_on) {}
+
     Walk run(std::span<const fs::path> roots) {
         for (const fs::path& root : roots) {
             m_bounds.add(root);
@@ -95,6 +97,9 @@ private:
     Subfolders list(const fs::path& folder) {
         Subfolders subfolders;
         for (const fs::directory_entry& entry : fs::directory_iterator{folder}) {
+            if (m_goes_on && !m_goes_on()) {
+                return {};
+            }
             // Only for a link do these ask the system again.
             std::error_code error;
             if (entry.is_regular_file(error)) {
@@ -128,6 +133,7 @@ private:
         m_walk.problems.push_back(format("{}: cannot be read: {}", path.string(), cause));
     }
 
+    const std::function<bool()>& m_goes_on;
     Bounds m_bounds;
     Walk m_walk;
     std::set<Hash> m_entered;
@@ -136,8 +142,8 @@ private:
 
 } // namespace
 
-Walk walk(std::span<const fs::path> roots) {
-    return Walker{}.run(roots);
+Walk walk(std::span<const fs::path> roots, const std::function<bool()>& goes_on) {
+    return Walker{goes_on}.run(roots);
 }
 
 } // namespace preheat::scan

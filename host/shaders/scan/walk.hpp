@@ -1,5 +1,6 @@
 #pragma once
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@ struct Walk {
 // Follows the roots that are links, and the links that stay within the roots. It enters each folder once. Throws an
 // Error for a root that does not exist.
 // It leaves out the files of a cache: those whose name starts with "cache.NAME" beside a "cache.NAME.lock".
-Walk walk(std::span<const std::filesystem::path> roots);
+// `goes_on`, if given, is asked before each entry of a folder, and the walk ends early once it returns false.
+Walk walk(std::span<const std::filesystem::path> roots, const std::function<bool()>& goes_on = {});
 
 } // namespace preheat::scan

@@ -1,4 +1,4 @@
 preheat_host_folder(
-    SOURCES doctor.cpp games.cpp layer_environment.cpp steam.cpp
+    SOURCES doctor.cpp game_folder.cpp games.cpp layer_environment.cpp steam.cpp
     USES files report runtime
 )

@@ -32,20 +32,6 @@ bool cache_says(const config::Flags& flags, const std::string& name,
     }
 }
 
-bool is_program(const std::filesystem::directory_entry& file) {
-    const std::string name = file.path().filename().string();
-    try {
-        std::array<char, 4> head{};
-        platform::InputFile{file}.read_at(0, head.data(), head.size());
-        const bool runs =
-            (file.status().permissions() & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
-        return runtime::is_windows_executable(name) ||
-               (runs && ByteView{head.data(), head.size()} == "\177ELF" && name.find(".so") == std::string::npos);
-    } catch (const Error&) {
-        return false;
-    }
-}
-
 std::optional<std::string> only_program_in(const path& folder) {
     std::vector<std::string> names;
     std::error_code no_folder;
@@ -96,6 +82,20 @@ std::optional<std::string> game_among(const std::vector<PlayedGame>& games) {
 }
 
 } // namespace
+
+bool is_program(const std::filesystem::directory_entry& file) {
+    const std::string name = file.path().filename().string();
+    try {
+        std::array<char, 4> head{};
+        platform::InputFile{file}.read_at(0, head.data(), head.size());
+        const bool runs =
+            (file.status().permissions() & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
+        return runtime::is_windows_executable(name) ||
+               (runs && ByteView{head.data(), head.size()} == "\177ELF" && name.find(".so") == std::string::npos);
+    } catch (const Error&) {
+        return false;
+    }
+}
 
 config::Flags flags_for_game(config::Flags flags, const std::string& game) {
     flags.game = game;

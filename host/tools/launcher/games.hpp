@@ -12,6 +12,9 @@ namespace preheat::launcher {
 // Returns the flags as if they had named `game`.
 config::Flags flags_for_game(config::Flags flags, const std::string& game);
 
+// Returns true for an executable of this system or of Windows, and false for a script or a shared library.
+bool is_program(const std::filesystem::directory_entry& file);
+
 // Lists the games that have a cache.
 std::vector<std::string> known_games(const runtime::Setup& setup);
 

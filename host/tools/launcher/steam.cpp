@@ -110,6 +110,29 @@ std::optional<std::string> steam_app_at(path place) {
     return std::nullopt;
 }
 
+std::optional<path> steam_game_folder(const std::string& app_id, path place) {
+    const std::set<path> listed = steam_libraries();
+    std::vector<path> libraries{listed.begin(), listed.end()};
+    for (; place.has_relative_path(); place = place.parent_path()) {
+        if (place.filename() == "steamapps") {
+            libraries.insert(libraries.begin(), place.parent_path());
+        }
+    }
+    std::error_code absent;
+    for (const path& library : libraries) {
+        const path manifest = library / "steamapps" / format("appmanifest_{}.acf", app_id);
+        const auto words = is_regular_file(manifest, absent) ? words_of_vdf(manifest) : std::vector<std::string>{};
+        const auto key = std::ranges::find(words, "installdir");
+        const path name = words.end() - key > 1 ? key[1] : "";
+        const path folder = library / "steamapps/common" / name;
+        if (!name.empty() && !name.has_parent_path() && !name.string().starts_with('.') &&
+            is_directory(folder, absent) && !exists(folder / "toolmanifest.vdf", absent)) {
+            return folder;
+        }
+    }
+    return std::nullopt;
+}
+
 bool can_enter_container(const path& folder) {
     const std::string text = folder.string() + '/';
     return !text.starts_with("/usr/") && !text.starts_with("/etc/") && text != "//" &&

@@ -255,6 +255,19 @@ uint64_t ChildProcess::resident_bytes() const {
     return resident_pages * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
+std::chrono::nanoseconds ChildProcess::time_starved() const {
+    int64_t longest_ns = 0;
+    std::error_code gone;
+    for (std::filesystem::directory_iterator thread{format("/proc/{}/task", m_child->id), gone};
+         !gone && thread != std::filesystem::directory_iterator{}; thread.increment(gone)) {
+        int64_t running_ns = 0;
+        int64_t waiting_ns = 0;
+        system_file(thread->path() / "schedstat") >> running_ns >> waiting_ns;
+        longest_ns = std::max(longest_ns, waiting_ns);
+    }
+    return std::chrono::nanoseconds{longest_ns};
+}
+
 ChildProcess::Ending ChildProcess::end() {
     const std::lock_guard lock{m_mutex};
     if (!m_child->wait_status) {

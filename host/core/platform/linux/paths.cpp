@@ -1,9 +1,12 @@
 #include "host/core/platform/paths.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/core/platform/linux/system.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +15,20 @@
 
 namespace preheat::platform {
 namespace {
+
+// The lines of that file are like XDG_DOWNLOAD_DIR="$HOME/Descargas".
+bool is_xdg_user_folder(const std::filesystem::path& real) {
+    std::istringstream lines = system_file(user_folder(UserFolder::config).parent_path() / "user-dirs.dirs");
+    for (std::string name, folder; std::getline(lines, name, '"') && std::getline(lines, folder, '"');) {
+        if (constexpr std::string_view home = "$HOME"; folder.starts_with(home)) {
+            folder.replace(0, home.size(), home_folder().string());
+        }
+        if (std::error_code missing; equivalent(real, folder, missing)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 bool belongs_to_system(std::string_view library) {
     constexpr std::array names{"ld-",    "ld64.",     "libc.",      "libm.",    "libdl.",   "libpthread.",
@@ -77,6 +94,21 @@ std::filesystem::path default_user_folder(UserFolder kind) {
     constexpr std::array under_home{".config", ".cache", ".local/share", ".local/state"};
     const std::filesystem::path home = home_folder();
     return home.empty() ? home : home / under_home.at(static_cast<size_t>(kind)) / "preheat";
+}
+
+bool is_special_folder(const std::filesystem::path& real) {
+    constexpr std::array systems{"/app/",   "/bin/", "/boot/", "/dev/",  "/etc/",  "/gnu/", "/lib/", "/lib32/",
+                                 "/lib64/", "/nix/", "/proc/", "/sbin/", "/snap/", "/sys/", "/usr/", "/var/lib/"};
+    const std::string text = real.string() + '/';
+    struct statx folder {};
+    struct statx parent {};
+    return std::ranges::any_of(systems, [&](const char* one) { return text.starts_with(one); }) ||
+           !real.parent_path().has_relative_path() || is_xdg_user_folder(real) ||
+           statx(AT_FDCWD, real.c_str(), 0, STATX_MODE, &folder) != 0 ||
+           statx(AT_FDCWD, real.parent_path().c_str(), 0, 0, &parent) != 0 || (folder.stx_mode & S_ISVTX) != 0 ||
+           (folder.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0 ||
+           std::pair{folder.stx_dev_major, folder.stx_dev_minor} !=
+               std::pair{parent.stx_dev_major, parent.stx_dev_minor};
 }
 
 std::filesystem::path resolved_path(const std::filesystem::path& path, std::error_code& error) {

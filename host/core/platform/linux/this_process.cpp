@@ -3,7 +3,12 @@
 #include "host/core/platform/linux/system.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <linux/ioprio.h>
 #include <pthread.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <clocale>
@@ -38,6 +43,30 @@ void (*global_function(const char* name))() {
 
 void set_variable(const std::string& name, const std::string& value) {
     setenv(name.c_str(), value.c_str(), 1);
+}
+
+void run_only_when_idle() {
+    // The niceness counts for a driver's thread that leaves the idle class.
+    setpriority(PRIO_PROCESS, 0, 19);
+    const sched_param no_priority{};
+    sched_setscheduler(0, SCHED_IDLE, &no_priority);
+    syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_CLASS_IDLE << IOPRIO_CLASS_SHIFT);
+
+    // With autogroups, Linux first shares the processor equally among sessions, whatever their threads' priorities. A
+    // game may have a session of its own, as under Wine. So we take one too, and lower its share. The leader of a
+    // process group cannot start a session.
+    setpgid(0, getpgid(getppid()));
+    if (setsid() < 0) {
+        setpgid(0, 0);
+        return;
+    }
+    if (const int group = open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC); group >= 0) {
+        // The whole system may change only ten of them a second.
+        for (int tries = 0; write(group, "19", 2) < 0 && errno == EAGAIN && tries != 20; ++tries) {
+            usleep(100'000);
+        }
+        close(group);
+    }
 }
 
 void at_exit(void (*step)()) {

@@ -68,6 +68,10 @@ uint64_t ChildProcess::resident_bytes() const {
     return memory.WorkingSetSize;
 }
 
+std::chrono::nanoseconds ChildProcess::time_starved() const {
+    return {};
+}
+
 ChildProcess::Ending ChildProcess::end() {
     const std::lock_guard lock{m_mutex};
     m_child->kill();

@@ -4,6 +4,9 @@
 
 #include <shlobj.h>
 
+#include <algorithm>
+#include <array>
+
 namespace preheat::platform {
 namespace {
 
@@ -89,6 +92,21 @@ fs::path own_program() {
 // Every library is linked in.
 std::map<std::string, fs::path> libraries_to_carry(const std::vector<fs::path>& /*plugins*/) {
     return {};
+}
+
+bool is_special_folder(const fs::path& real) {
+    std::error_code missing;
+    for (fs::path folder = real; folder.has_relative_path(); folder = folder.parent_path()) {
+        if (equivalent(folder, known_folder(FOLDERID_Windows), missing)) {
+            return true;
+        }
+    }
+    const std::array known{FOLDERID_Desktop, FOLDERID_Documents, FOLDERID_Downloads, FOLDERID_ProgramFiles,
+                           FOLDERID_ProgramFilesX86};
+    std::array<wchar_t, 4096> volume{};
+    return std::ranges::any_of(known, [&](const auto& id) { return equivalent(real, known_folder(id), missing); }) ||
+           GetVolumePathNameW(real.c_str(), volume.data(), static_cast<DWORD>(volume.size())) == 0 ||
+           equivalent(real, volume.data(), missing);
 }
 
 } // namespace preheat::platform

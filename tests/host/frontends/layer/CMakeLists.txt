@@ -33,6 +33,16 @@ preheat_test(
     LIBRARIES system_support
     NEEDS product test_layer scripted_game drawing_game
 )
+preheat_test(
+    payoff
+    SOURCES found_files_test.cpp idle_workers_test.cpp payoff_test.cpp
+    LIBRARIES system_support test_cache_calls host_launcher
+    NEEDS product test_layer scripted_game
+)
+if(TARGET cache_redis)
+    add_dependencies(test_payoff cache_redis)
+    target_compile_definitions(test_payoff PRIVATE PREHEAT_HAS_REDIS)
+endif()
 preheat_test(real_games SOURCES real_games_test.cpp LIBRARIES system_support NEEDS product test_layer)
 preheat_test(
     ended_threads

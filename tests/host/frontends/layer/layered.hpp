@@ -17,6 +17,8 @@ struct Layered : Sandbox {
         variables["PREHEAT_VULKAN_OPTIMISED_LINK"] = "off";
         // Otherwise it would depend on how much is compiled by the time the game ends.
         variables["PREHEAT_VULKAN_PARALLEL_COMPILE"] = "off";
+        // Otherwise what `run` does during play would depend on how busy this machine is.
+        variables["PREHEAT_RUN_IDLE_ONLY"] = "off";
         variables["SteamAppId"] = variables["STEAM_COMPAT_APP_ID"] = "";
     }
 
