@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace preheat::platform {
 namespace {
@@ -40,7 +41,8 @@ public:
     }
 
     void fill(ByteView bytes) const {
-        if (!m_file || !m_file.write(bytes)) {
+        // After a write that a limit on file sizes has cut short, another would raise SIGXFSZ in the game.
+        if (!m_file || write(m_file.number(), bytes.data(), bytes.size()) != std::ssize(bytes)) {
             fail("no copy of it can be made: {}", error_text(errno));
         }
     }
