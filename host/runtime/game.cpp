@@ -185,8 +185,10 @@ precompile::Context Game::context(precompile::Executor& executor, const Target& 
     const bool is_unmodified = target.configuration && target.configuration->choice.unmodified;
     const bool predicts = is_unmodified && target.selection.has_predictions;
     std::optional<precompile::PlayedGame> played;
-    // An imported archive is no play. Only the first device's executable tells of an update.
-    if (is_unmodified && !target.configuration->choice.partial) {
+    // An imported archive is no play, and only a game that also embeds Preheat has a note on its layouts. The first
+    // device's executable tells of an update.
+    const std::optional<bool> took_ours = took_our_layouts();
+    if (is_unmodified && !target.configuration->choice.partial && !took_ours.has_value()) {
         played = {target.selection.has_files ? target.last_use.executable : "", target.last_use.play};
     }
     return {executor,
@@ -197,7 +199,7 @@ precompile::Context Game::context(precompile::Executor& executor, const Target& 
             m_defaults,
             m_history,
             m_setup.log(),
-            coverage_of(m_setup.config(), !played && took_our_layouts().value_or(true), predicts),
+            coverage_of(m_setup.config(), !played && took_ours.value_or(true), predicts),
             target.selection,
             std::move(played)};
 }
