@@ -60,6 +60,7 @@ class Sandbox(unittest.TestCase):
             "HOME": str(self.home),
             "PATH": os.environ["PATH"],
             "PREHEAT_GAME": "default",
+            "PREHEAT_RUN_IDLE_ONLY": "off",  # Or a busy machine would starve the workers.
             "XDG_RUNTIME_DIR": str(self.root),
             "XDG_DATA_DIRS": str(BUILD / "share"),
             "MESA_SHADER_CACHE_DISABLE": "true",
