@@ -245,7 +245,7 @@ const HostSettings& host_settings() {
              .max = 64,
              .label = "Guesses per shader",
              .help =
-                 "The maximum number of pipeline layouts and states that are tried for one predicted shader module."},
+                 "The maximum number of recorded layouts and states that are tried for one predicted shader module."},
         .start_wait_s = {.name = "run.start_wait_s",
                          .type = Type::integer,
                          .fallback = "10",

@@ -8,6 +8,7 @@
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/launches.hpp"
 #include "host/runtime/open_cache.hpp"
+#include "host/vulkan/pipelines/similar_data.hpp"
 
 #include <utility>
 
@@ -122,7 +123,11 @@ uint64_t GameCache::write(std::span<const CreatedPipeline> batch) {
             names.push_back(*name);
         }
         if (recording.compiles()) {
-            const store::Key key = vulkan::driver_data_key(device, recording.unit);
+            store::Key key = vulkan::driver_data_key(device, recording.unit);
+            if (was_prepared && !is_games && !cache.store.holds(key)) {
+                const auto read = [&](const store::Key& entry) { return cache.store.get(entry); };
+                key = vulkan::similar_data_key(read, device, recording.unit).value_or(key);
+            }
             cache.usage.note(key.hash);
             if (was_prepared) {
                 precompile::note_prediction_used(cache.store, key.hash);

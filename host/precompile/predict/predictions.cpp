@@ -3,6 +3,7 @@
 #include "host/core/base/packing.hpp"
 #include "host/vulkan/device/support.hpp"
 #include "host/vulkan/pipelines/recorded_split.hpp"
+#include "host/vulkan/pipelines/similar_data.hpp"
 
 #include <algorithm>
 
@@ -53,21 +54,39 @@ const vulkan::ShaderReflection* Predictions::reflection_of(const Hash& module) {
     return known->second ? &*known->second : nullptr;
 }
 
+// A game's menu may fit everything loosely, and must leave room for what play teaches later.
+bool Predictions::has_room_for(Evidence evidence) {
+    const uint64_t limit = m_context.coverage.max_predictions;
+    return evidence == Evidence::recording
+               ? m_counts[Evidence::recording] < limit
+               : m_counts[Evidence::likeness] + m_counts[Evidence::mere_fit] < limit &&
+                     (evidence == Evidence::likeness || 2 * m_counts[Evidence::mere_fit] < limit);
+}
+
 void Predictions::offer(Prediction prediction, std::vector<Prediction>& found) {
     const store::Key key = driver_data_key(m_pipeline_jobs.device(), prediction.unit);
-    // A game's menu may fit everything loosely, and must leave room for what play teaches later.
-    const uint64_t limit = m_context.coverage.max_predictions;
-    const bool has_room =
-        prediction.evidence == Evidence::recording
-            ? m_counts[Evidence::recording] < limit
-            : m_counts[Evidence::likeness] + m_counts[Evidence::mere_fit] < limit &&
-                  (prediction.evidence == Evidence::likeness || 2 * m_counts[Evidence::mere_fit] < limit);
-    if (has_room && m_offered.insert(key.hash).second) {
+    if (has_room_for(prediction.evidence) && m_offered.insert(key.hash).second) {
         ++m_counts[prediction.evidence];
-        if (!m_context.store.holds(key)) {
+        if (m_context.store.holds(key)) {
+            share_data_of(prediction.unit);
+        } else {
             found.push_back(std::move(prediction));
         }
     }
+}
+
+void Predictions::share_data_of(const vulkan::BuildUnit& unit) const {
+    if (!vulkan::is_always_built_whole(unit.description)) {
+        offer_to_similar_libraries(m_context.store, m_pipeline_jobs.device(), unit);
+    }
+}
+
+bool Predictions::is_supported(const Hash& module, const vulkan::EntryPoint& entry) try {
+    vulkan::require_support(*reflection_of(module), entry, m_pipeline_jobs.device());
+    return true;
+} catch (const Error& error) {
+    m_context.log.debug("the module {} is not predicted: {}", module.hex(), error.what());
+    return false;
 }
 
 void Predictions::learn_from(const vulkan::BuildUnit& unit) {
@@ -111,6 +130,7 @@ bool Predictions::read_candidate_modules() {
 void Predictions::guess(std::vector<Prediction>& found) {
     const Coverage& coverage = m_context.coverage;
     std::vector<Prediction> guesses;
+    std::vector<KnownStage> stages;
     uint64_t modules_with_guesses = 0;
     for (const CandidateModule candidate :
          {CandidateModule::created, CandidateModule::shipped, CandidateModule::found}) {
@@ -123,15 +143,13 @@ void Predictions::guess(std::vector<Prediction>& found) {
             }
             auto fitting = m_templates.guesses(module, *reflection, coverage.guesses_for_a_module);
             modules_with_guesses += fitting.empty() ? 0 : 1;
+            add_stages(module, !fitting.empty() && fitting.front().is_alike, stages);
             auto unlikeliness = static_cast<uint32_t>(candidate);
             for (auto& [unit, entry, is_alike] : fitting) {
-                try {
-                    vulkan::require_support(*reflection, *entry, m_pipeline_jobs.device());
+                if (is_supported(module, *entry)) {
                     guesses.push_back({{PREHEAT_WORK_PREDICTION, entry->stage, unlikeliness++, module},
                                        std::move(unit),
                                        is_alike ? Evidence::likeness : Evidence::mere_fit});
-                } catch (const Error& error) {
-                    m_context.log.debug("the module {} is not predicted: {}", module.hex(), error.what());
                 }
             }
         }
@@ -140,6 +158,38 @@ void Predictions::guess(std::vector<Prediction>& found) {
     for (Prediction& one : guesses) {
         offer(std::move(one), found);
     }
+    if (!stages.empty() && has_room_for(Evidence::mere_fit)) {
+        guess_new_layouts(std::move(stages), found);
+    }
+}
+
+void Predictions::add_stages(const Hash& module, bool is_alike, std::vector<KnownStage>& stages) {
+    const auto* reflection = m_templates.conventions().fits_layouts_to_shaders() ? reflection_of(module) : nullptr;
+    if (reflection == nullptr || !reflection->why_unreadable.empty()) {
+        return;
+    }
+    for (const vulkan::EntryPoint& entry : reflection->entry_points) {
+        if (is_supported(module, entry)) {
+            stages.push_back({module, &entry, m_used_modules.contains(module), is_alike});
+        }
+    }
+}
+
+// These come after every guess with a recorded layout.
+void Predictions::guess_new_layouts(std::vector<KnownStage> stages, std::vector<Prediction>& found) {
+    for (const Hash& module : m_used_modules) {
+        if (m_reflections.contains(module)) {
+            add_stages(module, true, stages);
+        }
+    }
+    const auto per_stage = m_context.coverage.guesses_for_a_module;
+    const auto unlikeliness = static_cast<uint32_t>(per_stage + 1);
+    const auto offer_guess = [&](const KnownStage& stage, vulkan::BuildUnit unit) {
+        const Work work{PREHEAT_WORK_PREDICTION, stage.entry->stage, unlikeliness, stage.module};
+        offer({work, std::move(unit), Evidence::mere_fit}, found);
+        return has_room_for(Evidence::mere_fit) && !m_stop;
+    };
+    guess_with_derived_layouts(stages, m_templates, m_pipeline_jobs.device(), per_stage, offer_guess);
 }
 
 std::vector<Predictions::Prediction> Predictions::next() {
@@ -167,6 +217,7 @@ bool Predictions::make(const Prediction& prediction) const {
     const store::Key key = driver_data_key(m_pipeline_jobs.device(), prediction.unit);
     // The game may have come first.
     if (m_context.store.holds(key)) {
+        share_data_of(prediction.unit);
         return false;
     }
     const Outcome outcome = m_pipeline_jobs.build_unit(prediction.unit);
@@ -175,6 +226,7 @@ bool Predictions::make(const Prediction& prediction) const {
                             outcome.reason);
         return false;
     }
+    share_data_of(prediction.unit);
     if (prediction.evidence != Evidence::recording) {
         m_context.store.put_if_absent({tables::predictions, key.hash}, pack(false));
     }

@@ -1,6 +1,6 @@
 #pragma once
 #include "host/precompile/pipeline_jobs.hpp"
-#include "host/vulkan/pipelines/state_templates.hpp"
+#include "host/precompile/predict/derived_guesses.hpp"
 
 namespace preheat::precompile {
 
@@ -48,14 +48,20 @@ private:
     // Returns true if there is a new one.
     bool read_candidate_modules();
     void guess(std::vector<Prediction>& found);
+    // Adds nothing if no layouts are derived for this game.
+    void add_stages(const Hash& module, bool is_alike, std::vector<KnownStage>& stages);
+    void guess_new_layouts(std::vector<KnownStage> stages, std::vector<Prediction>& found);
+    bool is_supported(const Hash& module, const vulkan::EntryPoint& entry);
+    bool has_room_for(Evidence evidence);
     void offer(Prediction prediction, std::vector<Prediction>& found);
+    void share_data_of(const vulkan::BuildUnit& unit) const;
 
     const Context& m_context;
     PipelineJobs& m_pipeline_jobs;
     const std::atomic<bool>& m_stop;
     vulkan::StateTemplates m_templates;
     std::unordered_set<Hash> m_pipelines;
-    std::unordered_set<Hash> m_used_modules;
+    std::set<Hash> m_used_modules;
     std::map<Hash, CandidateModule> m_candidate_modules;
     std::unordered_map<Hash, std::optional<vulkan::ShaderReflection>> m_reflections;
     std::unordered_set<Hash> m_offered;

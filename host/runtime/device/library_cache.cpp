@@ -1,6 +1,7 @@
 #include "host/runtime/device/library_cache.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/vulkan/pipelines/similar_data.hpp"
 
 #include <algorithm>
 
@@ -69,6 +70,15 @@ CachedPipeline LibraryCache::find(const store::Key& key, bool takes_pipeline) {
     return {m_data.load(key, CacheDataStore::Lookup::also_shared)};
 }
 
+std::optional<Bytes> LibraryCache::find_similar(const vulkan::BuildUnit& library) {
+    if (!profile().splits || !m_driver.can_be_asked_for_hits()) {
+        return std::nullopt;
+    }
+    const auto read = [this](const store::Key& key) { return m_data.load(key, CacheDataStore::Lookup::local); };
+    const auto key = vulkan::similar_data_key(read, profile(), library);
+    return key ? read(*key) : std::nullopt;
+}
+
 LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const store::Key& key,
                                          const BuildInputs& inputs, bool may_compile, KeyLock& loading) {
     std::vector<vulkan::ModuleCode> modules;
@@ -97,6 +107,12 @@ LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const st
     if (data && (loading || !may_compile)) {
         // Empty data says that the driver keeps nothing, and then no other thread could do better.
         built = create(*data, vulkan::is_empty_cache_data(*data) ? Compile::after_a_miss : Compile::never);
+    }
+    if (const auto similar = !data && loading ? find_similar(unit) : std::nullopt) {
+        if (SharedHandle library = create(*similar, Compile::never).pipeline) {
+            m_data.note_preloaded_use(unit);
+            return {std::move(library)};
+        }
     }
     if (!built.pipeline && may_compile) {
         loading.reset();

@@ -51,6 +51,8 @@ private:
     // It releases `loading` before it compiles.
     Result build(const vulkan::BuildUnit& unit, const store::Key& key, const BuildInputs& inputs, bool may_compile,
                  KeyLock& loading);
+    // Returns the data of a similar library of an unmodified game, which may or may not hit.
+    [[nodiscard]] std::optional<Bytes> find_similar(const vulkan::BuildUnit& library);
     [[nodiscard]] vulkan::SharedHandle find_shared(const Hash& name);
     void share(const Hash& name, const vulkan::SharedHandle& pipeline);
 

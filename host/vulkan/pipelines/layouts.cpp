@@ -6,7 +6,6 @@
 #include "host/vulkan/pipelines/plan.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace preheat::vulkan {
 namespace {
@@ -15,14 +14,12 @@ namespace {
 constexpr uint32_t common_push_constant_bytes = 128;
 constexpr VkPipelineLayoutCreateFlags independent_sets = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
 
-using Set = std::map<uint32_t, VkDescriptorSetLayoutBinding>;
-
 bool is_part_of_combined(uint32_t type) {
     return type == VK_DESCRIPTOR_TYPE_SAMPLER || type == VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE ||
            type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 }
 
-void add(Set& set, const Binding& declared, VkShaderStageFlags stages) {
+void add(SetBindings& set, const Binding& declared, VkShaderStageFlags stages) {
     if (declared.count == 0) {
         throw NeedsPipeline{format("only the game's own layout says how long the array at set {}, binding {} is",
                                    declared.set, declared.binding)};
@@ -43,17 +40,6 @@ void add(Set& set, const Binding& declared, VkShaderStageFlags stages) {
         type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT ? VkShaderStageFlags{VK_SHADER_STAGE_FRAGMENT_BIT} : stages;
 }
 
-Bytes describe_set(const Set& set) {
-    std::vector<VkDescriptorSetLayoutBinding> bindings;
-    for (const auto& [number, binding] : set) {
-        bindings.push_back(binding);
-    }
-    const VkDescriptorSetLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                               .bindingCount = static_cast<uint32_t>(bindings.size()),
-                                               .pBindings = bindings.data()};
-    return PlaceholderHandles::describe(&info);
-}
-
 // A library may leave out a set that is only for the other library's stages.
 bool is_for_others_only(ByteView set_layout, VkShaderStageFlags stages) {
     PlaceholderHandles placeholders;
@@ -64,6 +50,34 @@ bool is_for_others_only(ByteView set_layout, VkShaderStageFlags stages) {
 }
 
 } // namespace
+
+Bytes describe_set(const SetBindings& set) {
+    std::vector<VkDescriptorSetLayoutBinding> bindings;
+    for (const auto& [number, binding] : set) {
+        bindings.push_back(binding);
+    }
+    const VkDescriptorSetLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                               .bindingCount = static_cast<uint32_t>(bindings.size()),
+                                               .pBindings = bindings.data()};
+    return PlaceholderHandles::describe(&info);
+}
+
+bool descriptor_serves(uint32_t offered, uint32_t declared) {
+    switch (declared) {
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
+        return offered == declared || offered == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC ||
+               offered == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
+        return offered == declared || offered == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+    case VK_DESCRIPTOR_TYPE_SAMPLER:
+    case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
+        return offered == declared || offered == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
+        return false; // It must fit the subpass too, which reflection does not tell.
+    default:
+        return offered == declared;
+    }
+}
 
 Bytes reflected_layout(std::span<const ReflectedStage> shaders, const DeviceProfile& device, bool alone) {
     const PipelineTraits* kind = find_pipeline_kind(shaders.front().info.stage);
@@ -83,7 +97,7 @@ Bytes reflected_layout(std::span<const ReflectedStage> shaders, const DeviceProf
         }
     }
 
-    std::vector<Set> sets;
+    std::vector<SetBindings> sets;
     for (const ReflectedStage& shader : shaders) {
         require_room_for_resources(*shader.entry, device);
         for (const Binding& binding : shader.entry->bindings) {
@@ -96,7 +110,7 @@ Bytes reflected_layout(std::span<const ReflectedStage> shaders, const DeviceProf
     const bool independent = device.libraries && kind->can_be_split;
     PlaceholderHandles placeholders;
     std::vector<VkDescriptorSetLayout> set_layouts;
-    for (const Set& set : sets) {
+    for (const SetBindings& set : sets) {
         const bool left_open = alone && independent && set.empty() && set_layouts.size() >= device.shared_sets;
         set_layouts.push_back(left_open ? VK_NULL_HANDLE : placeholders.add<VkDescriptorSetLayout>(describe_set(set)));
     }

@@ -14,6 +14,13 @@ template <class PipelineInfo> bool takes_reflected_layout(const PipelineInfo& in
     return info.layout == VK_NULL_HANDLE && (flags_of(info) & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT) == 0;
 }
 
+// The bindings of a descriptor set layout by their numbers. Immutable samplers come from PlaceholderHandles.
+using SetBindings = std::map<uint32_t, VkDescriptorSetLayoutBinding>;
+Bytes describe_set(const SetBindings& set);
+
+// Returns whether a layout's VkDescriptorType is valid for the one that reflection gives.
+bool descriptor_serves(uint32_t offered, uint32_t declared);
+
 // Returns the description of a pipeline layout with all that `shaders` declare. With `alone`, an empty set that another
 // stage may fill is left null. Throws NeedsPipeline where SPIR-V does not say enough, and an Error with
 // PREHEAT_UNSUPPORTED for a module that is unreadable.

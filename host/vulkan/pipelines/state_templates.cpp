@@ -2,20 +2,21 @@
 
 #include "host/core/base/packing.hpp"
 #include "host/vulkan/create_info/description.hpp"
+#include "host/vulkan/pipelines/layouts.hpp"
 #include "host/vulkan/pipelines/pipeline_kind.hpp"
-#include "host/vulkan/pipelines/shader_stages.hpp"
+#include "host/vulkan/pipelines/similar_data.hpp"
 
 #include <algorithm>
 
 namespace preheat::vulkan {
 namespace {
 
-// The create info of a BuildUnit, whose one stage can be given other code.
+// The create info of a BuildUnit, whose one stage can be given other code and another layout.
 struct EditableUnit {
     explicit EditableUnit(ByteView description) : info(placeholders.read(description)) {
         if (const auto stages = stages_of(info); stages.size() == 1) {
             stage = stages.data();
-            layout = visit_pipeline(info, [](const auto& pipeline) { return pipeline.layout; });
+            layout = visit_pipeline(info, [&]<class Info>(const Info&) { return &info.as<Info>().layout; });
         }
     }
 
@@ -28,7 +29,7 @@ struct EditableUnit {
     PlaceholderHandles placeholders;
     CreateInfo info;
     VkPipelineShaderStageCreateInfo* stage = nullptr; // Null unless it has just one.
-    VkPipelineLayout layout = VK_NULL_HANDLE;
+    VkPipelineLayout* layout = nullptr;
 };
 
 // What a layout offers to one stage.
@@ -66,23 +67,6 @@ VisibleResources resources_visible_to(ByteView layout, VkShaderStageFlagBits sta
     return resources;
 }
 
-bool serves(uint32_t offered, uint32_t declared) {
-    switch (declared) {
-    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
-        return offered == declared || offered == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC ||
-               offered == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
-    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
-        return offered == declared || offered == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
-    case VK_DESCRIPTOR_TYPE_SAMPLER:
-    case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
-        return offered == declared || offered == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-    case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
-        return false; // It must fit the subpass too, which reflection does not tell.
-    default:
-        return offered == declared;
-    }
-}
-
 // Returns a hash that is equal for stages with the same interface.
 Hash shape_of(const ShaderReflection& reflection, const EntryPoint& entry) {
     std::set<std::array<uint32_t, 4>> bindings;
@@ -97,6 +81,8 @@ Hash shape_of(const ShaderReflection& reflection, const EntryPoint& entry) {
 
 struct StateTemplates::StateTemplate {
     Bytes description;
+    Hash similarity;
+    Hash similarity_without_layout;
     VkShaderStageFlagBits stage{};
     VisibleResources resources;
     bool is_particular = false; // Its specialisation or subgroups mean nothing for a stage of another shape.
@@ -104,19 +90,22 @@ struct StateTemplates::StateTemplate {
     std::set<uint32_t> output_locations;
     uint64_t models = 0;
 
-    // Returns whether the stage is valid with this state. A driver may crash on one that is not.
+    // These return whether the stage is valid with this state, and also with its layout. A driver may crash otherwise.
+    [[nodiscard]] bool has_state_for(const EntryPoint& entry, bool is_alike) const {
+        return stage_flag(entry.stage) == stage && (is_alike || !is_particular) &&
+               (stage != VK_SHADER_STAGE_FRAGMENT_BIT || output_locations.contains(entry.output_locations));
+    }
     [[nodiscard]] bool takes(const EntryPoint& entry, bool is_alike) const {
         const auto is_offered = [&](const Binding& wanted) {
             return std::ranges::any_of(resources.bindings, [&](const Binding& one) {
-                return one.set == wanted.set && one.binding == wanted.binding && serves(one.type, wanted.type) &&
+                return one.set == wanted.set && one.binding == wanted.binding &&
+                       descriptor_serves(one.type, wanted.type) &&
                        (wanted.count != 0 ? one.count >= wanted.count : is_alike);
             });
         };
         const bool has_push_constants = entry.push_constants_start >= resources.push_constants_start &&
                                         entry.push_constant_bytes <= resources.push_constants_end;
-        return stage_flag(entry.stage) == stage && (is_alike || !is_particular) &&
-               (stage != VK_SHADER_STAGE_FRAGMENT_BIT || output_locations.contains(entry.output_locations)) &&
-               (!entry.uses_push_constants || has_push_constants) &&
+        return has_state_for(entry, is_alike) && (!entry.uses_push_constants || has_push_constants) &&
                std::ranges::all_of(entry.bindings, [&](const Binding& one) { return !one.is_used || is_offered(one); });
     }
 };
@@ -129,23 +118,28 @@ void StateTemplates::add(const BuildUnit& unit, const ShaderReflection& model) {
         VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
     EditableUnit editable{unit.description};
     if (editable.stage == nullptr || (editable.stage->stage & standing_alone) == 0 ||
-        editable.layout == VK_NULL_HANDLE || !model.why_unreadable.empty()) {
+        *editable.layout == VK_NULL_HANDLE || !model.why_unreadable.empty()) {
         return;
     }
     const VkPipelineShaderStageCreateInfo stage = *editable.stage;
     const EntryPoint& entry = entry_point_of(model, stage);
+    const Bytes& layout = PlaceholderHandles::name_of(*editable.layout);
     Bytes blank = editable.with_code({}, "");
     const Hash name = hash_bytes(blank);
     if (!m_templates.contains(name)) {
+        const Hash similarity = similarity_key(blank);
+        *editable.layout = VK_NULL_HANDLE;
         const bool is_specialised =
             stage.pSpecializationInfo != nullptr && stage.pSpecializationInfo->mapEntryCount != 0;
-        m_templates[name] = std::make_unique<StateTemplate>(
-            StateTemplate{std::move(blank), stage.stage,
-                          resources_visible_to(PlaceholderHandles::name_of(editable.layout), stage.stage),
-                          is_specialised || stage.flags != 0 || stage.pNext != nullptr});
+        m_templates[name] = std::make_unique<StateTemplate>(StateTemplate{
+            std::move(blank), similarity, similarity_key(editable.with_code({}, "")), stage.stage,
+            resources_visible_to(layout, stage.stage), is_specialised || stage.flags != 0 || stage.pNext != nullptr});
     }
     StateTemplate& state_template = *m_templates[name];
-    m_changes += state_template.shapes.insert(shape_of(model, entry)).second ? 1 : 0;
+    if (state_template.shapes.insert(shape_of(model, entry)).second) {
+        ++m_changes;
+        m_conventions.add(layout, entry);
+    }
     state_template.output_locations.insert(entry.output_locations);
     ++state_template.models;
 }
@@ -159,6 +153,7 @@ std::vector<StateTemplates::Guess> StateTemplates::guesses(const Hash& module, c
         const StateTemplate* state_template;
         const EntryPoint* entry;
         bool is_alike;
+        bool is_repeated = false;
     };
     std::vector<Fit> fits;
     for (const EntryPoint& entry : reflection.entry_points) {
@@ -172,18 +167,52 @@ std::vector<StateTemplates::Guess> StateTemplates::guesses(const Hash& module, c
     if (std::ranges::any_of(fits, &Fit::is_alike)) {
         std::erase_if(fits, [](const Fit& fit) { return !fit.is_alike; });
     }
+    std::map<Hash, uint64_t> similar_models;
+    for (const Fit& fit : fits) {
+        similar_models[fit.state_template->similarity] += fit.state_template->models;
+    }
     // Among the others, a layout is likelier the less it has to spare.
-    std::ranges::stable_sort(fits, {}, [](const Fit& fit) {
-        return std::pair{fit.is_alike ? 0 : fit.state_template->resources.bindings.size(),
-                         UINT64_MAX - fit.state_template->models};
+    std::ranges::stable_sort(fits, {}, [&](const Fit& fit) {
+        const StateTemplate& one = *fit.state_template;
+        return std::tuple{fit.is_alike ? 0 : one.resources.bindings.size(),
+                          UINT64_MAX - similar_models.at(one.similarity), UINT64_MAX - one.models};
     });
+    // The data of one guess will probably serve the similar ones too.
+    std::set<std::pair<const EntryPoint*, Hash>> seen;
+    for (Fit& fit : fits) {
+        fit.is_repeated = !seen.emplace(fit.entry, fit.state_template->similarity).second;
+    }
+    std::ranges::stable_sort(fits, {}, &Fit::is_repeated);
     std::vector<Guess> guesses;
     for (const Fit& fit : std::span{fits}.first(std::min(fits.size(), at_most))) {
-        guesses.push_back({{EditableUnit{fit.state_template->description}.with_code(module, fit.entry->name), {module}},
-                           fit.entry,
-                           fit.is_alike});
+        guesses.push_back({unit_from(fit.state_template->description, module, *fit.entry), fit.entry, fit.is_alike});
     }
     return guesses;
+}
+
+std::vector<ByteView> StateTemplates::states_for(const EntryPoint& entry) const {
+    std::map<Hash, std::pair<uint64_t, ByteView>> by_similarity;
+    for (const auto& [name, one] : m_templates) {
+        if (one->has_state_for(entry, false)) {
+            by_similarity.try_emplace(one->similarity_without_layout, 0, one->description).first->second.first +=
+                one->models;
+        }
+    }
+    std::multimap<uint64_t, ByteView, std::greater<>> by_use;
+    for (const auto& [similarity, counted] : by_similarity) {
+        by_use.insert(counted);
+    }
+    std::vector<ByteView> states(by_use.size());
+    std::ranges::transform(by_use, states.begin(), [](const auto& counted) { return counted.second; });
+    return states;
+}
+
+BuildUnit unit_from(ByteView state, const Hash& module, const EntryPoint& entry, ByteView layout) {
+    EditableUnit editable{state};
+    if (!layout.empty()) {
+        *editable.layout = editable.placeholders.add<VkPipelineLayout>(layout);
+    }
+    return {editable.with_code(module, entry.name), {module}};
 }
 
 } // namespace preheat::vulkan

@@ -1,4 +1,5 @@
 #pragma once
+#include "host/vulkan/pipelines/derived_layouts.hpp"
 #include "host/vulkan/pipelines/plan.hpp"
 
 #include <memory>
@@ -23,6 +24,9 @@ public:
     // Returns the likeliest guesses first. If any is_alike, it returns only such guesses.
     [[nodiscard]] std::vector<Guess> guesses(const Hash& module, const ShaderReflection& reflection,
                                              size_t at_most) const;
+    // Returns one of each group of similar states that the stage could have with another layout, the most used first.
+    [[nodiscard]] std::vector<ByteView> states_for(const EntryPoint& entry) const;
+    [[nodiscard]] const LayoutConventions& conventions() const { return m_conventions; }
     // This number grows whenever a module may get other guesses.
     [[nodiscard]] uint64_t changes() const { return m_changes; }
 
@@ -30,7 +34,11 @@ private:
     struct StateTemplate;
 
     std::map<Hash, std::unique_ptr<StateTemplate>> m_templates;
+    LayoutConventions m_conventions;
     uint64_t m_changes = 0;
 };
+
+// Puts a stage into a state from states_for(). A `layout` that is not empty replaces the state's.
+BuildUnit unit_from(ByteView state, const Hash& module, const EntryPoint& entry, ByteView layout = {});
 
 } // namespace preheat::vulkan

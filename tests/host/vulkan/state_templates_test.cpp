@@ -14,7 +14,7 @@ constexpr VkShaderStageFlags compute = VK_SHADER_STAGE_COMPUTE_BIT;
 const std::string uniform = "layout(binding = 0) uniform U { float u; };";
 
 // Compute pipelines, each with one set.
-struct Moulding {
+struct Guessing {
     struct Recorded {
         std::vector<VkDescriptorSetLayoutBinding> bindings;
         VkPushConstantRange push_constants{};
@@ -61,7 +61,7 @@ struct Moulding {
 
 } // namespace
 
-BOOST_FIXTURE_TEST_SUITE(templates, Moulding)
+BOOST_FIXTURE_TEST_SUITE(templates, Guessing)
 
 BOOST_AUTO_TEST_CASE(a_module_is_guessed_only_into_a_layout_that_has_all_that_it_uses) {
     const Recorded layout{{{0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1, compute},
@@ -102,6 +102,25 @@ BOOST_AUTO_TEST_CASE(specialisation_is_guessed_only_for_a_module_with_the_same_c
     record(specialised, constant + "shared float s;", "s = 2 * c;");
     BOOST_TEST(guesses(constant, "c", {specialised}));
     BOOST_TEST(guesses("layout(constant_id = 0) const double c = 0;", "float(c)", {}));
+}
+
+BOOST_AUTO_TEST_CASE(derived_layouts_declare_bindings_as_the_game_does_and_are_few_and_valid) {
+    const auto family_with = [&](int buffers) {
+        std::string declarations;
+        for (int index = 0; index != buffers; ++index) {
+            declarations += preheat::format("layout(binding = {0}) uniform U{0} {{ float u{0}; }};", index);
+        }
+        const ShaderReflection stage = reflected(PREHEAT_STAGE_COMPUTE, declarations, "").second;
+        return templates.conventions().family_for(std::array{stage.entry_points.data()});
+    };
+    BOOST_TEST(!family_with(1));
+    record({{{0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1, compute}}}, uniform);
+    BOOST_TEST(family_with(8).value().size() == 1U);
+    BOOST_TEST(!family_with(9)); // A device may allow only 8 dynamic uniform buffers.
+
+    record({{{0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, compute}}}, uniform);
+    BOOST_TEST(family_with(7).value().size() == 128U);
+    BOOST_TEST(family_with(8).value().size() == 1U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -54,7 +54,7 @@ preheat_test(
     radv
     SOURCES radv_test.cpp
     LIBRARIES system_support host_vulkan
-    NEEDS product scripted_game library_game
+    NEEDS product scripted_game library_game drawing_game
     DRIVER radv
 )
 preheat_test(

@@ -16,8 +16,8 @@ struct Drawing : Layered {
         {'v', "a.vert"}, {'f', "a.frag"}, {'c', "a.comp"}, {'t', "a.tesc"}, {'e', "a.tese"}};
 
     // "v1" is a vertex shader, "c1" a compute shader, and "t1" and "e1" tessellate. "f20" is a fragment shader that is
-    // 20 red, and may go on with "_fail" or "_flaky" for that fault, or with "_stores" or "_loads". The test layer
-    // knows each by that name. They are made once a run.
+    // 20 red, and may go on with "_fail" or "_flaky" for that fault, with "_stores" or "_loads", or with "_texture" or
+    // "_textures" to read one or two. The test layer knows each by that name. They are made once a run.
     static std::string shader_file(const std::string& name) {
         static const TempFolder shaders;
         const std::filesystem::path file = shaders / (name + ".spv");
@@ -38,6 +38,11 @@ struct Drawing : Layered {
         } else if (name.starts_with('e')) {
             source += R"(layout(triangles) in; void main() {
                 gl_Position = mat3x4(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[2].gl_Position) * gl_TessCoord; })";
+        } else if (manner.starts_with("texture")) {
+            source += "layout(location = 0) out vec4 pixel; layout(binding = 0) buffer B { float n; };"
+                      "layout(binding = 1) uniform sampler2D a;";
+            source += manner == "textures" ? "layout(binding = 2) uniform sampler2D b;\n" : "\n#define b a\n";
+            source += "void main() { pixel = texture(a, gl_FragCoord.xy) + texture(b, gl_FragCoord.yx); }";
         } else {
             source += "layout(location = 0) out vec4 pixel; layout(binding = 0) ";
             source += manner == "loads" ? "readonly " : "";

@@ -148,6 +148,33 @@ BOOST_AUTO_TEST_CASE(settings_bound_the_predictions_and_the_scheduler_places_the
     BOOST_TEST(predicted({"--before-play", "--set", "shaders.compile=all"}) == 3);
 }
 
+BOOST_AUTO_TEST_CASE(a_library_takes_the_data_of_a_similar_one_if_the_driver_accepts_it) {
+    draw("device v1,f10 f20 end");
+    ask({"precompile", "--strict"});
+    // The test layer has push constant ranges in its keys, and no depth state.
+    BOOST_TEST(draw("+constants device v1,f20 look end") == "20 ");
+    BOOST_TEST(built() == "1 vertex, 1 fragment, 1 linked");
+    BOOST_TEST(predictions() == "predictions 1, predictions_used 0");
+    BOOST_TEST(draw("+behind device v1,f20 look end") == "0 ");
+    BOOST_TEST(built() == "0 vertex, 0 fragment, 1 linked");
+    BOOST_TEST(predictions() == "predictions 1, predictions_used 1");
+}
+
+BOOST_AUTO_TEST_CASE(layouts_that_play_has_not_shown_are_derived_within_the_limit) {
+    draw("device v1,f10 +clamped +texture v1,f20_texture f30_textures end");
+    BOOST_TEST(ask({"precompile", "--strict", "--set", "predict.limit=6"}).number("predicted") == 3);
+    // Each of the two stages gets either sampler at each of the two textures.
+    BOOST_TEST(ask({"precompile", "--strict"}).number("predicted") == 5);
+    draw("+textures device v1,f30_textures end");
+    BOOST_TEST(built() == "0 vertex, 0 fragment, 1 linked");
+    BOOST_TEST(predictions() == "predictions 8, predictions_used 2");
+}
+
+BOOST_AUTO_TEST_CASE(no_layout_is_derived_for_a_game_that_has_only_one) {
+    draw("+clamped +texture device v1,f20_texture f30_textures end");
+    BOOST_TEST(ask({"precompile", "--strict"}).number("predicted") == 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_guess_that_crashes_the_driver_is_no_failure_and_is_not_tried_again) {
     variables["TEST_LAYER_FAULTS"] = "1";
     draw("device v1,f10 f20_crash f30 end");

@@ -1,5 +1,6 @@
 // The hand-over on AMD's real compiler. The driver tells the game whether each pipeline hit.
 #include "host/vulkan/pipelines/cache_data.hpp"
+#include "tests/host/frontends/layer/drawing.hpp"
 #include "tests/host/frontends/layer/library_game.hpp"
 #include "tests/support/scratch_cache.hpp"
 
@@ -45,6 +46,15 @@ struct OnRadv : Layered {
     }
     [[nodiscard]] bool both_hit() const { return play({"device", "ready", both, "end"}) == "0:yy "; }
     [[nodiscard]] double compiled_in_play() const { return ask({"status"}).number("last_play/pipelines_compiled"); }
+};
+
+struct DrawingOnRadv : Drawing {
+    DrawingOnRadv() { use(fetched_driver("radv")); }
+
+    [[nodiscard]] double compiled_in(const std::string& script) const {
+        draw(script);
+        return ask({"status"}).number("last_play/pipelines_compiled");
+    }
 };
 
 struct LibrariesOnRadv : LibraryGame {
@@ -159,6 +169,22 @@ BOOST_AUTO_TEST_CASE(an_empty_cache_is_not_taken_for_data_and_is_built_only_once
     play({"device", games_cache, both, "end"});
     BOOST_TEST(compiled_in_play() == 2);
     BOOST_TEST(ask({"precompile"}).number("built") == 0);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_library_hits_in_the_data_of_one_with_other_state_that_radv_ignores, DrawingOnRadv) {
+    draw("+pass device v1,f10 f20 f30 end");
+    ask({"precompile", "--strict"});
+    BOOST_TEST(compiled_in("+pass +behind device v1,f20 end") == 0);
+    BOOST_TEST(compiled_in("+pass +undefined device v1,f10 end") == 0);
+    BOOST_TEST(ask({"status"}).counts({"predictions", "predictions_used"}) == "predictions 2, predictions_used 1");
+    BOOST_TEST(compiled_in("+pass +culled device v1,f30 end") == 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_derived_layout_hits_with_a_sampler_that_play_has_not_shown, DrawingOnRadv) {
+    draw("device v1,f10 +clamped +texture v1,f20_texture f30_textures end");
+    ask({"precompile", "--strict"});
+    BOOST_TEST(compiled_in("+textures device v1,f30_textures end") == 0);
+    BOOST_TEST(compiled_in("+textures +sampler device v1,f30_textures end") == 1);
 }
 
 BOOST_FIXTURE_TEST_CASE(libraries_and_links_with_64_bit_flags_are_recorded_and_hit, LibrariesOnRadv) {

@@ -7,16 +7,25 @@ namespace drawing_game {
 namespace {
 
 VkPipelineLayout create_layout(VkDevice device, VkSampler& sampler) {
-    const VkSamplerCreateInfo sampler_info{VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
+    const auto mode = has("clamped") ? VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE : VK_SAMPLER_ADDRESS_MODE_REPEAT;
+    const VkSamplerCreateInfo sampler_info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                           .addressModeU = mode,
+                                           .addressModeV = mode,
+                                           .addressModeW = mode};
     vkCreateSampler(device, &sampler_info, nullptr, &sampler);
-    const VkDescriptorSetLayoutBinding binding{
-        0, has("sampler") ? VK_DESCRIPTOR_TYPE_SAMPLER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
-        VK_SHADER_STAGE_FRAGMENT_BIT, &sampler};
-    const VkDescriptorSetLayoutCreateInfo set_info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1,
-                                                   &binding};
+    const std::array<VkDescriptorSetLayoutBinding, 3> bindings{
+        {{0, has("sampler") ? VK_DESCRIPTOR_TYPE_SAMPLER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+          VK_SHADER_STAGE_FRAGMENT_BIT, &sampler},
+         {1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, VK_SHADER_STAGE_FRAGMENT_BIT, &sampler},
+         {2, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, VK_SHADER_STAGE_FRAGMENT_BIT, &sampler}}};
+    const uint32_t count = has("textures") ? 3 : has("texture") ? 2 : 1;
+    const VkDescriptorSetLayoutCreateInfo set_info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+                                                   count, bindings.data()};
     VkDescriptorSetLayout set = VK_NULL_HANDLE;
     vkCreateDescriptorSetLayout(device, &set_info, nullptr, &set);
-    const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set};
+    const VkPushConstantRange range{VK_SHADER_STAGE_FRAGMENT_BIT, 0, 64};
+    const VkPipelineLayoutCreateInfo info{
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set, has("constants") ? 1U : 0U, &range};
     VkPipelineLayout layout = VK_NULL_HANDLE;
     vkCreatePipelineLayout(device, &info, nullptr, &layout);
     vkDestroyDescriptorSetLayout(device, set, nullptr);
