@@ -15,6 +15,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import first_play
+import predictions
 import table
 from comparison import Comparison, compare, created_by, delete_compiled_data, is_compile
 from debian_root import CACHE, SOURCE
@@ -47,7 +48,9 @@ def parse_options() -> argparse.Namespace:
         help="take only this step, with the Preheat cache that earlier ones left in --work and no driver cache: a play "
         "without Preheat, one under it, or precompile after deleting the compiled data. It may be given several times",
     )
-    parser.add_argument("--validate", action="store_true", help="with --step: under the validation layer")
+    parser.add_argument(
+        "--validate", action="store_true", help="with --step or --predictions: under the validation layer"
+    )
     parser.add_argument(
         "--first-play",
         action="store_true",
@@ -58,14 +61,21 @@ def parse_options() -> argparse.Namespace:
         action="store_true",
         help="with --first-play: also play again with what Preheat recorded, after deleting the compiled data",
     )
+    parser.add_argument(
+        "--predictions",
+        action="store_true",
+        help=f"count the new pipelines of a second play that need no compile, for {' or '.join(predictions.GAMES)}",
+    )
     options = parser.parse_args()
+    if options.predictions and (options.first_play or options.step):
+        parser.error("--predictions cannot be combined with --first-play or --step")
     if options.first_play and options.step:
         parser.error("--first-play cannot be combined with --step")
     if options.second_play and not options.first_play:
         parser.error("--second-play needs --first-play")
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    if unknown := set(options.names) - PROGRAMS.keys():
+    if unknown := set(options.names) - (predictions.GAMES.keys() if options.predictions else PROGRAMS.keys()):
         parser.error(f"there is no program named {unknown.pop()}")
     options.preheat = options.preheat or options.build / "bin/preheat"
     if not options.preheat.exists() or not (options.build / "tests/lib/libgames_stopwatch.so").exists():
@@ -99,7 +109,9 @@ def main() -> int:
     first_plays: dict[str, first_play.FirstPlays] = {}
     absent: dict[str, str] = {}
     failed: dict[str, str] = {}
-    for name in options.names or (first_play.DEFAULT_PROGRAMS if options.first_play else PROGRAMS):
+    predicted: dict[str, predictions.Prediction] = {}
+    programs = list(predictions.GAMES) if options.predictions else list(PROGRAMS)
+    for name in options.names or (first_play.DEFAULT_PROGRAMS if options.first_play else programs):
         print(f"{name}:", file=sys.stderr, flush=True)
         folder = options.work / options.driver / name
         if not options.step:
@@ -107,13 +119,16 @@ def main() -> int:
         try:
             if setting.driver.in_container:
                 tool("bwrap")
-            player = Player(name, PROGRAMS[name](setting), setting, folder, options.set)
-            for step in options.step or []:
-                take_step(player, step, options.validate)
-            if options.first_play:
-                first_plays[name] = first_play.measure(name, player, options.rounds, options.second_play)
-            elif not options.step:
-                results[name] = compare(player, options.rounds)
+            if options.predictions:
+                predicted |= predictions.measure(name, setting, folder, options.set, options.validate)
+            else:
+                player = Player(name, PROGRAMS[name](setting), setting, folder, options.set)
+                for step in options.step or []:
+                    take_step(player, step, options.validate)
+                if options.first_play:
+                    first_plays[name] = first_play.measure(name, player, options.rounds, options.second_play)
+                elif not options.step:
+                    results[name] = compare(player, options.rounds)
         except Absent as why:
             absent[name] = str(why)
         except (Failed, subprocess.CalledProcessError) as why:
@@ -121,15 +136,18 @@ def main() -> int:
         if options.json:
             played = {name: asdict(result) | {"missed": table.misses(result)} for name, result in results.items()}
             played |= {name: asdict(each) | {"missed": each.misses()} for name, each in first_plays.items()}
+            played |= {name: asdict(each) | {"missed": each.has_missed} for name, each in predicted.items()}
             options.json.write_text(json.dumps({"played": played, "absent": absent, "failed": failed}, indent=1))
 
     table.print_results(results)
     first_play.print_results(list(first_plays.values()))
+    for name, prediction in predicted.items():
+        print(f"{name}: {prediction}")
     for verdict, reasons in ("was not played", absent), ("failed", failed):
         for name, reason in reasons.items():
             print(f"{name} {verdict}: {reason}")
     has_missed = any(map(table.misses, results.values())) or any(each.misses() for each in first_plays.values())
-    return 1 if failed or has_missed else 0
+    return 1 if failed or has_missed or any(each.has_missed for each in predicted.values()) else 0
 
 
 if __name__ == "__main__":

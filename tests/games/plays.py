@@ -139,9 +139,9 @@ class Player:
                 raise Failed(f"the layer below the stopwatch is {process.next_library['stopwatch']}; see {logs}")
         return step
 
-    def precompile(self, name: str, *, validate: bool) -> Step:
+    def precompile(self, name: str, *, validate: bool, files: Iterable[str] = ()) -> Step:
         logs = self._begin(name)
-        command: Words = [self.preheat, "precompile", *self.preheat_flags]
+        command: Words = [self.preheat, "precompile", *files, *self.preheat_flags]
         return self._run(command, self._environment(logs, validate, count_compiles=True), logs, validate, is_play=False)
 
     def _begin(self, name: str) -> Path:
