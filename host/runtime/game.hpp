@@ -58,9 +58,9 @@ public:
     void remember(const vulkan::DeviceChoice& choice);
     // Stores whether any pipeline of a run took Preheat's layout. While no run has had one, no stage is built alone.
     void remember_layouts(bool took_ours);
+    [[nodiscard]] std::optional<bool> took_our_layouts();
 
 private:
-    [[nodiscard]] std::optional<bool> took_our_layouts();
     // Returns cache.limit_mib divided by the cache's size on disk.
     [[nodiscard]] double share_that_fits() const;
 

@@ -35,9 +35,14 @@ EmbeddedSession::~EmbeddedSession() {
 
 void EmbeddedSession::start(std::vector<std::filesystem::path> roots,
                             const runtime::PlayPrecompile::Progress& progress) {
-    // What is declared already is for the scheduler to place too.
     if (m_game.store().backend() != nullptr) {
+        const bool may_take_our_layouts = m_game.took_our_layouts().value_or(true);
         std::unique_lock lock{m_mutex};
+        // If the preloader waited for the first declaration, the second frame would overtake it.
+        if (!m_took_our_layout && may_take_our_layouts) {
+            m_preloader.begin(true);
+        }
+        // The scheduler also ranks what is declared already.
         const auto pipelines = std::exchange(m_just_declared, {});
         lock.unlock();
         queue(pipelines);
@@ -51,8 +56,10 @@ unsigned EmbeddedSession::percent() const {
 }
 
 void EmbeddedSession::declared(frame::Pipeline& pipeline, bool takes_our_layout) {
-    m_preloader.begin(takes_our_layout);
     const std::lock_guard lock{m_mutex};
+    if (!m_took_our_layout) {
+        m_preloader.begin(takes_our_layout);
+    }
     m_just_declared.push_back(&pipeline);
     m_took_our_layout = takes_our_layout || m_took_our_layout.value_or(false);
 }

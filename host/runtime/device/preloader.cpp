@@ -22,8 +22,8 @@ Preloader::Preloader(const Context& context, Options options)
 
 void Preloader::begin(bool also_stages_built_alone) {
     const std::lock_guard lock{m_mutex};
-    if (m_task && !m_also_stages_built_alone) {
-        m_also_stages_built_alone = also_stages_built_alone;
+    m_also_stages_built_alone = also_stages_built_alone;
+    if (!std::exchange(m_has_begun, true) && m_task) {
         m_task->wake();
     }
 }
@@ -44,7 +44,7 @@ bool Preloader::close(platform::Deadline deadline) {
 
 void Preloader::run() {
     std::unique_lock lock{m_mutex};
-    if (!m_also_stages_built_alone) {
+    if (!m_has_begun) {
         return;
     }
     const std::optional<precompile::PlayerLocation> player = std::exchange(m_new_player_location, std::nullopt);
@@ -130,7 +130,7 @@ bool Preloader::load_stored(const Hash& key) {
     const auto stored = unpack<vulkan::StoredBuildUnit>(*value);
     // A game's own state may need a feature that only an earlier run had enabled. A recording's data is still read.
     const bool fits = m_options.loads_recordings ||
-                      (stored.alone ? *m_also_stages_built_alone : stored.enabled == m_device.enabled_hash);
+                      (stored.alone ? m_also_stages_built_alone.load() : stored.enabled == m_device.enabled_hash);
     return stored.device != m_device.key || !fits || load(stored.unit, 0, false);
 }
 

@@ -38,7 +38,8 @@ public:
     Preloader(const Context& context, Options options);
     ~Preloader() { close({}); }
 
-    // Only the first call counts. Stages that were built alone are of use only to a game that takes Preheat's layouts.
+    // Stages that were built alone are of use only to a game that takes Preheat's layouts. A later call may withdraw
+    // them.
     void begin(bool also_stages_built_alone);
     void set_player_location(precompile::PlayerLocation player);
     // Returns whether the thread has ended by `deadline`. It takes no lock.
@@ -67,7 +68,8 @@ private:
     std::optional<precompile::CrashGuard::SharedMark> m_series;
 
     std::mutex m_mutex;
-    std::optional<bool> m_also_stages_built_alone;
+    bool m_has_begun = false;
+    std::atomic<bool> m_also_stages_built_alone = false;
     std::optional<precompile::PlayerLocation> m_new_player_location;
     std::atomic<bool> m_has_moved = false;
     std::atomic<bool> m_closing = false;
