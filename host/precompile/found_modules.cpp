@@ -22,22 +22,31 @@ constexpr size_t max_entries_walked = 100'000;
 constexpr size_t max_files_read = 20'000;
 constexpr uint64_t max_bytes_read = uint64_t{2} << 30;
 constexpr uint64_t max_bytes_stored = 256 << 20;
-// Walking, listing and storing each have this long. The next play goes on where this one has stopped.
+// Listing and storing each have this long. The next play goes on where this one has stopped.
 constexpr auto step_time_limit = 60s;
 constexpr auto longest_pause = 30s;
-
-// This is a stored value.
-struct Search {
-    std::string folder;
-    Hash listed_version; // The version of the files, if all of them were listed.
-    bool is_done = false;
-};
 
 store::Key search_key() {
     return {store::tables::prepared, hash_bytes("found files")};
 }
 
 } // namespace
+
+// This is a stored value.
+struct FoundModules::Search {
+    struct Stored {
+        Hash modules; // Names the set of all modules in the files. The other fields count for that set.
+        uint64_t count = 0;
+        uint64_t bytes = 0;
+        bool is_done = false;
+    };
+
+    std::string folder;
+    // The files that have been listed, by a hash of the path and the version. A position would not do, because logs and
+    // saved games change the order.
+    std::map<Hash, Modules> listed;
+    Stored stored;
+};
 
 FoundModules::FoundModules(Context context, FindFolder find_folder)
     : m_context(std::move(context)), m_thread([this, find_folder = std::move(find_folder)] {
@@ -60,31 +69,47 @@ FoundModules::~FoundModules() {
 }
 
 void FoundModules::work() {
-    const std::vector<path> files = files_to_read();
-    const Hash version = version_of(files);
     const auto stored = m_context.store.get(search_key());
     Search search = stored ? unpack<Search>(*stored) : Search{};
-    Listings listings;
-    const bool was_listed = search.listed_version == version;
-    if (!was_listed) {
-        m_context.log.info("{}: looking for the game's shaders in {} files", m_folder.string(), files.size());
-        const bool is_whole = list(files, listings);
-        search = {m_folder.string(), is_whole ? version : Hash{}, is_whole && listings.empty()};
-        m_context.store.put(search_key(), pack(search));
+    search.folder = m_folder.string();
+    try {
+        go_on_with(search);
+    } catch (...) {
+        m_context.store.put(search_key(), pack(search)); // The end of play stops the executor.
+        throw;
     }
-    if (!search.is_done && wait_until_files_pay()) {
-        const bool is_whole = !was_listed || list(files, listings);
-        search.is_done = store_candidates(std::move(listings)) && is_whole;
-        m_context.store.put(search_key(), pack(search));
+    if (Bytes value = pack(search); stored != value) {
+        m_context.store.put(search_key(), std::move(value));
+    }
+}
+
+void FoundModules::go_on_with(Search& search) const {
+    std::optional<Listings> listings = list(files_to_read(), search);
+    if (!listings) {
+        return;
+    }
+    std::set<Hash> shipped;
+    for (auto& [file, modules] : *listings) {
+        std::erase_if(modules, [&](const auto& one) { return !shipped.insert(one.first.content).second; });
+    }
+    note_shipped_modules(m_context.store, shipped);
+    if (const Hash modules = hash_of(shipped); search.stored.modules != modules) {
+        search.stored = {.modules = modules, .is_done = shipped.empty()};
+    }
+    if (search.stored.is_done) {
+        m_context.log.info("{}: has no further SPIR-V modules to store", m_folder.string());
+        return;
+    }
+    m_context.store.put(search_key(), pack(search)); // The wait may last as long as the play.
+    if (wait_until_files_pay()) {
+        store_candidates(std::move(*listings), search);
     }
 }
 
 // Where the limits leave files out, those whose path hints at shaders go first, and then the smallest.
 std::vector<path> FoundModules::files_to_read() const {
     size_t entries = 0;
-    const auto goes_on = [&, deadline = Clock::now() + step_time_limit] {
-        return ++entries <= max_entries_walked && Clock::now() < deadline && !m_stop.stop_requested();
-    };
+    const auto goes_on = [&] { return ++entries <= max_entries_walked && !m_stop.stop_requested(); };
     std::vector<std::tuple<bool, uint64_t, path>> ranked;
     for (path& file : scan::walk({&m_folder, 1}, goes_on).files) {
         const std::string name = config::lower(file.lexically_relative(m_folder).string());
@@ -93,6 +118,9 @@ std::vector<path> FoundModules::files_to_read() const {
         if (const uint64_t size = file_size(file, gone); !gone) {
             ranked.emplace_back(has_no_hint, size, std::move(file));
         }
+    }
+    if (m_stop.stop_requested()) {
+        throw FatalError{"stopped"};
     }
     std::ranges::sort(ranked);
     std::vector<path> files;
@@ -106,23 +134,38 @@ std::vector<path> FoundModules::files_to_read() const {
     return files;
 }
 
-bool FoundModules::list(std::span<const path> files, Listings& listings) const {
-    ListingCache cache{m_context.executor, m_context.store, scan::Scanner{m_context.translators}.identity(), false};
-    const Clock::time_point deadline = Clock::now() + step_time_limit;
-    std::set<Hash> shipped;
-    auto file = files.begin();
-    for (; file != files.end() && Clock::now() < deadline; ++file) {
-        for (scan::Find& find : cache.of(*file).finds) {
-            if (is_spirv(find.program) && shipped.insert(find.program.content).second) {
-                listings[*file].emplace(std::move(find.program), std::move(find.place.member));
-            }
-        }
-        if (m_stop.stop_requested()) {
-            throw FatalError{"stopped"};
+std::optional<FoundModules::Listings> FoundModules::list(std::span<const path> files, Search& search) const {
+    const Hash scanner = scan::Scanner{m_context.translators}.identity();
+    std::map<Hash, Modules> still_valid;
+    std::vector<std::pair<Hash, const path*>> left;
+    Listings listings;
+    for (const path& file : files) {
+        const Hash name = hash_of(file.string(), version_of({&file, 1}), scanner);
+        if (const auto known = search.listed.find(name); known != search.listed.end()) {
+            listings[file] = still_valid[name] = known->second;
+        } else {
+            left.emplace_back(name, &file);
         }
     }
-    note_shipped_modules(m_context.store, shipped);
-    return file == files.end();
+    search.listed = std::move(still_valid);
+    if (!left.empty()) {
+        m_context.log.info("{}: looking for the game's shaders in {} files", m_folder.string(), left.size());
+    }
+    ListingCache cache{m_context.executor, m_context.store, scanner, false};
+    const Clock::time_point deadline = Clock::now() + step_time_limit;
+    for (const auto& [name, file] : left) {
+        if (Clock::now() >= deadline || m_stop.stop_requested()) {
+            return std::nullopt;
+        }
+        Modules& modules = listings[*file];
+        for (scan::Find& find : cache.of(*file).finds) {
+            if (is_spirv(find.program)) {
+                modules.emplace(std::move(find.program), std::move(find.place.member));
+            }
+        }
+        search.listed[name] = modules;
+    }
+    return listings;
 }
 
 bool FoundModules::wait_until_files_pay() const {
@@ -139,28 +182,30 @@ bool FoundModules::wait_until_files_pay() const {
 }
 
 // The executor has survived these bytes with the same translators, so they are safe to read in this process.
-bool FoundModules::store_candidates(Listings listings) const {
+void FoundModules::store_candidates(Listings listings, Search& search) const {
     const scan::Scanner scanner{m_context.translators, {}, m_stop.get_token()};
     const Clock::time_point deadline = Clock::now() + step_time_limit;
     const auto has_time = [&] { return Clock::now() < deadline && !m_stop.stop_requested(); };
-    uint64_t bytes = 0;
-    uint64_t count = 0;
-    const auto has_room = [&] { return bytes < max_bytes_stored && count < m_context.coverage.max_predictions; };
+    Search::Stored& total = search.stored;
+    const uint64_t earlier = total.count;
+    const auto has_room = [&] {
+        return total.bytes < max_bytes_stored && total.count < m_context.coverage.max_predictions;
+    };
     for (auto& listing : listings) {
         Modules& modules = listing.second;
         std::vector<std::string> members(modules.size());
         std::ranges::transform(modules, members.begin(), &Modules::value_type::second);
-        if (has_time() && has_room()) {
+        if (!modules.empty() && has_time() && has_room()) {
             scanner.read(listing.first, members, [&](const scan::Place&, const Program& program) {
                 const uint64_t stored = modules.erase(program.id) != 0 ? store_candidate(program) : 0;
-                bytes += stored;
-                count += stored != 0 ? 1 : 0;
+                total.bytes += stored;
+                total.count += stored != 0 ? 1 : 0;
                 return !modules.empty() && has_time() && has_room();
             });
         }
     }
-    m_context.log.info("{}: has {} SPIR-V modules that are new to the cache", m_folder.string(), count);
-    return has_time();
+    m_context.log.info("{}: has {} SPIR-V modules that are new to the cache", m_folder.string(), total.count - earlier);
+    total.is_done = has_time();
 }
 
 uint64_t FoundModules::store_candidate(const Program& program) const {
@@ -183,7 +228,7 @@ uint64_t FoundModules::store_candidate(const Program& program) const {
 
 std::optional<std::string> found_folder(store::Store& store) {
     const auto stored = has_named_files(store) ? std::nullopt : store.get(search_key());
-    return stored ? std::optional{unpack<Search>(*stored).folder} : std::nullopt;
+    return stored ? std::optional{unpack<FoundModules::Search>(*stored).folder} : std::nullopt;
 }
 
 bool has_named_files(const store::Store& store) {

@@ -22,12 +22,15 @@ private:
     // The modules of one file, each with the member that holds it.
     using Modules = std::map<ProgramId, std::string>;
     using Listings = std::map<std::filesystem::path, Modules>;
+    struct Search;
+    friend std::optional<std::string> found_folder(store::Store& store);
 
     void work();
+    void go_on_with(Search& search) const;
     [[nodiscard]] std::vector<std::filesystem::path> files_to_read() const;
-    // These two return false if the time was up before they were done.
-    bool list(std::span<const std::filesystem::path> files, Listings& listings) const;
-    bool store_candidates(Listings listings) const;
+    // Returns none if the time was up before all the files were listed.
+    std::optional<Listings> list(std::span<const std::filesystem::path> files, Search& search) const;
+    void store_candidates(Listings listings, Search& search) const;
     // Returns the bytes that it has stored.
     uint64_t store_candidate(const Program& program) const;
     // Returns false if this object ends first.

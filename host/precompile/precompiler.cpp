@@ -68,7 +68,8 @@ void Precompiler::survey(unsigned jobs, bool sample_only) {
     m_files_do_not_pay = m_work_list->payoff.files_do_not_pay();
     m_pipelines_measured = m_work_list->pipelines.size();
     if (m_work_list->pipeline_jobs && m_context.coverage.max_predictions != 0 && m_work_list->is_whole_game()) {
-        m_predictions.emplace(m_context, *m_work_list->pipeline_jobs, m_stopped);
+        m_predictions.emplace(m_context, *m_work_list->pipeline_jobs, m_stopped,
+                              [this](const Hash& module) { return may_guess(module); });
     }
 }
 
@@ -224,25 +225,32 @@ void Precompiler::enqueue(Items items) {
     }
 }
 
-// The libraries of recorded pipelines are no guesses.
-bool Precompiler::can_pay(const Predictions::Prediction& prediction) const {
+bool Precompiler::may_guess(const Hash& module) const {
     const auto is_from_files = [&] {
-        const auto kind = candidate_kind_of(m_context.store, prediction.work.subject);
+        const auto kind = candidate_kind_of(m_context.store, module);
         return kind && kind != CandidateModule::created;
     };
-    return prediction.evidence == Predictions::Evidence::recording ||
-           !(m_work_list->payoff.guesses_do_not_pay() || (m_files_do_not_pay && is_from_files()));
+    return !m_work_list->payoff.guesses_do_not_pay() && !(m_files_do_not_pay && is_from_files());
 }
 
-// A first play shows within seconds that the files do not pay, and thousands of guesses may be queued by then.
+// The libraries of recorded pipelines are no guesses.
+bool Precompiler::can_pay(const Predictions::Prediction& prediction) const {
+    return prediction.evidence == Predictions::Evidence::recording || may_guess(prediction.work.subject);
+}
+
+// A first play shows within seconds that the files do not pay, and thousands of guesses may be queued by then. After a
+// splash screen it may show that they do.
 void Precompiler::measure_payoff_again() {
     const size_t pipelines = m_work_list->pipelines.size();
-    if (!m_context.played || m_files_do_not_pay || std::exchange(m_pipelines_measured, pipelines) == pipelines) {
+    if (!m_context.played || !m_predictions || std::exchange(m_pipelines_measured, pipelines) == pipelines) {
         return;
     }
-    if (const Payoff payoff = measure_payoff(m_context.store, *m_context.played); payoff.files_do_not_pay()) {
-        m_files_do_not_pay = true;
-        m_context.log.info("{}", payoff.reasons().front());
+    const Payoff payoff = measure_payoff(m_context.store, *m_context.played);
+    if (m_files_do_not_pay.exchange(payoff.files_do_not_pay()) != payoff.files_do_not_pay()) {
+        m_predictions->guess_again();
+        if (payoff.files_do_not_pay()) {
+            m_context.log.info("{}", payoff.reasons().front());
+        }
     }
 }
 
@@ -254,7 +262,7 @@ void Precompiler::queue_predictions() {
     const auto predict = [this] {
         Items items;
         for (Predictions::Prediction& one : m_predictions->next()) {
-            if (const Work work = one.work; is_wanted(work) && can_pay(one)) {
+            if (const Work work = one.work; is_wanted(work)) {
                 items.push_back({work, [this, one = std::move(one)] {
                                      run_unless_failed([&] {
                                          m_predictions_built += can_pay(one) && m_predictions->make(one) ? 1 : 0;

@@ -58,6 +58,7 @@ private:
     void begin(Progress::Phase phase, uint64_t total);
     void add_done();
     [[nodiscard]] bool is_wanted(const Work& work) const;
+    [[nodiscard]] bool may_guess(const Hash& module) const;
     [[nodiscard]] bool can_pay(const Predictions::Prediction& prediction) const;
     void measure_payoff_again();
     Outcome await_builds(StoredPipeline& pipeline);

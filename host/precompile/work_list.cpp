@@ -62,6 +62,9 @@ void WorkList::open_device() {
         device = m_context.executor.open_device();
         pipeline_jobs.emplace(m_context, *device, m_retry_failed);
         m_context.usage.note_version(m_context.selection.maker(device->model), device->key);
+        if (m_context.played && m_context.selection.has_files) {
+            payoff = measure_payoff(m_context.store, *m_context.played, device->key);
+        }
         if (m_context.selection.is_superseded) {
             pipelines = stored_pipelines();
         }

@@ -40,6 +40,11 @@ store::Key layouts_key() {
     return {store::tables::device_choice, hash_bytes("layouts")};
 }
 
+// It is local, since the game stores it again at its next start.
+store::Key embedding_key() {
+    return {store::tables::environment, hash_bytes("embeds Preheat")};
+}
+
 std::vector<std::filesystem::path> stored_roots(store::Store& store) {
     std::vector<std::filesystem::path> roots;
     for (const Hash& key : store.keys(store::tables::roots)) {
@@ -188,7 +193,8 @@ precompile::Context Game::context(precompile::Executor& executor, const Target& 
     // An imported archive is no play, and only a game that also embeds Preheat has a note on its layouts. The first
     // device's executable tells of an update.
     const std::optional<bool> took_ours = took_our_layouts();
-    if (is_unmodified && !target.configuration->choice.partial && !took_ours.has_value()) {
+    if (is_unmodified && !target.configuration->choice.partial && !took_ours.has_value() &&
+        !m_store.holds(embedding_key())) {
         played = {target.selection.has_files ? target.last_use.executable : "", target.last_use.play};
     }
     return {executor,
@@ -255,6 +261,14 @@ std::optional<vulkan::DeviceChoice> Game::device_choice() {
 
 void Game::remember(const vulkan::DeviceChoice& choice) {
     remember_device_choice(m_store, choice);
+}
+
+void Game::remember_embedding() try {
+    if (!m_store.holds(embedding_key())) {
+        m_store.put(embedding_key(), {});
+    }
+} catch (const Error& error) {
+    m_setup.log().info("it is not stored that the game embeds Preheat: {}", error.what());
 }
 
 std::optional<bool> Game::took_our_layouts() {

@@ -56,6 +56,8 @@ public:
     // Returns the device of the game's most important configuration.
     [[nodiscard]] std::optional<vulkan::DeviceChoice> device_choice();
     void remember(const vulkan::DeviceChoice& choice);
+    // Stores that the game embeds Preheat, so that a play under the layer does not make it count as unmodified.
+    void remember_embedding();
     // Stores whether any pipeline of a run took Preheat's layout. While no run has had one, no stage is built alone.
     void remember_layouts(bool took_ours);
     [[nodiscard]] std::optional<bool> took_our_layouts();

@@ -222,8 +222,8 @@ BOOST_FIXTURE_TEST_CASE(what_is_not_learned_leaves_nothing_behind, Attached) {
     REQUIRE_OK(preheat_wait(graphics(empty_main)));
     quit();
     // The device's and the layouts' choice, the versions in use, the driver's variables, the figures, the last play
-    // with its counts and what it could not keep, and that two programs were used.
-    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 10);
+    // with its counts and what it could not keep, that two programs were used, and that the game embeds Preheat.
+    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 11);
 }
 
 BOOST_FIXTURE_TEST_CASE(the_page_of_c_in_the_manual_is_the_example_and_plays, Sandbox) {

@@ -104,6 +104,7 @@ preheat_status preheat_open(const preheat_options* options, preheat_game** game)
         }
         opened->policies.emplace(opened->setup.catalog(), opened->setup.config(), chosen.flags, opened->setup.log());
         opened->game.emplace(opened->setup, cache_if_usable(opened->setup));
+        opened->game->remember_embedding();
         opened->game->prune_in_background();
         *game = opened.release();
         ++open_games;

@@ -110,13 +110,14 @@ public:
         });
         choose_active_device();
         m_is_playing = true;
+        // This comes first, because begin_play() waits for a worker to end.
+        m_status.is_ready_for_play = true;
+        m_report(m_status);
         for_each_game([](GameWork& game) {
             for (DeviceWork& device : game.devices) {
                 device.begin_play(game.named->setup, *game.open);
             }
         });
-        m_status.is_ready_for_play = true;
-        m_report(m_status);
     }
 
     void during_play() {
@@ -159,6 +160,10 @@ public:
                     game.open ? game.open->store() : local_store.emplace(runtime::open_local_cache(setup), setup.log());
                 launcher::note_command(m_options.command, store);
                 game.pipelines = store.keys(store::tables::pipelines).size();
+                // The cache is closed only after the workers have ended, which may take an idle one long.
+                if (game.open) {
+                    game.open->save();
+                }
             } catch (const std::exception&) {
                 // The summary that `run` prints at its end reports a cache that cannot be written.
             }

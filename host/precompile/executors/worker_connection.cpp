@@ -16,6 +16,10 @@ void WorkerConnection::end() {
 Bytes WorkerConnection::exchange(size_t channel, ByteView request, const Reply& reply) {
     const platform::Channel& pipe = m_process.channel(channel);
     const auto deadline = std::chrono::steady_clock::now() + m_setup.time_limit;
+    const auto time_starved = [this] {
+        return m_setup.is_idle_only ? m_process.time_starved() : std::chrono::nanoseconds{};
+    };
+    const auto starved_before = time_starved();
     try {
         pipe.send(request, deadline);
         while (true) {
@@ -40,10 +44,10 @@ Bytes WorkerConnection::exchange(size_t channel, ByteView request, const Reply& 
         }
     } catch (const platform::ChannelBroke& broke) {
         if (broke.timed_out) {
-            // Waiting for a core is not the item's fault, and so it is tried again.
-            const bool was_starved = m_setup.is_idle_only && 4 * m_process.time_starved() > m_setup.time_limit;
+            // Waiting for a core is not the item's fault.
+            const bool was_starved = 4 * (time_starved() - starved_before) > m_setup.time_limit;
             end();
-            throw Lost{was_starved ? Lost::ended_by_us : Lost::timed_out,
+            throw Lost{was_starved ? Lost::starved : Lost::timed_out,
                        format("took longer than {} s", m_setup.time_limit.count())};
         }
         const auto ending = m_process.end();
@@ -60,7 +64,7 @@ Bytes WorkerConnection::call(size_t channel, ByteView request, const Reply& repl
                 throw FatalError{"a translator or its settings changed during the run. Run the command again."};
             }
         } catch (const Lost& lost) {
-            if (lost.cause == Lost::killed || lost.cause == Lost::ended_by_us) {
+            if (lost.cause == Lost::killed || lost.cause == Lost::starved || lost.cause == Lost::ended_by_us) {
                 throw;
             }
             throw FatalError{format("a worker process {} as it started", lost.text)};

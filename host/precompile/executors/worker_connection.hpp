@@ -20,7 +20,7 @@ public:
 
     // Thrown when the worker process is gone.
     struct Lost {
-        enum Cause { died, killed, timed_out, ended_by_us } cause;
+        enum Cause { died, killed, timed_out, starved, ended_by_us } cause;
         std::string text;
     };
 

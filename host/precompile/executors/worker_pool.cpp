@@ -14,6 +14,7 @@ using Lost = WorkerConnection::Lost;
 // A driver keeps a copy of all that it has compiled for as long as its process lives. Replacing the worker after
 // this much keeps the memory of a run the same however large the game is.
 constexpr uint64_t max_driver_data_of_a_worker = 64 << 20;
+constexpr unsigned max_starved_tries = 3;
 
 // The right to run one step, in the shared worker or in one of its own.
 class WorkerPool::Slot {
@@ -127,6 +128,7 @@ void WorkerPool::stop() {
 }
 
 Bytes WorkerPool::run(const char* who, const Step& step, bool distrust_failure) {
+    unsigned starved_tries = 0;
     for (bool alone = false;;) {
         const Slot slot{*this, alone};
         try {
@@ -137,7 +139,10 @@ Bytes WorkerPool::run(const char* who, const Step& step, bool distrust_failure) 
             if (lost.cause == Lost::ended_by_us) {
                 continue;
             }
-            if (alone) {
+            if (lost.cause == Lost::starved && ++starved_tries == max_starved_tries) {
+                throw FatalError{"other programs leave the workers too little processor time"};
+            }
+            if (alone && lost.cause != Lost::starved) {
                 throw GivenUp{format("{} {}", who, lost.text)};
             }
             m_log.debug("a worker {}; trying its item alone", lost.text);
@@ -186,7 +191,7 @@ Bytes WorkerPool::call_driver(const Slot& slot, ByteView request, const WorkerCo
         throw FatalError{format("the device cannot be opened again: {}", error.what())};
     } catch (const Lost& lost) {
         // Only in the shared worker can another item have caused the crash.
-        if (!slot.alone() || lost.cause == Lost::ended_by_us) {
+        if (!slot.alone() || lost.cause == Lost::starved || lost.cause == Lost::ended_by_us) {
             throw;
         }
         throw FatalError{format("opening the device again {}", lost.text)};

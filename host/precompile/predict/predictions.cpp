@@ -37,8 +37,9 @@ PredictionCounts count_predictions(store::Store& store) {
     return counts;
 }
 
-Predictions::Predictions(const Context& context, PipelineJobs& pipeline_jobs, const std::atomic<bool>& stop)
-    : m_context(context), m_pipeline_jobs(pipeline_jobs), m_stop(stop) {}
+Predictions::Predictions(const Context& context, PipelineJobs& pipeline_jobs, const std::atomic<bool>& stop,
+                         MayGuess may_guess)
+    : m_context(context), m_pipeline_jobs(pipeline_jobs), m_stop(stop), m_may_guess(std::move(may_guess)) {}
 
 const vulkan::ShaderReflection* Predictions::reflection_of(const Hash& module) {
     auto known = m_reflections.find(module);
@@ -65,7 +66,7 @@ bool Predictions::has_room_for(Evidence evidence) {
 
 void Predictions::offer(Prediction prediction, std::vector<Prediction>& found) {
     const store::Key key = driver_data_key(m_pipeline_jobs.device(), prediction.unit);
-    if (has_room_for(prediction.evidence) && m_offered.insert(key.hash).second) {
+    if (has_room_for(prediction.evidence) && m_offered.emplace(key.hash, prediction.evidence).second) {
         ++m_counts[prediction.evidence];
         if (m_context.store.holds(key)) {
             share_data_of(prediction.unit);
@@ -136,7 +137,7 @@ void Predictions::guess(std::vector<Prediction>& found) {
          {CandidateModule::created, CandidateModule::shipped, CandidateModule::found}) {
         for (const auto& [module, its_kind] : m_candidate_modules) {
             const bool is_due = its_kind == candidate && !m_used_modules.contains(module) &&
-                                modules_with_guesses < coverage.max_predictions && !m_stop;
+                                modules_with_guesses < coverage.max_predictions && !m_stop && m_may_guess(module);
             const vulkan::ShaderReflection* reflection = is_due ? reflection_of(module) : nullptr;
             if (reflection == nullptr) {
                 continue;
@@ -186,7 +187,9 @@ void Predictions::guess_new_layouts(std::vector<KnownStage> stages, std::vector<
     const auto unlikeliness = static_cast<uint32_t>(per_stage + 1);
     const auto offer_guess = [&](const KnownStage& stage, vulkan::BuildUnit unit) {
         const Work work{PREHEAT_WORK_PREDICTION, stage.entry->stage, unlikeliness, stage.module};
-        offer({work, std::move(unit), Evidence::mere_fit}, found);
+        if (m_may_guess(stage.module)) {
+            offer({work, std::move(unit), Evidence::mere_fit}, found);
+        }
         return has_room_for(Evidence::mere_fit) && !m_stop;
     };
     guess_with_derived_layouts(stages, m_templates, m_pipeline_jobs.device(), per_stage, offer_guess);
@@ -205,8 +208,13 @@ std::vector<Predictions::Prediction> Predictions::next() {
             m_context.log.debug("nothing is predicted from {}: {}", PipelineJobs::name_of(name), error.what());
         }
     }
+    const bool starts_over = m_guesses_again.exchange(false);
+    if (starts_over) {
+        std::erase_if(m_offered, [](const auto& one) { return one.second != Evidence::recording; });
+        m_counts[Evidence::likeness] = m_counts[Evidence::mere_fit] = 0;
+    }
     if (const bool has_new = read_candidate_modules();
-        m_templates.changes() != 0 && (has_new || m_templates.changes() != changes)) {
+        m_templates.changes() != 0 && (has_new || starts_over || m_templates.changes() != changes)) {
         guess(found);
     }
     std::ranges::stable_sort(found, {}, [](const Prediction& one) { return one.work.variant; });

@@ -32,11 +32,16 @@ public:
         Evidence evidence = Evidence::recording;
     };
 
+    using MayGuess = std::function<bool(const Hash& module)>;
+
     // The references outlive this object.
-    Predictions(const Context& context, PipelineJobs& pipeline_jobs, const std::atomic<bool>& stop);
+    Predictions(const Context& context, PipelineJobs& pipeline_jobs, const std::atomic<bool>& stop, MayGuess may_guess);
 
     // Returns the predictions that are not built and that no earlier call has returned, the likeliest first.
     [[nodiscard]] std::vector<Prediction> next();
+    // Call it when `may_guess` has new answers. The next call of next() then forgets the guesses so far, so that those
+    // which were dropped do not count towards the limit. [any thread]
+    void guess_again() { m_guesses_again = true; }
     // Returns true if this call has built it. A wrong guess is nobody's failure, so that is only logged. [any thread]
     bool make(const Prediction& prediction) const;
 
@@ -59,12 +64,14 @@ private:
     const Context& m_context;
     PipelineJobs& m_pipeline_jobs;
     const std::atomic<bool>& m_stop;
+    const MayGuess m_may_guess;
+    std::atomic<bool> m_guesses_again = false;
     vulkan::StateTemplates m_templates;
     std::unordered_set<Hash> m_pipelines;
     std::set<Hash> m_used_modules;
     std::map<Hash, CandidateModule> m_candidate_modules;
     std::unordered_map<Hash, std::optional<vulkan::ShaderReflection>> m_reflections;
-    std::unordered_set<Hash> m_offered;
+    std::unordered_map<Hash, Evidence> m_offered;
     std::map<Evidence, uint64_t> m_counts;
 };
 

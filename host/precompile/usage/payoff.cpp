@@ -26,6 +26,7 @@ constexpr uint64_t min_percent_of_later_pipelines = 5;
 struct Baseline {
     Hash executable; // These two are the game's version, or zero while they are not known.
     Hash shipped;
+    Hash device_key;        // The driver for which the guesses are counted.
     uint32_t first_use = 0; // Pipelines with a lower HistoryEntry::first_use are from an earlier version.
     uint64_t guesses = 0;
     uint64_t guesses_used = 0;
@@ -123,7 +124,7 @@ void note_shipped_modules(store::Store& store, const std::set<Hash>& modules) {
     put_if_changed(store, shipped_key(), pack(modules));
 }
 
-Payoff measure_payoff(store::Store& store, const PlayedGame& game) {
+Payoff measure_payoff(store::Store& store, const PlayedGame& game, const std::optional<Hash>& device_key) {
     auto baseline = stored_or_default<Baseline>(store, baseline_key());
     const auto shipped = stored_or_default<std::set<Hash>>(store, shipped_key());
     const PredictionCounts counts = count_predictions(store);
@@ -136,8 +137,12 @@ Payoff measure_payoff(store::Store& store, const PlayedGame& game) {
         differs(baseline.shipped, shipped.empty() ? std::nullopt : std::optional{hash_of(shipped)});
     const bool was_updated = has_new_executable || has_new_files;
     const Plays plays = was_updated || !shipped.empty() || counts.built != 0 ? read_plays(store) : Plays{};
-    if (was_updated) {
-        baseline = {baseline.executable, baseline.shipped, plays.next_first_use, counts.built, counts.used};
+    // A new driver makes the guesses worthless, but does not change which modules the game uses.
+    if (differs(baseline.device_key, device_key) || was_updated) {
+        baseline.first_use = was_updated ? plays.next_first_use : baseline.first_use;
+        baseline.guesses = counts.built;
+        baseline.guesses_used = counts.used;
+        baseline.first_use_after_guesses.reset();
     }
 
     Payoff payoff{.guesses = growth(baseline.guesses, counts.built),

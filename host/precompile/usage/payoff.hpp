@@ -36,6 +36,7 @@ struct Payoff {
 // Stores which SPIR-V modules the game's files hold.
 void note_shipped_modules(store::Store& store, const std::set<Hash>& modules);
 // It reads only what the store has written. If the game has changed, it stores that the counts start again.
-Payoff measure_payoff(store::Store& store, const PlayedGame& game);
+// Those of the guesses also do so if `device_key` differs from the one that was last given.
+Payoff measure_payoff(store::Store& store, const PlayedGame& game, const std::optional<Hash>& device_key = {});
 
 } // namespace preheat::precompile

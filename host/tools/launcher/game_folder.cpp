@@ -25,9 +25,10 @@ constexpr std::array folders_of_many_things{"app",       "applications", "apps",
                                             "system32",  "syswow64",     "temp",      "tmp",          "users",
                                             "windows"};
 // They run what lies elsewhere. A version may follow the name.
-constexpr std::array interpreters{"bash",     "box",    "bun",  "deno",   "dotnet",  "electron", "java",   "javaw",
-                                  "ldlinuxx", "love",   "lua",  "luajit", "mono",    "node",     "nodejs", "perl",
-                                  "php",      "proton", "pypy", "python", "pythonw", "ruby",     "sh"};
+constexpr std::array interpreters{"bash",   "box",    "bun",     "deno",   "dotnet",    "electron", "godot",
+                                  "godotv", "java",   "javaw",   "julia",  "ldlinuxx",  "love",     "lua",
+                                  "luajit", "mono",   "node",    "nodejs", "perl",      "php",      "proton",
+                                  "pypy",   "python", "pythonw", "racket", "retroarch", "ruby",     "sh"};
 
 constexpr size_t min_shared_letters = 4;
 constexpr int max_folders_climbed = 3;
@@ -58,30 +59,43 @@ bool is_named_after(const fs::path& folder, const fs::path& executable) {
            (shared >= min_shared_letters || one == other);
 }
 
-// Such a folder has several subfolders, each with a program that is named after it.
+// Looks in `place` and in its folders of programs for a program that is named after `game`.
+bool holds_program_of(const fs::path& game, const fs::path& place, int depth, size_t& entries) {
+    std::error_code unreadable;
+    for (const fs::directory_entry& entry : fs::directory_iterator{place, unreadable}) {
+        if (++entries > max_entries_compared) {
+            return false;
+        }
+        if ((is_named_after(game, entry.path()) && is_program(entry)) ||
+            (depth != max_folders_climbed && is_one_of(plain_name(entry.path().filename()), folders_of_programs) &&
+             holds_program_of(game, entry.path(), depth + 1, entries))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Such a folder has several subfolders, each with a program that is named after it. One that is too large to tell
+// counts too.
 bool holds_several_games(const fs::path& folder) {
     size_t games = 0;
     size_t entries = 0;
     std::error_code unreadable;
     for (const fs::path& subfolder : fs::directory_iterator{folder, unreadable}) {
-        for (const fs::directory_entry& file : fs::directory_iterator{subfolder, unreadable}) {
-            if (++entries > max_entries_compared) {
-                return false;
-            }
-            if (is_named_after(subfolder, file.path()) && is_program(file)) {
-                ++games;
-                break;
-            }
+        games += holds_program_of(subfolder, subfolder, 0, entries) ? 1 : 0;
+        if (games > 1 || entries > max_entries_compared) {
+            return true;
         }
     }
-    return games > 1;
+    return false;
 }
 
 bool may_be_a_games_own(const fs::path& folder) {
     scan::Bounds bounds;
     bounds.add(folder);
     const fs::path home = platform::home_folder();
-    return !folder.empty() && (home.empty() || !bounds.contain(scan::real_location(home))) &&
+    return !folder.empty() && !folder.filename().string().starts_with('.') &&
+           (home.empty() || !bounds.contain(scan::real_location(home))) &&
            !is_one_of(plain_name(folder.filename()), folders_of_many_things) && !platform::is_special_folder(folder);
 }
 

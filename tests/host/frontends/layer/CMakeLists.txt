@@ -36,9 +36,13 @@ preheat_test(
 preheat_test(
     payoff
     SOURCES found_files_test.cpp idle_workers_test.cpp payoff_test.cpp
-    LIBRARIES system_support test_cache_calls host_launcher
+    LIBRARIES system_support test_cache_calls host_launcher preheat
     NEEDS product test_layer scripted_game
 )
+# Other tests would leave an idle worker no time.
+if(TEST payoff)
+    set_tests_properties(payoff PROPERTIES RUN_SERIAL ON)
+endif()
 if(TARGET cache_redis)
     add_dependencies(test_payoff cache_redis)
     target_compile_definitions(test_payoff PRIVATE PREHEAT_HAS_REDIS)

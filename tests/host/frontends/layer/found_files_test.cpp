@@ -97,7 +97,8 @@ BOOST_AUTO_TEST_CASE(a_folder_with_another_purpose_is_never_taken_whatever_the_p
     for (const char* program :
          {"player", "bin/player", "Downloads/download", "Descargas/descargas", "Desktop/desktop", "Games/game",
           "tmp/tmp", ".wine/drive_c/windows/explorer/explorer.exe", "python3.11/bin/python3.11", "java-17/bin/java",
-          "node-v20/bin/node", "wine-9.0/bin/wine"}) {
+          "node-v20/bin/node", "wine-9.0/bin/wine", ".local/bin/localsend", "julia-1.10/bin/julia", "racket/bin/racket",
+          "Godot/Godot_v4.2-stable_linux.x86_64", "RetroArch/retroarch"}) {
         BOOST_TEST(folder_of(program) == "none", program);
     }
     BOOST_TEST(found_for(install("../" + temp.path().filename().string())) == "none");
@@ -115,6 +116,18 @@ BOOST_AUTO_TEST_CASE(a_folder_of_several_games_is_not_one_games) {
     install("Doom/Heretic/heretic");
     install("Doom/Hexen/Hexen.exe");
     BOOST_TEST(folder_of("Doom/doom") == "none");
+
+    install("Quake/Hill/bin/hill");
+    BOOST_TEST(folder_of("Quake/quake") == "Quake");
+    install("Quake/Dale/Binaries/Win64/Dale.exe");
+    BOOST_TEST(folder_of("Quake/quake") == "none");
+}
+
+BOOST_AUTO_TEST_CASE(a_folder_that_is_too_large_to_check_is_not_taken) {
+    for (int number = 0; number != 10'001; ++number) {
+        write_file(home / "Hill/things" / std::to_string(number), "");
+    }
+    BOOST_TEST(folder_of("Hill/hill") == "none");
 }
 
 BOOST_AUTO_TEST_CASE(links_are_judged_by_where_they_lead) {
@@ -162,6 +175,36 @@ BOOST_AUTO_TEST_CASE(a_first_play_guesses_from_the_games_folder_and_from_nothing
 
     play({"device", later, "end"});
     BOOST_TEST(work() == "0 compiled, 3 hit");
+}
+
+BOOST_AUTO_TEST_CASE(a_file_is_listed_once_and_the_limit_holds_over_all_plays) {
+    modules(hill / "data", 1, 6);
+    const std::string first = modules(hill / "data", 0, 1);
+    const Command limit{"--set", "predict.limit=2"};
+    play_until(first, limit, [&] { return logged("has 2 SPIR-V modules that are new"); });
+
+    write_file(hill / "saved game", "level 2");
+    play_until(first, limit, [&] { return logged("SPIR-V modules"); });
+    BOOST_TEST((logged("shaders in 1 files") && logged("has no further SPIR-V modules")), read_file(log));
+}
+
+BOOST_AUTO_TEST_CASE(guesses_from_the_files_start_again_when_play_uses_them_after_a_splash_screen) {
+    modules(game, 0, 4);
+    ask({"precompile", game});
+    const Command script{"device",
+                         made_at_run_time(100, 4),
+                         "await=" + go.string(),
+                         modules(game, 0, 1),
+                         "await=" + (folder / "end").string(),
+                         "end"};
+    Process playing{
+        under_run(game_with(script), {"--set", "log.level=info", "--set", "log.file=" + write_file(log, "").string()}),
+        variables};
+    BOOST_TEST(eventually([&] { return logged("it has 0 of the 4 modules"); }));
+    write_file(go, "");
+    BOOST_TEST(eventually([&] { return status().number("predictions") == 3; }));
+    write_file(folder / "end", "");
+    BOOST_TEST(playing.wait().status == 0);
 }
 
 BOOST_AUTO_TEST_CASE(nothing_is_taken_from_files_that_play_does_not_use) {

@@ -22,12 +22,15 @@ std::string line_of(int process, const char* file) {
 }
 
 struct Playing : Layered {
-    // The game records a pipeline with its own cache, so a worker has to compile it too.
+    // The game records a pipeline with its own cache, so a worker has to compile it too. The gate holds only the
+    // worker, which thus stays for as long as it is inspected.
     Process start(const Command& flags) {
         variables.erase("PREHEAT_RUN_IDLE_ONLY");
-        return Process{
-            under_run(game_with({"device", "cache", spirv("a"), "await=" + (folder / "go").string(), "end"}), flags),
-            variables};
+        write_file(folder / "gates/a", "");
+        return Process{under_run({"env", "TEST_LAYER_GATES=" + (folder / "no gates").string(), program, "device",
+                                  "cache", spirv("a"), "await=" + (folder / "go").string(), "end"},
+                                 flags),
+                       variables};
     }
 
     // An idle worker may not get far on a busy machine, so this waits only for its threads.

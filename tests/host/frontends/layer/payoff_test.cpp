@@ -2,6 +2,7 @@
 #include "tests/host/frontends/layer/many_modules.hpp"
 
 #include <boost/test/unit_test.hpp>
+#include <preheat/game.h>
 
 using namespace preheat::test;
 
@@ -13,6 +14,23 @@ struct Paying : ManyModules {
     Result precompile_files() const { return ask({"precompile", game, "--set", "log.level=info"}); }
     void play_with(const std::string& call) const { play({"device", call, "end"}); }
     void update_executable() const { last_write_time(program, last_write_time(program) + std::chrono::hours{1}); }
+
+    double predicted(int limit) const {
+        return ask({"precompile", game, "--set", "predict.limit=" + std::to_string(limit)}).number("predicted");
+    }
+    void play_until_guesses_stop() const {
+        const std::string shipped = modules(game, 0, 10);
+        modules(game, 10, 110);
+        play_with(shipped);
+        BOOST_TEST(predicted(100) == 100);
+        BOOST_TEST(predicted(101) == 1);
+        play_with(made_at_run_time(200, 20));
+        play_with(shipped);
+        BOOST_TEST(predicted(102) == 1);
+        play_with(shipped);
+        BOOST_TEST(predicted(104) == 0);
+        BOOST_TEST(contains(ask({"status"}).text("skipped_work"), "play has used 0 of 102"));
+    }
 };
 
 const std::initializer_list<const char*> programs_and_guesses{"programs", "skipped", "translated", "predicted"};
@@ -92,23 +110,31 @@ BOOST_AUTO_TEST_CASE(an_imported_list_still_gets_its_code_from_the_files) {
 }
 
 BOOST_AUTO_TEST_CASE(guesses_stop_after_three_plays_have_used_none_and_start_again_after_an_update) {
-    const std::string shipped = modules(game, 0, 10);
-    modules(game, 10, 110);
-    play_with(shipped);
-    const auto predicted = [&](int limit) {
-        return ask({"precompile", game, "--set", "predict.limit=" + std::to_string(limit)}).number("predicted");
-    };
-    BOOST_TEST(predicted(100) == 100);
-    BOOST_TEST(predicted(101) == 1);
-    play_with(made_at_run_time(200, 20));
-    play_with(shipped);
-    BOOST_TEST(predicted(102) == 1);
-    play_with(shipped);
-    BOOST_TEST(predicted(104) == 0);
-    BOOST_TEST(contains(ask({"status"}).text("skipped_work"), "play has used 0 of 102"));
-
+    play_until_guesses_stop();
     update_executable();
     BOOST_TEST(predicted(104) == 2);
+}
+
+BOOST_AUTO_TEST_CASE(guesses_start_again_with_a_new_driver) {
+    play_until_guesses_stop();
+    variables["TEST_LAYER_DRIVER"] = "newer";
+    BOOST_TEST(predicted(104) == 104);
+}
+
+BOOST_AUTO_TEST_CASE(a_game_that_has_opened_preheat_is_not_unmodified) {
+    shader("a.comp", "a");
+    play_with(modules(game, 0, 1));
+    BOOST_TEST(precompile_files().number("skipped") == 1);
+
+    const std::string cache_dir = cache.string();
+    preheat_options options{};
+    options.struct_size = sizeof options;
+    options.game = "hill";
+    options.cache_dir = cache_dir.c_str();
+    preheat_game* opened = nullptr;
+    BOOST_TEST_REQUIRE(preheat_open(&options, &opened) == PREHEAT_OK);
+    BOOST_TEST(preheat_close(opened) == PREHEAT_OK);
+    BOOST_TEST(precompile_files().number("skipped") == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
