@@ -123,14 +123,16 @@ uint64_t GameCache::write(std::span<const CreatedPipeline> batch) {
             names.push_back(*name);
         }
         if (recording.compiles()) {
-            store::Key key = vulkan::driver_data_key(device, recording.unit);
+            const store::Key key = vulkan::driver_data_key(device, recording.unit);
+            store::Key used = key;
             if (was_prepared && !is_games && !cache.store.holds(key)) {
                 const auto read = [&](const store::Key& entry) { return cache.store.get(entry); };
-                key = vulkan::similar_data_key(read, device, recording.unit).value_or(key);
+                used = vulkan::similar_data_key(read, device, recording.unit).value_or(key);
             }
-            cache.usage.note(key.hash);
+            cache.usage.note(used.hash);
             if (was_prepared) {
-                precompile::note_prediction_used(cache.store, key.hash);
+                precompile::note_prediction_used(cache.store, used.hash);
+                // A hit in a similar library's data does not show that this device could create that library.
                 precompile::note_hit(cache.store, key, device);
             } else if (data_missed) {
                 precompile::note_miss(cache.store, key);

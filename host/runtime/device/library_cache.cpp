@@ -109,9 +109,11 @@ LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const st
         built = create(*data, vulkan::is_empty_cache_data(*data) ? Compile::after_a_miss : Compile::never);
     }
     if (const auto similar = !data && loading ? find_similar(unit) : std::nullopt) {
-        if (SharedHandle library = create(*similar, Compile::never).pipeline) {
+        built = create(*similar, Compile::never);
+        // If the data has grown, the driver found the library in its own cache instead.
+        if (built.pipeline && !built.new_data) {
             m_data.note_preloaded_use(unit);
-            return {std::move(library)};
+            return {std::move(built.pipeline)};
         }
     }
     if (!built.pipeline && may_compile) {
