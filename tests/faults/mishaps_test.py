@@ -117,8 +117,7 @@ class Mishaps(Sandbox):
 
     def test_eight_processes_begin_one_cache_and_none_loses_anything(self) -> None:
         modules = [self.spirv(f"a{number}") for number in range(4)]
-        sources = [self.shader(f"b{number}") for number in range(4)]
-        processes = [self.start(PREHEAT, "precompile", source, sources[0], "--json") for source in sources]
+        processes = [self.start(PREHEAT, "precompile", module, modules[0], "--json") for module in modules]
         self.variables["PREHEAT"] = "1"
         processes += [self.start(*self.scripted("device", module, modules[0], "end")) for module in modules]
         for process in processes:

@@ -3,6 +3,8 @@
 #include "host/core/base/packing.hpp"
 #include "host/vulkan/device/support.hpp"
 
+#include <vulkan/vulkan_core.h>
+
 #include <algorithm>
 
 namespace preheat::precompile {
