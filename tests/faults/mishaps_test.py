@@ -122,7 +122,7 @@ class Mishaps(Sandbox):
         processes += [self.start(*self.scripted("device", module, modules[0], "end")) for module in modules]
         for process in processes:
             self.assertEqual((process.communicate()[1], process.returncode), ("", 0))
-        self.expect(self.preheat("precompile"), reused=4, pipelines=4, remarks=[])
+        self.expect(self.preheat("precompile"), reused=4, pipelines=4, failed=0, skipped=0)
         self.expect(self.preheat("cache", "verify"), damaged=0)
 
     def test_a_lost_device_is_named_and_no_shader_is_blamed_for_it(self) -> None:

@@ -3,8 +3,6 @@
 #include "host/core/base/packing.hpp"
 #include "host/vulkan/device/support.hpp"
 
-#include <vulkan/vulkan_core.h>
-
 #include <algorithm>
 
 namespace preheat::precompile {
@@ -38,15 +36,7 @@ uint32_t set_count(const std::vector<vulkan::Binding>& bindings) {
 }
 
 bool has_room_for(const vulkan::LayoutFamily& family, const vulkan::DeviceProfile& device) try {
-    // A combined image sampler may serve an image or a sampler, and counts against the limits of both.
-    std::vector<vulkan::Binding> bindings = family.bindings;
-    for (size_t i = 0; i != bindings.size(); ++i) {
-        if (std::ranges::count(family.styles[i], VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                               &vulkan::BindingStyle::type) != 0) {
-            bindings[i].type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-        }
-    }
-    vulkan::require_room_for_resources({.bindings = std::move(bindings)}, device);
+    vulkan::require_room_for_resources({.bindings = family.bindings}, device);
     return family.push_constant_bytes <= device.limits.push_constant_bytes;
 } catch (const Error&) {
     return false;

@@ -186,6 +186,11 @@ std::optional<LayoutFamily> LayoutConventions::family_for(std::span<const EntryP
         }
     }
     for (auto& [place, choice] : merged) {
+        // It may serve an image or a sampler, and then counts against the limits of both.
+        constexpr uint32_t combined = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+        if (std::ranges::count(choice.second, combined, &BindingStyle::type) != 0) {
+            choice.first.type = combined;
+        }
         family.bindings.push_back(choice.first);
         family.styles.push_back(std::move(choice.second));
     }
