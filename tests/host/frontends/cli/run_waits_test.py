@@ -69,7 +69,9 @@ class Waits(Sandbox):
             process = self.start(PREHEAT, "run", "--", "sh", "-c", 'read line < "$0"; exit 6', go)
             with go.open("w"):
                 children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-                (work,) = (child for child in children if "background-precompile" in Path(f"/proc/{child}/cmdline").read_text())
+                (work,) = (
+                    child for child in children if "background-precompile" in Path(f"/proc/{child}/cmdline").read_text()
+                )
                 os.kill(int(work), number)
             err = process.communicate(timeout=TIMEOUT_S)[1]
             self.assertEqual(process.returncode, 6)
