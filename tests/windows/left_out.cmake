@@ -10,12 +10,13 @@ set(programs_left_out
     bundle        # It repacks with tar and sh. package_test.py makes and installs a bundle.
     payoff        # It reads /proc, makes links and starts redis-server.
     ended_threads # It ends threads from a signal handler.
-    # These four are not ported yet. They start sh, sed or redis-server, and name games without ".exe". package_test.py
-    # plays under the layer, and checks the plugins.
+    # These five are not ported yet. They start sh, sed, taskset or redis-server, and name games without ".exe".
+    # package_test.py plays under the layer, and checks the plugins.
     conformance
     figures
     first_play
     layered
+    parallel_compile
 )
 set(helpers_left_out
     kill_at_call           # For LD_PRELOAD.

@@ -87,7 +87,7 @@ uint64_t Translator::find(const preheat_file_piece& piece, const Found& found) c
         return resume;
     }
     Callback take{[&](uint64_t offset, const preheat_program* program) { found(offset, program_from(*program)); }};
-    const preheat_finds sink{&take, take.call};
+    const preheat_finds sink{&take, decltype(take)::call};
     call(take, table().find, m_instance.self(), &piece, &sink, &resume);
     if (resume < piece.offset) {
         fail("translator.{}: asked to go back from offset {} to {}.", name(), piece.offset, resume);

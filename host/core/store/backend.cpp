@@ -46,7 +46,7 @@ void Backend::get(std::span<const Key> keys, const Found& found) const {
             found(index, view(value));
         }
     }};
-    const preheat_cache_reader reader{&callback, callback.call};
+    const preheat_cache_reader reader{&callback, decltype(callback)::call};
     call(&preheat_cache::get, abi_keys(keys).data(), static_cast<uint32_t>(keys.size()), &reader);
     callback.rethrow();
 }
@@ -67,7 +67,7 @@ void Backend::iterate(const Table& table, bool wants_values,
                       const std::function<void(const Hash&, preheat_bytes)>& visit) const {
     plugins::Callback callback{
         [&](const preheat_key* key, preheat_bytes value) { visit(Hash{std::to_array(key->hash)}, value); }};
-    const preheat_cache_visitor visitor{&callback, wants_values, callback.call};
+    const preheat_cache_visitor visitor{&callback, wants_values, decltype(callback)::call};
     call(&preheat_cache::iterate, &table, &visitor);
     callback.rethrow();
 }
