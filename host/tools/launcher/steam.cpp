@@ -124,7 +124,7 @@ std::optional<path> steam_game_folder(const std::string& app_id, path place) {
         const auto words = is_regular_file(manifest, absent) ? words_of_vdf(manifest) : std::vector<std::string>{};
         const auto key = std::ranges::find(words, "installdir");
         const path name = words.end() - key > 1 ? key[1] : "";
-        const path folder = library / "steamapps/common" / name;
+        path folder = library / "steamapps/common" / name;
         if (!name.empty() && !name.has_parent_path() && !name.string().starts_with('.') &&
             is_directory(folder, absent) && !exists(folder / "toolmanifest.vdf", absent)) {
             return folder;
