@@ -52,13 +52,13 @@ void set_variable(const std::string& name, const std::string& value) {
     SetEnvironmentVariableW(widen(name).c_str(), widen(value).c_str());
 }
 
-// A DLL's own atexit() runs its steps when the other threads have been killed. So the step goes to the C libraries
-// that a program may share with others.
 // Not the idle class or the background mode: a starved worker could not be told from one that hangs.
 void run_only_when_idle() {
     SetPriorityClass(GetCurrentProcess(), BELOW_NORMAL_PRIORITY_CLASS);
 }
 
+// A DLL's own atexit() runs its steps when the other threads have been killed. So the step goes to the C libraries
+// that a program may share with others.
 void at_exit(void (*step)()) {
     HMODULE own = nullptr;
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
