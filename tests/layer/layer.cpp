@@ -100,6 +100,9 @@ std::string variable(const char* name) {
 
 void log_event(const std::string& event) {
     if (const std::string path = variable("TEST_LAYER_LOG"); !path.empty()) {
+        // Under Wine, two threads that append at once may write to the same place.
+        static std::mutex appending;
+        const std::lock_guard lock{appending};
         const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
         // A lost line would pass for a stage that was not compiled.
         if (file < 0 || dprintf(file, "%s %d\n", event.c_str(), getpid()) < 0) {
