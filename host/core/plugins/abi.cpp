@@ -15,7 +15,7 @@ Answer answer_from(const preheat_answer& answer) {
     return answer.reply == PREHEAT_REPLY_NONE ? Answer{PREHEAT_REPLY_NONE} : Answer{};
 }
 
-static_assert(PREHEAT_ABI_MINOR == 0, "Once a struct has grown, its first size must still be accepted below.");
+static_assert(PREHEAT_ABI_MINOR == 1, "Once a struct has grown, its first size must still be accepted below.");
 
 } // namespace
 
@@ -73,7 +73,7 @@ Question question_from(const preheat_question& question) {
 Error error_from(preheat_status status, std::string_view message) {
     const std::string_view reason = config::trim(message);
     return Error{std::string{reason.empty() ? "the plugin failed and gave no reason." : reason},
-                 status <= PREHEAT_STOPPED ? status : preheat_status{PREHEAT_FAILED}};
+                 status <= PREHEAT_STOPPED || status == PREHEAT_UNAVAILABLE ? status : preheat_status{PREHEAT_FAILED}};
 }
 
 } // namespace preheat::plugins

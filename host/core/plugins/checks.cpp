@@ -17,7 +17,7 @@
 namespace preheat::plugins {
 namespace {
 
-static_assert(PREHEAT_ABI_MINOR == 0, "Once a struct has grown, `checked_struct` must accept its first size.");
+static_assert(PREHEAT_ABI_MINOR == 1, "Once a struct has grown, `checked_struct` must accept its first size.");
 
 template <class Struct> const Struct& checked_struct(const void* pointer, std::string_view what) {
     if (pointer == nullptr) {

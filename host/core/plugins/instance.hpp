@@ -27,6 +27,12 @@ public:
     template <class Table> [[nodiscard]] const Table& table() const {
         return *static_cast<const Table*>(m_plugin.abi->table);
     }
+    // Returns null if the plugin does not have it.
+    template <class Table> [[nodiscard]] const Table* extension(const char* name) const {
+        const auto find = m_plugin.abi->extension;
+        const auto* found = static_cast<const Table*>(find != nullptr ? find(name) : nullptr);
+        return found != nullptr && found->struct_size >= sizeof(Table) ? found : nullptr;
+    }
     // The hash covers the names and values of its settings.
     [[nodiscard]] const Hash& settings_hash() const { return m_settings_hash; }
 

@@ -1,5 +1,6 @@
 #include "host/core/plugins/translator.hpp"
 
+#include "host/core/base/c_text.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/plugins/abi.hpp"
 #include "host/core/plugins/deferred_exception.hpp"
@@ -65,6 +66,9 @@ Translator::Translator(const Plugin& plugin, const config::Config& config) : m_i
     if (table().translate != nullptr) {
         m_formats = config::split(table().formats, '|');
     }
+    if (const auto* content = m_instance.extension<preheat_translator_content>(PREHEAT_TRANSLATOR_CONTENT)) {
+        std::ranges::move(config::split(text_of(content->topics), '|'), std::back_inserter(m_content_topics));
+    }
 }
 
 const Hash& Translator::identity() const {
@@ -73,8 +77,31 @@ const Hash& Translator::identity() const {
         const Hash code =
             code_id != nullptr && *code_id != '\0' ? hash_bytes(code_id) : m_instance.plugin().code.hash();
         m_identity = hash_after(hash_after(code, name()), m_instance.settings_hash().view());
+        const auto* own = m_instance.extension<preheat_translator_identity>(PREHEAT_TRANSLATOR_IDENTITY);
+        if (own == nullptr || own->identify == nullptr) {
+            return;
+        }
+        try {
+            Bytes added;
+            const preheat_sink sink = sink_into(added);
+            call({}, own->identify, m_instance.self(), &sink);
+            m_identity = hash_after(m_identity, added);
+        } catch (const Error& error) {
+            m_why_unavailable = error.what();
+        }
     });
     return m_identity;
+}
+
+void Translator::require_available() const {
+    std::ignore = identity();
+    if (m_why_unavailable) {
+        throw Error{format("translator.{}: {}", name(), *m_why_unavailable), PREHEAT_UNAVAILABLE};
+    }
+}
+
+bool Translator::is_content(std::string_view topic) const {
+    return std::ranges::count(m_content_topics, topic) != 0;
 }
 
 bool Translator::translates(std::string_view format) const {
@@ -134,6 +161,10 @@ Translators::Translators(const Catalog& catalog, const config::Config& config) {
             m_problems.emplace_back(error.what());
         }
     }
+}
+
+bool Translators::take(std::string_view format) const {
+    return std::ranges::any_of(m_all, [&](const auto& translator) { return translator->translates(format); });
 }
 
 const Translator& Translators::for_format(std::string_view format) const {

@@ -17,9 +17,13 @@ public:
     Translator(const Plugin& plugin, const config::Config& config);
 
     [[nodiscard]] const std::string& name() const { return m_instance.plugin().name; }
-    // Hashes its code and its settings: all that a result depends on, besides the program and the answers. The first
-    // call may read the plugin's file.
+    // Hashes its code, its settings and what the instance adds: all that a result depends on, besides the program and
+    // the answers. The first call may read the plugin's file.
     [[nodiscard]] const Hash& identity() const;
+    // Throws an Error with PREHEAT_UNAVAILABLE if the instance could not give its identity.
+    void require_available() const;
+    // Whether the answers to such questions are parts of the game, such as a file's text.
+    [[nodiscard]] bool is_content(std::string_view topic) const;
     [[nodiscard]] bool translates(std::string_view format) const;
     [[nodiscard]] bool finds() const { return table().find != nullptr; }
     [[nodiscard]] bool finishes() const { return table().finish != nullptr; }
@@ -36,8 +40,10 @@ private:
 
     Instance m_instance;
     std::vector<std::string> m_formats;
+    std::vector<std::string> m_content_topics{PREHEAT_TOPIC_INCLUDE};
     mutable std::once_flag m_identified;
     mutable Hash m_identity;
+    mutable std::optional<std::string> m_why_unavailable;
 };
 
 // Every translator of a catalog, in its order. [any thread]
@@ -50,6 +56,7 @@ public:
     [[nodiscard]] const std::vector<std::string>& problems() const { return m_problems; }
     // Returns the first that translates `format`. Throws an Error if none does.
     [[nodiscard]] const Translator& for_format(std::string_view format) const;
+    [[nodiscard]] bool take(std::string_view format) const;
 
 private:
     std::vector<std::unique_ptr<Translator>> m_all;

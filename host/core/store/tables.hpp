@@ -44,6 +44,11 @@ inline constexpr Table device_choice{"device_choice", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table configurations{"configurations", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table configuration_uses{"configuration_uses", PREHEAT_TABLE_PRECIOUS};
 inline constexpr Table origins{"origins", PREHEAT_TABLE_PRECIOUS};
+inline constexpr Table programs{"programs", PREHEAT_TABLE_PRECIOUS};
+inline constexpr Table stage_inputs{"stage_inputs", PREHEAT_TABLE_PRECIOUS};
+inline constexpr Table pipeline_inputs{"pipeline_inputs", PREHEAT_TABLE_PRECIOUS};
+inline constexpr Table list_counts{"list_counts", PREHEAT_TABLE_PRECIOUS};
+inline constexpr Table imports{"imports", PREHEAT_TABLE_PRECIOUS};
 
 inline constexpr Table all[] = {records,
                                 families,
@@ -74,7 +79,12 @@ inline constexpr Table all[] = {records,
                                 environment,
                                 configurations,
                                 configuration_uses,
-                                origins};
+                                origins,
+                                programs,
+                                stage_inputs,
+                                pipeline_inputs,
+                                list_counts,
+                                imports};
 } // namespace tables
 
 } // namespace preheat::store

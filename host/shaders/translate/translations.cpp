@@ -14,6 +14,7 @@ Translations::Translations(const plugins::Translators& translators, store::Store
 
 Subject Translations::subject(const ProgramId& program) const {
     const plugins::Translator& translator = m_translators.for_format(program.format);
+    translator.require_available();
     const auto& all = m_translators.all();
     const auto index = std::ranges::find(all, &translator, &std::unique_ptr<plugins::Translator>::get) - all.begin();
     std::call_once(m_version_noted[static_cast<size_t>(index)],

@@ -13,7 +13,7 @@
 
 // The major version must match. A minor version only adds.
 #define PREHEAT_ABI_MAJOR 1
-#define PREHEAT_ABI_MINOR 0
+#define PREHEAT_ABI_MINOR 1
 
 #ifdef __cplusplus
 #define PREHEAT_EXTERN_C extern "C"
@@ -31,6 +31,7 @@ enum {
     PREHEAT_STOPPED = 4,     // The caller asked to stop.
     PREHEAT_EXHAUSTED = 5,   // The driver is out of memory, or the device is lost.
     PREHEAT_BUSY = 6,        // A worker is still in the driver, so nothing was freed.
+    PREHEAT_UNAVAILABLE = 7, // Something that the work needs is missing for now. Try again later.
 };
 
 // `data` may be null when `size` is 0, and has no alignment unless said.

@@ -153,11 +153,15 @@ preheat_status create(const preheat_settings* settings, const preheat_sink* erro
     return status;
 }
 
+// preheat_plugin::extension, or null. The helper of a kind that has extensions specialises it for its `Table`.
+using FindExtension = const void* (*)(const char* name);
+template <class Plugin, class Table> inline constexpr FindExtension find_extension = nullptr;
+
 // The tables of a library with one plugin. They point at each other, so they stay where they are built.
 template <class Plugin, size_t setting_count> class Library {
 public:
-    template <class... Setting>
-    Library(preheat_kind kind, const void* table, const char* name, const char* version, const Setting&... settings)
+    template <class Table, class... Setting>
+    Library(preheat_kind kind, const Table* table, const char* name, const char* version, const Setting&... settings)
         : m_settings{declaration(settings)...}, m_plugin{
                                                     .struct_size = sizeof(preheat_plugin),
                                                     .kind = kind,
@@ -168,7 +172,7 @@ public:
                                                     .table = table,
                                                     .create = create<Plugin>,
                                                     .destroy = [](void* self) { delete static_cast<Plugin*>(self); },
-                                                    .extension = nullptr} {
+                                                    .extension = find_extension<Plugin, Table>} {
         for (size_t i = 0; i != setting_count; ++i) {
             m_setting_list[i] = &m_settings[i];
         }
@@ -186,8 +190,8 @@ private:
     preheat_library m_library{sizeof(preheat_library), PREHEAT_ABI_MAJOR, PREHEAT_ABI_MINOR, 1, &m_plugin_list};
 };
 
-template <class Plugin, class... Setting>
-const preheat_library* library(preheat_kind kind, const void* table, const char* name, const char* version,
+template <class Plugin, class Table, class... Setting>
+const preheat_library* library(preheat_kind kind, const Table* table, const char* name, const char* version,
                                const Setting&... settings) {
     static const Library<Plugin, sizeof...(Setting)> instance{kind, table, name, version, settings...};
     return instance.get();

@@ -1,7 +1,7 @@
 // A translator plugin says which programs a file holds, and how one becomes a stage. Either alone is allowed.
 //
-// A result must depend only on the program, the plugin's code, its settings and the answers that it got: read
-// no file, variable, clock or address. That is why a stored result can never be stale.
+// A result must depend only on the program, the plugin's code, its settings, the identity that it gives and the
+// answers that it got: read no file, variable, clock or address. That is why a stored result can never be stale.
 #ifndef PREHEAT_TRANSLATOR_H
 #define PREHEAT_TRANSLATOR_H
 
@@ -54,7 +54,8 @@ typedef struct preheat_translator {
     preheat_status (*find)(const void* self, const preheat_file_piece* piece, const preheat_finds* finds,
                            uint64_t* resume, const preheat_sink* error);
     // Optional. Equal answers must lead to equal questions, in order. `host` never replies PREHEAT_REPLY_DEFAULT.
-    // A program that is newer than the translator is PREHEAT_UNSUPPORTED, not failed. [any thread, concurrent]
+    // A program that is newer than the translator is PREHEAT_UNSUPPORTED, not failed. With PREHEAT_UNAVAILABLE no
+    // failure is stored, and the next run tries again. [any thread, concurrent]
     preheat_status (*translate)(const void* self, const preheat_program* program, const preheat_answerer* host,
                                 const preheat_stage_sinks* stage, const preheat_sink* error);
     // Optional. A cheap last step that makes the final SPIR-V, so that pipeline state needs no translation of
@@ -63,5 +64,24 @@ typedef struct preheat_translator {
     preheat_status (*finish)(const void* self, const preheat_finish_inputs* inputs, const preheat_stage_sinks* stage,
                              const preheat_sink* error);
 } preheat_translator;
+
+// An extension, for a translator whose results depend on more than its own code, such as on a tool that it runs.
+#define PREHEAT_TRANSLATOR_IDENTITY "preheat.translator_identity/1"
+typedef struct preheat_translator_identity {
+    uint32_t struct_size;
+    // Writes bytes that change whenever a result could, such as the tool's hash. If the tool is missing, tell `error`
+    // and return PREHEAT_UNAVAILABLE: this instance then translates nothing, and what is stored stays for a later run.
+    // If the tool changes after this call, `translate` must return PREHEAT_UNAVAILABLE too.
+    // [any thread, once for each instance]
+    preheat_status (*identify)(const void* self, const preheat_sink* identity, const preheat_sink* error);
+} preheat_translator_identity;
+
+// An extension, for a translator that reads parts of the game through questions, such as code or tables in its memory.
+#define PREHEAT_TRANSLATOR_CONTENT "preheat.translator_content/1"
+typedef struct preheat_translator_content {
+    uint32_t struct_size;
+    // The topics of those questions, with '|' between them. No answer to one goes into a list, however short it is.
+    const char* topics;
+} preheat_translator_content;
 
 #endif

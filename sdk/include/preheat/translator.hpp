@@ -2,6 +2,8 @@
 //
 //   static constexpr const char* formats; // With `translate`.
 //   static constexpr const char* code_id;
+//   static constexpr const char* content_topics;          // PREHEAT_TRANSLATOR_CONTENT
+//   Status identify(const preheat_sink& identity) const; // PREHEAT_TRANSLATOR_IDENTITY
 //   Status find(const preheat_file_piece&, const Finds&, uint64_t& resume) const;
 //   Status translate(const preheat_program&, const Questions&, const preheat_stage_sinks&) const;
 //   Status finish(const preheat_finish_inputs&, const preheat_stage_sinks&) const;
@@ -98,6 +100,29 @@ template <class Plugin> preheat_translator translator_table() {
     }
     return table;
 }
+
+template <class Plugin> const void* translator_extension([[maybe_unused]] const char* name) {
+    if constexpr (requires { &Plugin::identify; }) {
+        static constexpr preheat_translator_identity table{
+            sizeof(preheat_translator_identity),
+            [](const void* self, const preheat_sink* identity, const preheat_sink* error) {
+                return guarded(error, [&] { return static_cast<const Plugin*>(self)->identify(*identity); });
+            }};
+        if (std::string_view{name} == PREHEAT_TRANSLATOR_IDENTITY) {
+            return &table;
+        }
+    }
+    if constexpr (requires { Plugin::content_topics; }) {
+        static constexpr preheat_translator_content table{sizeof(preheat_translator_content), Plugin::content_topics};
+        if (std::string_view{name} == PREHEAT_TRANSLATOR_CONTENT) {
+            return &table;
+        }
+    }
+    return nullptr;
+}
+
+template <class Plugin>
+inline constexpr FindExtension find_extension<Plugin, preheat_translator> = translator_extension<Plugin>;
 
 } // namespace detail
 } // namespace preheat
