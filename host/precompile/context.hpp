@@ -1,4 +1,5 @@
 #pragma once
+#include "host/precompile/added_sources.hpp"
 #include "host/precompile/executors/executor.hpp"
 #include "host/precompile/usage/history.hpp"
 #include "host/precompile/usage/payoff.hpp"
@@ -28,6 +29,7 @@ struct Context {
     const translate::Translations& translations;
     translate::DefaultAnswers& defaults;
     History& history;
+    const AddedSources& added;
     const Log& log;
     Coverage coverage;
     Selection selection;

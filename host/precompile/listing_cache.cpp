@@ -16,7 +16,7 @@ struct StoredListing {
     std::optional<std::string> crash;
 };
 
-StoredListing list_now(Executor& executor, const std::filesystem::path& file) {
+StoredListing list_now(Executor& executor, const scan::File& file) {
     try {
         return {.listing = executor.list(file)};
     } catch (const Error& error) {
@@ -24,30 +24,31 @@ StoredListing list_now(Executor& executor, const std::filesystem::path& file) {
     }
 }
 
-scan::Listing listing_of(StoredListing result, const std::filesystem::path& file) {
+scan::Listing listing_of(StoredListing result, const scan::File& file) {
     if (result.crash) {
-        result.listing.problems.push_back(format("{}: {}", file.string(), *result.crash));
+        result.listing.problems.push_back(format("{}: {}", file.path.string(), *result.crash));
     }
     return std::move(result.listing);
 }
 
 } // namespace
 
-scan::Listing list_in(Executor& executor, const std::filesystem::path& file) {
+scan::Listing list_in(Executor& executor, const scan::File& file) {
     return listing_of(list_now(executor, file), file);
 }
 
 ListingCache::ListingCache(Executor& executor, store::Store& store, const Hash& scanner_identity, bool retry_failed)
     : m_executor(executor), m_store(store), m_scanner_identity(scanner_identity), m_retry_failed(retry_failed) {}
 
-store::Key ListingCache::key_of(const std::filesystem::path& file) {
-    return {store::tables::listings, hash_bytes(std::filesystem::absolute(file).lexically_normal().string())};
+store::Key ListingCache::key_of(const scan::File& file) {
+    const std::filesystem::path name = file.read ? file.path : std::filesystem::absolute(file.path);
+    return {store::tables::listings, hash_bytes(name.lexically_normal().string())};
 }
 
-scan::Listing ListingCache::of(const std::filesystem::path& file) {
+scan::Listing ListingCache::of(const scan::File& file) {
     platform::FileState state;
     try {
-        state = platform::file_state(file);
+        state = file.state();
     } catch (const Error& error) {
         return {.problems = {error.what()}};
     }

@@ -9,6 +9,8 @@ namespace preheat::precompile {
 // driver would not build, is given up: it is not done, and the game may still need it.
 enum class Verdict : uint8_t { ready, needs_pipeline, unsupported, left, failed, given_up };
 
+enum class JobMode { check, build };
+
 struct VariantStage {
     Hash module;
     uint32_t variant = 0;  // 0 is the base variant.

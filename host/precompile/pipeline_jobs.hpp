@@ -10,8 +10,6 @@
 
 namespace preheat::precompile {
 
-enum class JobMode { check, build };
-
 // Builds stages and pipelines whose pipeline cache data is not in the store, and stores that data. Each build unit goes
 // to the driver once, and one that failed is not tried again. [any thread]
 class PipelineJobs {
@@ -47,6 +45,8 @@ public:
     [[nodiscard]] bool has_code(std::span<const Hash> modules) const;
     [[nodiscard]] static std::string name_of(const Hash& description) { return "pipeline " + description.hex(); }
 
+    // Runs `steps`, and adds to `outcome` the verdict on what they throw.
+    static void catch_verdict(std::string_view path, Outcome& outcome, const std::function<void()>& steps);
     // Waits for the builds in `outcome.awaiting`, and adds their results to it.
     void await_builds(Outcome& outcome, std::string_view path);
     [[nodiscard]] uint64_t built_count() const { return m_built_count; }
@@ -55,7 +55,6 @@ private:
     // Thrown where JobMode::check finds something that has to be built.
     struct Left {};
 
-    void catch_verdict(std::string_view path, Outcome& outcome, const std::function<void()>& steps);
     [[nodiscard]] vulkan::ShaderReflection reflection_of(const Hash& module, JobMode mode);
     void build(const vulkan::BuildUnit& unit, vulkan::Basis basis, JobMode mode, Outcome& outcome,
                std::span<const vulkan::ReplayStep> libraries = {});

@@ -184,6 +184,7 @@ void Precompiler::run_now(unsigned jobs, const plugins::SelectedPolicies* before
             wait_for_queue();
         }
     }
+    list.drop_replaced_pipelines();
     // Only what is written is listed.
     m_context.store.flush();
     queue_predictions();
@@ -284,7 +285,9 @@ void Precompiler::add_items(ScannedProgram& scanned, Items& items) {
     if (const Work work = translation_of(scanned); scanned.outcome.needs_source && is_wanted(work)) {
         const uint64_t first_use = m_runs_now ? 0 : m_context.history.item_of(work, {}).first_use;
         const uint64_t place = first_use << 32 | m_translations_queued++;
-        m_reader->expect(scanned, place);
+        if (scanned.is_in_file()) {
+            m_reader->expect(scanned, place);
+        }
         items.push_back(item(work, [this, &scanned, place] { translate_queued(scanned, place); }));
         ++scanned.queued_items;
         return;
@@ -303,22 +306,20 @@ void Precompiler::add_items(StoredPipeline& pipeline, Items& items) {
     } else if (pipeline.has_work) {
         // The survey may have checked only a sample.
         items.push_back(item(build_of(pipeline), [this, &pipeline] {
-            m_work_list->note(pipeline,
-                              m_work_list->pipeline_jobs->build_pipeline(pipeline.description, JobMode::check));
+            m_work_list->process(pipeline, JobMode::check);
             add_done();
         }));
     } else if (pipeline.verdict == Verdict::needs_pipeline) {
-        for (const Hash& module : m_work_list->pipeline_jobs->modules_of(pipeline.description)) {
-            m_awaiting_module.emplace(module, &pipeline);
+        for (const Hash& code : m_work_list->awaited_by(pipeline)) {
+            m_awaiting_code.emplace(code, &pipeline);
         }
     }
 }
 
-void Precompiler::add_pipelines_awaiting(const Hash& module, Items& items) {
-    while (const auto awaiting = m_awaiting_module.extract(module)) {
+void Precompiler::add_pipelines_awaiting(const Hash& code, Items& items) {
+    while (const auto awaiting = m_awaiting_code.extract(code)) {
         StoredPipeline& pipeline = *awaiting.mapped();
-        const PipelineJobs& jobs = *m_work_list->pipeline_jobs;
-        if (m_without_code.contains(&pipeline) && jobs.has_code(jobs.modules_of(pipeline.description))) {
+        if (m_without_code.contains(&pipeline) && m_work_list->awaited_by(pipeline).empty()) {
             --m_tally.needs_pipeline;
             m_tally.needed_anyway -= m_without_code.extract(&pipeline).mapped() ? 1 : 0;
             m_work_list->note(pipeline, {.verdict = Verdict::left, .has_work = true});
@@ -360,14 +361,15 @@ void Precompiler::warn_of_failure(const Outcome& outcome) const {
 }
 
 void Precompiler::translate_queued(ScannedProgram& scanned, uint64_t place) {
-    const std::optional<Bytes> source = m_reader->take(scanned, place);
-    if (!source) {
+    const std::optional<Bytes> source =
+        scanned.is_in_file() ? m_reader->take(scanned, place) : m_work_list->source_of(scanned);
+    if (!source && scanned.is_in_file()) {
         if (!m_stopped) {
             m_context.store.erase(ListingCache::key_of(m_work_list->files[scanned.file]));
         }
         return;
     }
-    const Outcome outcome = m_work_list->shader_jobs->process(scanned, *source);
+    const Outcome outcome = m_work_list->shader_jobs->process(scanned, JobMode::build, source);
     warn_of_failure(outcome);
 
     const std::lock_guard lock{m_mutex};
@@ -378,6 +380,7 @@ void Precompiler::translate_queued(ScannedProgram& scanned, uint64_t place) {
     for (const VariantStage& stage : outcome.stages) {
         add_pipelines_awaiting(stage.module, items);
     }
+    add_pipelines_awaiting(scanned.program.hash(), items);
     count_ended_item(scanned);
     enqueue(std::move(items));
 }
@@ -436,21 +439,19 @@ void Precompiler::catch_up() {
     run_unless_failed([this] {
         m_context.store.flush();
         WorkList& list = *m_work_list;
-        std::unordered_set<Hash> known;
-        for (const StoredPipeline& pipeline : list.pipelines) {
-            known.insert(pipeline.description);
+        // That reads all drafts, so it waits until no job replaces more.
+        if (m_stopped || !has_queued_items()) {
+            list.drop_replaced_pipelines();
         }
-        for (StoredPipeline& found : list.stored_pipelines()) {
-            if (!known.contains(found.description)) {
-                list.note(found, list.pipeline_jobs->build_pipeline(found.description, JobMode::check));
-                const std::lock_guard lock{m_mutex};
-                StoredPipeline& pipeline = list.pipelines.emplace_back(found);
-                Items items;
-                count(pipeline);
-                add_items(pipeline, items);
-                publish_tally();
-                enqueue(std::move(items));
-            }
+        for (StoredPipeline& found : list.new_pipelines()) {
+            list.process(found, JobMode::check);
+            const std::lock_guard lock{m_mutex};
+            StoredPipeline& pipeline = list.pipelines.emplace_back(found);
+            Items items;
+            count(pipeline);
+            add_items(pipeline, items);
+            publish_tally();
+            enqueue(std::move(items));
         }
         std::unique_lock lock{m_mutex};
         const Tally tally = m_tally;

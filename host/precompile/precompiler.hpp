@@ -69,7 +69,7 @@ private:
     void publish_tally();
     void add_items(ScannedProgram& scanned, Items& items);
     void add_items(StoredPipeline& pipeline, Items& items);
-    void add_pipelines_awaiting(const Hash& module, Items& items);
+    void add_pipelines_awaiting(const Hash& code, Items& items);
     void count_ended_item(ScannedProgram& scanned);
 
     void enqueue(Items items);
@@ -113,8 +113,8 @@ private:
     uint32_t m_translations_queued = 0;
     // The pipelines that lack SPIR-V, each with whether it counts as Tally::needed_anyway.
     std::unordered_map<const StoredPipeline*, bool> m_without_code;
-    // The same pipelines under each of their modules, since a translation may yet bring one.
-    std::unordered_multimap<Hash, StoredPipeline*> m_awaiting_module;
+    // The same pipelines under each module or program that they wait for, since a translation may yet bring it.
+    std::unordered_multimap<Hash, StoredPipeline*> m_awaiting_code;
 };
 
 } // namespace preheat::precompile

@@ -9,7 +9,7 @@ constexpr size_t bytes_of_a_small_program = 1024;
 // Threads that start together ask in any order, so a reading also has some programs before the one that was asked for.
 constexpr ptrdiff_t earlier_programs = 64;
 
-ProgramReader::ProgramReader(const plugins::Translators& translators, std::span<const std::filesystem::path> files,
+ProgramReader::ProgramReader(const plugins::Translators& translators, std::span<const scan::File> files,
                              std::stop_token stop)
     : m_scanner(translators, {}, std::move(stop)), m_files(files) {}
 
@@ -50,7 +50,7 @@ void ProgramReader::fill_buffer(const Expected& of_file, Expected::const_iterato
             members.push_back(next->second->place.member);
         }
     }
-    const std::filesystem::path& file = m_files[asked->file];
+    const scan::File& file = m_files[asked->file];
     const auto problems = m_scanner.read(file, members, [&](const scan::Place&, const Program& program) {
         if (const auto found = wanted.extract(program.id);
             found && (found.mapped() == asked || m_buffered_bytes < m_budget_bytes)) {
@@ -61,7 +61,7 @@ void ProgramReader::fill_buffer(const Expected& of_file, Expected::const_iterato
     });
     if (!m_buffered.contains(asked)) {
         m_problems[asked->file] =
-            problems.empty() ? format("{}: changed during the run", file.string()) : problems.front();
+            problems.empty() ? format("{}: changed during the run", file.path.string()) : problems.front();
     }
 }
 

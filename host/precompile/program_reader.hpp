@@ -8,8 +8,7 @@ namespace preheat::precompile {
 class ProgramReader {
 public:
     // `translators` and `files` outlive this object.
-    ProgramReader(const plugins::Translators& translators, std::span<const std::filesystem::path> files,
-                  std::stop_token stop);
+    ProgramReader(const plugins::Translators& translators, std::span<const scan::File> files, std::stop_token stop);
 
     // A pack is read once for each budget of programs in it. So a command, which has the machine to itself, allows
     // more.
@@ -27,7 +26,7 @@ private:
     void fill_buffer(const Expected& of_file, Expected::const_iterator asked_entry);
 
     const scan::Scanner m_scanner;
-    const std::span<const std::filesystem::path> m_files;
+    const std::span<const scan::File> m_files;
 
     std::mutex m_mutex;
     std::map<size_t, Expected> m_expected; // These two are by file.

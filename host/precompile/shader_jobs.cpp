@@ -7,9 +7,11 @@
 
 namespace preheat::precompile {
 
-ShaderJobs::ShaderJobs(const Context& context, PipelineJobs* pipeline_jobs, bool retry_failed)
-    : m_context(context), m_failures(context.store, store::tables::failed_translations), m_pipeline_jobs(pipeline_jobs),
-      m_retry_failed(retry_failed) {}
+using Source = ScannedProgram::Source;
+
+ShaderJobs::ShaderJobs(const Context& context, PlayedStages& played, PipelineJobs* pipeline_jobs, bool retry_failed)
+    : m_context(context), m_failures(context.store, store::tables::failed_translations), m_played(played),
+      m_pipeline_jobs(pipeline_jobs), m_retry_failed(retry_failed) {}
 
 ShaderJobs::Attempt ShaderJobs::stage_of(const ProgramId& program, std::optional<ByteView> source,
                                          const Answerer& answers) const {
@@ -34,6 +36,9 @@ ShaderJobs::Attempt ShaderJobs::stage_of(const ProgramId& program, std::optional
     } catch (const GivenUp& error) {
         obstacle = {Verdict::given_up, error.what()};
     } catch (const Error& error) {
+        if (error.code() == PREHEAT_UNAVAILABLE) {
+            throw;
+        }
         obstacle = {error.code() == PREHEAT_UNSUPPORTED ? Verdict::unsupported : Verdict::failed, error.what()};
     }
     // An include has no answer only if its file cannot be read, and that is a failure.
@@ -58,11 +63,65 @@ void ShaderJobs::keep_as_shipped(const Hash& module, std::optional<ByteView> sou
     }
 }
 
-Outcome ShaderJobs::process(const ScannedProgram& scanned, std::optional<ByteView> source) const {
+void ShaderJobs::add_error(const Error& error, std::string_view path, Outcome& outcome) const {
+    if (error.code() != PREHEAT_UNAVAILABLE) {
+        return outcome.worsen(Verdict::failed, path, error.what());
+    }
+    outcome.worsen(Verdict::left, path);
+    if (!m_has_warned_unavailable.exchange(true)) {
+        m_context.log.warn("some programs are left for a later run: {}", error.what());
+    }
+}
+
+void ShaderJobs::process_played(const ScannedProgram& scanned, PlayedStages::Node& played, JobMode mode,
+                                std::optional<ByteView> source, Outcome& outcome) const {
+    using State = PlayedStages::State;
+    const std::string& path = scanned.paths.front();
+    const std::string path_on_disk = scanned.source == Source::file ? path : "";
+    PlayedStages::Result result{.program = &scanned.program};
+    try {
+        const auto [stage, obstacle, translated] = stage_of(scanned.program, source, [&](const Question& question) {
+            return m_played.answer(*played.inputs.translate, question, path_on_disk);
+        });
+        if (stage) {
+            result = {State::made, &scanned.program, m_context.translations.subject(scanned.program), *stage};
+            outcome.translated = outcome.translated || translated;
+            outcome.has_stage = true;
+        } else if (obstacle.verdict != Verdict::left) {
+            result.state = obstacle.verdict == Verdict::given_up ? State::unknown : State::impossible;
+            outcome.worsen(obstacle.verdict, path, obstacle.reason);
+        } else if (scanned.source == Source::nowhere) {
+            outcome.worsen(Verdict::needs_pipeline, path, "a list names it, but none of the game's files has it");
+        } else {
+            result.state = State::left;
+            outcome.needs_source = true;
+            outcome.worsen(Verdict::left, path);
+        }
+    } catch (const Error& error) {
+        add_error(error, path, outcome);
+    }
+    m_played.set_result(played, result, mode, outcome, path);
+    if (result.state == State::made) {
+        outcome.stages.push_back({result.id.module});
+    }
+}
+
+Outcome ShaderJobs::process(const ScannedProgram& scanned, JobMode mode, std::optional<ByteView> source) const {
+    Outcome outcome;
+    for (PlayedStages::Node* played : scanned.played) {
+        process_played(scanned, *played, mode, source, outcome);
+    }
+    if (scanned.source != Source::store && scanned.source != Source::nowhere) {
+        process_default_variants(scanned, source, outcome);
+    }
+    return outcome;
+}
+
+void ShaderJobs::process_default_variants(const ScannedProgram& scanned, std::optional<ByteView> source,
+                                          Outcome& outcome) const {
     const Coverage& coverage = m_context.coverage;
     const bool builds_variants = scanned.program.stage == PREHEAT_STAGE_COMPUTE ? coverage.builds_compute_variants
                                                                                 : coverage.builds_graphics_variants;
-    Outcome outcome;
     std::set<Hash> modules;
     for (const std::string& path : scanned.paths) {
         uint32_t next_variant = 0;
@@ -104,17 +163,17 @@ Outcome ShaderJobs::process(const ScannedProgram& scanned, std::optional<ByteVie
             }
         };
         try {
+            const std::filesystem::path path_on_disk = scanned.source == Source::file ? path : "";
             translate::for_each_variant(
-                [&](const Question& question) { return m_context.defaults.answer(question, path, &refusal); },
+                [&](const Question& question) { return m_context.defaults.answer(question, path_on_disk, &refusal); },
                 coverage.max_open_questions, process_variant);
         } catch (const Error& error) {
-            outcome.worsen(Verdict::failed, path, error.what());
+            add_error(error, path, outcome);
         }
     }
     if (outcome.has_stage && is_spirv(scanned.program)) {
         keep_as_shipped(scanned.program.content, source);
     }
-    return outcome;
 }
 
 } // namespace preheat::precompile

@@ -5,6 +5,7 @@
 #include "host/core/threads/task_group.hpp"
 #include "host/precompile/listing_cache.hpp"
 #include "host/precompile/usage/missed_data.hpp"
+#include "host/shaders/scan/game_files.hpp"
 #include "host/shaders/scan/walk.hpp"
 
 #include <algorithm>
@@ -17,6 +18,20 @@ namespace {
 constexpr size_t pipelines_per_task = 128;
 constexpr size_t sample_length = 8;
 constexpr size_t max_batch_size = 64;
+
+using Source = ScannedProgram::Source;
+
+std::unordered_set<Hash> identities_of(std::span<const scan::File> files) {
+    std::unordered_set<Hash> identities;
+    for (const scan::File& file : files) {
+        try {
+            identities.insert(file.state().identity);
+        } catch (const Error&) {
+            continue; // list_files() reports the problem.
+        }
+    }
+    return identities;
+}
 
 } // namespace
 
@@ -37,9 +52,19 @@ WorkList::WorkList(const Context& context, std::span<const std::filesystem::path
     : m_context(context), m_shard(shard), m_retry_failed(retry_failed), m_stop(stop) {
     context.defaults.add_scanned(roots);
     scan::Walk walk = scan::walk(context.selection.has_files ? roots : roots.first(0));
-    files = std::move(walk.files);
+    files.assign(walk.files.begin(), walk.files.end());
     problems = std::move(walk.problems);
-    m_files_version = hash_of(version_of(files), last_miss(context.store));
+    std::set<Hash> added;
+    for (const auto& [name, file] : context.added.files()) {
+        files.push_back(file);
+        added.insert(file.state().version);
+    }
+    m_added_programs = context.added.programs();
+    for (const auto& program : m_added_programs) {
+        added.insert(program->id.hash());
+    }
+    m_files_version =
+        hash_of(version_of(walk.files), added, last_miss(context.store), last_import_of_inputs(context.store));
     pipelines = stored_pipelines();
     payoff = context.played ? measure_payoff(context.store, *context.played) : Payoff{};
 }
@@ -55,6 +80,19 @@ std::deque<StoredPipeline> WorkList::stored_pipelines() const {
         }
     }
     return stored;
+}
+
+std::deque<StoredPipeline> WorkList::new_pipelines() const {
+    std::deque<StoredPipeline> found = stored_pipelines();
+    std::unordered_set<Hash> known;
+    const std::lock_guard lock{m_mutex};
+    for (const StoredPipeline& pipeline : pipelines) {
+        known.insert(pipeline.description);
+    }
+    std::erase_if(found, [&](const StoredPipeline& one) {
+        return known.contains(one.description) || m_played_pipelines.was_replaced(one.description);
+    });
+    return found;
 }
 
 void WorkList::open_device() {
@@ -74,7 +112,7 @@ void WorkList::open_device() {
         }
         why_no_device = error.what();
     }
-    shader_jobs.emplace(m_context, pipeline_jobs ? &*pipeline_jobs : nullptr, m_retry_failed);
+    shader_jobs.emplace(m_context, m_played_stages, pipeline_jobs ? &*pipeline_jobs : nullptr, m_retry_failed);
 }
 
 void WorkList::list_files(unsigned jobs, const std::function<void()>& one_listed) {
@@ -85,6 +123,12 @@ void WorkList::list_files(unsigned jobs, const std::function<void()>& one_listed
     if (!shader_jobs) {
         tasks.add([this] { open_device(); });
     }
+    if (m_context.selection.has_files) {
+        tasks.add([this] { m_played_stages.load(); });
+    }
+    if (m_context.selection.has_files && m_context.selection.has_unknown) {
+        tasks.add([this] { m_played_pipelines.load(); });
+    }
     for (size_t file = 0; file != files.size(); ++file) {
         tasks.add([&, file] {
             results[file] = listings.of(files[file]);
@@ -94,6 +138,11 @@ void WorkList::list_files(unsigned jobs, const std::function<void()>& one_listed
     tasks.finish();
     gave_up_a_file = listings.gave_up();
     collect_programs(std::move(results));
+    add_played_pipelines();
+}
+
+bool WorkList::takes(const ProgramId& program) const {
+    return !m_context.coverage.uncached_stages.contains(program.stage) && m_shard.owns(program.hash());
 }
 
 void WorkList::collect_programs(std::vector<scan::Listing> listings) {
@@ -106,15 +155,17 @@ void WorkList::collect_programs(std::vector<scan::Listing> listings) {
             if (m_context.played && is_spirv(find.program)) {
                 shipped.insert(find.program.content);
             }
-            if (m_context.coverage.uncached_stages.contains(find.program.stage) || !m_shard.owns(find.program.hash())) {
+            if (!takes(find.program)) {
                 continue;
             }
-            const std::filesystem::path path = scan::path_of(files[file], find.place);
+            const std::filesystem::path path = scan::path_of(files[file].path, find.place);
             const auto [entry, is_new] = index_of.try_emplace(find.program.hash(), programs.size());
             if (is_new) {
-                const Outcome not_reached{.verdict = Verdict::left, .needs_source = true, .has_work = true};
-                programs.push_back(
-                    {std::move(find.program), {path.string()}, file, std::move(find.place), not_reached});
+                programs.push_back({std::move(find.program),
+                                    {path.string()},
+                                    file,
+                                    std::move(find.place),
+                                    files[file].read ? Source::added_file : Source::file});
                 continue;
             }
             auto& paths = programs[entry->second].paths;
@@ -124,11 +175,76 @@ void WorkList::collect_programs(std::vector<scan::Listing> listings) {
             }
         }
     }
+    for (size_t index = 0; index != m_added_programs.size(); ++index) {
+        const AddedSources::AddedProgram& added = *m_added_programs[index];
+        if (takes(added.id) && index_of.try_emplace(added.id.hash(), programs.size()).second) {
+            programs.push_back({added.id, {added.name}, index, {}, Source::added_program});
+        }
+    }
+    add_played_programs(index_of);
     if (m_context.played && !files.empty() && !m_stop) {
         note_shipped_modules(m_context.store, shipped);
         payoff = measure_payoff(m_context.store, *m_context.played);
         skip_programs_that_cannot_pay();
     }
+}
+
+void WorkList::add_played_programs(const std::unordered_map<Hash, size_t>& index_of) {
+    if (m_played_stages.programs().empty()) {
+        return;
+    }
+    const std::vector<Hash> stored_keys = m_context.store.keys(store::tables::programs);
+    const std::unordered_set<Hash> stored{stored_keys.begin(), stored_keys.end()};
+    std::optional<std::unordered_set<Hash>> scanned_files;
+    // The program has come from a file which is gone, or in which the scan has not found it.
+    const auto is_no_longer_shipped = [&](const PlayedStages::Node* node) {
+        const std::string& path = node->inputs.translate->path;
+        if (path.empty()) {
+            return false;
+        }
+        scanned_files = scanned_files ? std::move(scanned_files) : identities_of(files);
+        const std::optional<scan::SplitPath> place = scan::split_path(path);
+        return !place || std::ranges::any_of(identities_of(std::array{scan::File{place->file}}),
+                                             [&](const Hash& file) { return scanned_files->contains(file); });
+    };
+    for (const auto& [hash, translations] : m_played_stages.programs()) {
+        const ProgramId& program = translations.front()->inputs.translate->program;
+        if (const auto found = index_of.find(hash); found != index_of.end()) {
+            programs[found->second].played = translations;
+        } else if (takes(program) && m_context.translators.take(program.format) &&
+                   !std::ranges::all_of(translations, is_no_longer_shipped)) {
+            // The command does not have a translator that is linked into the game.
+            programs.push_back({.program = program,
+                                .paths = {translate::name_of(program)},
+                                .source = stored.contains(program.content) ? Source::store : Source::nowhere,
+                                .played = translations});
+        }
+    }
+}
+
+void WorkList::add_played_pipelines() {
+    std::unordered_set<Hash> names;
+    for (const PlayedPipelines::Entry& entry : m_played_pipelines.entries()) {
+        names.insert(entry.name);
+    }
+    if (names.empty()) {
+        return;
+    }
+    std::erase_if(pipelines, [&](const StoredPipeline& one) {
+        return names.contains(one.description) || m_played_pipelines.was_replaced(one.description);
+    });
+    for (const PlayedPipelines::Entry& entry : m_played_pipelines.entries()) {
+        if (m_shard.owns(entry.key)) {
+            pipelines.push_back({.description = entry.name, .inputs = &entry.key});
+        }
+    }
+}
+
+std::optional<Bytes> WorkList::source_of(const ScannedProgram& scanned) const {
+    if (scanned.source == Source::added_program) {
+        return m_added_programs[scanned.file]->bytes;
+    }
+    return m_context.store.get({store::tables::programs, scanned.program.content});
 }
 
 void WorkList::skip_programs_that_cannot_pay() {
@@ -162,10 +278,13 @@ std::vector<std::string> WorkList::skipped_work() const {
 }
 
 void WorkList::check(unsigned jobs, bool sample_only) {
-    threads::TaskGroup tasks{jobs, m_stop};
+    // A pipeline's description may depend on what the programs translate to.
+    threads::TaskGroup program_tasks{jobs, m_stop};
     for (ScannedProgram& scanned : programs) {
-        tasks.add([&] { scanned.outcome = shader_jobs->process(scanned, std::nullopt); });
+        program_tasks.add([&] { scanned.outcome = shader_jobs->process(scanned, JobMode::check, std::nullopt); });
     }
+    program_tasks.finish();
+    threads::TaskGroup tasks{jobs, m_stop};
     for (size_t first = 0; pipeline_jobs && first < pipelines.size(); first += pipelines_per_task) {
         const size_t end = std::min(first + pipelines_per_task, pipelines.size());
         tasks.add([=, this] { check_pipelines(first, end, sample_only); });
@@ -177,13 +296,41 @@ void WorkList::check_pipelines(size_t first, size_t end, bool sample_only) {
     size_t left_in_a_row = 0;
     for (size_t i = first; i != end && !m_stop; ++i) {
         StoredPipeline& pipeline = pipelines[i];
-        if (pipeline_jobs->has_built(pipeline.description)) {
+        if (pipeline.inputs == nullptr && pipeline_jobs->has_built(pipeline.description)) {
             note(pipeline, {});
         } else if (!sample_only || left_in_a_row < sample_length) {
-            note(pipeline, pipeline_jobs->build_pipeline(pipeline.description, JobMode::check));
+            process(pipeline, JobMode::check);
         }
         left_in_a_row = pipeline.verdict == Verdict::left ? left_in_a_row + 1 : 0;
     }
+}
+
+void WorkList::process(StoredPipeline& pipeline, JobMode mode) {
+    if (pipeline.inputs != nullptr) {
+        Hash name = pipeline.description;
+        Outcome outcome = m_played_pipelines.update(*pipeline.inputs, name, *pipeline_jobs, mode);
+        if (const std::lock_guard lock{m_mutex}; name != pipeline.description) {
+            pipeline.description = name;
+        }
+        if (outcome.verdict != Verdict::ready) {
+            return note(pipeline, std::move(outcome));
+        }
+    }
+    note(pipeline, pipeline_jobs->build_pipeline(pipeline.description, mode));
+}
+
+std::vector<Hash> WorkList::awaited_by(const StoredPipeline& pipeline) const {
+    if (pipeline.inputs != nullptr) {
+        const std::set<Hash> awaited = m_played_pipelines.awaited_programs(*pipeline.inputs);
+        return {awaited.begin(), awaited.end()};
+    }
+    std::vector<Hash> modules = pipeline_jobs->modules_of(pipeline.description);
+    std::erase_if(modules, [&](const Hash& module) { return pipeline_jobs->has_code({&module, 1}); });
+    return modules;
+}
+
+void WorkList::drop_replaced_pipelines() {
+    m_played_pipelines.drop_replaced();
 }
 
 void WorkList::sort_by_first_use() {
@@ -191,9 +338,8 @@ void WorkList::sort_by_first_use() {
     std::ranges::sort(pipelines, {}, name);
     // The History would load all its entries into memory.
     m_context.store.for_each(store::tables::history, [&](const Hash& subject, ByteView stored) {
-        const auto found = std::ranges::lower_bound(pipelines, subject.short_form(), {}, name);
-        if (found != pipelines.end() && found->description == subject) {
-            found->first_use = unpack<HistoryEntry>(stored).first_use;
+        for (StoredPipeline& found : std::ranges::equal_range(pipelines, subject.short_form(), {}, name)) {
+            found.first_use = unpack<HistoryEntry>(stored).first_use;
         }
     });
     std::ranges::sort(pipelines, {}, &StoredPipeline::first_use);
@@ -205,7 +351,7 @@ size_t WorkList::build_batch(PipelineBatch& batch, const std::function<void(Stor
     const PipelineBatch taken = std::exchange(batch, {});
     const size_t larger = std::min(2 * taken.size(), max_batch_size);
     if (StoredPipeline& only = *taken.front(); taken.size() == 1) {
-        note(only, pipeline_jobs->build_pipeline(only.description, JobMode::build));
+        process(only, JobMode::build);
         const bool grows =
             only.verdict == Verdict::ready && was_quick() && pipeline_jobs->can_be_batched(only.description);
         done(only);
@@ -249,14 +395,21 @@ Hash WorkList::identity() const {
     for (const auto& translator : m_context.translators.all()) {
         translators.insert(translator->identity());
     }
-    // XOR makes the order of the pipelines irrelevant.
-    Hash descriptions;
+    std::vector<Hash> names;
+    std::unique_lock lock{m_mutex};
     for (const StoredPipeline& pipeline : pipelines) {
         // One that our tables refused is built once the game has created it.
-        const Hash name =
-            pipeline.origin == PipelineOrigin::created_here ? hash_of(pipeline.description) : pipeline.description;
-        std::ranges::transform(descriptions.bytes, name.bytes, descriptions.bytes.begin(), std::bit_xor{});
+        if (pipeline.origin == PipelineOrigin::created_here) {
+            names.push_back(hash_of(pipeline.description));
+        } else if (pipeline.inputs == nullptr || *pipeline.inputs != pipeline.description) {
+            names.push_back(pipeline.description);
+        }
     }
+    lock.unlock();
+    // Several inputs may give one pipeline.
+    std::ranges::sort(names);
+    names.erase(std::ranges::unique(names).begin(), names.end());
+    const Hash descriptions = hash_of(names);
     return hash_of(m_files_version, translators, m_context.coverage, m_context.defaults.identity(), descriptions,
                    device->key, device->enabled_hash, device->libraries, device->shared_sets,
                    m_context.played.has_value(), payoff.files_do_not_pay());

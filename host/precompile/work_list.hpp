@@ -1,4 +1,5 @@
 #pragma once
+#include "host/precompile/played_pipelines.hpp"
 #include "host/precompile/shader_jobs.hpp"
 #include "host/precompile/shard.hpp"
 
@@ -13,6 +14,8 @@ struct StoredPipeline {
     PipelineOrigin origin = PipelineOrigin::unknown;
     Verdict verdict = Verdict::left;
     bool has_work = true;
+    // The key of its PipelineInputs, if it has some. Then a job may change `description`, under the WorkList's mutex.
+    const Hash* inputs = nullptr;
 
     // Another configuration created it, and the game cannot ask this device for it.
     [[nodiscard]] bool is_for_another_device() const {
@@ -25,7 +28,7 @@ using PipelineBatch = std::vector<StoredPipeline*>;
 // This hash changes when a file is written to or replaced. It does not depend on how the paths are spelled.
 Hash version_of(std::span<const std::filesystem::path> files);
 
-// What there is to precompile: the programs in a game's files and the stored pipelines, each with how far it has come.
+// What there is to precompile: a game's programs and its stored pipelines, each with how far it has come.
 // Call list_files() and check() in this order. [one thread]
 class WorkList {
 public:
@@ -35,6 +38,8 @@ public:
 
     // Returns the pipelines of the context's selection, as they are stored now.
     [[nodiscard]] std::deque<StoredPipeline> stored_pipelines() const;
+    // Returns those of them that are not in `pipelines`.
+    [[nodiscard]] std::deque<StoredPipeline> new_pipelines() const;
 
     // If there is no device, `why_no_device` is set and nothing is built.
     void open_device();
@@ -45,6 +50,14 @@ public:
     // be built.
     void check(unsigned jobs, bool sample_only = false);
     void sort_by_first_use();
+    // Returns the bytes of a program that is in no file, or none if they are lost. [any thread]
+    [[nodiscard]] std::optional<Bytes> source_of(const ScannedProgram& scanned) const;
+    // Checks or builds one pipeline, and notes its outcome. [any thread, for different pipelines]
+    void process(StoredPipeline& pipeline, JobMode mode);
+    // Returns the modules that the pipeline lacks, or the programs that it is waiting for. [any thread]
+    [[nodiscard]] std::vector<Hash> awaited_by(const StoredPipeline& pipeline) const;
+    // Erases the pipelines that a translator's update has replaced.
+    void drop_replaced_pipelines();
     // Builds pipelines, notes their outcomes, and calls `done` for each. Those that stay in `batch` must be built in
     // batches of one, which never leave any. Returns the size of this thread's next batch, which grows while builds are
     // quick: going to a worker process and back costs more than a driver's hit in its own cache. [any thread]
@@ -61,7 +74,7 @@ public:
     // Says in a sentence each which work is left out because it cannot pay.
     [[nodiscard]] std::vector<std::string> skipped_work() const;
 
-    std::vector<std::filesystem::path> files;
+    std::vector<scan::File> files;
     std::deque<ScannedProgram> programs;
     std::deque<StoredPipeline> pipelines;
     std::vector<std::string> problems;
@@ -79,6 +92,9 @@ public:
 private:
     void check_pipelines(size_t first, size_t end, bool sample_only);
     void collect_programs(std::vector<scan::Listing> listings);
+    [[nodiscard]] bool takes(const ProgramId& program) const;
+    void add_played_programs(const std::unordered_map<Hash, size_t>& index_of);
+    void add_played_pipelines();
     void skip_programs_that_cannot_pay();
 
     const Context& m_context;
@@ -86,7 +102,10 @@ private:
     const bool m_retry_failed;
     const std::atomic<bool>& m_stop;
     Hash m_files_version;
-    std::mutex m_mutex;
+    AddedSources::Programs m_added_programs;
+    PlayedStages m_played_stages{m_context};
+    PlayedPipelines m_played_pipelines{m_context, m_played_stages};
+    mutable std::mutex m_mutex;
     std::unordered_map<Hash, Outcome> m_outcomes;
 };
 

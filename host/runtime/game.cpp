@@ -73,7 +73,7 @@ Game::Game(const Setup& setup, std::unique_ptr<store::Backend> cache)
     : m_setup(setup), m_store(std::move(cache), setup.log()), m_usage(m_store),
       m_translations(setup.translators(), m_store, m_usage,
                      static_cast<uint64_t>(setup.config().number(config::host_settings().stage_memory_mib)) << 20),
-      m_resolver(m_translations, m_store, m_usage, setup.log(), resolver_settings(setup)),
+      m_resolver(m_translations, m_usage, setup.log(), resolver_settings(setup)),
       m_defaults(setup.config(), setup.log()) {}
 
 Game::~Game() {
@@ -84,6 +84,7 @@ Game::~Game() {
 
 void Game::save() noexcept {
     try {
+        m_inputs.write();
         m_usage.save();
         save_figures();
         m_store.flush();
@@ -100,9 +101,12 @@ void Game::save_figures() {
 
 std::optional<translate::Resolved> Game::resolve(const Program& program, const Answerer& game, bool may_translate,
                                                  const std::filesystem::path& path) {
+    const plugins::Translator& translator = m_setup.translators().for_format(program.id.format);
     std::string refusal;
+    precompile::GivenAnswers answers;
     const auto answer = [&](const Question& question) {
         Answer given = game(question);
+        answers.add(question, given, translator.is_content(question.topic));
         if (given.reply != PREHEAT_REPLY_DEFAULT) {
             return given;
         }
@@ -118,7 +122,13 @@ std::optional<translate::Resolved> Game::resolve(const Program& program, const A
         return m_defaults.answer(question, path, &refusal);
     };
     try {
-        return may_translate ? m_resolver.resolve(program, answer) : m_resolver.resolve_stored(program.id, answer);
+        auto stage =
+            may_translate ? m_resolver.resolve(program, answer) : m_resolver.resolve_stored(program.id, answer);
+        if (stage && stage->stored && m_store.backend() != nullptr) {
+            stage->inputs = m_inputs.add_translation(
+                program, path.empty() ? "" : absolute(path).lexically_normal().string(), std::move(answers));
+        }
+        return stage;
     } catch (const Error& error) {
         throw Error{refusal.empty() ? error.what() : refusal + '\n' + error.what(), error.code()};
     }
@@ -147,6 +157,20 @@ std::optional<translate::Resolved> Game::resolve_file(const std::filesystem::pat
     } catch (const Error& error) {
         throw Error{format("{}: {}", path.string(), error.what()), error.code()};
     }
+}
+
+std::optional<translate::Resolved> Game::finish(const translate::Resolved& stage, const translate::Resolved* previous,
+                                                ByteView state, bool may_translate) {
+    auto finished =
+        may_translate ? m_resolver.finish(stage, previous, state) : m_resolver.finish_stored(stage, previous, state);
+    if (finished) {
+        const auto previous_inputs = previous != nullptr ? previous->inputs : std::nullopt;
+        const bool has_inputs = finished->stored && stage.inputs && (previous == nullptr || previous_inputs);
+        finished->inputs = has_inputs
+                               ? std::optional{m_inputs.add_finish({*stage.inputs, previous_inputs, Bytes{state}})}
+                               : std::nullopt;
+    }
+    return finished;
 }
 
 std::vector<std::filesystem::path> Game::roots_for(std::vector<std::filesystem::path> roots) {
@@ -197,21 +221,17 @@ precompile::Context Game::context(precompile::Executor& executor, const Target& 
         !m_store.holds(embedding_key())) {
         played = {target.selection.has_files ? target.last_use.executable : "", target.last_use.play};
     }
-    return {executor,
-            m_store,
-            m_usage,
-            m_setup.translators(),
-            m_translations,
-            m_defaults,
-            m_history,
-            m_setup.log(),
-            coverage_of(m_setup.config(), !played && took_ours.value_or(true), predicts),
-            target.selection,
-            std::move(played)};
+    return {executor,         m_store,
+            m_usage,          m_setup.translators(),
+            m_translations,   m_defaults,
+            m_history,        m_added_sources,
+            m_setup.log(),    coverage_of(m_setup.config(), !played && took_ours.value_or(true), predicts),
+            target.selection, std::move(played)};
 }
 
 precompile::Summary Game::precompile(precompile::Options options, std::span<const precompile::Context> devices) {
     // Tables are listed as they are written.
+    m_inputs.write();
     m_store.flush();
     options.roots = roots_for(std::move(options.roots));
     const auto problems = options.look_only ? std::vector<std::string>{} : import_shipped_lists();
@@ -233,11 +253,13 @@ double Game::share_that_fits() const {
 }
 
 uint64_t Game::prune() {
+    const uint64_t replaced = precompile::drop_replaced_pipelines(m_store, m_history);
     // What was erased before, and a journal, take room that is no entry's.
     m_store.backend()->compact();
     const double share = share_that_fits();
     precompile::erase_checkpoints(m_store);
-    return runtime::prune(m_store, m_usage, m_translations.stages(),
+    return replaced +
+           runtime::prune(m_store, m_usage, m_translations.stages(),
                           {share < 1 ? share * pruned_share_of_limit : 1, [this] { return m_closing.load(); }});
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 #include "host/core/platform/work_thread.hpp"
 #include "host/precompile/precompile_all.hpp"
+#include "host/precompile/usage/inputs_writer.hpp"
 #include "host/runtime/configurations.hpp"
 #include "host/runtime/open_cache.hpp"
 #include "host/runtime/upkeep.hpp"
@@ -24,6 +25,8 @@ public:
     [[nodiscard]] const translate::Resolver& resolver() const { return m_resolver; }
     [[nodiscard]] const translate::Translations& translations() const { return m_translations; }
     [[nodiscard]] precompile::History& history() { return m_history; }
+    [[nodiscard]] precompile::InputsWriter& inputs() { return m_inputs; }
+    [[nodiscard]] precompile::AddedSources& added_sources() { return m_added_sources; }
     // Returns the context for precompiling inside the game's own process.
     [[nodiscard]] precompile::Context context(precompile::Executor& executor);
     // `executor` opens the target's device.
@@ -35,6 +38,9 @@ public:
                                                const std::filesystem::path& path = {});
     std::optional<translate::Resolved> resolve_file(const std::filesystem::path& path, const Answerer& game,
                                                     bool may_translate);
+    // `previous` is null for a pipeline's first stage.
+    std::optional<translate::Resolved> finish(const translate::Resolved& stage, const translate::Resolved* previous,
+                                              ByteView state, bool may_translate);
     void save_figures();
 
     // `roots` are remembered. For none, it gives those of earlier calls that still exist.
@@ -74,6 +80,8 @@ private:
     translate::DefaultAnswers m_defaults;
     std::once_flag m_earlier_roots_added;
     precompile::History m_history{m_store};
+    precompile::InputsWriter m_inputs{m_store, m_history, m_setup.log()};
+    precompile::AddedSources m_added_sources;
     std::mutex m_saving_figures;
     std::atomic<bool> m_closing = false;
     std::optional<platform::WorkThread> m_pruner;

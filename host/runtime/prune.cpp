@@ -153,6 +153,34 @@ private:
         });
     }
 
+    // Returns the modules that no pipeline has, and that only replaced translators have made.
+    [[nodiscard]] std::unordered_set<Hash> modules_of_replaced_translators() const {
+        std::unordered_map<Hash, uint32_t> replaced_users;
+        for (const auto& [name, group] : m_groups) {
+            for (const Hash& content : group.replaced ? group.needs : std::vector<Hash>{}) {
+                ++replaced_users[content];
+            }
+        }
+        // A variant needs the module that it is compressed against, and is never the base of another.
+        const auto is_unused = [&](const auto& one) { return m_contents.at(one.first).users == one.second; };
+        std::vector<Hash> bases;
+        for (const auto& content : replaced_users) {
+            if (is_unused(content)) {
+                std::ranges::copy(m_contents.at(content.first).needs, std::back_inserter(bases));
+            }
+        }
+        for (const Hash& base : bases) {
+            ++replaced_users[base];
+        }
+        std::unordered_set<Hash> modules;
+        for (const auto& content : replaced_users) {
+            if (is_unused(content)) {
+                modules.insert(content.first);
+            }
+        }
+        return modules;
+    }
+
     void list_groups() {
         for_each(tables::pipelines, [&](const store::Key& key, uint64_t) {
             if (const auto description = m_store.get(key)) {
@@ -186,10 +214,13 @@ private:
         for_each(tables::prospects, [&](const store::Key& key, uint64_t bytes) {
             need(add_to_group(key.hash.short_form(), key, bytes).needs, key.hash);
         });
+        const std::unordered_set<Hash> old_modules = modules_of_replaced_translators();
+        const auto is_replaced = [&](const Hash& module) { return old_modules.contains(module); };
         const std::set<Hash> old_devices = replaced_devices(m_store, m_history);
         for_each(tables::parts, [&](const store::Key& key, uint64_t bytes) {
             const auto unit = read<vulkan::StoredBuildUnit>(key);
-            add_to_group(key.hash.short_form(), key, bytes).replaced = unit && old_devices.contains(unit->device);
+            add_to_group(key.hash.short_form(), key, bytes).replaced =
+                unit && (old_devices.contains(unit->device) || std::ranges::any_of(unit->unit.modules, is_replaced));
         });
         for_each(tables::step_results, [&](const store::Key& key, uint64_t bytes) {
             if (const auto result = read<store::StepResult>(key)) {

@@ -18,7 +18,7 @@ struct PruneOptions {
     std::function<bool()> stop; // Asked often; nothing is erased once it has said so.
 };
 
-// Erases what was replaced, then what was used least recently, but never a declared pipeline or its SPIR-V.
+// Erases what was replaced, then what was used least recently, but never a stored pipeline or its SPIR-V.
 // Returns how many entries it erased. Other threads and processes may use the cache meanwhile.
 uint64_t prune(store::Store& store, store::LruOrder& usage, const translate::Stages& stages,
                const PruneOptions& options);

@@ -5,6 +5,15 @@ target_link_libraries(bench_bare_loop PRIVATE host_runtime)
 add_executable(bench_ready ready.cpp)
 target_link_libraries(bench_ready PRIVATE preheat Vulkan::Vulkan)
 
+preheat_add_plugin(bench_emulator_translator emulator_translator.cpp)
+target_link_libraries(bench_emulator_translator PRIVATE console_core)
+set_target_properties(
+    bench_emulator_translator PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulator
+)
+add_executable(bench_emulator emulator.cpp)
+target_link_libraries(bench_emulator PRIVATE preheat console_core Vulkan::Vulkan)
+add_dependencies(bench_emulator bench_emulator_translator)
+
 set(demo ${PROJECT_SOURCE_DIR}/sdk/examples/demo)
 add_library(bench_null_driver MODULE null_driver.cpp)
 target_link_libraries(bench_null_driver PRIVATE Vulkan::Headers)

@@ -2,7 +2,7 @@
 // on both sides: every vkCmd function does nothing.
 //
 // Usage: bench_ready CACHE_FOLDER
-#include <preheat/frame.h>
+#include "embedding.hpp"
 
 #include <algorithm>
 #include <array>
@@ -18,13 +18,6 @@ constexpr uint32_t pipeline_count = 500;
 constexpr size_t asks = 5000; // A busy frame.
 constexpr size_t rounds = 201;
 
-void require(bool holds) {
-    if (!holds) {
-        std::fprintf(stderr, "bench_ready: %s\n", preheat_last_error());
-        std::exit(1);
-    }
-}
-
 PFN_vkVoidFunction without_commands(VkDevice device, const char* name) {
     return std::string_view{name}.starts_with("vkCmd") ? +[] {} : vkGetDeviceProcAddr(device, name);
 }
@@ -32,24 +25,6 @@ PFN_vkVoidFunction without_commands(VkDevice device, const char* name) {
 PFN_vkVoidFunction get_proc_addr(VkInstance instance, const char* name) {
     return std::string_view{name} == "vkGetDeviceProcAddr" ? reinterpret_cast<PFN_vkVoidFunction>(without_commands)
                                                            : vkGetInstanceProcAddr(instance, name);
-}
-
-preheat_device* attach(preheat_game* game) {
-    const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
-    const VkInstanceCreateInfo instance{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application};
-    preheat_gpu gpu{sizeof gpu, get_proc_addr, &application};
-    require(vkCreateInstance(&instance, nullptr, &gpu.instance) == VK_SUCCESS);
-    uint32_t count = 1;
-    vkEnumeratePhysicalDevices(gpu.instance, &count, &gpu.physical_device);
-    const float priority = 1;
-    const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
-    VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queue};
-    VkDevice handle = VK_NULL_HANDLE;
-    preheat_device* device = nullptr;
-    require(preheat_complete_device_info(game, &gpu, &info) == PREHEAT_OK &&
-            vkCreateDevice(gpu.physical_device, &info, nullptr, &handle) == VK_SUCCESS &&
-            preheat_attach(game, &gpu, &info, handle, &device) == PREHEAT_OK);
-    return device;
 }
 
 preheat_pipeline* ready_pipeline(preheat_game* game, preheat_device* device, uint32_t number) {
@@ -108,7 +83,7 @@ int main(int argc, char** argv) {
         .struct_size = sizeof options, .cache_dir = argc > 1 ? argv[1] : nullptr, .overrides = overrides.data()};
     preheat_game* game = nullptr;
     require(preheat_open(&options, &game) == PREHEAT_OK);
-    preheat_device* device = attach(game);
+    preheat_device* device = attach(game, get_proc_addr);
 
     std::mt19937_64 random{1};
     std::vector<uint64_t> hashes(pipeline_count);

@@ -17,6 +17,7 @@ import caches
 import recipes
 import replay_cost
 import scanning
+import updates
 from measure import Finished, Words, compare, delete_driver_data, expect, figures, report, run
 
 
@@ -301,6 +302,9 @@ class Bench:
     def translation_cache(self) -> None:
         caches.translation_cache(self.build, self.folder, self.programs, self.memory_mib, self.rounds)
 
+    def update(self) -> None:
+        updates.measure_update(self.build, self.folder, self.programs, self.rounds)
+
     def cache_scale(self) -> None:
         caches.ten_times(self.build, self.folder, self.programs, self.memory_mib, self.rounds)
 
@@ -319,6 +323,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "scanning": Bench.scanning,
     "cache": Bench.translation_cache,
     "cache-scale": Bench.cache_scale,
+    "update": Bench.update,
 }
 
 
@@ -327,7 +332,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}; by default all")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--materials", type=int, default=500)
-    parser.add_argument("--programs", type=int, default=47000, help="for cache; each has 5.58 variants on average")
+    parser.add_argument("--programs", type=int, default=47000, help="for cache and update")
     parser.add_argument("--memory-mib", type=int, default=256, help="for cache; lower it with --programs")
     parser.add_argument("--rounds", type=int, default=3, help="a figure is the median of this many")
     parser.add_argument("--light", action="store_true", help="light materials, to try this script without a GPU")

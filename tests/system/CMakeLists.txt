@@ -31,6 +31,12 @@ foreach(name embedding newer_vulkan draws scheduling swapping ready_path)
         NEEDS product test_layer swappable_1 swappable_2 sdk_draw_policy
     )
 endforeach()
+preheat_test(
+    updates
+    SOURCES updates_test.cpp
+    LIBRARIES system_support embedded_support console_linked_in
+    NEEDS product test_layer
+)
 add_dependencies(test_embedding preheat-minimal)
 set_target_properties(test_ready_path PROPERTIES ENABLE_EXPORTS ON)
 

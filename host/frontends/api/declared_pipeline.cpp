@@ -32,6 +32,7 @@ preheat_pipeline::preheat_pipeline(preheat_device& owner, api::SharedPipeline& c
 std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
     std::vector<runtime::Code> code;
     std::vector<Hash> programs;
+    std::vector<Hash> inputs;
     Cause cause = Cause::loaded;
     for (const auto& stage : m_stages) {
         const bool was_resolved = stage->peek() != nullptr;
@@ -41,6 +42,9 @@ std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
         }
         code.push_back(api::code_of(*resolved));
         programs.push_back(resolved->subject.program);
+        if (resolved->inputs) {
+            inputs.push_back(*resolved->inputs);
+        }
         cause = !was_resolved && resolved->translated_live ? Cause::translated : cause;
     }
     api::SharedPipeline* pipeline =
@@ -50,6 +54,9 @@ std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
     }
     const api::SharedPipeline::Properties& properties = pipeline->properties();
     facts = {properties.name, properties.is_stored, std::move(programs), properties.stores};
+    if (properties.is_stored && inputs.size() == code.size()) {
+        m_owner.owner.game->inputs().add_pipeline(std::move(m_draft), std::move(inputs), properties.name);
+    }
     m_target = pipeline;
     m_draft = Bytes{};
     m_stages.clear();

@@ -1,6 +1,7 @@
 #include "host/frontends/api/declared_pipelines.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/vulkan/pipelines/draft.hpp"
 #include "host/vulkan/pipelines/invariance.hpp"
 #include "host/vulkan/pipelines/layouts.hpp"
 #include "host/vulkan/pipelines/pipeline_kind.hpp"
@@ -114,21 +115,17 @@ std::optional<Bytes> DeclaredPipelines::draft(VkComputePipelineCreateInfo info) 
 }
 
 SharedPipeline* DeclaredPipelines::declare(ByteView draft, std::span<const Code> code, bool may_reflect) {
-    PlaceholderHandles placeholders;
-    const CreateInfo info = placeholders.read(draft);
-    auto stores = MemoryWrites::none;
-    for (VkPipelineShaderStageCreateInfo& stage : stages_of(info)) {
-        const Code& stage_code = code[unpack<size_t>(PlaceholderHandles::name_of(stage.module))];
-        const ShaderReflection* reflection = reflection_of(stage_code, may_reflect);
-        if (reflection == nullptr) {
+    std::vector<DraftStage> stages;
+    for (const Code& one : code) {
+        stages.push_back({one.module.hash, reflection_of(one, may_reflect)});
+        if (stages.back().reflection == nullptr) {
             return nullptr;
         }
-        const EntryPoint& entry = entry_point_of(*reflection, stage);
-        stage.module = placeholders.add<VkShaderModule>(stage_code.module.hash.view());
-        stage.pName = entry.name.c_str();
-        stores = std::max(stores, memory_writes_of(*reflection, entry));
     }
-    return &declare(PlaceholderHandles::describe(&info.as<VkBaseInStructure>()), code, stores);
+    auto stores = MemoryWrites::none;
+    const auto find_stage = [&](ByteView place) { return stages[unpack<size_t>(place)]; };
+    const Bytes description = complete_draft(draft, find_stage, &stores);
+    return &declare(description, code, stores);
 }
 
 SharedPipeline& DeclaredPipelines::declare(const Bytes& description, std::span<const Code> code, MemoryWrites stores) {

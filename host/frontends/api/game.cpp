@@ -1,10 +1,12 @@
-// <preheat/game.h>
+// <preheat/game.h> and <preheat/sources.h>
 #include "host/core/base/c_text.hpp"
+#include "host/core/base/packing.hpp"
 #include "host/core/plugins/abi.hpp"
 #include "host/frontends/api/boundary.hpp"
 #include "host/frontends/api/handles.hpp"
 
 #include <preheat/plugin.hpp>
+#include <preheat/sources.h>
 
 using namespace preheat;
 using namespace preheat::api;
@@ -176,22 +178,51 @@ preheat_status preheat_finish(preheat_game* game, const preheat_stage* stage, co
                               preheat_bytes state, preheat_stage** finished) {
     return guarded([&] {
         required(finished, "finished") = nullptr;
-        translate::Resolver& resolver = required(game, "game").game->resolver();
+        runtime::Game& owner = *required(game, "game").game;
         const auto unfinished = required(stage, "stage").stage;
         const auto before = previous != nullptr ? previous->stage : nullptr;
-        const auto finish = [&resolver, unfinished, before,
+        const auto finish = [&owner, unfinished, before,
                              bytes = Bytes{view(state)}](bool may_translate) -> std::optional<translate::Resolved> {
             const translate::Resolved* first = before ? before->get(may_translate) : nullptr;
             const translate::Resolved* second = unfinished->get(may_translate);
             if (second == nullptr || (before && first == nullptr)) {
                 return std::nullopt;
             }
-            return may_translate ? resolver.finish(*second, first, bytes)
-                                 : resolver.finish_stored(*second, first, bytes);
+            return owner.finish(*second, first, bytes, may_translate);
         };
         const bool resolved = unfinished->peek() != nullptr && (!before || before->peek() != nullptr);
         *finished = resolved ? new_stage(stage->program_kind, *finish(true))
                              : new_stage(stage->program_kind, hash_after(unfinished->request(), view(state)), finish);
+    });
+}
+
+preheat_status preheat_add_file(preheat_game* game, const preheat_file* file) {
+    return guarded([&] {
+        const preheat_file given = read_struct(&required(file, "file"));
+        const std::string name = text_of(given.name);
+        if (name.empty() || given.read == nullptr) {
+            refuse("`file` needs its name and its read function");
+        }
+        const Hash content = given.version.size != 0 ? hash_bytes(view(given.version)) : unique_id();
+        const auto read = [given, name](uint64_t offset, char* buffer, size_t size) {
+            if (size != 0 && given.read(given.context, offset, buffer, size) != PREHEAT_OK) {
+                fail("{}: the game cannot read {} bytes at byte {}", name, size, offset);
+            }
+            return size;
+        };
+        required(game, "game")
+            .game->added_sources()
+            .add({name, {hash_bytes(name), hash_of(name, given.size, content), given.size}, read});
+    });
+}
+
+preheat_status preheat_add_program(preheat_game* game, const preheat_program* program, const char* name) {
+    return guarded([&] {
+        const Program given = program_of(program);
+        runtime::Game& owner = *required(game, "game").game;
+        std::ignore = game->setup.translators().for_format(given.id.format);
+        owner.added_sources().add(
+            {given.id, Bytes{given.bytes}, name != nullptr ? name : translate::name_of(given.id)});
     });
 }
 

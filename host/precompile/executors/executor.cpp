@@ -12,13 +12,17 @@ vulkan::DeviceProfile LocalExecutor::open_device() {
     return m_builder->profile();
 }
 
-scan::Listing LocalExecutor::list(const std::filesystem::path& file) {
+scan::Listing LocalExecutor::list(const scan::File& file) {
     scan::Listing listing = m_scanner.list(file);
     return m_stop.stop_requested() ? throw FatalError{"stopped"} : std::move(listing);
 }
 
 Stage LocalExecutor::translate(const Program& program, const Answerer& answerer) {
     return translate::translate_for_storage(m_translators.for_format(program.id.format), program, answerer);
+}
+
+Stage LocalExecutor::finish(const FinishJob& job) {
+    return m_translators.for_format(job.format).finish(job.stage, job.previous ? &*job.previous : nullptr, job.state);
 }
 
 vulkan::ShaderReflection LocalExecutor::reflect(ByteView spirv) {

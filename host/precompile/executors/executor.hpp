@@ -18,6 +18,14 @@ struct GivenUp : Error {
     using Error::Error;
 };
 
+// The arguments of a translator's `finish`.
+struct FinishJob {
+    std::string format; // That of the stage's program, which selects the translator.
+    Stage stage;
+    std::optional<Stage> previous;
+    ByteView state;
+};
+
 // Runs the steps that hand a game's bytes to a translator or a driver. An Error is the failure of that one item. [any
 // thread]
 class Executor {
@@ -28,8 +36,9 @@ public:
     [[nodiscard]] virtual vulkan::DeviceProfile open_device() = 0;
     // The caller makes all its calls of list() for one work list inside `steps`.
     virtual void while_listing(const std::function<void()>& steps) { steps(); }
-    [[nodiscard]] virtual scan::Listing list(const std::filesystem::path& file) = 0;
+    [[nodiscard]] virtual scan::Listing list(const scan::File& file) = 0;
     [[nodiscard]] virtual Stage translate(const Program& program, const Answerer& answerer) = 0;
+    [[nodiscard]] virtual Stage finish(const FinishJob& job) = 0;
     [[nodiscard]] virtual vulkan::ShaderReflection reflect(ByteView spirv) = 0;
     // Returns the pipeline cache data. Call open_device() first.
     [[nodiscard]] virtual Bytes build(ByteView description, std::span<const vulkan::ModuleCode> modules,
@@ -58,8 +67,9 @@ public:
     LocalExecutor(const plugins::Translators& translators, OpenDevice open); // `translators` outlives this object.
 
     vulkan::DeviceProfile open_device() override;
-    scan::Listing list(const std::filesystem::path& file) override;
+    scan::Listing list(const scan::File& file) override;
     Stage translate(const Program& program, const Answerer& answerer) override;
+    Stage finish(const FinishJob& job) override;
     vulkan::ShaderReflection reflect(ByteView spirv) override;
     Bytes build(ByteView description, std::span<const vulkan::ModuleCode> modules,
                 vulkan::Libraries libraries) override;

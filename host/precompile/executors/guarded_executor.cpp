@@ -1,7 +1,6 @@
 #include "host/precompile/executors/guarded_executor.hpp"
 
 #include "host/core/base/packing.hpp"
-#include "host/core/platform/files.hpp"
 
 namespace preheat::precompile {
 
@@ -16,9 +15,9 @@ void GuardedExecutor::while_listing(const std::function<void()>& steps) {
     steps();
 }
 
-scan::Listing GuardedExecutor::list(const std::filesystem::path& file) {
+scan::Listing GuardedExecutor::list(const scan::File& file) {
     scan::Listing listing;
-    m_listing->run(hash_of(platform::file_state(file).version, scan::Scanner{m_translators}.identity()),
+    m_listing->run(hash_of(file.state().version, scan::Scanner{m_translators}.identity()),
                    [&] { listing = LocalExecutor::list(file); });
     return listing;
 }
@@ -27,6 +26,13 @@ Stage GuardedExecutor::translate(const Program& program, const Answerer& answere
     Stage stage;
     m_guard.run(hash_of(program.id, m_translators.for_format(program.id.format).identity()),
                 [&] { stage = LocalExecutor::translate(program, answerer); });
+    return stage;
+}
+
+Stage GuardedExecutor::finish(const FinishJob& job) {
+    Stage stage;
+    m_guard.run(hash_of(job, m_translators.for_format(job.format).identity()),
+                [&] { stage = LocalExecutor::finish(job); });
     return stage;
 }
 

@@ -10,8 +10,9 @@ public:
     GuardedExecutor(const plugins::Translators& translators, vulkan::PipelineBuilder& device, CrashGuard& guard);
 
     void while_listing(const std::function<void()>& steps) override;
-    scan::Listing list(const std::filesystem::path& file) override;
+    scan::Listing list(const scan::File& file) override;
     Stage translate(const Program& program, const Answerer& answerer) override;
+    Stage finish(const FinishJob& job) override;
     vulkan::ShaderReflection reflect(ByteView spirv) override;
     Bytes build(ByteView description, std::span<const vulkan::ModuleCode> modules,
                 vulkan::Libraries libraries) override;

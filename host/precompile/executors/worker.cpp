@@ -70,6 +70,8 @@ private:
                 channel.send(pack(Response::question, question));
                 return unpack<Answer>(channel.receive());
             }));
+        case Request::finish:
+            return pack(m_executor.finish(request.get<FinishJob>()));
         case Request::reflect:
             return pack(m_executor.reflect(request.get<ByteView>()));
         case Request::build: {

@@ -163,8 +163,8 @@ vulkan::DeviceProfile WorkerPool::open_device() {
     return profile;
 }
 
-scan::Listing WorkerPool::list(const std::filesystem::path& file) {
-    return std::move(list_some({file.string()}).at(0));
+scan::Listing WorkerPool::list(const scan::File& file) {
+    return std::move(list_some({file.path.string()}).at(0));
 }
 
 std::vector<scan::Listing> WorkerPool::list_some(const std::vector<std::string>& files) {
@@ -175,6 +175,11 @@ std::vector<scan::Listing> WorkerPool::list_some(const std::vector<std::string>&
 Stage WorkerPool::translate(const Program& program, const Answerer& answerer) {
     const Bytes request = pack(Request::translate, program);
     return unpack<Stage>(run("the translator", [&](const Slot& slot) { return slot.call(request, answerer); }));
+}
+
+Stage WorkerPool::finish(const FinishJob& job) {
+    const Bytes request = pack(Request::finish, job);
+    return unpack<Stage>(run("the translator", [&](const Slot& slot) { return slot.call(request); }));
 }
 
 vulkan::ShaderReflection WorkerPool::reflect(ByteView spirv) {

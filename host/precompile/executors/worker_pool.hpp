@@ -25,8 +25,9 @@ public:
     WorkerPool(const Settings& settings, const plugins::Translators& translators, const Log& log);
 
     vulkan::DeviceProfile open_device() override;
-    scan::Listing list(const std::filesystem::path& file) override;
+    scan::Listing list(const scan::File& file) override;
     Stage translate(const Program& program, const Answerer& answerer) override;
+    Stage finish(const FinishJob& job) override;
     vulkan::ShaderReflection reflect(ByteView spirv) override;
     Bytes build(ByteView description, std::span<const vulkan::ModuleCode> modules,
                 vulkan::Libraries libraries) override;

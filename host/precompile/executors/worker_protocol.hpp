@@ -12,6 +12,7 @@ enum class Request {
     open_device, // DeviceRequest, Options -> DeviceProfile
     list,        // paths -> a Listing of the first, and of as many more as a moment allows
     translate,   // Program -> Stage; it asks a Question for an Answer
+    finish,      // FinishJob -> Stage
     reflect,     // SPIR-V -> ShaderReflection
     build,       // description, modules, libraries -> the driver's data
     build_batch, // BuildUnits -> the driver's data of the first ones; it asks modules' hashes for their SPIR-V

@@ -116,4 +116,23 @@ bool History::merge(const Hash& subject, const HistoryEntry& more) {
     return is_new;
 }
 
+void History::copy(const Hash& from, const Hash& to) {
+    auto lock = loaded();
+    if (const auto found = m_uses.find(from); found != m_uses.end()) {
+        const HistoryEntry uses = found->second;
+        lock.unlock();
+        merge(to, uses);
+    }
+}
+
+void History::erase_pipelines(std::span<const Hash> pipelines) {
+    const auto lock = loaded();
+    std::vector<store::Key> keys;
+    for (const Hash& pipeline : pipelines) {
+        m_uses.erase(pipeline);
+        keys.insert(keys.end(), {{store::tables::pipelines, pipeline}, {store::tables::history, pipeline}});
+    }
+    m_store.backend()->erase(keys);
+}
+
 } // namespace preheat::precompile

@@ -63,6 +63,10 @@ public:
     void record(const Hash& subject, bool is_pipeline, const std::string& area);
     // Adds what `more` knows to the subject's entry. Returns true if the subject is new.
     bool merge(const Hash& subject, const HistoryEntry& more);
+    // Adds what is known of one subject to the entry of another.
+    void copy(const Hash& from, const Hash& to);
+    // Erases the entries of these pipelines, together with their descriptions.
+    void erase_pipelines(std::span<const Hash> pipelines);
 
 private:
     std::unique_lock<std::mutex> loaded();

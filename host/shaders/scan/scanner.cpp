@@ -27,7 +27,7 @@ public:
         : m_finders(finders), m_limits(limits), m_visit(visit), m_stop(stop),
           m_reader(limits, std::move(wanted), [this](const PlainFile& file) { search(file); }) {}
 
-    std::vector<std::string> run(const std::filesystem::path& file) {
+    std::vector<std::string> run(const File& file) {
         std::vector<std::string> problems = m_reader.read(file);
         if (m_visitor_failure) {
             std::rethrow_exception(m_visitor_failure);
@@ -135,7 +135,7 @@ Scanner::Scanner(const plugins::Translators& translators, const Limits& limits, 
     }
 }
 
-Listing Scanner::list(const std::filesystem::path& file) const {
+Listing Scanner::list(const File& file) const {
     std::map<uint64_t, std::vector<Find>> by_number;
     const Search::Visitor collect = [&](const PlainFile& plain, uint64_t offset, const Program& program) {
         by_number[plain.number].push_back({{plain.member, offset}, program.id});
@@ -157,7 +157,7 @@ Listing Scanner::list(const std::filesystem::path& file) const {
     return {std::move(finds), std::move(problems)};
 }
 
-std::vector<std::string> Scanner::read(const std::filesystem::path& file, std::span<const std::string> members,
+std::vector<std::string> Scanner::read(const File& file, std::span<const std::string> members,
                                        const Visitor& visit) const {
     if (members.empty()) {
         return {};

@@ -1,5 +1,6 @@
 #pragma once
 #include "host/core/plugins/translator.hpp"
+#include "host/shaders/scan/file.hpp"
 #include "host/shaders/scan/limits.hpp"
 
 #include <map>
@@ -40,12 +41,11 @@ public:
     explicit Scanner(const plugins::Translators& translators, const Limits& limits = {}, std::stop_token stop = {});
 
     // A problem with the file or a part of it is in the listing, and the scan goes on.
-    [[nodiscard]] Listing list(const std::filesystem::path& file) const;
+    [[nodiscard]] Listing list(const File& file) const;
     // Reads only these members of `file`, as list() named them, and visits their programs. Those of an entry that a
     // later one replaces are visited too, so choose them by their ids. An exception from `visit` passes through.
     // Returns the problems.
-    std::vector<std::string> read(const std::filesystem::path& file, std::span<const std::string> members,
-                                  const Visitor& visit) const;
+    std::vector<std::string> read(const File& file, std::span<const std::string> members, const Visitor& visit) const;
     // Gives the programs that list() would name in one member, but no more than two. Returns the problems.
     std::vector<std::string> read_member(const std::filesystem::path& file, const std::string& member,
                                          std::map<ProgramId, Bytes>& programs) const;

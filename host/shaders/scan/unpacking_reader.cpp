@@ -1,7 +1,6 @@
 #include "host/shaders/scan/unpacking_reader.hpp"
 
 #include "host/core/base/error.hpp"
-#include "host/core/platform/files.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
@@ -21,14 +20,15 @@ std::string without_extension(const std::string& name, std::string_view extensio
 
 } // namespace
 
-std::vector<std::string> UnpackingReader::read(const std::filesystem::path& file) {
-    m_path = file.string();
+std::vector<std::string> UnpackingReader::read(const File& file) {
+    m_path = file.path.string();
     try {
-        const platform::InputFile disk{file};
-        m_allowed_bytes = m_limits.unpacked_bytes + m_limits.unpacked_ratio * disk.size();
-        Input input{[&](uint64_t offset, char* buffer, size_t size) { return disk.read_at(offset, buffer, size); },
-                    Input::Access::any_order, disk.size()};
-        read(input, {.name = file.filename().string(), .path = m_path});
+        std::optional<platform::InputFile> disk;
+        const uint64_t size = file.read ? file.state().size : disk.emplace(file.path).size();
+        m_allowed_bytes = m_limits.unpacked_bytes + m_limits.unpacked_ratio * size;
+        Input input{disk ? std::bind_front(&platform::InputFile::read_at, &*disk) : file.read, Input::Access::any_order,
+                    size};
+        read(input, {.name = file.path.filename().string(), .path = m_path});
     } catch (const Error& error) {
         add_problem(error.what());
     } catch (const Stop&) {

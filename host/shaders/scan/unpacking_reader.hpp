@@ -1,5 +1,6 @@
 #pragma once
 #include "host/shaders/scan/archive_reader.hpp"
+#include "host/shaders/scan/file.hpp"
 #include "host/shaders/scan/limits.hpp"
 
 #include <filesystem>
@@ -20,7 +21,7 @@ struct PlainFile {
     uint64_t number = 0; // This tells it from every other file that is visited, also from one of the same name.
 };
 
-// Reads one file on disk once, unpacks all archives in it, and visits each plain file.
+// Reads one file once, unpacks all archives in it, and visits each plain file.
 class UnpackingReader {
 public:
     // A visitor throws this to end the reading.
@@ -34,7 +35,7 @@ public:
         : m_limits(limits), m_wanted(std::move(wanted)), m_ignores_case(ignores_case), m_visit(std::move(visit)) {}
 
     // Returns the problems.
-    std::vector<std::string> read(const std::filesystem::path& file);
+    std::vector<std::string> read(const File& file);
 
     // Says that the file which is being visited is of use.
     void take();

@@ -1,7 +1,6 @@
 #include "host/shaders/translate/resolver.hpp"
 
 #include "host/core/base/error.hpp"
-#include "host/core/base/packing.hpp"
 #include "host/shaders/translate/question_recorder.hpp"
 
 namespace preheat::translate {
@@ -9,26 +8,19 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// As `preheat scan` shows it.
-std::string name_of(const ProgramId& program) {
-    return format("{} {} program {}", program.format, stage_name(program.stage), program.hash().hex());
-}
-
 Resolved not_stored(const Subject& subject, Stage stage) {
     const StageId id = id_of(stage);
     return {subject, id, std::make_shared<Stage>(std::move(stage)), false, true};
 }
 
-store::Key finished_key(const Resolved& stage, const Resolved* previous, ByteView state) {
-    const auto previous_id = previous != nullptr ? std::optional{previous->id} : std::nullopt;
-    return {store::tables::finished, hash_of(stage.subject.translator->identity(), stage.id, previous_id, state)};
+FinishRequest finish_request(const Resolved& stage, const Resolved* previous, ByteView state) {
+    return {stage.subject, stage.id, previous != nullptr ? std::optional{previous->id} : std::nullopt, state};
 }
 
 } // namespace
 
-Resolver::Resolver(const Translations& translations, store::Store& store, store::LruOrder& usage, const Log& log,
-                   const Settings& settings)
-    : m_translations(translations), m_store(store), m_usage(usage), m_log(log), m_settings(settings) {}
+Resolver::Resolver(const Translations& translations, store::LruOrder& usage, const Log& log, const Settings& settings)
+    : m_translations(translations), m_usage(usage), m_log(log), m_settings(settings) {}
 
 std::optional<Resolved> Resolver::find(const Subject& subject, const Answerer& game,
                                        std::optional<Mismatch>& mismatch) const {
@@ -137,10 +129,9 @@ std::optional<Resolved> Resolver::finish_stored(const Resolved& stage, const Res
     if (!stage.subject.translator->finishes()) {
         return stage;
     }
-    if (const auto stored = stage.stored ? m_store.get(finished_key(stage, previous, state)) : std::nullopt) {
-        const StageId id = unpack<Finished>(*stored).id;
-        if (auto found = m_translations.stages().get(id)) {
-            return Resolved{stage.subject, id, std::move(found), true, stage.translated_live};
+    if (const auto id = stage.stored ? m_translations.find(finish_request(stage, previous, state)) : std::nullopt) {
+        if (auto found = m_translations.stages().get(*id)) {
+            return Resolved{stage.subject, *id, std::move(found), true, stage.translated_live};
         }
     }
     return std::nullopt;
@@ -156,8 +147,7 @@ Resolved Resolver::finish(const Resolved& stage, const Resolved* previous, ByteV
                                                        previous != nullptr ? previous->stage.get() : nullptr, state));
     finished.stored = stage.stored && (previous == nullptr || previous->stored) && may_keep_finished(subject.root);
     if (finished.stored) {
-        m_translations.stages().put(finished.id, *finished.stage, stage.id.module);
-        m_store.put(finished_key(stage, previous, state), pack(Finished{subject.root.short_form(), finished.id}));
+        m_translations.keep(finish_request(stage, previous, state), finished.id, *finished.stage);
     }
     return finished;
 }

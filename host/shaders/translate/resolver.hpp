@@ -13,6 +13,7 @@ struct Resolved {
     std::shared_ptr<const Stage> stage;
     bool stored = true; // If not, nothing that is made from it is stored either.
     bool translated_live = false;
+    std::optional<Hash> inputs; // Its key in the table `stage_inputs`, which the caller sets if it keeps them.
 };
 
 // Turns a game's programs into stages. It returns a stored stage only if the game still gives every answer that made
@@ -27,8 +28,7 @@ public:
     };
 
     // All but `settings` outlive this object.
-    Resolver(const Translations& translations, store::Store& store, store::LruOrder& usage, const Log& log,
-             const Settings& settings);
+    Resolver(const Translations& translations, store::LruOrder& usage, const Log& log, const Settings& settings);
 
     [[nodiscard]] Resolved resolve(const Program& program, const Answerer& game);
     // `previous` is null for a pipeline's first stage.
@@ -49,7 +49,6 @@ private:
     [[nodiscard]] bool may_keep_finished(const Hash& root);
 
     const Translations& m_translations;
-    store::Store& m_store;
     store::LruOrder& m_usage;
     const Log& m_log;
     const Settings m_settings;

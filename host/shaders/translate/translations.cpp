@@ -6,6 +6,14 @@
 #include <algorithm>
 
 namespace preheat::translate {
+namespace {
+
+store::Key key_of(const FinishRequest& request) {
+    return {store::tables::finished,
+            hash_of(request.subject.translator->identity(), request.stage, request.previous, request.state)};
+}
+
+} // namespace
 
 Translations::Translations(const plugins::Translators& translators, store::Store& store, store::LruOrder& usage,
                            uint64_t memory_budget_bytes)
@@ -47,6 +55,20 @@ bool Translations::keep(const Subject& subject, std::vector<Step> steps, const S
     m_records.learn(subject.root, {std::move(steps), pack(id)});
     m_usage.note(subject.root);
     return true;
+}
+
+std::optional<StageId> Translations::find(const FinishRequest& request) const {
+    const auto stored = m_store.get(key_of(request));
+    return stored ? std::optional{unpack<Finished>(*stored).id} : std::nullopt;
+}
+
+void Translations::keep(const FinishRequest& request, const StageId& id, const Stage& finished) const {
+    m_stages.put(id, finished, request.stage.module);
+    m_store.put(key_of(request), pack(Finished{request.subject.root.short_form(), id}));
+}
+
+std::string name_of(const ProgramId& program) {
+    return format("{} {} program {}", program.format, stage_name(program.stage), program.hash().hex());
 }
 
 bool survives_storage(const plugins::Translator& translator, const Stage& stage) {

@@ -26,6 +26,14 @@ struct Subject {
     Hash program;
 };
 
+// All that the result of `finish` depends on.
+struct FinishRequest {
+    Subject subject;
+    StageId stage;
+    std::optional<StageId> previous;
+    ByteView state;
+};
+
 // The stored translations: records, and the stages that they lead to. [any thread]
 class Translations {
 public:
@@ -33,7 +41,7 @@ public:
     Translations(const plugins::Translators& translators, store::Store& store, store::LruOrder& usage,
                  uint64_t memory_budget_bytes);
 
-    // Throws an Error if no translator takes the program.
+    // Throws an Error if no translator takes the program, or that translator is unavailable.
     [[nodiscard]] Subject subject(const ProgramId& program) const;
 
     struct Found {
@@ -47,6 +55,10 @@ public:
     bool keep(const Subject& subject, std::vector<Step> steps, const Stage& stage,
               std::optional<uint32_t> learning_limit = std::nullopt) const;
 
+    // These two do the same for the results of `finish`.
+    [[nodiscard]] std::optional<StageId> find(const FinishRequest& request) const;
+    void keep(const FinishRequest& request, const StageId& id, const Stage& finished) const;
+
     [[nodiscard]] const Stages& stages() const { return m_stages; }
 
 private:
@@ -57,6 +69,9 @@ private:
     Stages m_stages;
     mutable std::vector<std::once_flag> m_version_noted; // One for each translator.
 };
+
+// Names a program as `preheat scan` shows it.
+std::string name_of(const ProgramId& program);
 
 // Translates, and throws an Error if the translator's data does not give the same SPIR-V again.
 Stage translate_for_storage(const plugins::Translator& translator, const Program& program, const Answerer& answerer);
