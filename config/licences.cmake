@@ -44,10 +44,12 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_
 set(demos_own "${own}")
 
 # What is linked into the command and the plugins, and into the sample game.
-set(linked_in libboost1.*[0-9]-dev libcli11-dev libfmt-dev libspdlog-dev libsqlite3-dev libxxhash-dev libzstd-dev)
+set(linked_in libboost1.*[0-9]-dev libcli11-dev libfmt-dev libsodium-dev libspdlog-dev libsqlite3-dev libxxhash-dev
+              libzstd-dev)
 set(linked_into_demo libboost1.*[0-9]-dev libcli11-dev libglm-dev libstb-dev)
 if(PREHEAT_HAS_OWN_LIBRARIES)
-    preheat_append_own_licences(own glslang spirv-cross spirv-headers spirv-tools vulkan-headers vkd3d text-of-LGPL-2.1)
+    preheat_append_own_licences(own curl glslang spirv-cross spirv-headers spirv-tools vulkan-headers vkd3d text-of-LGPL-2.1)
+    list(APPEND linked_in libssl-dev)
     preheat_append_own_licences(demos_own spirv-headers vulkan-headers)
 else()
     list(APPEND linked_in glslang-dev libspirv-cross-c-shared-dev libvulkan-dev spirv-headers spirv-tools*)
@@ -65,13 +67,14 @@ endif()
 preheat_licence(preheat "${own}" ${linked_in})
 preheat_licence(preheat-demo "${demos_own}" ${linked_into_demo})
 
-# The shared libraries: libcrypto, libarchive, and what those need.
+# The shared libraries: libcrypto, libssl, libarchive, and what those need.
 foreach(library libacl libarchive libbz2 liblz4 liblzma libnettle libxml2 libxxhash libzstd)
     preheat_licence(${library} "" ${library}*)
 endforeach()
 preheat_licence(libcrypto "" libssl3*)
 preheat_licence(libicudata "" libicu[0-9]*)
 preheat_licence(libicuuc "" libicu[0-9]*)
+preheat_licence(libssl "" libssl3*)
 preheat_licence(libz "" zlib1g)
 
 file(MAKE_DIRECTORY ${licences})

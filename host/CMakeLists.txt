@@ -12,6 +12,7 @@ set(order
     runtime
     runtime/device
     tools/files
+    tools/download,tools/signature
     tools/deploy,tools/fossilize,tools/plugin_check,tools/recipe,tools/report
     tools/bundle,tools/launcher
     frontends/api,frontends/cli,frontends/layer
@@ -54,6 +55,17 @@ function(preheat_host_folder)
         target_link_libraries(host_${folder} PUBLIC host_${used})
     endforeach()
 endfunction()
+
+# Loading OpenSSL's shared libraries would take a millisecond at each start of the command, and so of each game.
+if(PREHEAT_HAS_OWN_LIBRARIES AND NOT WIN32)
+    find_package(OpenSSL 3 REQUIRED)
+    preheat_find_static(crypto libcrypto)
+    preheat_find_static(ssl libssl)
+    list(REMOVE_ITEM crypto_STATIC_LIBRARIES crypto)
+    set_target_properties(OpenSSL::Crypto PROPERTIES IMPORTED_LOCATION ${crypto_ARCHIVE})
+    target_link_libraries(OpenSSL::Crypto INTERFACE ${crypto_STATIC_LIBRARIES})
+    set_target_properties(OpenSSL::SSL PROPERTIES IMPORTED_LOCATION ${ssl_ARCHIVE})
+endif()
 
 set(earlier_folders)
 foreach(peers IN LISTS order)

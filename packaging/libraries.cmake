@@ -1,4 +1,4 @@
-# The Vulkan and SPIR-V headers and the shader libraries. They are taken from PREHEAT_LIBRARIES, which
+# The Vulkan and SPIR-V headers, the shader libraries and libcurl. They are taken from PREHEAT_LIBRARIES, which
 # packaging/libraries/install fills, and otherwise from the system. Versions that are too old are refused.
 include(${CMAKE_CURRENT_LIST_DIR}/libraries_folder.cmake)
 set(PREHEAT_HAS_OWN_LIBRARIES OFF)
@@ -10,7 +10,7 @@ endif()
 if(EXISTS ${PROJECT_BINARY_DIR}/CMakeCache.txt AND NOT "${CMAKE_PREFIX_PATH}" STREQUAL "${PREHEAT_SEARCHED_PREFIXES}")
     foreach(found Vulkan_INCLUDE_DIR VULKAN_REGISTRY SPIRV_HEADERS SPIRV_GRAMMAR SPIRV-Tools_DIR SPIRV-Tools-opt_DIR
                   SPIRV-Tools-link_DIR glslang_DIR spirv_cross_core_DIR vkd3d-shader_ARCHIVE
-                  __pkg_config_checked_vkd3d-shader)
+                  __pkg_config_checked_vkd3d-shader __pkg_config_checked_libcurl)
         unset(${found} CACHE)
     endforeach()
 endif()
@@ -70,6 +70,9 @@ if(spirv_cross_core_FOUND)
     endif()
 endif()
 preheat_require("SPIRV-Cross' C API (0.64 is that of SPIRV-Cross 1.4.304)" "${spirv_cross_version}" 0.64)
+
+preheat_check_module(curl libcurl)
+preheat_require(libcurl "${curl_VERSION}" 7.87)
 
 preheat_check_module(vkd3d libvkd3d-shader)
 if(vkd3d_FOUND)

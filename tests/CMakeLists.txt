@@ -58,6 +58,8 @@ foreach(
     layer
     system
     plugins/redis
+    host/tools/download
+    host/tools/signature
     host/tools/fossilize
     host/tools/recipe
     host/tools/deploy

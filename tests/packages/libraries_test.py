@@ -18,6 +18,7 @@ LOWEST = {
     "glslang": "15.1.0",
     "SPIRV-Cross": "0.64",
     "vkd3d-shader": "1.14",
+    "libcurl": "7.87",
 }
 TOO_OLD = {
     "Vulkan headers": "1.4.340",
@@ -26,6 +27,7 @@ TOO_OLD = {
     "glslang": "15.0.0",
     "SPIRV-Cross": "0.63",
     "vkd3d-shader": "1.2",
+    "libcurl": "7.86.0",
 }
 
 
@@ -63,7 +65,7 @@ class Configuring(InFolder):
         )
         for name in ("spirv.h", "spirv.core.grammar.json"):
             self.write(f"{prefix}/include/spirv/unified1/{name}", "")
-        for module, name in (("SPIRV-Tools", "SPIRV-Tools"), ("libvkd3d-shader", "vkd3d-shader")):
+        for module, name in (("SPIRV-Tools", "SPIRV-Tools"), ("libvkd3d-shader", "vkd3d-shader"), ("libcurl",) * 2):
             self.write(f"{prefix}/lib/pkgconfig/{module}.pc", f"Name: a\nDescription: a\nVersion: {versions[name]}\n")
         for package in ("SPIRV-Tools", "SPIRV-Tools-opt", "SPIRV-Tools-link", "glslang"):
             self.write(f"{prefix}/lib/cmake/{package}/{package}Config.cmake", "")
@@ -90,7 +92,7 @@ class Configuring(InFolder):
         return self.attempt("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.folder}/system", *options)
 
     def test_a_distributions_libraries_are_taken_if_they_are_new_enough(self) -> None:
-        newer = dict(zip(LOWEST, ("1.5.0", "2.0.1", "2026.4.1", "16.0.0", "1.0", "2.1"), strict=True))
+        newer = dict(zip(LOWEST, ("1.5.0", "2.0.1", "2026.4.1", "16.0.0", "1.0", "2.1", "8.0.1"), strict=True))
         for versions in (LOWEST, newer):
             self.lay_out("system", versions)
             result = self.configure()

@@ -1,7 +1,7 @@
 preheat_host_folder(
     OBJECTS
     SOURCES background_precompile.cpp background_process.cpp build.cpp bundle.cpp cache.cpp check.cpp deploy.cpp
-            doctor.cpp driver_probe.cpp
+            doctor.cpp download_progress.cpp driver_probe.cpp
             main.cpp output.cpp precompile.cpp progress.cpp report.cpp run.cpp
             run_summary.cpp scan.cpp settings.cpp status.cpp summary.cpp workers.cpp
     USES bundle deploy fossilize launcher plugin_check recipe report runtime

@@ -40,6 +40,19 @@ target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM)
 describe_module(libzstd 1.5.4 zstd)
 install_licence(libzstd LICENSE)
 
+# Its own build needs autoconf. Without a configuration it uses portable C.
+set(sodium ${SOURCES}/libsodium/src/libsodium)
+file(GLOB_RECURSE sodium_sources ${sodium}/*.c)
+add_library(sodium STATIC ${sodium_sources})
+target_include_directories(sodium PRIVATE ${sodium}/include/sodium ${SOURCES}/libsodium/builds/msvc)
+target_compile_definitions(sodium PRIVATE CONFIGURED=1 SODIUM_STATIC NATIVE_LITTLE_ENDIAN HAVE_TI_MODE)
+target_compile_options(sodium PRIVATE -fno-strict-aliasing -fno-strict-overflow)
+install_library(sodium)
+install(DIRECTORY ${sodium}/include/ DESTINATION include FILES_MATCHING PATTERN *.h)
+install(FILES ${SOURCES}/libsodium/builds/msvc/version.h DESTINATION include/sodium)
+describe_module(libsodium 1.0.18 sodium)
+install_licence(libsodium LICENSE)
+
 plain_library(z zlib SOURCES *.c HEADERS zlib.h zconf.h)
 install_licence(zlib LICENSE)
 

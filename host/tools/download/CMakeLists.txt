@@ -1,0 +1,7 @@
+preheat_host_folder(SOURCES client.cpp transfer.cpp url.cpp USES files)
+pkg_check_modules(libcurl REQUIRED IMPORTED_TARGET libcurl)
+target_compile_definitions(host_download PRIVATE CURL_STATICLIB)
+target_link_libraries(host_download PRIVATE PkgConfig::libcurl)
+if(PREHEAT_HAS_OWN_LIBRARIES AND NOT WIN32)
+    target_link_libraries(PkgConfig::libcurl INTERFACE OpenSSL::SSL)
+endif()

@@ -1,0 +1,1 @@
+preheat_test(signature SOURCES signature_test.cpp LIBRARIES host_signature)
