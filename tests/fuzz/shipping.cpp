@@ -140,7 +140,9 @@ bool bundle_manifest(ByteView input) {
     require(archive_write_close(writer.get()) == ARCHIVE_OK, "the target can write its archive");
 
     bundle::Bundle bundle;
-    if (!accepts([&] { bundle = bundle::verify_bundle(scratch_file("a.tar", tar.substr(0, size))); })) {
+    if (!accepts([&] {
+            bundle = bundle::verify_bundle(bundle::local_bundle(scratch_file("a.tar", tar.substr(0, size))));
+        })) {
         return false;
     }
     require(bundle.files.size() == 3 && bundle.files.at(bundled_path) == entry_of_bytes("a"),

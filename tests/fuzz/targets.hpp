@@ -20,6 +20,7 @@ std::vector<Target> stored_targets();
 std::vector<Target> pipeline_targets();
 std::vector<Target> ini_targets();
 std::vector<Target> shipping_targets();
+std::vector<Target> signature_targets();
 
 inline void require(bool holds, const char* promise) {
     if (!holds) {

@@ -4,12 +4,15 @@
 #include "host/core/config/host_settings.hpp"
 #include "host/core/platform/terminal.hpp"
 #include "host/frontends/cli/commands.hpp"
+#include "host/frontends/cli/download_progress.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/workers.hpp"
 #include "host/precompile/executors/worker_connection.hpp"
 #include "host/precompile/executors/worker_protocol.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/game.hpp"
+#include "host/tools/download/client.hpp"
+#include "host/tools/download/url.hpp"
 
 #include <boost/json/value.hpp>
 
@@ -58,6 +61,13 @@ private:
     std::list<Worker> m_idle;
 };
 
+void download_tool(const recipe::Tool& tool, const std::filesystem::path& file) {
+    print_stderr(format("downloading the tool {} from {}", tool.name, download::shown_url(tool.url)));
+    const DownloadProgress progress{tool.name};
+    download::Client{}.get_file(
+        tool.url, file, {.max_bytes = recipe::max_tool_download_bytes, .progress = std::ref(progress)}, tool.pin);
+}
+
 recipe::Built build(const Options& options, const runtime::Setup& setup) {
     using Mode = recipe::BuildOptions::Mode;
     TranslationWorkers workers{options, setup};
@@ -83,7 +93,9 @@ recipe::Built build(const Options& options, const runtime::Setup& setup) {
              [&](const std::string& name) { return setup.translators().for_format(name).identity(); },
          .translate = std::bind_front(&TranslationWorkers::translate, &workers),
          .tell = tell,
-         .progress = show_progress});
+         .progress = show_progress,
+         .downloads_folder = downloads_folder(setup.cache_folder()),
+         .download = options.download ? download_tool : nullptr});
 }
 
 void keep_cache_in_limit(const runtime::Setup& setup) {

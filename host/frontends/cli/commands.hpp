@@ -30,11 +30,13 @@ struct Options {
     std::vector<std::string> parameters; // "NAME=VALUE"
     bool reuse = false;
     bool update = false;
+    bool download = false;
 
     std::filesystem::path runtime;
     bool enable = false;
     bool rollback = false;
     std::optional<std::string> sha256;
+    std::optional<std::string> key; // A key's file, or a public key itself.
     bool allow_downgrade = false;
     std::string set_name;
 
@@ -63,6 +65,7 @@ Command deploy_products;
 Command create_bundle;
 Command verify_bundle;
 Command install_bundle;
+Command list_bundles;
 Command remove_bundle;
 
 // It ends the process as the game has ended. It makes its own Setup, whose open files the game must not inherit.

@@ -1,8 +1,14 @@
 #pragma once
 #include <cstdint>
+#include <filesystem>
 #include <string>
 
 namespace preheat::cli {
+
+// Returns the folder for downloads, which all games share. No game's name starts with a dot.
+inline std::filesystem::path downloads_folder(const std::filesystem::path& games_cache_folder) {
+    return absolute(games_cache_folder).parent_path() / ".downloads";
+}
 
 // Shows at a terminal how far a download has come, and removes that line when it is destroyed. Pass it with std::ref
 // as download::Options::progress.

@@ -131,7 +131,8 @@ public:
             }
             setup.start_log([](Log::Level, const std::string& line) { print_stderr(line); });
             // These commands repair a bad configuration or report it.
-            const std::array tolerant{set_setting, install_bundle, remove_bundle, verify_bundle, run_doctor};
+            const std::array tolerant{set_setting,   install_bundle, list_bundles,
+                                      remove_bundle, verify_bundle,  run_doctor};
             if (std::ranges::count(tolerant, m_command) == 0 && !setup.problems().empty()) {
                 report_failure(setup.problems(), m_options.json);
                 return wrong_call;
@@ -275,6 +276,8 @@ private:
             ->check(CLI::Range(1, 256));
         build->add_flag("--reuse", m_options.reuse, "Build nothing; fail unless the output is current")
             ->excludes(build->add_flag("--update", m_options.update, "Run only the steps whose inputs have changed"));
+        build->add_flag("--download", m_options.download, "Fetch the pinned tools that are missing and have a URL")
+            ->excludes("--reuse");
 
         CLI::App* deploy =
             add(m_app, "deploy", "Verify a build's products and copy them into a game's folder", deploy_products);
@@ -291,15 +294,21 @@ private:
                                create_bundle);
         add_path(*create, "SET", "The set file");
         create->add_option("--output", m_options.output, "The archive to write")->type_name("FILE")->required();
+        const auto keep_key = [this](const std::string& key) { m_options.key = key; };
+        create->add_option_function<std::string>("--key", keep_key, "The secret key that signs it, into FILE.minisig")
+            ->type_name("KEY");
         CLI::App* verify = add(*bundle, "verify", "Check every file of a bundle", verify_bundle);
         CLI::App* install = add(*bundle, "install", "Verify a bundle, and install its set", install_bundle);
         install->add_flag("--allow-downgrade", m_options.allow_downgrade, "Replace a newer version of the set");
         for (CLI::App* command : {verify, install}) {
-            add_path(*command, "FILE", "The bundle");
+            add_path(*command, "FILE", "The bundle, or its URL");
+            command->add_option_function<std::string>("--key", keep_key, "The public key that must have signed it")
+                ->type_name("KEY.pub");
             const auto keep = [this](const std::string& hash) { m_options.sha256 = hash; };
             command->add_option_function<std::string>("--sha256", keep, "The hash that was published for it")
                 ->type_name("HASH");
         }
+        add(*bundle, "list", "List the installed sets", list_bundles);
         add(*bundle, "remove", "Remove an installed set", remove_bundle)
             ->add_option("NAME", m_options.set_name)
             ->required();

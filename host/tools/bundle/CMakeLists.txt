@@ -1,5 +1,6 @@
 preheat_host_folder(
-    SOURCES bundle.cpp contents.cpp create_bundle.cpp install_files.cpp set_file.cpp unshippable.cpp
-    USES files plugins recipe scan
+    SOURCES bundle.cpp bundle_file.cpp contents.cpp create_bundle.cpp install_files.cpp installed_sets.cpp set_file.cpp
+            unshippable.cpp
+    USES download files plugins recipe scan signature
 )
 target_link_libraries(host_bundle PRIVATE Boost::json PkgConfig::libarchive)

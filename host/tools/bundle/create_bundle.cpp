@@ -168,6 +168,10 @@ private:
                 "file", format("its tool \"{}\" is found on PATH, and a bundle takes only pinned ones.", tool.name));
         }
         const Part* listed = find_part(m_set.tools, tool.name);
+        // Players download such a tool, so the distributor need not have the right to pass it on.
+        if (listed == nullptr && !tool.url.empty()) {
+            return;
+        }
         if (listed == nullptr) {
             recipe_part.section.refuse_key(
                 "file", format("its tool \"{0}\" has no licence. Add [tool.{0}] with the key licence.", tool.name));
@@ -222,11 +226,25 @@ Contents contents_of(const SetFile& set) {
     return contents;
 }
 
+// A key that is kept among a recipe's sources would be published with them.
+signature::SecretKey key_outside(const Contents& contents, const fs::path& key_file) {
+    const signature::SecretKey key = signature::read_secret_key(key_file);
+    const files::Sha256 sha256 = files::entry_of_file(key_file).sha256;
+    for (const auto& [path, source] : contents.sources()) {
+        if (contents.manifest().at(path).sha256 == sha256) {
+            fail("{}: is the secret key, and a bundle must not hold that.", source.string());
+        }
+    }
+    return key;
+}
+
 } // namespace
 
-Bundle create_bundle(const fs::path& set_file, const fs::path& output) {
+Bundle create_bundle(const fs::path& set_file, const fs::path& output, const std::optional<fs::path>& secret_key_file) {
     const Contents contents = contents_of(read_set_file(set_file));
-    const auto is_output = [&](const auto& source) { return files::lies_in(source.second, output); };
+    const auto is_output = [&](const auto& source) {
+        return files::lies_in(source.second, output) || files::lies_in(source.second, signature_file_of(output));
+    };
     if (is_directory(output) || files::lies_in(set_file, output) ||
         std::ranges::any_of(contents.sources(), is_output)) {
         refuse("--output: {} is a folder, or a file that the bundle is made from.", output.string());
@@ -234,10 +252,17 @@ Bundle create_bundle(const fs::path& set_file, const fs::path& output) {
     if (const std::string kind = config::lower(output.extension().string()); kind != ".zst" && kind != ".zip") {
         refuse("--output: {}: a bundle's name ends in .tar.zst or .zip.", output.string());
     }
+    const auto key = secret_key_file ? std::optional{key_outside(contents, *secret_key_file)} : std::nullopt;
     const files::Publication publication{output};
     const fs::path draft = publication.scratch_folder() / output.filename();
     contents.pack(draft);
-    Bundle bundle = verify_bundle(draft);
+    Bundle bundle = verify_bundle(local_bundle(draft));
+    if (key) {
+        platform::write_file_atomically(signature_file_of(output), sign_archive(draft, bundle.name, *key).file_text());
+        bundle.key = key->public_key();
+    } else if (std::error_code ignored; is_regular_file(signature_file_of(output), ignored)) {
+        platform::remove_tree(signature_file_of(output));
+    }
     publication.replace_with_file(draft);
     return bundle;
 }

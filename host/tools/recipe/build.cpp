@@ -42,6 +42,7 @@ public:
         }
         m_built.logs = logs_folder(context.cache_folder) /
                        format("{}-{}", m_recipe.name, hash_bytes(m_output.string()).hex().substr(0, 8));
+        find_downloads(m_recipe, context.downloads_folder, context.download);
     }
 
     Built reuse() {
@@ -234,7 +235,7 @@ private:
 
     const BuildOptions& m_options;
     const BuildContext& m_context;
-    const Recipe m_recipe;
+    Recipe m_recipe;
     const Plan m_plan;
     const InputPaths m_inputs;
     const fs::path m_output;

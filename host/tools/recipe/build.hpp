@@ -1,5 +1,6 @@
 #pragma once
 #include "host/tools/recipe/step_runner.hpp"
+#include "host/tools/recipe/tool_download.hpp"
 
 namespace preheat::recipe {
 
@@ -28,6 +29,8 @@ struct BuildContext {
     Translate translate;
     std::function<void(const std::string& line)> tell;             // Why it builds, and that it waits.
     std::function<void(size_t steps_done, size_t steps)> progress; // [any thread]
+    std::filesystem::path downloads_folder;
+    DownloadTool download; // Empty unless the user allows downloads.
 };
 
 struct Built {

@@ -4,6 +4,7 @@
 #include "host/core/config/ini.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/platform/files.hpp"
+#include "host/tools/download/url.hpp"
 #include "host/tools/files/relative_path.hpp"
 
 #include <algorithm>
@@ -58,9 +59,21 @@ Input read_input(const Section& section) {
 }
 
 Tool read_tool(const Section& section) {
-    section.allow_only({"file", "archive", "sha256", "program", "probe"});
+    section.allow_only({"file", "archive", "url", "sha256", "program", "probe"});
     Tool tool{.name = name_of(section), .probe = section.list("probe")};
     const std::vector<files::Sha256> pins = pins_of(section);
+    if (section.has("url")) {
+        tool.url = section.at_key("url", [text = section.text("url")] { return download::checked_url(text); });
+        if (!section.has("file") && !section.has("archive")) {
+            section.refuse_key("url", "add the key archive or file, with the name that the download would have in the "
+                                      "recipe's folder.");
+        }
+    }
+    for (const char* key : {"file", "archive"}) {
+        if (download::is_url(section.text(key))) {
+            section.refuse_key(key, "it is a path in the recipe's folder. Give the URL in the key url.");
+        }
+    }
     if (section.has("file")) {
         if (section.has("archive") || section.has("program")) {
             section.refuse_key("file", "a pinned file is the program itself, and has no archive.");

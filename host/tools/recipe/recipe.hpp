@@ -23,6 +23,9 @@ struct Tool {
     files::Sha256 pin;   // Of `file`.
     std::string program; // Its path in the archive, the pinned file's name, or its name on PATH.
     std::vector<std::string> probe;
+    std::string url; // Where `file` can be downloaded, or empty.
+    // Stands in for `file` if the recipe's folder lacks that. Only find_downloads() sets it.
+    std::filesystem::path downloaded;
 
     [[nodiscard]] bool is_pinned() const { return origin != Origin::search_path; }
 };

@@ -64,7 +64,8 @@ files::Facts ToolSet::examine(const Recipe& recipe, const Plan& plan) {
 
 void ToolSet::examine(Found& found, const Recipe& recipe, const Plan& plan) {
     const Tool& tool = *found.tool;
-    const auto file = tool.is_pinned() ? recipe.folder() / tool.file : platform::find_on_search_path(tool.program);
+    const fs::path pinned = tool.downloaded.empty() ? recipe.folder() / tool.file : tool.downloaded;
+    const auto file = tool.is_pinned() ? pinned : platform::find_on_search_path(tool.program);
     if (!file) {
         fail("the tool {} needs the program {}, which is not on PATH. Install it.", tool.name, tool.program);
     }

@@ -552,8 +552,16 @@ BOOST_AUTO_TEST_CASE(the_curated_sets_are_created_installed_and_chosen) {
         preheat({"config", "set", "plugins.set", name});
         CHECK_SAYS(setting(key).text("origin"), (sets / name).string());
         BOOST_TEST(preheat({"plugins", "list"}).number("refused") == 0);
+        BOOST_TEST(!exists(sets / name / "bin"));
+        BOOST_TEST(!exists(sets / name / "lib"));
     }
-    BOOST_TEST(exists(sets / "build-farm/bin/preheat"));
+}
+
+BOOST_AUTO_TEST_CASE(a_set_with_no_tool_carries_preheat_if_it_asks_for_that) {
+    replace_in(set_file, "[set]", "[set]\ncarry_preheat = yes");
+    create();
+    install();
+    BOOST_TEST(exists(sets / "share/bin"));
 }
 
 BOOST_AUTO_TEST_CASE(the_sample_game_uses_a_sets_draw_policy) {
