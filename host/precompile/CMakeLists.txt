@@ -4,7 +4,10 @@ preheat_host_folder(
             executors/crash_guard.cpp executors/executor.cpp executors/guarded_executor.cpp executors/worker.cpp
             executors/worker_connection.cpp executors/worker_pool.cpp
             predict/derived_guesses.cpp predict/predictions.cpp
-            usage/history.cpp usage/inputs.cpp usage/inputs_writer.cpp usage/lists.cpp usage/missed_data.cpp usage/recordings.cpp
-            usage/payoff.cpp usage/selection.cpp
+            usage/history.cpp usage/inputs.cpp usage/inputs_writer.cpp usage/list_format.cpp usage/list_kinds.cpp
+            usage/list_merger.cpp usage/listed_configurations.cpp usage/lists.cpp usage/missed_data.cpp
+            usage/payoff.cpp usage/recordings.cpp usage/selection.cpp
     USES scan threads translate vulkan
 )
+preheat_find_static(zstd libzstd)
+target_link_libraries(host_precompile PRIVATE static::zstd)

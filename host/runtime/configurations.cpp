@@ -1,8 +1,10 @@
 #include "host/runtime/configurations.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/precompile/usage/listed_configurations.hpp"
 #include "host/runtime/device_choice.hpp"
 #include "host/runtime/launches.hpp"
+#include "host/runtime/listed_targets.hpp"
 
 #include <algorithm>
 
@@ -34,6 +36,7 @@ void forget(store::Store& store, const Hash& configuration) {
 void make_room(store::Store& store, const std::map<Hash, ConfigurationUse>& uses) {
     std::map<Hash, uint64_t> pipelines;
     store.for_each(tables::origins, [&](const Hash&, ByteView origin) { ++pipelines[unpack<Hash>(origin)]; });
+    std::erase_if(pipelines, [&](const auto& one) { return !uses.contains(one.first); });
     const auto largest = std::ranges::max_element(pipelines, {}, [](const auto& one) { return one.second; });
     const auto oldest = std::ranges::min_element(uses, {}, [&](const auto& one) {
         return std::pair{largest != pipelines.end() && largest->first == one.first, one.second.play};
@@ -61,7 +64,7 @@ public:
         std::erase_if(m_all, [](const Target& one) { return is_chosen(one) && !embeds(one) && one.pipelines == 0; });
     }
 
-    [[nodiscard]] std::vector<Target> targets() const {
+    [[nodiscard]] std::vector<Target> targets(const ListedApplications& listed) const {
         std::vector<Target> targets;
         for (const Target& target : m_all) {
             if (std::ranges::none_of(m_all, [&](const Target& later) { return retires(later, target); })) {
@@ -72,9 +75,15 @@ public:
             return std::tuple{embeds(one), one.last_use.play, one.pipelines, one.selection.configuration};
         });
         targets.resize(std::min(targets.size(), max_targets));
-        std::ranges::stable_sort(targets, std::greater{}, [](const Target& one) {
-            return std::tuple{embeds(one), !one.selection.is_superseded, one.pipelines};
-        });
+        sort_by_importance(targets);
+        listed.add_to(targets, m_origins);
+        if (targets.empty()) {
+            return {{m_chosen}};
+        }
+        sort_by_importance(targets);
+        // A list may name any number of applications.
+        size_t from_lists = 0;
+        std::erase_if(targets, [&](const Target& one) { return !one.listed.empty() && ++from_lists > max_targets; });
         assign_unowned_work(targets);
         return targets;
     }
@@ -82,6 +91,12 @@ public:
 private:
     static bool is_chosen(const Target& target) { return target.selection.configuration == Hash{}; }
     static bool embeds(const Target& target) { return !target.configuration->choice.unmodified; }
+
+    static void sort_by_importance(std::vector<Target>& targets) {
+        std::ranges::stable_sort(targets, std::greater{}, [](const Target& one) {
+            return std::tuple{embeds(one) && one.listed.empty(), !one.selection.is_superseded, one.pipelines};
+        });
+    }
 
     static bool is_same_program(const Target& one, const Target& other) {
         return is_chosen(one) || is_chosen(other)
@@ -152,7 +167,8 @@ private:
             const bool is_main = target == targets.begin() || target == latest;
             target->selection.has_files = target == targets.begin();
             target->selection.has_predictions = is_main;
-            target->selection.has_unknown = is_chosen(*target) || target == named || (is_main && !embeds(first));
+            target->selection.has_unknown =
+                is_chosen(*target) || target == named || (is_main && (!embeds(first) || !first.listed.empty()));
         }
     }
 
@@ -191,8 +207,13 @@ Hash note_use(store::Store& store, const vulkan::DeviceConfiguration& configurat
 std::vector<Target> targets_of(store::Store& store) {
     std::map<Hash, ConfigurationUse> uses = configuration_uses(store);
     std::vector<Target> played;
+    bool has_listed = false;
     store.for_each(tables::configurations, [&](const Hash& name, ByteView stored) {
-        played.push_back({unpack<vulkan::DeviceConfiguration>(stored), {.configuration = name}, uses[name]});
+        if (auto configuration = unpack<vulkan::DeviceConfiguration>(stored); precompile::is_listed(configuration)) {
+            has_listed = true;
+        } else {
+            played.push_back({std::move(configuration), {.configuration = name}, uses[name]});
+        }
     });
     std::optional<vulkan::DeviceConfiguration> chosen = chosen_configuration(store);
     if (played.empty()) {
@@ -200,12 +221,14 @@ std::vector<Target> targets_of(store::Store& store) {
         if (const auto launch = chosen && chosen->executable.empty() ? last_launch(store) : std::nullopt) {
             chosen->executable = std::filesystem::path{launch->executable}.filename().string();
         }
-        return {{std::move(chosen)}};
+        if (!has_listed) {
+            return {{std::move(chosen)}};
+        }
     }
-    if (played.size() == 1 && !chosen) {
+    if (played.size() == 1 && !chosen && !has_listed) {
         return played;
     }
-    return Ranking{store, std::move(played), std::move(chosen)}.targets();
+    return Ranking{store, std::move(played), std::move(chosen)}.targets(ListedApplications{store});
 }
 
 } // namespace preheat::runtime

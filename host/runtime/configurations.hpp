@@ -24,6 +24,9 @@ struct Target {
     precompile::Selection selection;
     ConfigurationUse last_use; // Empty unless the layer has stored the configuration.
     uint64_t pipelines = 0;    // Those that it has created. They are only counted where there are several.
+    // If the application has not been played here, these are its configurations in imported lists. `configuration` is
+    // the first, and the worker takes the one that fits its GPU best.
+    std::vector<vulkan::DeviceConfiguration> listed;
 };
 
 // Returns at least one target, and the most important first.

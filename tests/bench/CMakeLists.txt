@@ -2,6 +2,10 @@
 add_executable(bench_bare_loop bare_loop.cpp)
 target_link_libraries(bench_bare_loop PRIVATE host_runtime)
 
+add_executable(bench_lists lists.cpp)
+target_include_directories(bench_lists PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_lists PRIVATE host_precompile)
+
 add_executable(bench_ready ready.cpp)
 target_link_libraries(bench_ready PRIVATE preheat Vulkan::Vulkan)
 

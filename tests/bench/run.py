@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import caches
+import lists
 import recipes
 import replay_cost
 import scanning
@@ -296,6 +297,9 @@ class Bench:
     def replay_cost(self) -> None:
         replay_cost.measure_replay_cost(self.build, self.game(self.materials), self.folder, self.rounds)
 
+    def merging(self) -> None:
+        lists.measure_merging(self.build, self.folder, self.rounds)
+
     def scanning(self) -> None:
         scanning.measure_scanning(self.build, self.folder, self.rounds)
 
@@ -320,6 +324,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "throughput": Bench.throughput,
     "scale": Bench.scale,
     "replay-cost": Bench.replay_cost,
+    "merging": Bench.merging,
     "scanning": Bench.scanning,
     "cache": Bench.translation_cache,
     "cache-scale": Bench.cache_scale,

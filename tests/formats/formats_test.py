@@ -97,8 +97,10 @@ class Release(Player):
         self.preheat("cache", "export", self.root / "of the cache")
         self.preheat("cache", "remove")
         self.expect(self.preheat("cache", "import", self.home / "played.list"), pipelines=self.pipelines, programs=1)
-        self.preheat("cache", "export", self.root / "of the list")
-        self.assertEqual((self.root / "of the list").read_bytes(), (self.root / "of the cache").read_bytes())
+        # A list of format 1 lacks the device configurations.
+        self.expect(self.preheat("cache", "import", self.root / "of the cache"), added=0)
+        self.preheat("cache", "export", self.root / "of both")
+        self.assertEqual((self.root / "of both").read_bytes(), (self.root / "of the cache").read_bytes())
 
     def test_the_stamp_vouches_for_its_products_and_no_others(self) -> None:
         self.expect(self.preheat(*self.building_preset("high"), "--reuse"), reused=True, products=2)

@@ -4,7 +4,9 @@
 #include "host/precompile/usage/lists.hpp"
 #include "host/shaders/spirv_codec/module_codec.hpp"
 #include "host/shaders/translate/records.hpp"
+#include "host/tools/fossilize/export.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/host/precompile/sample_lists.hpp"
 
 namespace preheat::fuzz {
 namespace {
@@ -82,8 +84,10 @@ constexpr size_t checksum_bytes = 8;
 Bytes imported_and_exported(ByteView list) {
     store::Store store = new_store();
     precompile::History history{store};
-    precompile::ListCounts counts = precompile::import_lists(std::array{scratch_file("a.list", list)}, history, store);
-    return precompile::export_list(history, store, counts);
+    precompile::import_lists(std::array{scratch_file("a.list", list)}, history, store);
+    const precompile::List exported = precompile::export_list(history, store, {}, precompile::Code::included);
+    std::ignore = fossilize::export_archive(exported);
+    return precompile::encode_list(exported, precompile::Compression::quick);
 }
 
 // The input is what follows a list's checksum.
@@ -91,25 +95,24 @@ bool list(ByteView input) {
     const Bytes sealed =
         format("{}{}{}", list_signature, hash_after({}, input).view().substr(0, checksum_bytes), input);
     Bytes exported;
-    // A longer one may rightly unpack to more than the fuzzer lets us allocate.
-    if (input.size() > 1024 || !accepts([&] { exported = imported_and_exported(sealed); })) {
+    // A longer frame may rightly unpack to more than the fuzzer lets us allocate.
+    const bool is_compressed = input.size() > 1 && input[1] != 0;
+    if ((is_compressed && input.size() > 1024) || !accepts([&] { exported = imported_and_exported(sealed); })) {
         return false;
     }
     require(imported_and_exported(exported) == exported, "an exported list is imported without loss");
     return true;
 }
 
+// Most are not compressed, so that a changed byte reaches the reader.
 Seeds some_lists() {
-    Seeds seeds;
-    store::Store store = new_store();
-    precompile::History history{store};
-    // The first is too small to be compressed.
-    for (const std::string& area : {std::string{"cave"}, std::string(200, 'a')}) {
-        history.record(hash_bytes(area), false, area);
-        precompile::ListCounts counts;
-        seeds.push_back(precompile::export_list(history, store, counts).substr(list_signature.size() + checksum_bytes));
-    }
-    return seeds;
+    precompile::List list = test::players_list({1, 2}, {600, hash_bytes("a version")});
+    list.entries.push_back({precompile::EntryKind::program, hash_bytes("a program"), {}, {2, 2, {600}, {"cave"}}});
+    list.entries.insert(list.entries.end(), {test::module_entry(1), test::module_entry(10'000'000)});
+    const Bytes envelope = precompile::encode_list(list).substr(list_signature.size());
+    const precompile::ListEntry pipeline = test::pipeline_entry(1);
+    return {envelope.substr(checksum_bytes), Bytes{2, 0} + store::unseal(envelope),
+            Bytes{1, 0} + pack(2, pipeline.hash, pipeline.bytes, 1, "cave", hash_bytes("a program"), "", 0)};
 }
 
 } // namespace

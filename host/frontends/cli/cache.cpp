@@ -1,4 +1,5 @@
 // The `cache` commands.
+#include "host/core/config/words.hpp"
 #include "host/core/platform/file_changes.hpp"
 #include "host/frontends/cli/commands.hpp"
 #include "host/frontends/cli/output.hpp"
@@ -6,6 +7,8 @@
 #include "host/precompile/usage/lists.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/game.hpp"
+#include "host/runtime/listed_targets.hpp"
+#include "host/tools/fossilize/export.hpp"
 #include "host/tools/fossilize/import.hpp"
 #include "host/tools/launcher/games.hpp"
 #include "host/tools/launcher/steam.hpp"
@@ -46,6 +49,9 @@ ExitStatus import_into(const runtime::Setup& setup, std::span<const std::filesys
                                   {"pipelines", pipelines},
                                   {"programs", listed.programs},
                                   {"added", added},
+                                  {"modules", listed.modules},
+                                  {"configurations", listed.configurations},
+                                  {"aged_out", listed.aged_out},
                                   {"left_out", archived.left_out},
                                   {"ray_tracing", archived.ray_tracing},
                                   {"problems", boost::json::array(problems.begin(), problems.end())}});
@@ -56,6 +62,10 @@ ExitStatus import_into(const runtime::Setup& setup, std::span<const std::filesys
     }
     print(format("Imported {} pipelines and {} programs for the game \"{}\", of which {} are new.", pipelines,
                  listed.programs, setup.config().game(), added));
+    if (listed.aged_out != 0) {
+        print(
+            format("Left out {} that neither a recent list nor the newest version of the game has.", listed.aged_out));
+    }
     if (archived.left_out + archived.ray_tracing != 0) {
         print(format("Left out {} pipelines that cannot be read whole, and {} for ray tracing.", archived.left_out,
                      archived.ray_tracing));
@@ -167,22 +177,50 @@ ExitStatus import_lists(const Options& options, const runtime::Setup& setup) {
 }
 
 ExitStatus export_list(const Options& options, const runtime::Setup& setup) {
-    precompile::ListCounts counts;
-    Bytes list;
+    using precompile::EntryKind;
+    const std::string file = options.output.string();
+    const bool is_archive = config::lower(options.output.extension().string()) == ".foz";
+    if (is_archive && !options.with_code) {
+        refuse("{}: a Fossilize archive holds the game's shader code. Give --with-code, or name the file *.list for a "
+               "list without code.",
+               file);
+    }
+    precompile::List list;
     if (runtime::cache_bytes(setup) != 0) {
         runtime::Game game{setup, runtime::open_local_cache(setup)};
-        list = precompile::export_list(game.history(), game.store(), counts);
+        list = precompile::export_list(game.history(), game.store(), runtime::own_plays(game.store()),
+                                       options.with_code ? precompile::Code::included : precompile::Code::left_out);
     }
-    if (counts.pipelines + counts.programs == 0) {
+    if (list.entries.empty()) {
         fail("the game \"{}\" has not been played, so there is nothing to export", setup.config().game());
     }
-    platform::write_file_atomically(options.output, list);
+    const fossilize::Exported archive = is_archive ? fossilize::export_archive(list) : fossilize::Exported{};
+    if (is_archive && archive.pipelines == 0) {
+        fail("{}: an archive can hold none of the pipelines of the game \"{}\"{}{}", file, setup.config().game(),
+             archive.left_out.empty() ? "" : ": ", archive.left_out.empty() ? "" : archive.left_out.begin()->first);
+    }
+    const Bytes list_bytes = is_archive ? Bytes{} : precompile::encode_list(list);
+    const ByteView bytes = is_archive ? archive.bytes : list_bytes;
+    platform::write_file_atomically(options.output, bytes);
+
+    const uint64_t pipelines = is_archive ? archive.pipelines : list.count(EntryKind::pipeline);
+    const uint64_t programs = is_archive ? 0 : list.count(EntryKind::program);
+    for (const auto& [reason, count] : archive.left_out) {
+        print_stderr(format("Left out {} pipelines: {}.", count, reason));
+    }
+    if (list.has_code()) {
+        print_stderr(
+            format("{} holds the game's shader code. Give it to others only if the game's licence allows that.", file));
+    }
     if (options.json) {
-        print(boost::json::object{
-            {"pipelines", counts.pipelines}, {"programs", counts.programs}, {"bytes", list.size()}});
+        print(boost::json::object{{"pipelines", pipelines},
+                                  {"programs", programs},
+                                  {"modules", is_archive ? archive.modules : list.count(EntryKind::module)},
+                                  {"configurations", is_archive ? 0 : list.count(EntryKind::configuration)},
+                                  {"left_out", list.count(EntryKind::pipeline) - pipelines},
+                                  {"bytes", bytes.size()}});
     } else {
-        print(format("Wrote {} pipelines and {} programs to {}.", counts.pipelines, counts.programs,
-                     options.output.string()));
+        print(format("Wrote {} pipelines and {} programs to {}.", pipelines, programs, file));
     }
     return done;
 }

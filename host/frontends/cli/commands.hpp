@@ -24,6 +24,7 @@ struct Options {
     std::string setting;
     std::string value;
     std::filesystem::path output;
+    bool with_code = false;
 
     std::string preset;
     std::vector<std::string> inputs;     // "NAME=PATH"

@@ -255,9 +255,12 @@ private:
         add_paths(*add(*cache, "import", "Add pipelines from exported lists or Fossilize archives", import_lists),
                   "A list, a .foz file, a folder of them, or steam:APPID")
             ->required();
-        add(*cache, "export", "Write the pipelines that the game has used as a list that is safe to ship", export_list)
-            ->add_option("FILE", m_options.output)
+        CLI::App* exporting = add(
+            *cache, "export", "Write the pipelines that the game has used as a list that is safe to ship", export_list);
+        exporting->add_option("FILE", m_options.output, "The list to write, or with --with-code a .foz file")
             ->required();
+        exporting->add_flag("--with-code", m_options.with_code,
+                            "Add the game's shader code, which you may not be allowed to distribute");
     }
 
     void add_recipe_commands() {

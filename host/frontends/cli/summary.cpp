@@ -68,8 +68,7 @@ struct Devices {
     Devices(runtime::Game& game, const Options& options, const runtime::Setup& setup)
         : targets(runtime::targets_of(game.store())) {
         for (const runtime::Target& target : targets) {
-            workers.emplace_back(worker_settings(options, setup, target.configuration), setup.translators(),
-                                 setup.log());
+            workers.emplace_back(worker_settings(options, setup, target), setup.translators(), setup.log());
             context.push_back(game.context(workers.back(), target));
         }
     }
@@ -82,6 +81,10 @@ struct Devices {
 } // namespace
 
 Summary run_precompiler(runtime::Game& game, const Options& options, const runtime::Setup& setup, bool look_only) {
+    if (!look_only) {
+        // A list may bring a device configuration. Game::precompile() reports the lists that cannot be imported.
+        std::ignore = game.import_shipped_lists();
+    }
     Devices devices{game, options, setup};
     ProgressDisplay display{options.progress};
     Summary summary = game.precompile({.roots = options.paths,
@@ -107,7 +110,7 @@ Summary run_precompiler(runtime::Game& game, const Options& options, const runti
     }
     const auto& played = devices.targets.front().configuration;
     if (played && played->choice.unmodified && !played->choice.partial && summary.device && !options.device &&
-        !summary.device->is_games_device) {
+        !summary.device->is_games_device && devices.targets.front().listed.empty()) {
         print_stderr(
             format("The GPU and driver that the game was played on are not available here. What follows is for {}, "
                    "and serves the game only if it is played on that.",

@@ -53,6 +53,17 @@ precompile::WorkerPool::Settings worker_settings(const Options& options, const r
             .options = setup.vulkan_options()};
 }
 
+precompile::WorkerPool::Settings worker_settings(const Options& options, const runtime::Setup& setup,
+                                                 const runtime::Target& target) {
+    precompile::WorkerPool::Settings settings = worker_settings(options, setup, target.configuration);
+    settings.device.listed = target.listed;
+    return settings;
+}
+
+precompile::WorkerPool workers_for(const Options& options, const runtime::Setup& setup, const runtime::Target& target) {
+    return {worker_settings(options, setup, target), setup.translators(), setup.log()};
+}
+
 precompile::WorkerPool workers_for(const Options& options, const runtime::Setup& setup,
                                    const std::optional<vulkan::DeviceConfiguration>& device) {
     return {worker_settings(options, setup, device), setup.translators(), setup.log()};

@@ -1,6 +1,7 @@
 #pragma once
 #include "host/frontends/cli/commands.hpp"
 #include "host/precompile/executors/worker_pool.hpp"
+#include "host/runtime/configurations.hpp"
 
 namespace preheat::cli {
 
@@ -14,5 +15,8 @@ precompile::WorkerPool::Settings worker_settings(const Options& options, const r
                                                  const std::optional<vulkan::DeviceConfiguration>& device);
 precompile::WorkerPool workers_for(const Options& options, const runtime::Setup& setup,
                                    const std::optional<vulkan::DeviceConfiguration>& device);
+precompile::WorkerPool::Settings worker_settings(const Options& options, const runtime::Setup& setup,
+                                                 const runtime::Target& target);
+precompile::WorkerPool workers_for(const Options& options, const runtime::Setup& setup, const runtime::Target& target);
 
 } // namespace preheat::cli

@@ -1,25 +1,58 @@
-// A list of what play has used, which is safe to ship: hashes, pipeline state and areas, and no shader code.
-//
-//   13 bytes   "preheat list\n"
-//   the rest   the Entries of lists.cpp, packed, and sealed as a stored value is under a key of zeros
+// Exports what a game's cache knows as a list, and imports lists into it. list_format.hpp has the format.
 #pragma once
 #include "host/precompile/usage/history.hpp"
+#include "host/precompile/usage/list_format.hpp"
+#include "host/vulkan/device/device_configuration.hpp"
 
 namespace preheat::precompile {
+
+// What only the runtime knows of the plays on this machine.
+struct OwnPlays {
+    Hash game_version;
+    // By their names in the table `origins`. The one under zero has created the pipelines that have no origin.
+    std::map<Hash, vulkan::DeviceConfiguration> configurations;
+};
+
+enum class Code { left_out, included };
+
+// Returns all that was seen in play or imported. Within one month, equal caches give equal lists. Once the game has
+// been played here, the list counts as one player's: 1 for what play has used, and 0 for the rest.
+List export_list(History& history, store::Store& store, const OwnPlays& plays, Code code);
+
+// A game that embeds Preheat never compiles a stranger's pipeline ahead. That is left to the command's workers.
+enum class ListAuthor { trusted, stranger };
 
 struct ListCounts {
     uint64_t pipelines = 0;
     uint64_t programs = 0;
-    uint64_t added = 0; // How many of both were not known before an import.
+    uint64_t added = 0; // How many of both were not known before.
+    uint64_t modules = 0;
+    uint64_t configurations = 0;
+    uint64_t aged_out = 0;
 };
 
-// Returns a list of all that was seen in play or imported. Equal histories give equal bytes.
-Bytes export_list(History& history, store::Store& store, ListCounts& counts);
+// `list` comes from decode_list() or a ListMerger. It only adds to the cache, and replaces nothing that play has
+// recorded. Importing it again changes nothing. Of a list that is split in parts, import the earlier parts first.
+ListCounts import_list(const List& list, ListAuthor author, History& history, store::Store& store);
 
-// `paths` are lists, or folders of files named *.list. All are checked before anything is stored, and an Error names
-// the one that is wrong.
+// Merges lists, or folders of them, and imports the result. All are checked before anything is stored, and an Error
+// names the one that is wrong. If they have code, they count as a stranger's.
 ListCounts import_lists(std::span<const std::filesystem::path> paths, History& history, store::Store& store);
-// Imports one list or folder, but leaves out each list whose content an earlier call has imported.
+// Imports a list or a folder that the game ships, but leaves out each list whose content an earlier call has imported.
 void import_list_once(const std::filesystem::path& file, History& history, store::Store& store);
+
+// What the table `list_counts` keeps of an imported entry's usage. This is a stored value.
+struct ListedCount {
+    uint32_t lists = 0;
+    ListOrigin newest;
+    bool is_strangers = false; // No trusted list has had it, and the cache did not have it before.
+
+    bool operator==(const ListedCount&) const = default;
+};
+
+std::optional<ListedCount> listed_count(store::Store& store, const Hash& entry);
+
+// Returns whether only a stranger's list has the pipeline, and play has not used it.
+bool is_strangers_pipeline(store::Store& store, const Hash& description);
 
 } // namespace preheat::precompile

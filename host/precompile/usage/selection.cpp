@@ -23,7 +23,7 @@ void note_origin(store::Store& store, const Hash& configuration, const Hash& des
 Origins::Origins(const store::Store& store) : m_pipelines(store.keys(tables::pipelines)) {
     const std::vector<Hash> origins = store.keys(tables::origins);
     m_origins.insert(origins.begin(), origins.end());
-    m_configurations = store.keys(tables::configurations);
+    m_configurations = store.keys(tables::configuration_uses); // An imported configuration has no use.
 }
 
 bool Origins::was_created_by(const Hash& configuration, const Hash& description) const {
@@ -43,7 +43,8 @@ std::vector<std::pair<Hash, PipelineOrigin>> Selection::pipelines(const store::S
             selected.emplace_back(description, PipelineOrigin::created_here);
         } else if (std::ranges::any_of(predecessors, created)) {
             selected.emplace_back(description, PipelineOrigin::inherited);
-        } else if (has_unknown && !origins.has_origin(description)) {
+        } else if (std::ranges::any_of(applications, created) || (has_unknown && !origins.has_origin(description) &&
+                                                                  std::ranges::none_of(placed_applications, created))) {
             selected.emplace_back(description, PipelineOrigin::unknown);
         }
     }

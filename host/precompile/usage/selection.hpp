@@ -40,6 +40,10 @@ struct Selection {
     bool has_unknown = true;        // Whether the pipelines of no known origin are built.
     bool has_predictions = true;
     bool is_superseded = false; // Then nothing is built for it unless its own GPU is there.
+    // The imported pipelines of these applications are built. See application_of().
+    std::vector<Hash> applications;
+    // Those of these applications do not count as being of no known origin.
+    std::vector<Hash> placed_applications;
 
     bool operator==(const Selection&) const = default;
 

@@ -12,7 +12,7 @@ add_custom_command(
 )
 
 preheat_host_folder(
-    SOURCES archives.cpp create_infos.cpp import.cpp ${CMAKE_CURRENT_BINARY_DIR}/keys.cpp
+    SOURCES archives.cpp create_infos.cpp export.cpp import.cpp json_writer.cpp ${CMAKE_CURRENT_BINARY_DIR}/keys.cpp
     USES files precompile
 )
 target_link_libraries(host_fossilize PRIVATE Boost::json OpenSSL::Crypto ZLIB::ZLIB)

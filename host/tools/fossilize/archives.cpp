@@ -72,6 +72,25 @@ uint64_t next_header(const platform::InputFile& input, uint64_t from) {
 
 } // namespace
 
+Bytes archive_start() {
+    return Bytes{signature} + '\6';
+}
+
+Bytes archive_entry(const Name& name, ByteView body) {
+    uLongf size = compressBound(static_cast<uLong>(body.size()));
+    Bytes stored(size, '\0');
+    auto* first = reinterpret_cast<Bytef*>(stored.data());
+    if (compress2(first, &size, reinterpret_cast<const Bytef*>(body.data()), static_cast<uLong>(body.size()),
+                  Z_BEST_COMPRESSION) != Z_OK) {
+        throw std::bad_alloc{};
+    }
+    const std::array numbers{static_cast<uint32_t>(size), Header::deflated,
+                             static_cast<uint32_t>(crc32_z(0, first, size)), static_cast<uint32_t>(body.size())};
+    return format("{:024x}{:016x}", static_cast<unsigned>(name.tag), name.key)
+        .append(reinterpret_cast<const char*>(numbers.data()), sizeof numbers)
+        .append(stored, 0, size);
+}
+
 bool Archives::is_archive(const std::filesystem::path& file) {
     return file.extension() == ".foz" || read_at(platform::InputFile{file}, 0, signature.size()) == signature;
 }

@@ -44,6 +44,10 @@ struct Entry {
     uint32_t file = 0;
 };
 
+// An archive of format 6 is the first of these, and then any number of the second.
+Bytes archive_start();
+Bytes archive_entry(const Name& name, ByteView body);
+
 // Reads several archive files as one. It keeps only the positions of their entries in memory. [one thread]
 class Archives {
 public:

@@ -2,6 +2,7 @@
 
 #include "host/precompile/usage/recordings.hpp"
 #include "host/tools/fossilize/create_infos.hpp"
+#include "host/tools/fossilize/object_kinds.hpp"
 #include "host/vulkan/create_info/recorder.hpp"
 #include "host/vulkan/create_info/validate.hpp"
 #include "host/vulkan/pipelines/pipeline_kind.hpp"
@@ -16,31 +17,6 @@ namespace preheat::fossilize {
 namespace {
 
 constexpr size_t max_live_module_bytes = 64 << 20;
-
-struct Kind {
-    Tag tag;
-    VkObjectType object;
-    const char* word;
-    const char* section;
-    VkStructureType creates;
-};
-
-constexpr Kind kinds[] = {
-    {Tag::sampler, VK_OBJECT_TYPE_SAMPLER, "sampler", "samplers", VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO},
-    {Tag::set_layout, VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, "set layout", "setLayouts",
-     VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO},
-    {Tag::pipeline_layout, VK_OBJECT_TYPE_PIPELINE_LAYOUT, "layout", "pipelineLayouts",
-     VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO},
-    {Tag::module, VK_OBJECT_TYPE_SHADER_MODULE, "module", "shaderModules", VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO},
-    {Tag::render_pass, VK_OBJECT_TYPE_RENDER_PASS, "render pass", "renderPasses",
-     VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO},
-    {Tag::render_pass, VK_OBJECT_TYPE_RENDER_PASS, "render pass", "renderPasses2",
-     VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2},
-    {Tag::graphics_pipeline, VK_OBJECT_TYPE_PIPELINE, "pipeline", "graphicsPipelines",
-     VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO},
-    {Tag::compute_pipeline, VK_OBJECT_TYPE_PIPELINE, "pipeline", "computePipelines",
-     VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO},
-};
 
 // Thrown when an object needs another that was left out. The cause has been reported already.
 struct NeedsLost {};

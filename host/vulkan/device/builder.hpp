@@ -35,6 +35,9 @@ struct DeviceRequest {
     // An index into vkEnumeratePhysicalDevices. The default is the game's device, or else the fastest type.
     std::optional<uint32_t> index;
     std::optional<DeviceConfiguration> configuration;
+    // These come from other machines, and are of one application. If there are any, the one that fits the device best
+    // takes the place of `configuration`, and among equals the first.
+    std::vector<DeviceConfiguration> listed;
 };
 
 // Loads the driver into this process, which must have the configuration's variables. Throws an Error that says why

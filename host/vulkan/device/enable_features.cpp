@@ -62,6 +62,12 @@ bool is_extension(std::string_view name) {
     return name.starts_with("VK_") && !name.starts_with("VK_VERSION_");
 }
 
+bool leaves_libraries_to_layer(const FeatureSet& enabled) {
+    const auto generates_commands = [](const std::string& one) { return one.ends_with("_device_generated_commands"); };
+    return std::ranges::none_of(enabled, generates_commands) &&
+           !enabled.contains(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME);
+}
+
 void add_enabled(FeatureSet& enabled, const VkDeviceCreateInfo& info) {
     enabled.insert(info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount);
     read(enabled, registry::core_features,

@@ -13,6 +13,10 @@ const registry::FeatureStruct* find_feature_struct(uint32_t type);
 // Tells an extension's name from that of a version or a feature.
 bool is_extension(std::string_view name);
 
+// A game that enables libraries itself creates a whole pipeline only where it wants one. Device-generated commands are
+// laid out for one pipeline. In both cases, the layer creates each pipeline as the game asked.
+bool leaves_libraries_to_layer(const FeatureSet& enabled);
+
 // Adds the extensions and features that `info` enables.
 void add_enabled(FeatureSet& enabled, const VkDeviceCreateInfo& info);
 

@@ -82,7 +82,10 @@ void enable_as_recorded(DeviceInfoEditor& device, const PhysicalDevice& gpu, con
         const bool is_offered =
             type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 ||
             (known != nullptr ? has_any(supported, known->sources) : gpu.supported_flags(type).size() == flags.size());
-        if (is_offered) {
+        // A list may give a struct fewer members than the driver reads.
+        const registry::FeatureStruct* layout =
+            type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 ? &registry::core_features : known;
+        if (is_offered && !flags.empty() && (layout == nullptr || layout->features.size() <= flags.size())) {
             device.add_feature_struct(type, flags);
         }
     }
@@ -101,6 +104,25 @@ void enable_by_names(DeviceInfoEditor& device, const PhysicalDevice& gpu, const 
     device.add_all(wanted);
 }
 
+// The layer enables pipeline libraries for its own use where the GPU and this machine's settings allow it, whatever it
+// did on another machine. Returns false if that makes no difference.
+bool choose_libraries_as_layer(DeviceChoice& choice, const PhysicalDevice& gpu, const Options& options) {
+    const FeatureSet libraries{VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME, "graphicsPipelineLibrary"};
+    FeatureSet games_own = choice.enabled;
+    std::erase_if(games_own, [&](const std::string& name) { return choice.splits && libraries.contains(name); });
+    const bool splits = options.libraries && leaves_libraries_to_layer(games_own) && gpu.can_split_any();
+    if (!choice.unmodified || choice.partial || splits == choice.splits) {
+        return false;
+    }
+    choice.splits = splits;
+    choice.enabled = std::move(games_own);
+    if (splits) {
+        choice.enabled.insert(libraries.begin(), libraries.end());
+        choice.enabled.insert(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
+    }
+    return true;
+}
+
 #define LOAD(name) reinterpret_cast<PFN_##name>(m_get_proc_addr(m_instance.get(), #name))
 
 class WorkerDevice : public PipelineBuilder {
@@ -109,8 +131,9 @@ public:
         if (m_get_proc_addr == nullptr) {
             fail("the Vulkan loader has no vkGetInstanceProcAddr");
         }
-        const std::optional<DeviceConfiguration>& configuration = request.configuration;
-        const auto choice = configuration ? std::optional{configuration->choice} : std::nullopt;
+        const bool is_listed = !request.listed.empty();
+        const std::optional<DeviceConfiguration> configuration = is_listed ? best_fit(request) : request.configuration;
+        auto choice = configuration ? std::optional{configuration->choice} : std::nullopt;
         const VkApplicationInfo application = application_of(choice);
         const FeatureSet of_instance = instance_extensions_for(configuration);
         create_instance(application, of_instance);
@@ -119,7 +142,8 @@ public:
         const PhysicalDevice gpu{m_get_proc_addr, m_instance.get(), application, physical};
         const bool is_games_gpu = configuration && likeness(physical, *configuration, application) == Likeness::same;
         std::optional<DeviceInfoEditor> device;
-        if (is_games_gpu && !configuration->features.empty()) {
+        const bool has_other_libraries = is_listed && choose_libraries_as_layer(*choice, gpu, options);
+        if (is_games_gpu && !has_other_libraries && !configuration->features.empty()) {
             enable_as_recorded(device.emplace(bare_device), gpu, *configuration);
         }
         // After a change of driver, a feature may be gone.
@@ -131,7 +155,8 @@ public:
         profile.libraries = profile.libraries && !(choice && choice->unmodified);
         profile.splits = options.libraries && choice && choice->splits &&
                          profile.enabled.contains("graphicsPipelineLibrary") && gpu.can_split_any();
-        profile.is_games_device = is_games_gpu && features_in_key(profile.enabled) == features_in_key(choice->enabled);
+        profile.is_games_device =
+            is_games_gpu && !is_listed && features_in_key(profile.enabled) == features_in_key(choice->enabled);
         m_factory.emplace(gpu.get_device_proc_addr(), m_device.get(), std::move(profile));
     }
 
@@ -192,6 +217,33 @@ private:
         return has_same_driver ? Likeness::same : Likeness::other_driver;
     }
 
+    // A game asks the same of GPUs with the same driver, as far as they offer it. The application is known only once a
+    // configuration is chosen, so this has an instance of its own.
+    [[nodiscard]] std::optional<DeviceConfiguration> best_fit(const DeviceRequest& request) {
+        if (request.listed.size() == 1) {
+            return request.listed.front();
+        }
+        const VkApplicationInfo application = application_of(std::nullopt);
+        create_instance(application, instance_extensions_for(std::nullopt));
+        VkPhysicalDevice physical = choose(request, application);
+        VkPhysicalDeviceProperties properties;
+        LOAD(vkGetPhysicalDeviceProperties)(physical, &properties);
+        const PhysicalDevice gpu{m_get_proc_addr, m_instance.get(), application, physical};
+        const uint32_t driver = gpu.driver_id();
+        const FeatureSet supported = gpu.supported();
+        m_instance.reset();
+        return std::ranges::max(request.listed, {}, [&](const DeviceConfiguration& one) {
+            const bool has_vendor = one.choice.vendor_id == properties.vendorID;
+            const bool has_driver = has_vendor && (one.driver_id == 0 || one.driver_id == driver);
+            // A GPU that offered more shows more of what the game wants.
+            const auto offered = std::ranges::count_if(
+                one.choice.enabled, [&](const std::string& name) { return supported.contains(name); });
+            const bool is_same = has_driver && one.choice.device_id == properties.deviceID;
+            return std::tuple{is_same, has_driver, has_vendor, is_same ? 0 : offered};
+        });
+    }
+
+    // Another machine's GPU says nothing about which of this one's the game will use.
     [[nodiscard]] VkPhysicalDevice choose(const DeviceRequest& request, const VkApplicationInfo& application) const {
         const auto devices =
             list_of<VkPhysicalDevice>("vkEnumeratePhysicalDevices", LOAD(vkEnumeratePhysicalDevices), m_instance.get());
@@ -201,8 +253,9 @@ private:
             VkPhysicalDeviceProperties properties;
             LOAD(vkGetPhysicalDeviceProperties)(device, &properties);
             names += format("{}{} is {}", names.empty() ? ": " : ", ", ranks.size(), properties.deviceName);
-            ranks.emplace_back(request.configuration ? likeness(device, *request.configuration, application)
-                                                     : Likeness::none,
+            ranks.emplace_back(request.configuration && request.listed.empty()
+                                   ? likeness(device, *request.configuration, application)
+                                   : Likeness::none,
                                strength_of(properties.deviceType));
         }
         if (request.index && *request.index >= devices.size()) {

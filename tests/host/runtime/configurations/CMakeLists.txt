@@ -8,7 +8,7 @@ target_compile_options(device_layer PRIVATE -O0)
 
 preheat_test(
     devices
-    SOURCES configurations_test.cpp names_test.cpp workers_test.cpp
+    SOURCES configurations_test.cpp listed_test.cpp names_test.cpp workers_test.cpp
     LIBRARIES system_support
     NEEDS product test_layer device_layer device_game scripted_game
     DRIVER radv

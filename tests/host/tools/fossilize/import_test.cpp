@@ -109,6 +109,16 @@ struct Importing : Sandbox {
         runtime::Game opened{setup, runtime::open_local_cache(setup)};
         return look(opened);
     }
+    // Writes what was imported as an archive, and imports that into an empty cache.
+    void export_and_import_again() const {
+        const std::filesystem::path file = folder / "again.FOZ";
+        BOOST_TEST(contains(preheat({"cache", "export", file, "--game", "imported"}, 2).out, "Give --with-code"));
+        BOOST_TEST(!exists(file));
+        BOOST_TEST(preheat({"cache", "export", file, "--with-code", "--game", "imported"}).number("left_out") == 0);
+        preheat({"cache", "remove", "--game", "imported"});
+        BOOST_TEST(import(file).counts({"left_out", "problems"}) == "left_out 0, problems []");
+        BOOST_TEST(listed() == recorded, boost::test_tools::per_element());
+    }
     std::vector<std::string> listed() const {
         std::vector<std::string> names;
         for (const auto& [name, uses] : in_cache([](runtime::Game& opened) { return opened.history().all(); })) {
@@ -195,6 +205,9 @@ BOOST_FIXTURE_TEST_CASE(imported_pipelines_are_those_that_play_records_in_order_
 
     preheat({"cache", "export", game / "played.list", "--game", "imported"});
     BOOST_TEST(preheat({"cache", "import", game / "played.list", "--game", "other"}).number("added") == 4);
+    export_and_import_again();
+    BOOST_TEST((choice().application == "a game" &&
+                choice().enabled == FeatureSet{"robustBufferAccess", "robustBufferAccess2"}));
 }
 
 BOOST_FIXTURE_TEST_CASE(the_structs_that_fossilize_writes_in_its_own_way_are_read, Importing) {
@@ -236,6 +249,7 @@ BOOST_FIXTURE_TEST_CASE(the_structs_that_fossilize_writes_in_its_own_way_are_rea
             entry(4, 4, body("shaderModules", 4, R"({"flags":0,"codeSize":4,"code":"d29yZA=="})")) +
             compute_entry(1, 4)));
     BOOST_TEST(listed() == recorded, boost::test_tools::per_element());
+    export_and_import_again();
 }
 
 BOOST_FIXTURE_TEST_CASE(descriptor_heaps_and_the_state_of_vulkan_1_4_are_imported, Importing) {
@@ -316,6 +330,7 @@ BOOST_FIXTURE_TEST_CASE(descriptor_heaps_and_the_state_of_vulkan_1_4_are_importe
     const DeviceChoice choice = in_cache([](runtime::Game& opened) { return opened.device_choice().value(); });
     BOOST_TEST((choice.api_version == VK_API_VERSION_1_4 &&
                 choice.enabled == FeatureSet{"maintenance8", "pipelineRobustness"}));
+    export_and_import_again();
 }
 
 BOOST_FIXTURE_TEST_CASE(a_damaged_entry_costs_only_what_needs_it, Importing) {

@@ -1,0 +1,49 @@
+#pragma once
+#include "host/precompile/usage/list_format.hpp"
+
+#include <map>
+#include <unordered_map>
+
+namespace preheat::precompile {
+
+// Merges lists one at a time. It keeps each distinct entry once, so its memory does not grow with the number of lists.
+// The result does not depend on their order. [one thread]
+class ListMerger {
+public:
+    // An entry stays if a list of these last months has it, counted back from the newest list. It also stays if the
+    // newest list that has it is of the same game version as the newest of all.
+    static constexpr uint32_t recent_months = 6;
+
+    // Reads a list as read_list() does, but checks only the entries that are new. Give the result to add().
+    [[nodiscard]] List read(const std::filesystem::path& file) const;
+    // `list` may be the result of an earlier merge, whose counts then go on.
+    void add(List list);
+
+    struct Merged {
+        List list;
+        uint64_t aged_out = 0; // Programs and pipelines.
+    };
+    // Ranks programs and pipelines by how many lists have had them, and then by their mean first use. It keeps the
+    // modules that those pipelines need, and the most common configurations of each application and GPU vendor.
+    [[nodiscard]] Merged finish() &&;
+
+private:
+    struct Merging {
+        ListEntry entry; // Its usage names no configurations yet.
+        double sum_of_first_uses = 0;
+        double weight = 0;
+        uint64_t last_list = 0;
+        std::vector<bool> created_by; // By the indices in m_configurations.
+    };
+
+    [[nodiscard]] const Merging* find(EntryKind kind, const Hash& hash) const;
+    [[nodiscard]] bool is_recent(const ListOrigin& origin) const;
+    [[nodiscard]] std::vector<Merging*> recent_entries_by_rank(uint64_t& aged_out);
+
+    std::map<EntryKind, std::unordered_map<Hash, Merging>> m_entries;
+    std::unordered_map<Hash, size_t> m_configurations;
+    ListOrigin m_newest;
+    uint64_t m_lists = 0;
+};
+
+} // namespace preheat::precompile
