@@ -3,6 +3,7 @@ file(GLOB pages "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/doc/preheat/docs/*.m
 foreach(page IN LISTS pages)
     file(READ "${page}" text)
     string(REGEX REPLACE "\\]\\(\\.\\./config/" "](../../../preheat/" text "${text}")
+    string(REGEX REPLACE "\\]\\(\\.\\./sdk/examples/(console|plugins|minimal)" "](../../../preheat/examples/\\1" text "${text}")
     string(REGEX REPLACE "\\[(`[^]`]*/[^]`]*`)\\]\\(\\.\\./[a-z][^)]*\\)" "\\1 in the source" text "${text}")
     string(REGEX REPLACE "\\[([^][]*)\\]\\(\\.\\./([a-z][^)]*)\\)" "\\1 (`\\2` in the source)" text "${text}")
     file(WRITE "${page}" "${text}")

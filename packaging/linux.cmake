@@ -70,5 +70,5 @@ set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The command, the Vulkan layer, libpreheat,
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME preheat-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "preheat (= ${PROJECT_VERSION}), libvulkan-dev")
-set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_RECOMMENDS "cmake, g++ | c++-compiler, make, pkg-config")
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_RECOMMENDS "cmake, g++ | c++-compiler, make, pkg-config, spirv-headers")
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The headers, the CMake package, the pkg-config files and the examples.")

@@ -29,7 +29,7 @@ install(
     COMPONENT development
 )
 install(DIRECTORY sdk/include/preheat DESTINATION include COMPONENT development)
-install(DIRECTORY sdk/examples/plugins DESTINATION share/preheat/examples COMPONENT development)
+install(DIRECTORY sdk/examples/console sdk/examples/plugins DESTINATION share/preheat/examples COMPONENT development)
 install(FILES sdk/examples/minimal.c DESTINATION share/preheat/examples COMPONENT development)
 
 set(CPACK_PACKAGE_NAME preheat)

@@ -185,6 +185,20 @@ class Examples(NewUser):
         (pack,) = self.home.glob("garden/water-*.pack")
         self.assertIn(b"game/water.spvno shader", pack.read_bytes())
 
+    def test_the_emulators_translator_builds_against_the_install_and_translates_its_packs(self) -> None:
+        headers = f"-DCMAKE_INCLUDE_PATH={os.environ['SPIRV_HEADERS']}"
+        self.output("cmake", "-S", MOVED / "share/preheat/examples/console", "-B", "console", headers)
+        self.output("cmake", "--build", "console", "--parallel", "2")
+        self.assertTrue((self.home / "console/libconsole_linked_in.a").exists())
+        self.output("preheat-demo", "write", "garden", "--materials", "2", "--console")
+        plugin = self.home / "console/lib/preheat/translator_console.so"
+        self.output("preheat", "plugins", "check", plugin, "--sample", "garden")
+
+        self.write(".config/preheat/preheat.ini", f"[plugins]\nfolders = {plugin.parent}\n")
+        plugins = json.loads(self.output("preheat", "plugins", "list", "--json"))["plugins"]
+        self.assertEqual([one["path"] for one in plugins if one["name"] == "console"][0], str(plugin))
+        self.assertGreater(self.count("translated", "preheat", "precompile", "garden", "--strict"), 2)
+
 
 def broken_links(top: Path) -> list[str]:
     broken = []

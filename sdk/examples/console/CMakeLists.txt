@@ -1,3 +1,15 @@
+# An emulator's translator, as a plugin file and as a library to link into the emulator. Copy this folder, and start with
+# plugin.cpp. Besides Preheat it needs SPIRV-Headers.
+cmake_minimum_required(VERSION 3.21...3.25)
+if(NOT TARGET Preheat::sdk)
+    project(ConsoleTranslator LANGUAGES CXX)
+    find_package(Preheat 1.0 REQUIRED)
+    find_path(SPIRV_HEADERS spirv/unified1/spirv.h REQUIRED)
+    include_directories(SYSTEM ${SPIRV_HEADERS})
+    set(CMAKE_CXX_STANDARD 20)
+    set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
+
 set(sources decode.cpp emit.cpp ir.cpp module.cpp pack.cpp)
 
 # The plugin's file and the game differ, so the host could not tell that they hold one translator. This id does.
