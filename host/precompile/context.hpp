@@ -18,6 +18,7 @@ struct Coverage {
     bool builds_stages_alone = true; // Such stages fit only Preheat's pipeline layouts.
     uint64_t max_predictions = 0;
     uint64_t guesses_for_a_module = 0;
+    uint64_t max_pair_guesses = 0; // See predict/stage_pairs.hpp.
 };
 
 // What precompiling needs of one game, for one device.

@@ -280,9 +280,9 @@ std::vector<Hash> PipelineJobs::build_batch(std::span<const Hash> descriptions) 
     return built;
 }
 
-Outcome PipelineJobs::build_unit(const vulkan::BuildUnit& unit) {
+Outcome PipelineJobs::build_unit(const vulkan::BuildUnit& unit, Basis basis) {
     Outcome outcome;
-    catch_verdict({}, outcome, [&] { replay(unit.description, Basis::plan, JobMode::build, {}, outcome); });
+    catch_verdict({}, outcome, [&] { replay(unit.description, basis, JobMode::build, {}, outcome); });
     await_builds(outcome, {});
     return outcome;
 }

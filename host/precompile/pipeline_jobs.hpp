@@ -34,7 +34,7 @@ public:
         return m_executor.builds_batches() && single_unit_of(description);
     }
     // Builds exactly this unit, and waits for the result.
-    [[nodiscard]] Outcome build_unit(const vulkan::BuildUnit& unit);
+    [[nodiscard]] Outcome build_unit(const vulkan::BuildUnit& unit, vulkan::Basis basis = vulkan::Basis::plan);
     // Throws an Error if the module cannot be reflected.
     [[nodiscard]] vulkan::ShaderReflection reflection_of(const Hash& module) {
         return reflection_of(module, JobMode::build);

@@ -1,5 +1,6 @@
 #include "host/precompile/precompile_all.hpp"
 
+#include "host/precompile/last_percent.hpp"
 #include "host/precompile/precompiler.hpp"
 
 #include <algorithm>
@@ -172,6 +173,9 @@ Summary precompile_all(const Options& options, std::span<const Context> devices)
         add_results(list, summary, worst);
         if (list.device && tally.left != 0) {
             summary.unfinished_devices.emplace_back(context->selection.maker(list.device->model), list.device->key);
+        }
+        if (list.device && list.is_whole_game() && !options.look_only && tally.ready != 0 && !context->played) {
+            store_last_percent(context->store, list.device->key, precompiler.percent(0));
         }
         summary.prepared = !summary.stopped && update_checkpoint(list, tally, options, *context) && summary.prepared;
     }

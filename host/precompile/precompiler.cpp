@@ -1,6 +1,7 @@
 #include "host/precompile/precompiler.hpp"
 
 #include "host/precompile/listing_cache.hpp"
+#include "host/precompile/predict/stage_pairs.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -255,8 +256,35 @@ void Precompiler::measure_payoff_again() {
     }
 }
 
+// These need every stage, so they follow the last queued item.
+void Precompiler::queue_pair_guesses() {
+    const Work guessing{.kind = PREHEAT_WORK_PREDICTION};
+    if (m_context.coverage.max_pair_guesses == 0 || !m_work_list->pipeline_jobs || !m_work_list->is_whole_game() ||
+        m_all_was_done || m_queued_items != 0 || !is_wanted(guessing) || m_has_guessed_pairs.exchange(true)) {
+        return;
+    }
+    const auto guess = [this] {
+        PipelineJobs& jobs = *m_work_list->pipeline_jobs;
+        Items items;
+        for (PairGuess& one : guess_pairs(m_context, m_work_list->programs, jobs, m_stopped)) {
+            const Work work = one.work;
+            const auto build = [this, &jobs, one = std::move(one)] {
+                run_unless_failed([&] { m_predictions_built += build_guess(m_context, jobs, one) ? 1 : 0; });
+                add_done();
+            };
+            items.push_back({work, build});
+        }
+        if (!items.empty()) {
+            begin(Progress::Phase::compiling, items.size());
+        }
+        m_queue->add(std::move(items));
+    };
+    m_queue->add({{guessing, [this, guess] { run_unless_failed(guess); }}});
+}
+
 // Predictions do not count towards how much is prepared, since the game may never ask for them.
 void Precompiler::queue_predictions() {
+    queue_pair_guesses();
     if (!m_predictions || m_is_predicting.exchange(true)) {
         return;
     }
@@ -334,7 +362,9 @@ ScheduledQueue::Item Precompiler::item(const Work& work, std::function<void()> t
     return {work, [this, task = std::move(task)] {
                 run_unless_failed(task);
                 ++m_changes;
-                --m_queued_items;
+                if (--m_queued_items == 0 && !m_runs_now) {
+                    queue_pair_guesses();
+                }
             }};
 }
 

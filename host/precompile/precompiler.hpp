@@ -74,6 +74,7 @@ private:
 
     void enqueue(Items items);
     void queue_predictions();
+    void queue_pair_guesses();
     void wait_for_queue();
     ScheduledQueue::Item item(const Work& work, std::function<void()> task);
     void run_unless_failed(const std::function<void()>& task);
@@ -100,6 +101,7 @@ private:
     const ScheduledQueue::BuildBatch m_build_batch = [this](PipelineBatch& batch) { return build_queued(batch); };
     std::atomic<bool> m_has_queued = false;
     std::atomic<bool> m_is_predicting = false;
+    std::atomic<bool> m_has_guessed_pairs = false;
     std::atomic<bool> m_has_failed =
         false; // Results may be lost, so no more work is done and no checkpoint is written.
     std::exception_ptr m_failure;

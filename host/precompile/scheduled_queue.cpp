@@ -70,6 +70,12 @@ void ScheduledQueue::wake() {
     ask_for_decision();
 }
 
+// Only the thread that decides touches the heaps.
+bool ScheduledQueue::is_idle() {
+    const std::lock_guard lock{m_mutex};
+    return !m_deciding && m_running == 0 && m_arrived.empty() && m_before_play.empty() && m_during_play.empty();
+}
+
 ScheduledQueue::BeforePlay ScheduledQueue::before_play(std::chrono::milliseconds timeout) {
     std::unique_lock lock{m_mutex};
     m_decided.wait_for(lock, timeout, [&] { return m_progress.finished_for.has_value(); });

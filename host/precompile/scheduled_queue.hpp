@@ -46,6 +46,8 @@ public:
     void rank_again(std::optional<PlayerLocation> player = {});
     // Call this when the scheduler or the results of the callbacks may have changed.
     void wake();
+    // Returns whether no item is queued or running. It may wrongly say no while the scheduler is being asked.
+    [[nodiscard]] bool is_idle();
 
     struct BeforePlay {
         uint64_t done = 0;

@@ -411,7 +411,7 @@ Hash WorkList::identity() const {
     names.erase(std::ranges::unique(names).begin(), names.end());
     const Hash descriptions = hash_of(names);
     return hash_of(m_files_version, translators, m_context.coverage, m_context.defaults.identity(), descriptions,
-                   device->key, device->enabled_hash, device->libraries, device->shared_sets,
+                   device->key, device->enabled_hash, device->libraries, device->shared_sets, device->conventions,
                    m_context.played.has_value(), payoff.files_do_not_pay());
 }
 

@@ -64,7 +64,8 @@ precompile::Coverage coverage_of(const config::Config& config, bool builds_stage
             uncached_stages(config),
             builds_stages_alone,
             predicts ? static_cast<uint64_t>(config.number(host.max_predictions)) : 0,
-            static_cast<uint64_t>(config.number(host.guesses_for_a_module))};
+            static_cast<uint64_t>(config.number(host.guesses_for_a_module)),
+            builds_stages_alone && !predicts ? static_cast<uint64_t>(config.number(host.max_predictions)) : 0};
 }
 
 } // namespace

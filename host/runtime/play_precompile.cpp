@@ -66,7 +66,9 @@ void PlayPrecompile::survey(const std::vector<std::filesystem::path>& roots, con
         // Only what is written is listed, and the game may just have declared pipelines.
         m_game.store().flush();
         m_precompiler.find_files(m_has_files ? m_game.roots_for(roots) : roots);
-        if (m_precompiler.resume(scheduler) != precompile::Extent::unknown && std::exchange(player_waits, false)) {
+        const precompile::Extent extent = m_precompiler.resume(scheduler);
+        m_has_counted = extent == precompile::Extent::all_done;
+        if (extent != precompile::Extent::unknown && std::exchange(player_waits, false)) {
             m_may_have_work.set_value(false);
         }
         m_precompiler.survey(player_waits ? m_setup.jobs() : 1);
@@ -77,6 +79,7 @@ void PlayPrecompile::survey(const std::vector<std::filesystem::path>& roots, con
             m_setup.log().warn("{}", problem);
         }
         m_precompiler.count();
+        m_has_counted = true;
         if (!m_game.was_past_limit()) {
             m_precompiler.queue_work(m_queue);
         }

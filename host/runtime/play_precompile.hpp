@@ -19,6 +19,8 @@ public:
     [[nodiscard]] unsigned percent(uint64_t not_recorded) const {
         return m_keeps_nothing ? 100 : m_precompiler.percent(not_recorded);
     }
+    // Whether that figure is known. It is 0 until then.
+    [[nodiscard]] bool has_counted() const { return m_has_counted; }
     // Whether that figure may still grow.
     [[nodiscard]] bool is_preparing() const { return m_surveying || m_precompiler.has_queued_items(); }
     // Whether work is done in the background.
@@ -49,6 +51,7 @@ private:
     std::promise<bool> m_may_have_work;
     std::atomic<bool> m_is_started = false;
     std::atomic<bool> m_surveying = false;
+    std::atomic<bool> m_has_counted = false;
     std::atomic<bool> m_closing = false;
 
     precompile::ScheduledQueue m_queue;

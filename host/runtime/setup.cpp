@@ -118,7 +118,8 @@ uint64_t Setup::preload_bytes() const {
 
 vulkan::Options Setup::vulkan_options() const {
     return {enabled() && m_config.flag(host_settings().libraries),
-            static_cast<uint32_t>(m_config.number(host_settings().shared_sets))};
+            static_cast<uint32_t>(m_config.number(host_settings().shared_sets)),
+            {m_config.flag(host_settings().own_layouts), m_config.flag(host_settings().render_passes)}};
 }
 
 } // namespace preheat::runtime

@@ -25,7 +25,7 @@ preheat_host_folder(
             create_info/used_state.cpp create_info/validate.cpp device/driver_variables.cpp device/enable_features.cpp
             device/open_device.cpp device/physical_device.cpp device/results.cpp device/shader_extensions.cpp
             device/state_support.cpp device/support.cpp pipelines/cache_data.cpp
-            pipelines/derived_layouts.cpp pipelines/similar_data.cpp
+            pipelines/derived_layouts.cpp pipelines/generic_form.cpp pipelines/similar_data.cpp
             pipelines/draft.cpp pipelines/dynamic_state.cpp pipelines/invariance.cpp pipelines/layouts.cpp
             pipelines/library_split.cpp pipelines/object_factory.cpp pipelines/pipeline_cache.cpp pipelines/plan.cpp
             pipelines/recorded_split.cpp pipelines/replay.cpp pipelines/shader_stages.cpp pipelines/state_templates.cpp

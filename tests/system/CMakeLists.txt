@@ -23,7 +23,7 @@ foreach(version 1 2)
     preheat_add_plugin(swappable_${version} swappable_policies.c)
     target_compile_definitions(swappable_${version} PRIVATE VERSION=${version})
 endforeach()
-foreach(name embedding newer_vulkan draws scheduling swapping ready_path)
+foreach(name embedding engines newer_vulkan draws scheduling swapping ready_path)
     preheat_test(
         ${name}
         SOURCES ${name}_test.cpp
@@ -36,6 +36,13 @@ preheat_test(
     SOURCES updates_test.cpp
     LIBRARIES system_support embedded_support console_linked_in
     NEEDS product test_layer
+)
+preheat_test(
+    engines_radv
+    SOURCES engines_radv_test.cpp
+    LIBRARIES system_support embedded_support
+    NEEDS product test_layer
+    DRIVER radv
 )
 add_dependencies(test_embedding preheat-minimal)
 set_target_properties(test_ready_path PROPERTIES ENABLE_EXPORTS ON)

@@ -214,6 +214,18 @@ const HostSettings& host_settings() {
                         .help = "In the pipeline layouts that Preheat derives from shaders, this many descriptor sets, "
                                 "starting at set 0, are visible to all graphics stages. Each later set is visible only "
                                 "to the stage that declares it."},
+        .own_layouts = {.name = "vulkan.own_layouts",
+                        .type = Type::boolean,
+                        .fallback = "false",
+                        .label = "The game has its own layouts",
+                        .help = "Whether a game that embeds Preheat makes its own pipeline layouts. Stages are then "
+                                "precompiled with guesses at those layouts, and not with Preheat's."},
+        .render_passes = {.name = "vulkan.render_passes",
+                          .type = Type::boolean,
+                          .fallback = "false",
+                          .label = "The game uses render passes",
+                          .help = "Whether a game that embeds Preheat draws in render pass objects. Stages are then "
+                                  "precompiled for those, and not for dynamic rendering."},
         .preload_mib = {.name = "vulkan.preload_mib",
                         .type = Type::integer,
                         .fallback = "256",

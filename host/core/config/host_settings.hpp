@@ -34,6 +34,8 @@ struct HostSettings {
     Setting optimised_link;
     Setting parallel_compile;
     Setting shared_sets;
+    Setting own_layouts;
+    Setting render_passes;
     Setting preload_mib;
     Setting close_wait_s;
     Setting max_predictions;

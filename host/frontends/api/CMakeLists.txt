@@ -1,7 +1,7 @@
 preheat_host_folder(
     OBJECTS
-    SOURCES declared_pipeline.cpp declared_pipelines.cpp device.cpp embedded_session.cpp frame.cpp game.cpp menu.cpp
-            shared_pipeline.cpp
+    SOURCES compile_log.cpp conditions.cpp declarations.cpp declared_pipeline.cpp declared_pipelines.cpp device.cpp
+            embedded_session.cpp frame.cpp game.cpp menu.cpp shared_pipeline.cpp
     USES device
 )
 

@@ -25,9 +25,9 @@ preheat_pipeline::preheat_pipeline(preheat_device& owner, Bytes draft, Stages st
     : Pipeline(owner.session.observers(), declaration_of(draft, stages)), m_owner(owner), m_draft(std::move(draft)),
       m_stages(std::move(stages)) {}
 
-preheat_pipeline::preheat_pipeline(preheat_device& owner, api::SharedPipeline& created, Stages stages)
-    : Pipeline(owner.session.observers(), created.properties().name), m_owner(owner), m_created(&created),
-      m_stages(std::move(stages)) {}
+preheat_pipeline::preheat_pipeline(preheat_device& owner, std::shared_ptr<api::SharedPipeline> created, Stages stages)
+    : Pipeline(owner.session.observers(), created->properties().name), m_owner(owner), m_shared(std::move(created)),
+      m_is_created_as_given(true), m_stages(std::move(stages)) {}
 
 std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
     std::vector<runtime::Code> code;
@@ -47,8 +47,10 @@ std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
         }
         cause = !was_resolved && resolved->translated_live ? Cause::translated : cause;
     }
-    api::SharedPipeline* pipeline =
-        m_created != nullptr ? m_created : m_owner.pipelines.declare(m_draft, code, effort == Effort::full);
+    if (!m_is_created_as_given) {
+        m_shared = m_owner.pipelines.declare(m_draft, code, effort == Effort::full);
+    }
+    api::SharedPipeline* pipeline = m_shared.get();
     if (pipeline == nullptr) {
         return std::nullopt;
     }
@@ -64,8 +66,29 @@ std::optional<Cause> preheat_pipeline::translate(Effort effort, Facts& facts) {
 }
 
 std::optional<Cause> preheat_pipeline::build(Effort effort) {
-    if (m_created != nullptr) {
+    if (m_is_created_as_given) {
+        m_owner.session.note_compile(name(), std::array{api::Condition::not_describable});
         return Cause::compiled; // In the call that declared it.
     }
-    return target()->build(effort == Effort::full);
+    return target()->build(effort == Effort::full,
+                           [this](ByteView description, const auto& compiled) { explain(description, compiled); });
+}
+
+void preheat_pipeline::explain(ByteView description, const runtime::LinkedPipeline::Compiled& compiled) try {
+    runtime::Game& game = *m_owner.owner.game;
+    const api::SharedPipeline::Properties& properties = target()->properties();
+    const preheat_work_item known = game.history().item_of({.subject = properties.name}, {});
+    const vulkan::FindReflection find_reflection = [this](const Hash& module) -> const vulkan::ShaderReflection& {
+        return m_owner.pipelines.reflection_of(module);
+    };
+    const api::Compilation compilation{.description = description,
+                                       .compiled = compiled,
+                                       .find_reflection = find_reflection,
+                                       .is_stored = properties.is_stored,
+                                       .was_known = known.listed != 0 || known.seen_in_play != 0,
+                                       .has_other_features = m_owner.has_other_features};
+    m_owner.session.note_compile(name(), missed_conditions(compilation, m_owner.driver.profile(), game.store()));
+} catch (const Error& error) {
+    // The pipeline is built all the same.
+    m_owner.owner.setup.log().info("{}: it is not known why it had to be compiled: {}", name(), error.what());
 }

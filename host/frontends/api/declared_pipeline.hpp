@@ -13,7 +13,7 @@ public:
     // `draft` is from api::DeclaredPipelines.
     preheat_pipeline(preheat_device& owner, preheat::Bytes draft, Stages stages);
     // `created` is from api::DeclaredPipelines::create_as_given().
-    preheat_pipeline(preheat_device& owner, preheat::api::SharedPipeline& created, Stages stages);
+    preheat_pipeline(preheat_device& owner, std::shared_ptr<preheat::api::SharedPipeline> created, Stages stages);
 
     [[nodiscard]] preheat_device& owner() const { return m_owner; }
     // Returns null until its stages are translated.
@@ -25,10 +25,12 @@ public:
 private:
     std::optional<preheat::frame::Cause> translate(Effort effort, Facts& facts) override;
     std::optional<preheat::frame::Cause> build(Effort effort) override;
+    void explain(preheat::ByteView description, const preheat::runtime::LinkedPipeline::Compiled& compiled);
 
     preheat_device& m_owner;
     std::atomic<preheat::api::SharedPipeline*> m_target = nullptr;
-    preheat::api::SharedPipeline* const m_created = nullptr;
+    std::shared_ptr<preheat::api::SharedPipeline> m_shared; // It holds the target.
+    const bool m_is_created_as_given = false;
     preheat::Bytes m_draft; // These two are given up once there is a target.
     Stages m_stages;
 };

@@ -67,6 +67,11 @@ const ShaderReflection* DeclaredPipelines::reflection_of(const Code& code, bool 
     return &m_reflections.emplace(module.hash, std::move(reflection)).first->second;
 }
 
+const ShaderReflection& DeclaredPipelines::reflection_of(const Hash& module) {
+    const std::lock_guard lock{m_mutex};
+    return m_reflections.at(module);
+}
+
 preheat_stage_kind DeclaredPipelines::kind_of(const Code& code, const VkPipelineShaderStageCreateInfo& stage) {
     return entry_point_of(*reflection_of(code), stage).stage;
 }
@@ -114,7 +119,8 @@ std::optional<Bytes> DeclaredPipelines::draft(VkComputePipelineCreateInfo info) 
     return try_to([&] { return m_objects.descriptions().describe(info); });
 }
 
-SharedPipeline* DeclaredPipelines::declare(ByteView draft, std::span<const Code> code, bool may_reflect) {
+std::shared_ptr<SharedPipeline> DeclaredPipelines::declare(ByteView draft, std::span<const Code> code,
+                                                           bool may_reflect) {
     std::vector<DraftStage> stages;
     for (const Code& one : code) {
         stages.push_back({one.module.hash, reflection_of(one, may_reflect)});
@@ -125,15 +131,17 @@ SharedPipeline* DeclaredPipelines::declare(ByteView draft, std::span<const Code>
     auto stores = MemoryWrites::none;
     const auto find_stage = [&](ByteView place) { return stages[unpack<size_t>(place)]; };
     const Bytes description = complete_draft(draft, find_stage, &stores);
-    return &declare(description, code, stores);
+    return declare(description, code, stores);
 }
 
-SharedPipeline& DeclaredPipelines::declare(const Bytes& description, std::span<const Code> code, MemoryWrites stores) {
+std::shared_ptr<SharedPipeline> DeclaredPipelines::declare(const Bytes& description, std::span<const Code> code,
+                                                           MemoryWrites stores) {
     const Hash hash = hash_bytes(description);
     {
         const std::lock_guard lock{m_mutex};
-        if (const auto known = m_pipelines.find(hash); known != m_pipelines.end()) {
-            return *known->second;
+        const auto known = m_pipelines.find(hash);
+        if (auto alive = known != m_pipelines.end() ? known->second.lock() : nullptr) {
+            return alive;
         }
     }
     Plan plan = plan_pipeline(
@@ -143,7 +151,8 @@ SharedPipeline& DeclaredPipelines::declare(const Bytes& description, std::span<c
     SharedPipeline::Properties properties{.name = hash,
                                           .is_stored = std::ranges::all_of(code, &Code::stored),
                                           .stores = stores,
-                                          .layout = m_objects.create_layout(plan.layout)};
+                                          .layout = m_objects.create_layout(plan.layout),
+                                          .description = description};
     runtime::LinkedPipeline::BuildRequest request{hash, std::move(plan), {{code.begin(), code.end()}}};
     PlaceholderHandles placeholders;
     const CreateInfo info = placeholders.read(description);
@@ -152,18 +161,28 @@ SharedPipeline& DeclaredPipelines::declare(const Bytes& description, std::span<c
         properties.dynamic_state = DynamicState{info.as<VkGraphicsPipelineCreateInfo>()};
         request.invariance_key = invariance_key(description);
     }
-    auto pipeline = std::make_unique<SharedPipeline>(m_context, m_builds, std::move(properties), std::move(request));
+    auto pipeline = std::make_shared<SharedPipeline>(m_context, m_builds, std::move(properties), std::move(request));
     if (pipeline->properties().is_stored) {
         m_store.put_if_absent({store::tables::pipelines, hash}, description);
     }
     const std::lock_guard lock{m_mutex};
-    return *m_pipelines.emplace(hash, std::move(pipeline)).first->second;
+    if (auto earlier = m_pipelines[hash].lock()) {
+        return earlier;
+    }
+    m_pipelines[hash] = pipeline;
+    // The entries of released pipelines are removed whenever the table has doubled.
+    if (m_pipelines.size() > m_size_of_next_sweep) {
+        std::erase_if(m_pipelines, [](const auto& entry) { return entry.second.expired(); });
+        m_size_of_next_sweep = 2 * m_pipelines.size();
+    }
+    return pipeline;
 }
 
 // `stages` are those that `info` points to.
 template <class Info>
-SharedPipeline& DeclaredPipelines::create_as_given(Info& info, std::span<VkPipelineShaderStageCreateInfo> stages,
-                                                   std::span<const Code> code) {
+std::shared_ptr<SharedPipeline> DeclaredPipelines::create_as_given(Info& info,
+                                                                   std::span<VkPipelineShaderStageCreateInfo> stages,
+                                                                   std::span<const Code> code) {
     if ((flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0) {
         refuse("declare a whole pipeline; Preheat makes the libraries");
     }
@@ -195,16 +214,15 @@ SharedPipeline& DeclaredPipelines::create_as_given(Info& info, std::span<VkPipel
     std::ignore = change_flags(info, 0, VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT, copies);
     SharedHandle created = m_driver.create_object(&info);
 
-    const std::lock_guard lock{m_mutex};
     // Nothing tells whether two such pipelines are equal.
-    name = hash_of(name, m_pipelines.size());
+    name = hash_of(name, m_created_as_given++);
     SharedPipeline::Properties properties{name, false, stores, pipeline_kind_of(info.sType).bind_point,
                                           std::move(layout)};
-    return *(m_pipelines[name] =
-                 std::make_unique<SharedPipeline>(m_context, m_builds, std::move(properties), std::move(created)));
+    return std::make_shared<SharedPipeline>(m_context, m_builds, std::move(properties), std::move(created));
 }
 
-SharedPipeline& DeclaredPipelines::create_as_given(VkGraphicsPipelineCreateInfo info, std::span<const Code> code) {
+std::shared_ptr<SharedPipeline> DeclaredPipelines::create_as_given(VkGraphicsPipelineCreateInfo info,
+                                                                   std::span<const Code> code) {
     std::vector<VkPipelineShaderStageCreateInfo> stages(code.size());
     std::ranges::copy(span_of(info.pStages, code.size()), stages.begin());
     info.stageCount = static_cast<uint32_t>(stages.size());
@@ -214,7 +232,8 @@ SharedPipeline& DeclaredPipelines::create_as_given(VkGraphicsPipelineCreateInfo 
     return create_as_given(info, stages, code);
 }
 
-SharedPipeline& DeclaredPipelines::create_as_given(VkComputePipelineCreateInfo info, std::span<const Code> code) {
+std::shared_ptr<SharedPipeline> DeclaredPipelines::create_as_given(VkComputePipelineCreateInfo info,
+                                                                   std::span<const Code> code) {
     info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
     return create_as_given(info, {&info.stage, 1}, code);
 }

@@ -43,42 +43,36 @@ std::vector<runtime::Code> translate_now(const preheat_pipeline::Stages& stages)
     return code;
 }
 
-preheat_pipeline* declare_draft(preheat_device& device, Bytes draft, const preheat_pipeline::Stages& stages,
-                                bool takes_our_layout) {
+std::shared_ptr<preheat_pipeline> from_draft(preheat_device& device, Bytes draft,
+                                             const preheat_pipeline::Stages& stages) {
     // If all its code is translated, errors are reported by this call, and an equal pipeline is found.
     const bool has_code = std::ranges::all_of(stages, [](const auto& stage) { return stage->peek() != nullptr; });
-    const SharedPipeline* target = has_code ? device.pipelines.declare(draft, translate_now(stages), true) : nullptr;
+    const auto target = has_code ? device.pipelines.declare(draft, translate_now(stages), true) : nullptr;
     auto pipeline = std::make_shared<preheat_pipeline>(device, std::move(draft), stages);
     if (target != nullptr) {
         pipeline->advance(frame::Pipeline::Effort::full, frame::Pipeline::Goal::translated);
     }
-    const std::lock_guard lock{device.declaring};
-    if (target != nullptr) {
-        if (const auto [first, is_new] = device.first_declared_as.emplace(target, pipeline.get()); !is_new) {
-            return first->second;
-        }
-    }
-    device.declared.push_back(std::move(pipeline));
-    device.session.declared(*device.declared.back(), takes_our_layout);
-    return device.declared.back().get();
+    return pipeline;
 }
 
 // Without a `draft`, the pipeline is created now, as the game has given it.
 template <class Info>
 preheat_pipeline* declare(preheat_device& device, const Info& info, std::optional<Bytes> draft,
                           const preheat_pipeline::Stages& stages) {
-    const bool takes_our_layout = vulkan::takes_reflected_layout(info);
-    if (draft) {
-        return declare_draft(device, std::move(*draft), stages, takes_our_layout);
+    const bool is_created_now = !draft;
+    const auto pipeline = draft ? from_draft(device, std::move(*draft), stages)
+                                : std::make_shared<preheat_pipeline>(
+                                      device, device.pipelines.create_as_given(info, translate_now(stages)), stages);
+    preheat_pipeline* handle = device.declarations.add(pipeline);
+    if (is_created_now) {
+        // The game has waited for it, so it counts as late.
+        device.session.frames().wait(*pipeline);
     }
-    auto pipeline = std::make_shared<preheat_pipeline>(
-        device, device.pipelines.create_as_given(info, translate_now(stages)), stages);
-    const std::lock_guard lock{device.declaring};
-    device.declared.push_back(std::move(pipeline));
-    // The game has waited for it, so it counts as late.
-    device.session.frames().wait(*device.declared.back());
-    device.session.declared(*device.declared.back(), takes_our_layout);
-    return device.declared.back().get();
+    if (handle == pipeline.get()) {
+        device.session.declared(*pipeline, vulkan::takes_reflected_layout(info) ||
+                                               device.driver.profile().conventions.own_layouts);
+    }
+    return handle;
 }
 
 void log_summary(const Log& log, const precompile::Summary& summary) {
@@ -97,8 +91,9 @@ void log_summary(const Log& log, const precompile::Summary& summary) {
 } // namespace
 
 preheat_device::preheat_device(preheat_game& game, PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice handle,
-                               vulkan::DeviceProfile profile)
-    : owner(game), driver(get_proc_addr, handle, std::move(profile)), preloaded(game.setup.preload_bytes()),
+                               vulkan::DeviceProfile profile, bool other_features)
+    : owner(game), has_other_features(other_features), driver(get_proc_addr, handle, std::move(profile)),
+      preloaded(game.setup.preload_bytes()),
       pipelines(driver, preloaded, game.game->store(), game.game->usage(), game.setup.log(),
                 game.setup.enabled() ? vulkan::Checks::known : vulkan::Checks::none,
                 game.setup.config().flag(config::host_settings().optimised_link)),
@@ -123,8 +118,12 @@ preheat_status preheat_attach(preheat_game* game, const preheat_gpu* gpu, const 
         }
         const vulkan::PhysicalDevice physical = gpu_of(gpu);
         const vulkan::Options options = required(game, "game").setup.vulkan_options();
-        game->game->remember(physical.choice(required(info, "info"), options));
-        *device = new preheat_device{*game, physical.get_device_proc_addr(), handle, physical.profile(*info, options)};
+        const vulkan::DeviceChoice choice = physical.choice(required(info, "info"), options);
+        game->game->remember(choice);
+        const bool has_other_features =
+            vulkan::features_in_key(choice.enabled) != vulkan::features_in_key(physical.advice(options));
+        *device = new preheat_device{*game, physical.get_device_proc_addr(), handle, physical.profile(*info, options),
+                                     has_other_features};
         ++game->attached_devices;
     });
 }
@@ -181,6 +180,21 @@ preheat_status preheat_declare_compute(preheat_device* device, preheat_stage* st
         *pipeline =
             declare(required(device, "device"), given, required(device, "device").pipelines.draft(given), requested);
     });
+}
+
+void preheat_release_pipeline(preheat_pipeline* pipeline) {
+    if (pipeline != nullptr) {
+        preheat_device& device = pipeline->owner();
+        guarded([&] {
+            for (auto& unused : device.declarations.release(*pipeline)) {
+                device.session.released(std::move(unused));
+            }
+        });
+    }
+}
+
+preheat_pipeline* preheat_find_pipeline(const preheat_device* device, VkPipeline handle) {
+    return device != nullptr ? device->declarations.find(handle) : nullptr;
 }
 
 void preheat_name_pipeline(preheat_pipeline* pipeline, const char* name) {

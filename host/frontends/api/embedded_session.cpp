@@ -1,6 +1,7 @@
 #include "host/frontends/api/embedded_session.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/precompile/last_percent.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -13,7 +14,7 @@ EmbeddedSession::EmbeddedSession(runtime::Game& game, const runtime::Setup& setu
                                  vulkan::ObjectFactory& driver, vulkan::PipelineBuilder& libraries,
                                  runtime::PreloadedPipelines& preloaded)
     : DeviceSession(policies, setup.log(), driver.profile().key, !setup.enabled()), m_game(game), m_setup(setup),
-      m_guard(game.store()), m_executor(setup.translators(), libraries, m_guard),
+      m_compile_log(setup.log()), m_guard(game.store()), m_executor(setup.translators(), libraries, m_guard),
       m_precompile(game, setup, policies, game.context(m_executor), [this] { return frame_workers().is_busy(); }),
       m_writer(frames(), setup.config().game(), driver.profile().name, unique_id()),
       m_preloader({game.store(), game.history(), game.translations().stages(), driver, preloaded, m_guard, setup.log()},
@@ -21,6 +22,7 @@ EmbeddedSession::EmbeddedSession(runtime::Game& game, const runtime::Setup& setu
     try {
         m_not_recorded_before =
             runtime::last_play_figures(game.store()).value_or(frame::PlayFigures{}).pipelines.all_not_recorded();
+        m_last_percent = precompile::last_percent(game.store(), m_device_key);
     } catch (const Error& error) {
         setup.log().info("{}", error.what());
     }
@@ -51,17 +53,32 @@ void EmbeddedSession::start(std::vector<std::filesystem::path> roots,
 }
 
 unsigned EmbeddedSession::percent() const {
+    // The game may have changed since, so that figure never says that all is done.
+    if (m_precompile.is_preparing() && !m_precompile.has_counted()) {
+        return std::min(m_last_percent, 99U);
+    }
     const uint64_t not_recorded = std::max<uint64_t>(m_not_recorded_now, m_not_recorded_before);
     return not_recorded != 0 && m_game.store().backend() == nullptr ? 0 : m_precompile.percent(not_recorded);
 }
 
-void EmbeddedSession::declared(frame::Pipeline& pipeline, bool takes_our_layout) {
+void EmbeddedSession::declared(frame::Pipeline& pipeline, bool may_fit) {
     const std::lock_guard lock{m_mutex};
     if (!m_took_our_layout) {
-        m_preloader.begin(takes_our_layout);
+        m_preloader.begin(may_fit);
     }
-    m_just_declared.push_back(&pipeline);
-    m_took_our_layout = takes_our_layout || m_took_our_layout.value_or(false);
+    m_just_declared.push_back(pipeline.weak_from_this());
+    m_took_our_layout = may_fit || m_took_our_layout.value_or(false);
+}
+
+void EmbeddedSession::released(std::shared_ptr<frame::Pipeline> pipeline) {
+    const std::lock_guard lock{m_mutex};
+    m_released.push_back(std::move(pipeline));
+}
+
+void EmbeddedSession::note_compile(const std::string& pipeline, std::span<const Condition> missed) {
+    if (m_game.store().backend() != nullptr) {
+        m_compile_log.add(pipeline, missed);
+    }
 }
 
 void EmbeddedSession::set_player_location(const precompile::PlayerLocation& player) {
@@ -78,11 +95,48 @@ void EmbeddedSession::set_player_location(const precompile::PlayerLocation& play
 void EmbeddedSession::do_housekeeping() {
     const std::lock_guard saving{m_saving};
     queue_declared();
+    // These are counted first, so that all their uses are among those that are recorded next.
+    std::unique_lock lock{m_mutex};
+    const size_t released = m_released.size();
+    lock.unlock();
     record_uses(false);
+    drop_released(released);
     if (++m_ticks % ticks_between_saves == 0) {
         save(false);
     }
     save_figures_of_play(false);
+    log_end_of_work();
+}
+
+// Drops the first `count`, except for those that a frame has asked for and that are still being built.
+void EmbeddedSession::drop_released(size_t count) {
+    if (count == 0) {
+        return;
+    }
+    std::unique_lock lock{m_mutex};
+    const auto end = m_released.begin() + static_cast<ptrdiff_t>(count);
+    Pipelines pipelines{std::move_iterator{m_released.begin()}, std::move_iterator{end}};
+    m_released.erase(m_released.begin(), end);
+    lock.unlock();
+    std::unordered_set<const frame::Pipeline*> dropped;
+    for (std::shared_ptr<frame::Pipeline>& pipeline : pipelines) {
+        if (uses().holds(*pipeline)) {
+            released(std::move(pipeline));
+        } else {
+            dropped.insert(pipeline.get());
+            m_used.erase(pipeline.get());
+        }
+    }
+    frames().let_go(dropped);
+}
+
+// Play adds a little work with each new pipeline, so this is said again only if the figure has changed.
+void EmbeddedSession::log_end_of_work() {
+    if (m_precompile.has_counted() && !m_precompile.is_preparing() && m_precompile.queue().is_idle()) {
+        if (const unsigned now = percent(); std::exchange(m_percent_at_end_of_work, now) != now) {
+            m_setup.log().info("the work behind play has finished, and {}% is prepared", now);
+        }
+    }
 }
 
 // Each waits a tick first: most are drawn at once, and a frame should not find them in a slow thread's hands.
@@ -92,21 +146,25 @@ void EmbeddedSession::queue_declared() {
         const auto pipelines = std::exchange(m_declared_earlier, std::exchange(m_just_declared, {}));
         lock.unlock();
         queue(pipelines);
+    } else if (m_ticks % ticks_between_saves == 0) {
+        const std::lock_guard lock{m_mutex};
+        std::erase_if(m_just_declared, [](const auto& pipeline) { return pipeline.expired(); });
     }
 }
 
-void EmbeddedSession::queue(std::span<frame::Pipeline* const> declared) {
+void EmbeddedSession::queue(const WeakPipelines& declared) {
     std::vector<precompile::ScheduledQueue::Item> items;
-    for (frame::Pipeline* pipeline : declared) {
-        if (!pipeline->settled()) {
+    for (const std::weak_ptr<frame::Pipeline>& wanted : declared) {
+        const auto build = [this, wanted] {
+            if (const auto pipeline = wanted.lock(); pipeline && !pipeline->settled()) {
+                m_guard.run(hash_of(m_device_key, pipeline->declaration()),
+                            [&] { pipeline->advance(frame::Pipeline::Effort::full); });
+            }
+        };
+        if (const auto pipeline = wanted.lock(); pipeline && !pipeline->settled()) {
             const frame::Pipeline::Facts* facts = pipeline->facts();
             items.push_back(
-                {{.kind = PREHEAT_WORK_PIPELINE, .subject = facts != nullptr ? facts->name : Hash{}}, [this, pipeline] {
-                     if (!pipeline->settled()) {
-                         m_guard.run(hash_of(m_device_key, pipeline->declaration()),
-                                     [&] { pipeline->advance(frame::Pipeline::Effort::full); });
-                     }
-                 }});
+                {{.kind = PREHEAT_WORK_PIPELINE, .subject = facts != nullptr ? facts->name : Hash{}}, build});
         }
     }
     if (!items.empty()) {
@@ -160,12 +218,18 @@ void EmbeddedSession::count(frame::Pipeline& used) {
 
 void EmbeddedSession::save(bool last) {
     m_precompile.catch_up(last);
+    if (m_precompile.has_counted()) {
+        precompile::store_last_percent(m_game.store(), m_device_key, percent());
+    }
     m_game.save_figures();
 }
 
 void EmbeddedSession::save_figures_of_play(bool last) {
     if (m_setup.enabled()) {
         store::Store& store = m_game.store();
+        if (has_pipelines() && store.backend() != nullptr) {
+            m_compile_log.save(store);
+        }
         m_writer.write(store.backend() != nullptr ? &store : nullptr,
                        {.pipelines = counts(),
                         .complete = last,

@@ -1,4 +1,4 @@
-// <preheat/frame.h>, and the two calls of <preheat/device.h> that always wait.
+// <preheat/frame.h>, and the calls of <preheat/device.h> that wait or bind.
 #include "host/core/base/c_text.hpp"
 #include "host/frontends/api/boundary.hpp"
 #include "host/frontends/api/handles.hpp"
@@ -73,6 +73,21 @@ preheat_status preheat_bind(preheat_pipeline* pipeline, VkCommandBuffer commands
         pipeline->target()->bind(commands);
     }
     return status;
+}
+
+preheat_status preheat_get_pipeline(preheat_pipeline* pipeline, VkPipeline* handle) {
+    preheat_status status = guarded([&] { required(handle, "handle") = VK_NULL_HANDLE; });
+    if (status == PREHEAT_OK) {
+        status = wait_until_ready(pipeline);
+    }
+    return status == PREHEAT_OK ? guarded([&] { *handle = pipeline->owner().declarations.publish(*pipeline); })
+                                : status;
+}
+
+void preheat_set_pipeline_state(preheat_pipeline* pipeline, VkCommandBuffer commands) {
+    if (is_ready(pipeline)) {
+        pipeline->target()->set_state(commands);
+    }
 }
 
 preheat_binding preheat_bind_draw(preheat_pipeline* pipeline, VkCommandBuffer commands, preheat_draw_flags flags,

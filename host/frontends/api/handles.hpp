@@ -1,6 +1,6 @@
 // What the API's opaque types are.
 #pragma once
-#include "host/frontends/api/declared_pipeline.hpp"
+#include "host/frontends/api/declarations.hpp"
 #include "host/frontends/api/embedded_session.hpp"
 #include "host/vulkan/device/enable_features.hpp"
 
@@ -21,16 +21,14 @@ struct preheat_stage {
 
 struct preheat_device {
     preheat_device(preheat_game& game, PFN_vkGetDeviceProcAddr get_proc_addr, VkDevice handle,
-                   preheat::vulkan::DeviceProfile profile);
+                   preheat::vulkan::DeviceProfile profile, bool other_features);
 
     preheat_game& owner;
+    const bool has_other_features; // Its compiler sees other features than that of a first `precompile`.
     preheat::vulkan::ObjectFactory driver;
     preheat::runtime::PreloadedPipelines preloaded;
     preheat::api::DeclaredPipelines pipelines;
-
-    std::mutex declaring; // It guards the next two.
-    std::vector<std::shared_ptr<preheat_pipeline>> declared;
-    std::unordered_map<const preheat::api::SharedPipeline*, preheat_pipeline*> first_declared_as;
+    preheat::api::Declarations declarations;
 
     preheat::api::EmbeddedSession session; // Its threads end before what they use.
 };

@@ -29,7 +29,10 @@ report::Facts facts_of(const runtime::Setup& setup) {
             .draw_policy_off = report::draw_policy_off(setup, figures),
             .translations = translate::stored_figures(store),
             .predictions = built,
-            .predictions_used = used};
+            .predictions_used = used,
+            // They are those of the last play of a game that embeds Preheat.
+            .missed_conditions = figures.executable.empty() ? frame::stored_missed_conditions(store)
+                                                            : std::vector<frame::MissedCondition>{}};
 }
 
 double ms_of(uint64_t us) {
@@ -61,6 +64,18 @@ void add_play(boost::json::object& result, const frame::LastPlay& play) {
                    {"worst", worst}});
 }
 
+boost::json::array json_of(const std::vector<frame::MissedCondition>& conditions) {
+    boost::json::array all;
+    for (const frame::MissedCondition& missed : conditions) {
+        all.push_back({{"condition", missed.key},
+                       {"pipelines", missed.pipelines},
+                       {"example", missed.example},
+                       {"reason", missed.reason},
+                       {"remedy", missed.remedy}});
+    }
+    return all;
+}
+
 } // namespace
 
 ExitStatus write_report(const Options& options, const runtime::Setup& setup) {
@@ -83,6 +98,7 @@ ExitStatus write_report(const Options& options, const runtime::Setup& setup) {
                                    {"translated_live", translations.of(translate::Event::live_translation).count}};
         if (facts.play) {
             add_play(result, *facts.play);
+            result["missed_conditions"] = json_of(facts.missed_conditions);
             report::add_to_json(result, setup, facts.figures);
         }
         print(result);
@@ -93,6 +109,9 @@ ExitStatus write_report(const Options& options, const runtime::Setup& setup) {
                               facts.game));
     for (const std::string& sentence : report::sentences_on_pipelines(facts)) {
         print(sentence);
+    }
+    for (const frame::MissedCondition& missed : facts.missed_conditions) {
+        print(report::sentences_on(missed));
     }
     if (facts.predictions != 0) {
         print(format("Play has used {} of {} predictions.", facts.predictions_used, facts.predictions));

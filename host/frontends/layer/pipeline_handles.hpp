@@ -1,7 +1,7 @@
 #pragma once
 #include "host/frontends/layer/deferred_destroy.hpp"
-#include "host/frontends/layer/handle_map.hpp"
 #include "host/frontends/layer/wrapped_pipeline.hpp"
+#include "host/runtime/device/handle_map.hpp"
 #include "host/vulkan/create_info/recording.hpp"
 #include "host/vulkan/pipelines/recorded_split.hpp"
 
@@ -66,7 +66,7 @@ private:
     MemoryWritesCache m_memory_writes;
     const WrappedPipeline::Context m_context;
     std::atomic<uint64_t> m_early_handles = 0;
-    HandleMap<VkPipeline, WrappedPipeline> m_pipelines;
+    runtime::HandleMap<VkPipeline, WrappedPipeline> m_pipelines;
 };
 
 } // namespace preheat::layer

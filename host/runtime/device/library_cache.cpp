@@ -1,6 +1,7 @@
 #include "host/runtime/device/library_cache.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/vulkan/pipelines/generic_form.hpp"
 #include "host/vulkan/pipelines/similar_data.hpp"
 
 #include <algorithm>
@@ -70,13 +71,53 @@ CachedPipeline LibraryCache::find(const store::Key& key, bool takes_pipeline) {
     return {m_data.load(key, CacheDataStore::Lookup::also_shared)};
 }
 
-std::optional<Bytes> LibraryCache::find_similar(const vulkan::BuildUnit& library) {
-    if (!profile().splits || !m_driver.can_be_asked_for_hits()) {
+std::optional<Bytes> LibraryCache::find_similar(const vulkan::BuildUnit& unit) {
+    if (!m_driver.can_be_asked_for_hits()) {
         return std::nullopt;
     }
     const auto read = [this](const store::Key& key) { return m_data.load(key, CacheDataStore::Lookup::local); };
-    const auto key = vulkan::similar_data_key(read, profile(), library);
-    return key ? read(*key) : std::nullopt;
+    std::optional<store::Key> key;
+    if (profile().splits) {
+        key = vulkan::similar_data_key(read, profile(), unit);
+    } else if (const auto generic = vulkan::generic_form(unit); generic && *generic != unit.description) {
+        key = driver_data_key_of_hash(profile(), hash_bytes(*generic));
+    }
+    if (!key) {
+        return std::nullopt;
+    }
+    std::optional<Bytes> preloaded = m_preloaded.data_of(key->hash);
+    return preloaded ? std::move(preloaded) : read(*key);
+}
+
+LibraryCache::Result
+LibraryCache::try_similar(const vulkan::BuildUnit& unit, const Hash& key, bool may_compile, bool is_stored,
+                          const std::function<vulkan::ObjectFactory::Built(ByteView data)>& create) {
+    std::unique_lock lock{m_mutex};
+    if (const auto refused = m_refused.find(key); refused != m_refused.end()) {
+        return {.offered = may_compile ? m_refused.extract(refused).mapped() : refused->second};
+    }
+    lock.unlock();
+    std::optional<Bytes> data = find_similar(unit);
+    if (!data) {
+        return {};
+    }
+    vulkan::ObjectFactory::Built built = create(*data);
+    if (!built.pipeline) {
+        const OfferedData offered = vulkan::is_empty_cache_data(*data) ? OfferedData::own : OfferedData::similar;
+        if (!may_compile) {
+            lock.lock();
+            m_refused.emplace(key, offered);
+        }
+        return {.offered = offered};
+    }
+    // If the data has grown, the driver found the unit in its own cache instead. A declared pipeline gets a copy in any
+    // case, since precompiling would otherwise compile it.
+    if (!built.new_data && profile().splits) {
+        m_data.note_preloaded_use(unit);
+    } else if (is_stored) {
+        m_data.note_build(unit, false, built.new_data ? std::move(built.new_data) : std::move(data));
+    }
+    return {std::move(built.pipeline)};
 }
 
 LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const store::Key& key,
@@ -108,13 +149,14 @@ LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const st
         // Empty data says that the driver keeps nothing, and then no other thread could do better.
         built = create(*data, vulkan::is_empty_cache_data(*data) ? Compile::after_a_miss : Compile::never);
     }
-    if (const auto similar = !data && loading ? find_similar(unit) : std::nullopt) {
-        built = create(*similar, Compile::never);
-        // If the data has grown, the driver found the library in its own cache instead.
-        if (built.pipeline && !built.new_data) {
-            m_data.note_preloaded_use(unit);
-            return {std::move(built.pipeline)};
+    OfferedData offered = data ? OfferedData::own : OfferedData::none;
+    if (!data && loading) {
+        Result similar = try_similar(unit, key.hash, may_compile, is_stored,
+                                     [&](ByteView other) { return create(other, Compile::never); });
+        if (similar.pipeline) {
+            return similar;
         }
+        offered = similar.offered;
     }
     if (!built.pipeline && may_compile) {
         loading.reset();
@@ -129,7 +171,7 @@ LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const st
     if (is_stored) {
         m_data.note_build(unit, data.has_value(), std::move(built.new_data));
     }
-    return {std::move(built.pipeline), built.compiled ? Cause::compiled : Cause::loaded};
+    return {std::move(built.pipeline), built.compiled ? Cause::compiled : Cause::loaded, offered};
 }
 
 Bytes LibraryCache::build_ahead(ByteView description, std::span<const vulkan::ModuleCode> modules,
@@ -143,12 +185,22 @@ Bytes LibraryCache::build_ahead(ByteView description, std::span<const vulkan::Mo
     if (auto stored = m_data.load(key, CacheDataStore::Lookup::local)) {
         return std::move(*stored);
     }
-    auto [pipeline, data, compiled] = m_driver.build(description, modules, {}, Compile::without_asking, libraries);
+    std::optional<Bytes> similar =
+        modules.size() == 1 ? find_similar({Bytes{description}, {modules.front().hash}}) : std::nullopt;
+    vulkan::ObjectFactory::Built built;
+    if (similar && libraries.empty()) {
+        built = m_driver.build(description, modules, *similar, Compile::never);
+    }
+    if (!built.pipeline) {
+        similar.reset();
+        built = m_driver.build(description, modules, {}, Compile::without_asking, libraries);
+    }
+    std::optional<Bytes>& data = built.new_data ? built.new_data : similar;
     if (!data) {
         fail("the driver did not hand out its data");
     }
     if (!find_shared(key.hash)) {
-        m_preloaded.offer(key.hash, {{.pipeline = std::move(pipeline)}, vulkan::live_bytes(*data, modules)});
+        m_preloaded.offer(key.hash, {{.pipeline = std::move(built.pipeline)}, vulkan::live_bytes(*data, modules)});
     }
     return std::move(*data);
 }

@@ -20,6 +20,13 @@ struct BuildInputs {
     Hash samplers;                     // Equal for game's layouts that have the same immutable samplers.
 };
 
+// The stored data that the driver had for a unit which it compiled.
+enum class OfferedData {
+    none,
+    similar,
+    own, // Empty data counts as this too.
+};
+
 // Builds the libraries and whole pipelines on a game's device. Each is taken from those that were preloaded, or made
 // from the driver's stored data if there is any. What the driver had to compile is stored in turn. [any thread]
 class LibraryCache : public vulkan::PipelineBuilder {
@@ -31,6 +38,7 @@ public:
     struct Result {
         vulkan::SharedHandle pipeline;
         frame::Cause cause = frame::Cause::loaded;
+        OfferedData offered = OfferedData::none;
     };
     // Builds a unit only once for as long as anything holds it. Without `may_compile` it returns no pipeline rather
     // than wait for a compiler.
@@ -51,8 +59,12 @@ private:
     // It releases `loading` before it compiles.
     Result build(const vulkan::BuildUnit& unit, const store::Key& key, const BuildInputs& inputs, bool may_compile,
                  KeyLock& loading);
-    // Returns the data of a similar library of an unmodified game, which may or may not hit.
-    [[nodiscard]] std::optional<Bytes> find_similar(const vulkan::BuildUnit& library);
+    // Returns data that may or may not hit: under the layer that of a similar library, and otherwise that of the unit's
+    // generic form.
+    [[nodiscard]] std::optional<Bytes> find_similar(const vulkan::BuildUnit& unit);
+    // Offers that data to the driver, but only once for a unit that is tried first without `may_compile`.
+    [[nodiscard]] Result try_similar(const vulkan::BuildUnit& unit, const Hash& key, bool may_compile, bool is_stored,
+                                     const std::function<vulkan::ObjectFactory::Built(ByteView data)>& create);
     [[nodiscard]] vulkan::SharedHandle find_shared(const Hash& name);
     void share(const Hash& name, const vulkan::SharedHandle& pipeline);
 
@@ -69,6 +81,8 @@ private:
     std::mutex m_mutex;
     std::unordered_map<Hash, vulkan::SharedHandle::weak_type> m_shared;
     size_t m_size_of_next_sweep = 0;
+    std::unordered_map<Hash, OfferedData>
+        m_refused; // Similar data has missed for these, and they are yet to be compiled.
 };
 
 } // namespace preheat::runtime

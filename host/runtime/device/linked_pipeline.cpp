@@ -57,7 +57,8 @@ std::shared_ptr<const LinkedPipeline::BuildRequest> LinkedPipeline::request() co
     return m_request;
 }
 
-std::optional<Cause> LinkedPipeline::build(bool may_compile, threads::ThreadPool* helpers) {
+std::optional<Cause> LinkedPipeline::build(bool may_compile, threads::ThreadPool* helpers,
+                                           std::optional<Compiled>* compiled) {
     const auto start = std::chrono::steady_clock::now();
     const auto request = this->request();
     const bool links = request->plan.links();
@@ -73,6 +74,9 @@ std::optional<Cause> LinkedPipeline::build(bool may_compile, threads::ThreadPool
             keep(std::move(objects), false);
             return std::nullopt;
         }
+        if (compiled != nullptr && !*compiled && library.cause != Cause::loaded && !unit.modules.empty()) {
+            *compiled = {unit, library.offered};
+        }
         cause = std::max(cause, library.cause);
         compiled_stages += library.cause == Cause::compiled ? unit.modules.size() : 0;
         objects.libraries.insert(objects.libraries.begin(), std::move(library.pipeline));
@@ -86,6 +90,9 @@ std::optional<Cause> LinkedPipeline::build(bool may_compile, threads::ThreadPool
     keep(std::move(objects), linked.can_be_optimised);
     if (!is_built) {
         return std::nullopt;
+    }
+    if (compiled != nullptr && !*compiled && linked.compiled) {
+        *compiled = Compiled{};
     }
     const size_t stages = request->inputs.code.size();
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;

@@ -30,6 +30,12 @@ public:
         Hash invariance_key;
     };
 
+    // The first thing that was compiled for a pipeline. An optimised link has no modules.
+    struct Compiled {
+        vulkan::BuildUnit unit;
+        OfferedData offered = OfferedData::none;
+    };
+
     // `context` outlives this object.
     LinkedPipeline(const Context& context, BuildRequest request);
     // Adopts a pipeline that the driver has created already.
@@ -41,8 +47,10 @@ public:
     [[nodiscard]] std::shared_ptr<const BuildRequest> request() const;
 
     // Without `may_compile` it returns none rather than wait for a compiler. With `helpers`, a link's two shader
-    // libraries are compiled side by side. Both throw if the build fails. [one thread at a time, until it is built]
-    std::optional<frame::Cause> build(bool may_compile, threads::ThreadPool* helpers = nullptr);
+    // libraries are compiled side by side. It fills in `compiled` if that is still empty. Both throw if the build
+    // fails. [one thread at a time, until it is built]
+    std::optional<frame::Cause> build(bool may_compile, threads::ThreadPool* helpers = nullptr,
+                                      std::optional<Compiled>* compiled = nullptr);
     frame::Cause build_whole();
 
     // Returns true to the first caller only, who may call optimise(), and only for a fast link whose optimised form a

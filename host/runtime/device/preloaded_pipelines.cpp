@@ -9,7 +9,7 @@ namespace preheat::runtime {
 // Forgetting a request costs at most one needless preload.
 constexpr size_t max_remembered_requests = 1 << 16;
 
-// Wine must not end a game's thread inside these two, for the preloader could then never be stopped.
+// Wine must not end a game's thread inside these three, for the preloader could then never be stopped.
 void PreloadedPipelines::note_request(const Hash& key) {
     platform::without_signals([&] {
         const std::lock_guard lock{m_mutex};
@@ -28,6 +28,17 @@ CachedPipeline PreloadedPipelines::take(const Hash& key) {
         cached = std::move(item.cached);
     });
     return cached;
+}
+
+std::optional<Bytes> PreloadedPipelines::data_of(const Hash& key) {
+    std::optional<Bytes> data;
+    platform::without_signals([&] {
+        const std::lock_guard lock{m_mutex};
+        if (const auto entry = m_entries.find(key); entry != m_entries.end()) {
+            data = entry->second.item.cached.data;
+        }
+    });
+    return data;
 }
 
 void PreloadedPipelines::remember_request(const Hash& key) {

@@ -26,6 +26,8 @@ public:
 
     // Removes the item and returns it. From then on the key is not preloaded.
     [[nodiscard]] CachedPipeline take(const Hash& key);
+    // Returns a copy of the item's data, if it has any. The item stays.
+    [[nodiscard]] std::optional<Bytes> data_of(const Hash& key);
     // Says that the game will call take() soon.
     void note_request(const Hash& key);
 

@@ -110,7 +110,7 @@ bool Preloader::load_pipeline(const Hash& name, uint64_t priority) {
     };
     const Bytes description = read({store::tables::pipelines, name});
     if (m_options.loads_recordings) {
-        return load({description, vulkan::modules_of(description)}, priority, true);
+        return load({description, vulkan::modules_of(description)}, priority, Likelihood::used);
     }
     std::deque<vulkan::ShaderReflection> reflections;
     const auto find_reflection = [&](const Hash& module) -> const vulkan::ShaderReflection& {
@@ -119,7 +119,8 @@ bool Preloader::load_pipeline(const Hash& name, uint64_t priority) {
     };
     // It needs no checks, since only what this device has built before is loaded.
     const vulkan::Plan plan = vulkan::plan_pipeline(description, find_reflection, m_device, vulkan::Checks::none);
-    return std::ranges::all_of(plan.units, [&](const vulkan::BuildUnit& unit) { return load(unit, priority, true); });
+    return std::ranges::all_of(plan.units,
+                               [&](const vulkan::BuildUnit& unit) { return load(unit, priority, Likelihood::used); });
 }
 
 bool Preloader::load_stored(const Hash& key) {
@@ -131,7 +132,9 @@ bool Preloader::load_stored(const Hash& key) {
     // A game's own state may need a feature that only an earlier run had enabled. A recording's data is still read.
     const bool fits = m_options.loads_recordings ||
                       (stored.alone ? m_also_stages_built_alone.load() : stored.enabled == m_device.enabled_hash);
-    return stored.device != m_device.key || !fits || load(stored.unit, 0, false);
+    const bool is_stand_in = stored.alone && (m_device.conventions.own_layouts || m_device.conventions.render_passes);
+    return stored.device != m_device.key || !fits ||
+           load(stored.unit, 0, is_stand_in ? Likelihood::stand_in : Likelihood::possible);
 }
 
 // A recorded pipeline is given to the game as its own, so it must be valid here and need none of the game's objects.
@@ -144,7 +147,7 @@ bool Preloader::can_create(const vulkan::BuildUnit& unit, const Hash& key) const
            vulkan::dependencies_of(unit.description) == vulkan::ObjectDependencies::none;
 }
 
-bool Preloader::load(const vulkan::BuildUnit& unit, uint64_t priority, bool is_used) {
+bool Preloader::load(const vulkan::BuildUnit& unit, uint64_t priority, Likelihood likelihood) {
     using Item = PreloadedPipelines::Item;
     const store::Key key = driver_data_key(m_device, unit);
     if (unit.modules.empty() || !m_context.preloaded.is_wanted(key.hash, priority)) {
@@ -155,7 +158,7 @@ bool Preloader::load(const vulkan::BuildUnit& unit, uint64_t priority, bool is_u
     if (!data || vulkan::is_empty_cache_data(*data)) {
         return true;
     }
-    if (!can_create(unit, key.hash)) {
+    if (likelihood == Likelihood::stand_in || !can_create(unit, key.hash)) {
         const uint64_t bytes = data->size();
         return m_context.preloaded.preload(key.hash, bytes, priority, [&] { return Item{{std::move(data)}, bytes}; });
     }
@@ -167,7 +170,7 @@ bool Preloader::load(const vulkan::BuildUnit& unit, uint64_t priority, bool is_u
             m_context.store.put(key, std::move(*built.new_data));
         }
         item.cached.pipeline = std::move(built.pipeline);
-        if (is_used && m_options.create_modules) {
+        if (likelihood == Likelihood::used && m_options.create_modules) {
             m_options.create_modules(code.modules(), item);
         }
     };

@@ -46,13 +46,19 @@ public:
     bool close(platform::Deadline deadline);
 
 private:
+    enum class Likelihood {
+        used,
+        possible,
+        stand_in, // The game will ask for something similar at most, so only the data is of use.
+    };
+
     void run();
     void list_work();
     // These return false if there is no room, or nothing is left.
     bool load_next();
     bool load_pipeline(const Hash& name, uint64_t priority);
     bool load_stored(const Hash& key);
-    bool load(const vulkan::BuildUnit& unit, uint64_t priority, bool is_used);
+    bool load(const vulkan::BuildUnit& unit, uint64_t priority, Likelihood likelihood);
     [[nodiscard]] bool can_create(const vulkan::BuildUnit& unit, const Hash& key) const;
 
     const Context m_context;

@@ -50,6 +50,8 @@ public:
     [[nodiscard]] std::shared_ptr<const plugins::SelectedPolicies> choice() const;
     // The caller adds what only it knows: the device, and how many pipelines were used. [one thread at a time]
     [[nodiscard]] LastPlay last_play();
+    // See WaitLog::let_go(). [as last_play()]
+    void let_go(const std::unordered_set<const Pipeline*>& released) { m_wait_log.let_go(released); }
 
 private:
     class LateCall;

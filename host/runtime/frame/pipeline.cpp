@@ -13,6 +13,11 @@ void Pipeline::set_name(std::string name) {
     m_lateness.record.name = std::move(name);
 }
 
+std::string Pipeline::name() {
+    const std::lock_guard lock{m_mutex};
+    return m_lateness.record.name;
+}
+
 bool Pipeline::mark_late(uint64_t frame, std::string area) {
     const std::lock_guard lock{m_mutex};
     if (settled() || m_late_since) {
@@ -38,8 +43,8 @@ void Pipeline::advance(Effort effort, Goal goal) noexcept {
         take_steps(effort, goal);
     } catch (const std::exception& error) {
         m_failure = std::current_exception();
-        const std::string name = with_lateness([](const Lateness& late) { return late.record.name; });
-        m_observers.log.warn("{}: cannot be built: {}", name.empty() ? "a pipeline" : name, error.what());
+        const std::string given = name();
+        m_observers.log.warn("{}: cannot be built: {}", given.empty() ? "a pipeline" : given, error.what());
         settle(State::failed, Cause::failed);
     }
     lock.lock();

@@ -62,6 +62,7 @@ public:
     [[nodiscard]] bool mark_prioritized() { return !m_is_prioritized.exchange(true); }
 
     void set_name(std::string name);
+    [[nodiscard]] std::string name();
     template <class Use> auto with_lateness(Use use) {
         const std::lock_guard lock{m_mutex};
         return use(m_lateness);

@@ -38,6 +38,11 @@ std::string UseTracker::area() const {
     return m_area;
 }
 
+bool UseTracker::holds(const Pipeline& pipeline) const {
+    const std::lock_guard lock{m_mutex};
+    return std::ranges::count(m_gathered, &pipeline, &Use::pipeline) != 0;
+}
+
 std::vector<UseTracker::Use> UseTracker::take(bool last) {
     const std::lock_guard lock{m_mutex};
     gather();

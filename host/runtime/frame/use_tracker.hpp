@@ -24,6 +24,8 @@ public:
     // Returns the uses in order. That of a pipeline which has not settled is kept for a later call, except in the
     // `last`.
     [[nodiscard]] std::vector<Use> take(bool last);
+    // Returns whether take() has kept a use of the pipeline for later.
+    [[nodiscard]] bool holds(const Pipeline& pipeline) const;
 
 private:
     void push(Pipeline& pipeline, uint32_t visit) noexcept;

@@ -36,6 +36,20 @@ void WaitLog::add(LatePipeline settled) {
     m_new_settled.push_back(std::move(settled));
 }
 
+void WaitLog::let_go(const std::unordered_set<const Pipeline*>& released) {
+    std::unique_lock lock{m_mutex};
+    auto pipelines = std::exchange(m_new_pipelines, {});
+    lock.unlock();
+    std::ranges::move(pipelines, std::back_inserter(m_pipelines));
+    std::erase_if(m_pipelines, [&](const std::shared_ptr<Pipeline>& pipeline) {
+        const bool is_released = released.contains(pipeline.get());
+        if (is_released) {
+            add(record_of(*pipeline));
+        }
+        return is_released;
+    });
+}
+
 void WaitLog::fill(LastPlay& play) {
     std::unique_lock lock{m_mutex};
     const auto frames = std::exchange(m_new_frames, {});

@@ -1,6 +1,8 @@
 #pragma once
 #include "host/runtime/frame/pipeline.hpp"
 
+#include <unordered_set>
+
 namespace preheat::frame {
 
 // Keeps the slow frames and the late pipelines of one play. [any thread]
@@ -10,6 +12,9 @@ public:
     // It is held until it is ready and nothing else holds it. From then on only its record is kept.
     void add(std::shared_ptr<Pipeline> late);
     void add(LatePipeline settled);
+
+    // Keeps only the records of these pipelines, which have settled or were never late. [as fill()]
+    void let_go(const std::unordered_set<const Pipeline*>& released);
 
     // Sets the slow frames and the late pipelines of `play`. [one thread at a time]
     void fill(LastPlay& play);

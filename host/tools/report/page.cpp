@@ -88,6 +88,17 @@ Html worst_pipelines(const LastPlay& play) {
     return play.worst.empty() ? Html{} : table(head, play.worst, pipeline_row);
 }
 
+Html condition_row(const frame::MissedCondition& missed) {
+    return format(R"(<td>Because {}<small>such as {}</small></td><td>{}</td><td class="number">{}</td>)",
+                  escaped(missed.reason), name(missed.example), escaped(missed.remedy), count_text(missed.pipelines));
+}
+
+Html missed_conditions(const Facts& facts) {
+    constexpr const char* head =
+        R"(<th>Why</th><th>What the integrator can change</th><th class="number">Pipelines</th>)";
+    return facts.missed_conditions.empty() ? Html{} : table(head, facts.missed_conditions, condition_row);
+}
+
 // For each reason in the table, once, in the table's order.
 Html advice(const Facts& facts) {
     const Html flag = escaped(game_flag(facts.game));
@@ -194,6 +205,12 @@ std::vector<std::string> sentences_on_pipelines(const Facts& facts) {
     return sentences;
 }
 
+std::string sentences_on(const frame::MissedCondition& missed) {
+    const std::string others =
+        missed.pipelines > 1 ? format(", like {},", count_text(missed.pipelines - 1, "other pipeline")) : "";
+    return format("{}{} had to be compiled, because {}. {}", missed.example, others, missed.reason, missed.remedy);
+}
+
 Html page(const Facts& facts) {
     Html body = facts.play ? overview(facts, *facts.play) + section("How long frames waited", frames(*facts.play))
                            : R"(<p class="verdict">No play of this game is recorded yet.</p>)"
@@ -202,6 +219,7 @@ Html page(const Facts& facts) {
     body += section("Hit rates", hit_rates(facts));
     if (facts.play) {
         body += section("The worst pipelines", worst_pipelines(*facts.play));
+        body += section("Why pipelines had to be compiled", missed_conditions(facts));
         body += section("What can be done", advice(facts));
     }
     body += section("Questions that missed", missing_questions(facts.translations.all_plays));

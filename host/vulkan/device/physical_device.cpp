@@ -334,6 +334,7 @@ Limits PhysicalDevice::limits(const FeatureSet& enabled) const {
 
 DeviceProfile PhysicalDevice::profile(const VkDeviceCreateInfo& info, const Options& options) const {
     DeviceProfile profile{.name = m_properties.deviceName, .enabled = versions(), .shared_sets = options.shared_sets};
+    profile.conventions = options.conventions;
     add_enabled(profile.enabled, info);
     if (const auto driver = driver_properties()) {
         profile.driver = format("{} {}", driver->driverName, driver->driverInfo);

@@ -40,6 +40,12 @@ struct Limits {
     uint32_t most_subgroup = 0;
 };
 
+// How an embedding game makes its pipelines. Stages that are built before its pipelines are known follow this.
+struct Conventions {
+    bool own_layouts = false;   // The setting vulkan.own_layouts.
+    bool render_passes = false; // The setting vulkan.render_passes.
+};
+
 struct DeviceProfile {
     std::string name;
     std::string driver;
@@ -55,6 +61,7 @@ struct DeviceProfile {
     bool is_games_device = false;         // A worker has the GPU, the driver and the features of its configuration.
     uint32_t shared_sets = 0;             // The setting vulkan.shared_sets.
     std::map<uint32_t, uint32_t> formats; // What each VkFormat can be used for, in an image or as a vertex attribute.
+    Conventions conventions;
 };
 
 // How a game creates its device. Stored, so that `precompile` can do the same.
@@ -77,6 +84,7 @@ struct DeviceChoice {
 struct Options {
     bool libraries = true;
     uint32_t shared_sets = 1;
+    Conventions conventions;
 };
 
 } // namespace preheat::vulkan

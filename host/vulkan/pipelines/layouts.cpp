@@ -10,8 +10,6 @@
 namespace preheat::vulkan {
 namespace {
 
-// Every device offers this much. Linked libraries must have equal ranges, so a smaller block gets it all too.
-constexpr uint32_t common_push_constant_bytes = 128;
 constexpr VkPipelineLayoutCreateFlags independent_sets = VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT;
 
 bool is_part_of_combined(uint32_t type) {
@@ -49,6 +47,75 @@ bool is_for_others_only(ByteView set_layout, VkShaderStageFlags stages) {
                                                   [&](const auto& binding) { return binding.stageFlags & stages; });
 }
 
+// Task and mesh stages are named only in a pipeline that has one, since they need an extension.
+VkShaderStageFlags stages_beside(VkShaderStageFlagBits stage) {
+    constexpr VkShaderStageFlags mesh_stages = VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+    const PipelineTraits* kind = find_pipeline_kind(stage);
+    if (kind == nullptr) {
+        throw NeedsPipeline{"only a graphics or compute stage gets a layout from Preheat"};
+    }
+    return (stage & mesh_stages) != 0 ? kind->stages : kind->stages & ~mesh_stages;
+}
+
+// What the stages of one pipeline declare.
+struct Declared {
+    VkShaderStageFlags stages = 0;
+    uint32_t push_constant_bytes = 0;
+    std::vector<SetBindings> sets;
+};
+
+Declared declared_by(std::span<const ReflectedStage> shaders, const DeviceProfile& device, uint32_t shared_sets) {
+    Declared declared;
+    for (const ReflectedStage& shader : shaders) {
+        declared.stages |= stages_beside(shader.info.stage);
+        if (!shader.reflection->why_unreadable.empty()) {
+            unsupported(shader.reflection->why_unreadable);
+        }
+        declared.push_constant_bytes = std::max(declared.push_constant_bytes, shader.entry->push_constant_bytes);
+    }
+    for (const ReflectedStage& shader : shaders) {
+        require_room_for_resources(*shader.entry, device);
+        for (const Binding& binding : shader.entry->bindings) {
+            declared.sets.resize(std::max<size_t>(declared.sets.size(), binding.set + 1));
+            add(declared.sets[binding.set], binding,
+                binding.set < shared_sets ? declared.stages : VkShaderStageFlags{shader.info.stage});
+        }
+    }
+    return declared;
+}
+
+Bytes describe_layout(VkPipelineLayoutCreateFlags flags, std::span<const VkDescriptorSetLayout> sets,
+                      const VkPushConstantRange& range) {
+    const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                          .flags = flags,
+                                          .setLayoutCount = static_cast<uint32_t>(sets.size()),
+                                          .pSetLayouts = sets.data(),
+                                          .pushConstantRangeCount = range.size != 0 ? 1U : 0U,
+                                          .pPushConstantRanges = &range};
+    return PlaceholderHandles::describe(&info);
+}
+
+// A game's struct is often padded to a whole vector, and its shader's block is not.
+VkPushConstantRange generic_range(VkShaderStageFlags stages, uint32_t end) {
+    return {stages, 0, (end + 15) / 16 * 16};
+}
+
+Bytes generic_set(ByteView set_layout, VkShaderStageFlags stages) {
+    PlaceholderHandles placeholders;
+    const CreateInfo read = placeholders.read(set_layout);
+    const auto& info = read.as<VkDescriptorSetLayoutCreateInfo>();
+    if (info.flags != 0 || info.pNext != nullptr) {
+        return Bytes{set_layout};
+    }
+    SetBindings set;
+    for (VkDescriptorSetLayoutBinding binding : span_of(info.pBindings, info.bindingCount)) {
+        binding.stageFlags =
+            binding.descriptorType != VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT ? stages : binding.stageFlags;
+        set[binding.binding] = binding;
+    }
+    return describe_set(set);
+}
+
 } // namespace
 
 Bytes describe_set(const SetBindings& set) {
@@ -80,47 +147,50 @@ bool descriptor_serves(uint32_t offered, uint32_t declared) {
 }
 
 Bytes reflected_layout(std::span<const ReflectedStage> shaders, const DeviceProfile& device, bool alone) {
-    const PipelineTraits* kind = find_pipeline_kind(shaders.front().info.stage);
-    if (kind == nullptr) {
-        throw NeedsPipeline{"only a graphics or compute stage gets a layout from Preheat"};
-    }
-    // Task and mesh stages are named only in a pipeline that has one, since they need an extension.
-    constexpr VkShaderStageFlags mesh_stages = VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
-    VkPushConstantRange range{kind->stages & ~mesh_stages, 0, common_push_constant_bytes};
-    for (const ReflectedStage& shader : shaders) {
-        if (!shader.reflection->why_unreadable.empty()) {
-            unsupported(shader.reflection->why_unreadable);
-        }
-        range.stageFlags |= (shader.info.stage & mesh_stages) != 0 ? mesh_stages : 0;
-        if (shader.entry->push_constant_bytes > common_push_constant_bytes) {
-            range.size = device.limits.push_constant_bytes;
-        }
-    }
-
-    std::vector<SetBindings> sets;
-    for (const ReflectedStage& shader : shaders) {
-        require_room_for_resources(*shader.entry, device);
-        for (const Binding& binding : shader.entry->bindings) {
-            sets.resize(std::max<size_t>(sets.size(), binding.set + 1));
-            add(sets[binding.set], binding,
-                binding.set < device.shared_sets ? range.stageFlags : VkShaderStageFlags{shader.info.stage});
-        }
-    }
-
-    const bool independent = device.libraries && kind->can_be_split;
+    const Declared declared = declared_by(shaders, device, device.shared_sets);
+    const bool independent = device.libraries && find_pipeline_kind(shaders.front().info.stage)->can_be_split;
     PlaceholderHandles placeholders;
     std::vector<VkDescriptorSetLayout> set_layouts;
-    for (const SetBindings& set : sets) {
+    for (const SetBindings& set : declared.sets) {
         const bool left_open = alone && independent && set.empty() && set_layouts.size() >= device.shared_sets;
         set_layouts.push_back(left_open ? VK_NULL_HANDLE : placeholders.add<VkDescriptorSetLayout>(describe_set(set)));
     }
-    const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                          .flags = independent ? independent_sets : 0,
-                                          .setLayoutCount = static_cast<uint32_t>(set_layouts.size()),
-                                          .pSetLayouts = set_layouts.data(),
-                                          .pushConstantRangeCount = 1,
-                                          .pPushConstantRanges = &range};
-    return PlaceholderHandles::describe(&info);
+    const bool is_large = declared.push_constant_bytes > common_push_constant_bytes;
+    return describe_layout(
+        independent ? independent_sets : 0, set_layouts,
+        {declared.stages, 0, is_large ? device.limits.push_constant_bytes : common_push_constant_bytes});
+}
+
+Bytes guessed_layout(std::span<const ReflectedStage> shaders, const DeviceProfile& device) {
+    const Declared declared = declared_by(shaders, device, UINT32_MAX);
+    PlaceholderHandles placeholders;
+    std::vector<VkDescriptorSetLayout> set_layouts(declared.sets.size());
+    std::ranges::transform(declared.sets, set_layouts.begin(), [&](const SetBindings& set) {
+        return placeholders.add<VkDescriptorSetLayout>(describe_set(set));
+    });
+    VkPushConstantRange range = generic_range(declared.stages, declared.push_constant_bytes);
+    range.size = std::min(range.size, device.limits.push_constant_bytes);
+    return describe_layout(0, set_layouts, range);
+}
+
+Bytes generic_layout(ByteView layout, VkShaderStageFlagBits stage) {
+    PlaceholderHandles placeholders;
+    const CreateInfo read = placeholders.read(layout);
+    const auto& info = read.as<VkPipelineLayoutCreateInfo>();
+    const auto given = span_of(info.pSetLayouts, info.setLayoutCount);
+    if (info.flags != 0 || info.pNext != nullptr || std::ranges::count(given, VkDescriptorSetLayout{}) != 0) {
+        return Bytes{layout};
+    }
+    const VkShaderStageFlags stages = stages_beside(stage);
+    std::vector<VkDescriptorSetLayout> sets(given.size());
+    std::ranges::transform(given, sets.begin(), [&](VkDescriptorSetLayout set) {
+        return placeholders.add<VkDescriptorSetLayout>(generic_set(PlaceholderHandles::name_of(set), stages));
+    });
+    uint32_t end = 0;
+    for (const VkPushConstantRange& range : span_of(info.pPushConstantRanges, info.pushConstantRangeCount)) {
+        end = std::max(end, range.offset + range.size);
+    }
+    return describe_layout(0, sets, generic_range(stages, end));
 }
 
 Bytes library_layout(ByteView layout, VkShaderStageFlags stages) {

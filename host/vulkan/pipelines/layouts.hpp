@@ -1,5 +1,5 @@
-// Preheat's layouts. They are made so that a stage gets the same layout alone as in any pipeline whose
-// stages declare the shared sets alike, and no other set in common.
+// The layouts that are derived from shaders. Preheat's are made so that a stage gets the same layout alone as in any
+// pipeline whose stages declare the shared sets alike, and no other set in common.
 #pragma once
 #include "host/vulkan/create_info/create_flags.hpp"
 #include "host/vulkan/device/profile.hpp"
@@ -25,6 +25,12 @@ bool descriptor_serves(uint32_t offered, uint32_t declared);
 // stage may fill is left null. Throws NeedsPipeline where SPIR-V does not say enough, and an Error with
 // PREHEAT_UNSUPPORTED for a module that is unreadable.
 Bytes reflected_layout(std::span<const ReflectedStage> shaders, const DeviceProfile& device, bool alone);
+
+// Returns a guess at a game's own layout: the generic form of one with just what `shaders` declare. It throws as above.
+Bytes guessed_layout(std::span<const ReflectedStage> shaders, const DeviceProfile& device);
+// Returns a game's `layout` as a guess would have it, for a pipeline with `stage`. Its bindings are in order and are
+// visible to all stages, and its push constants are one range from 0. A layout with flags stays as it is.
+Bytes generic_layout(ByteView layout, VkShaderStageFlagBits stage);
 
 // Returns `layout` without the sets that a library for `stages` does not use. Only a layout with independent sets loses
 // any.

@@ -235,4 +235,14 @@ std::vector<VkDynamicState> lifted_states(const VkGraphicsPipelineCreateInfo& wh
     return states;
 }
 
+std::vector<VkDynamicState> lifted_states(VkGraphicsPipelineLibraryFlagsEXT subset) {
+    std::vector<VkDynamicState> states;
+    for (const KnownState& known : known_states) {
+        if (known.lifted && (known.subset & subset) != 0) {
+            states.push_back(known.state);
+        }
+    }
+    return states;
+}
+
 } // namespace preheat::vulkan

@@ -28,5 +28,7 @@ BuildUnit library_unit(VkGraphicsPipelineLibraryFlagBitsEXT subset, const VkGrap
 bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state);
 // Returns the states that are static in `whole` and dynamic in its libraries.
 std::vector<VkDynamicState> lifted_states(const VkGraphicsPipelineCreateInfo& whole);
+// Returns the dynamic states of a library whose pipeline has none.
+std::vector<VkDynamicState> lifted_states(VkGraphicsPipelineLibraryFlagsEXT subset);
 
 } // namespace preheat::vulkan

@@ -117,18 +117,23 @@ ObjectFactory::Object ObjectFactory::create_object(const void* info) {
     }
 }
 
+// A driver may take milliseconds over a layout. No lock is held meanwhile, so that a frame never waits for a thread of
+// low priority. If two threads create the same object, the later one destroys its own.
 uint64_t ObjectFactory::shared_object(ByteView description) {
     const Hash key = hash_bytes(description);
-    const std::lock_guard lock{m_mutex};
-    auto found = m_shared.find(key);
-    if (found == m_shared.end()) {
-        const CreateInfo info{description, [this](VkObjectType, ByteView part) { return shared_object(part); }};
-        if (object_type_of(&info.as<char>()) == VK_OBJECT_TYPE_PIPELINE) {
-            fail("a description has a pipeline in the place of another object");
+    {
+        const std::lock_guard lock{m_mutex};
+        if (const auto found = m_shared.find(key); found != m_shared.end()) {
+            return to_number(found->second);
         }
-        found = m_shared.emplace(key, create_object(&info.as<char>())).first;
     }
-    return to_number(found->second);
+    const CreateInfo info{description, [this](VkObjectType, ByteView part) { return shared_object(part); }};
+    if (object_type_of(&info.as<char>()) == VK_OBJECT_TYPE_PIPELINE) {
+        fail("a description has a pipeline in the place of another object");
+    }
+    const Object created = create_object(&info.as<char>());
+    const std::lock_guard lock{m_mutex};
+    return to_number(m_shared.emplace(key, created).first->second);
 }
 
 void ObjectFactory::destroy_shared_objects() {

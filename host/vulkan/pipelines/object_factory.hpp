@@ -66,7 +66,7 @@ private:
     DispatchTable m_vk;
     DeviceProfile m_profile;
     bool m_can_be_asked;
-    std::recursive_mutex m_mutex; // Creating an object first creates those that it names.
+    std::mutex m_mutex;
     std::unordered_map<Hash, Object> m_shared;
 };
 

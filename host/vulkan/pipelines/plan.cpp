@@ -3,6 +3,7 @@
 #include "host/core/base/packing.hpp"
 #include "host/core/base/program.hpp"
 #include "host/vulkan/create_info/description.hpp"
+#include "host/vulkan/pipelines/generic_form.hpp"
 #include "host/vulkan/pipelines/layouts.hpp"
 #include "host/vulkan/pipelines/library_split.hpp"
 #include "host/vulkan/pipelines/pipeline_kind.hpp"
@@ -104,6 +105,25 @@ void require_can_stand_alone(const EntryPoint& entry, const DeviceProfile& devic
     }
 }
 
+ReflectedStage with_create_info(const LooseStage& stage, PlaceholderHandles& placeholders) {
+    const VkPipelineShaderStageCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                               .stage = stage_flag(stage.entry->stage),
+                                               .module = placeholders.add<VkShaderModule>(stage.module.view()),
+                                               .pName = stage.entry->name.c_str()};
+    return {info, stage.module, stage.reflection, stage.entry};
+}
+
+Bytes layout_ahead(std::span<const ReflectedStage> shaders, const DeviceProfile& device) {
+    return device.conventions.own_layouts ? guessed_layout(shaders, device)
+                                          : reflected_layout(shaders, device, shaders.size() == 1);
+}
+
+// `last` is the last stage that is known. One that passes nothing on probably draws only depth.
+std::optional<uint32_t> colour_attachments_ahead(const EntryPoint& last, const DeviceProfile& device) {
+    const uint32_t most = last.stage == PREHEAT_STAGE_FRAGMENT ? device.limits.colour_targets : 1;
+    return device.conventions.render_passes ? std::optional{std::min(last.output_locations, most)} : std::nullopt;
+}
+
 } // namespace
 
 Plan plan_pipeline(ByteView description, const FindReflection& find_reflection, const DeviceProfile& device,
@@ -123,29 +143,31 @@ BuildUnit plan_alone(const Hash& module, const ShaderReflection& reflection, con
     require_can_stand_alone(entry, device);
 
     PlaceholderHandles placeholders;
-    const VkPipelineShaderStageCreateInfo stage{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                                .stage = stage_flag(entry.stage),
-                                                .module = placeholders.add<VkShaderModule>(module.view()),
-                                                .pName = entry.name.c_str()};
-    const std::array shaders{ReflectedStage{stage, module, &reflection, &entry}};
-    const Bytes layout = reflected_layout(shaders, device, true);
+    const std::array shaders{with_create_info({module, &reflection, &entry}, placeholders)};
+    const Bytes layout = layout_ahead(shaders, device);
     if (entry.stage == PREHEAT_STAGE_COMPUTE) {
-        return whole_unit(
-            VkComputePipelineCreateInfo{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stage},
-            shaders, layout);
+        return whole_unit(VkComputePipelineCreateInfo{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                                      .stage = shaders.front().info},
+                          shaders, layout);
     }
+    return generic_library(shaders.front(), layout, colour_attachments_ahead(entry, device));
+}
 
-    // The state that most pipelines have: one viewport, filled polygons, dynamic rendering with one view.
-    const VkPipelineViewportStateCreateInfo viewport{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1, .scissorCount = 1};
-    const VkPipelineRasterizationStateCreateInfo raster{VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO};
-    const VkPipelineMultisampleStateCreateInfo samples{.sType =
-                                                           VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-                                                       .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
-    const VkGraphicsPipelineCreateInfo usual{
-        .pViewportState = &viewport, .pRasterizationState = &raster, .pMultisampleState = &samples};
-    return library_unit(entry.stage == PREHEAT_STAGE_FRAGMENT ? fragment_shader : pre_raster_shaders, usual, shaders,
-                        layout, StaticState::lifted);
+std::array<BuildUnit, 2> plan_pair(const LooseStage& vertex, const LooseStage& fragment,
+                                   std::span<const LooseStage> sharers, const DeviceProfile& device) {
+    PlaceholderHandles placeholders;
+    std::vector<ReflectedStage> shaders;
+    for (const LooseStage& stage : {vertex, fragment}) {
+        require_support(*stage.reflection, *stage.entry, device);
+        require_can_stand_alone(*stage.entry, device);
+        shaders.push_back(with_create_info(stage, placeholders));
+    }
+    for (const LooseStage& stage : sharers) {
+        shaders.push_back(with_create_info(stage, placeholders));
+    }
+    const Bytes layout = layout_ahead(shaders, device);
+    const std::optional<uint32_t> colours = colour_attachments_ahead(*fragment.entry, device);
+    return {generic_library(shaders[0], layout, colours), generic_library(shaders[1], layout, colours)};
 }
 
 bool is_always_built_whole(ByteView description) {

@@ -4,7 +4,13 @@
 #include "host/core/base/error.hpp"
 #include "host/vulkan/device/support.hpp"
 
+#include <span>
+
 namespace preheat::vulkan {
+
+// Every device offers this much. Linked libraries must have equal ranges, so in Preheat's layouts a smaller block gets
+// it all too.
+inline constexpr uint32_t common_push_constant_bytes = 128;
 
 // One call to the driver: a library or a whole pipeline.
 struct BuildUnit {
@@ -33,6 +39,17 @@ Plan plan_pipeline(ByteView description, const FindReflection& find_reflection, 
                    Checks checks = Checks::all);
 BuildUnit plan_alone(const Hash& module, const ShaderReflection& reflection, const EntryPoint& entry,
                      const DeviceProfile& device);
+
+// An entry point whose pipelines are not known.
+struct LooseStage {
+    Hash module;
+    const ShaderReflection* reflection = nullptr;
+    const EntryPoint* entry = nullptr;
+};
+// Returns the libraries of a vertex and a fragment stage, in this order, as a pipeline of the two would ask for them.
+// With `sharers`, the game's own layout is taken to serve those stages too. It throws as above.
+std::array<BuildUnit, 2> plan_pair(const LooseStage& vertex, const LooseStage& fragment,
+                                   std::span<const LooseStage> sharers, const DeviceProfile& device);
 
 // Returns whether the pipeline is of a kind that is never split into libraries, such as a compute pipeline.
 bool is_always_built_whole(ByteView description);

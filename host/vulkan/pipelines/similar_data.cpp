@@ -2,6 +2,7 @@
 
 #include "host/core/base/packing.hpp"
 #include "host/vulkan/create_info/description.hpp"
+#include "host/vulkan/pipelines/generic_form.hpp"
 
 namespace preheat::vulkan {
 namespace {
@@ -9,11 +10,6 @@ namespace {
 // The entry is a StoredBuildUnit without modules, which has the hash of the offered library's description.
 store::Key reference_key(const DeviceProfile& device, const BuildUnit& library) {
     return {store::tables::parts, hash_of(device.key, similarity_key(library.description), ByteView{"similar"})};
-}
-
-template <class RenderPassInfo> uint32_t colour_count(const RenderPassInfo& pass, uint32_t subpass) {
-    const auto subpasses = span_of(pass.pSubpasses, pass.subpassCount);
-    return subpass < subpasses.size() ? subpasses[subpass].colorAttachmentCount : 0;
 }
 
 } // namespace
@@ -25,13 +21,7 @@ Hash similarity_key(ByteView description) {
         return hash_bytes(description);
     }
     auto& info = read.as<VkGraphicsPipelineCreateInfo>();
-    uint32_t colours = 0;
-    if (info.renderPass != VK_NULL_HANDLE) {
-        const CreateInfo pass = placeholders.read(PlaceholderHandles::name_of(info.renderPass));
-        colours = pass.type() == VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO
-                      ? colour_count(pass.as<VkRenderPassCreateInfo>(), info.subpass)
-                      : colour_count(pass.as<VkRenderPassCreateInfo2>(), info.subpass);
-    }
+    const uint32_t colours = info.renderPass != VK_NULL_HANDLE ? colour_attachments_of(info) : 0;
     info.renderPass = VK_NULL_HANDLE;
     info.subpass = 0;
     info.pViewportState = nullptr;

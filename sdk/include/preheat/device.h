@@ -45,13 +45,12 @@ PREHEAT_API preheat_status preheat_describe(preheat_device* device, uint64_t han
 // vkCreateGraphicsPipelines, except:
 // - `stages` gives the code. `info->pStages` may be null. If not, it has `stage_count` elements, which give each
 //   stage's flags, entry point and specialisation; their modules are ignored.
-// - With a null `info->layout` the pipeline gets Preheat's layout, made from what its stages declare. Stages
-//   that were built alone fit it only if they declare set 0 alike, and no later set in common. With descriptor
-//   heaps the layout stays null.
+// - With a null `info->layout` the pipeline gets Preheat's layout, made from what its stages declare. With
+//   descriptor heaps the layout stays null.
 // - If `info`, or an object that it names, has a struct or dynamic state that this build of Preheat does not know, or
 //   if it links libraries, the call translates and compiles the pipeline before it returns, and nothing is cached.
-// The pipeline lasts until preheat_detach. Equal declarations are built once, and give one handle unless a stage is
-// still only requested. [any thread, concurrent]
+// The pipeline lasts until preheat_release_pipeline or preheat_detach. Equal declarations are built once, and give one
+// handle unless a stage is still only requested. [any thread, concurrent]
 PREHEAT_API preheat_status preheat_declare_graphics(preheat_device* device, preheat_stage* const* stages,
                                                     uint32_t stage_count, const VkGraphicsPipelineCreateInfo* info,
                                                     preheat_pipeline** pipeline);
@@ -59,6 +58,13 @@ PREHEAT_API preheat_status preheat_declare_graphics(preheat_device* device, preh
 PREHEAT_API preheat_status preheat_declare_compute(preheat_device* device, preheat_stage* stage,
                                                    const VkComputePipelineCreateInfo* info,
                                                    preheat_pipeline** pipeline);
+
+// Since ABI 1.1. Stands for vkDestroyPipeline, and undoes one declaration: a handle that several have given lasts until
+// each is released. Before the last release, every command buffer that binds the pipeline must have completed, and no
+// other call with it may be running. This call waits for nothing. A worker destroys the VkPipeline soon afterwards,
+// once any build of it has ended. What was compiled stays in the cache, and layouts last until preheat_detach. Null is
+// allowed. [any thread, concurrent]
+PREHEAT_API void preheat_release_pipeline(preheat_pipeline* pipeline);
 
 // Gives a pipeline a name for the log and for `preheat report`. [any thread, concurrent]
 PREHEAT_API void preheat_name_pipeline(preheat_pipeline* pipeline, const char* name);
@@ -78,6 +84,16 @@ PREHEAT_API preheat_status preheat_wait(preheat_pipeline* pipeline);
 // also sets that state. On failure nothing is bound: leave the draw out. For a draw that need not wait, see
 // <preheat/frame.h>. [as preheat_wait]
 PREHEAT_API preheat_status preheat_bind(preheat_pipeline* pipeline, VkCommandBuffer commands);
+
+// Since ABI 1.1. Waits as preheat_wait, and gives the VkPipeline, or null on failure. It stays the same, and lasts as
+// long as `pipeline`. Do not destroy it. It may lack some of the declared state, so bind it with preheat_bind, or
+// follow each vkCmdBindPipeline with preheat_set_pipeline_state. [any thread, concurrent]
+PREHEAT_API preheat_status preheat_get_pipeline(preheat_pipeline* pipeline, VkPipeline* handle);
+// Since ABI 1.1. Sets the static state that a ready pipeline has as dynamic state. [as preheat_pipeline_layout]
+PREHEAT_API void preheat_set_pipeline_state(preheat_pipeline* pipeline, VkCommandBuffer commands);
+// Since ABI 1.1. Gives the pipeline of a handle from preheat_get_pipeline, and null for any other. It adds no
+// declaration. With it, an engine that keeps only VkPipelines can bind and release them. [as preheat_pipeline_layout]
+PREHEAT_API preheat_pipeline* preheat_find_pipeline(const preheat_device* device, VkPipeline handle);
 
 // Counts of distinct programs, as `preheat precompile` gives them.
 typedef struct preheat_counts {

@@ -57,7 +57,7 @@ PREHEAT_API void preheat_hurry(preheat_pipeline* pipeline);
 
 // Call it after a frame's last submit. It gives 1 to show the frame, and 0 during a hold.
 // `frame_us` is the capped frame time, or 0 for no cap. `in_flight` is not read: what a bind has given stays
-// valid until preheat_detach, so a command buffer may be submitted at any later time.
+// valid until the pipeline is released, so a command buffer may be submitted at any later time.
 // [one thread at a time]
 PREHEAT_API uint32_t preheat_end_frame(preheat_device* device, uint32_t frame_us, uint32_t in_flight);
 // Call it after a load. Then render frames, and neither show them nor advance the game, until preheat_end_frame
@@ -71,7 +71,9 @@ PREHEAT_API preheat_status preheat_set_area(preheat_device* device, const char* 
 // Since preheat_attach.
 typedef struct preheat_play_figures {
     uint32_t struct_size;
-    uint32_t percent; // For "Shaders: NN%". It is 100 only once all that can be made is done.
+    // For "Shaders: NN%". It is 100 only once all that can be made is done. Until the work is counted, which may be
+    // after preheat_start has returned, it is the figure at which precompiling last stopped.
+    uint32_t percent;
     uint64_t frames;
     uint64_t left_out;      // Draws and dispatches, with those that got a stand-in.
     uint64_t compiled_live; // Pipelines that were asked for or hurried, and lacked more than a load or a link.

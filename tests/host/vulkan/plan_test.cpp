@@ -1,4 +1,5 @@
 #include "host/vulkan/create_info/object_tracker.hpp"
+#include "host/vulkan/pipelines/generic_form.hpp"
 #include "host/vulkan/pipelines/plan.hpp"
 #include "host/vulkan/pipelines/shader_stages.hpp"
 #include "tests/host/vulkan/reflected.hpp"
@@ -106,6 +107,26 @@ BOOST_AUTO_TEST_CASE(stages_with_sets_of_their_own_fit_once_no_set_is_shared) {
     BOOST_TEST(!built_ahead(first, second));
     device.shared_sets = 0;
     BOOST_TEST(built_ahead(first, second));
+}
+
+BOOST_AUTO_TEST_CASE(a_pair_is_built_as_the_generic_form_of_what_its_pipelines_ask_for) {
+    const std::array modules{module(vertex, frame_set),
+                             module(fragment, "layout(binding = 1) uniform sampler s;" + texture_set)};
+    const auto loose = [&](const Hash& hash) {
+        return LooseStage{hash, &interfaces.at(hash), &interfaces.at(hash).entry_points.at(0)};
+    };
+    const auto pair = plan_pair(loose(modules[0]), loose(modules[1]), {}, device);
+    for (const VkPolygonMode mode : {VK_POLYGON_MODE_FILL, VK_POLYGON_MODE_LINE}) {
+        raster.polygonMode = mode;
+        const Plan plan = together({modules[0], modules[1]});
+        BOOST_TEST((plan.units.at(1).description == pair[0].description) == (mode == VK_POLYGON_MODE_FILL));
+        BOOST_TEST((generic_form(plan.units.at(1)) == pair[0].description));
+        BOOST_TEST((generic_form(plan.units.at(2)) == pair[1].description));
+    }
+    device.conventions = {.own_layouts = true, .render_passes = true};
+    for (const BuildUnit& guess : plan_pair(loose(modules[0]), loose(modules[1]), {}, device)) {
+        BOOST_TEST((generic_form(guess) == guess.description));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(a_pipeline_is_built_whole_without_libraries_or_a_rasteriser) {

@@ -82,7 +82,7 @@ private:
     const PFN_vkCmdBindPipeline m_bind;
     LayerSession& m_session;
     RenderTargets m_targets;
-    HandleMap<VkCommandBuffer, CommandBufferState> m_buffers;
+    runtime::HandleMap<VkCommandBuffer, CommandBufferState> m_buffers;
 };
 
 } // namespace preheat::layer

@@ -1,7 +1,7 @@
 // What a game draws to, and what earlier frames did with it. Whether an image is drawn anew or read later is not known
 // while a draw is recorded, so it is guessed from those frames.
 #pragma once
-#include "host/frontends/layer/handle_map.hpp"
+#include "host/runtime/device/handle_map.hpp"
 #include "host/runtime/frame/last_play.hpp"
 
 #include <map>
@@ -96,10 +96,10 @@ private:
     std::deque<TrackedImage> m_image_storage;
     uint64_t m_last_serial = 0;
     std::atomic<TrackedImage*> m_unused_images = nullptr;
-    HandleMap<VkImage, TrackedImage> m_images;
-    HandleMap<VkImageView, TrackedView> m_views;
-    HandleMap<VkFramebuffer, Views> m_framebuffers;
-    HandleMap<VkRenderPass, std::vector<Subpass>> m_render_passes;
+    runtime::HandleMap<VkImage, TrackedImage> m_images;
+    runtime::HandleMap<VkImageView, TrackedView> m_views;
+    runtime::HandleMap<VkFramebuffer, Views> m_framebuffers;
+    runtime::HandleMap<VkRenderPass, std::vector<Subpass>> m_render_passes;
     std::map<VkSwapchainKHR, Swapchain> m_swapchains;
 };
 

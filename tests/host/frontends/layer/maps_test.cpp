@@ -1,6 +1,6 @@
 // The layer's maps that take no lock.
 #include "host/frontends/layer/dispatch_map.hpp"
-#include "host/frontends/layer/handle_map.hpp"
+#include "host/runtime/device/handle_map.hpp"
 
 #include <boost/test/unit_test.hpp>
 
@@ -11,7 +11,7 @@ using vulkan::to_handle;
 
 namespace {
 
-using Images = layer::HandleMap<VkImage, uint64_t>;
+using Images = runtime::HandleMap<VkImage, uint64_t>;
 
 void add(Images& map, uint64_t number) {
     map.add(to_handle<VkImage>(number), std::make_shared<uint64_t>(number));
@@ -37,7 +37,7 @@ struct Dispatchable {
 } // namespace
 
 BOOST_AUTO_TEST_CASE(a_handle_that_a_driver_gives_twice_is_known_until_both_are_destroyed) {
-    const auto map = std::make_unique<layer::HandleMap<VkImage, uint64_t>>();
+    const auto map = std::make_unique<runtime::HandleMap<VkImage, uint64_t>>();
     // More than it has buckets, and in two rounds, so that nodes are chained and used again.
     for (const uint64_t first : {1, 50001}) {
         const auto for_all = [&](const auto& holds) {

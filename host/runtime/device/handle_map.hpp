@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-namespace preheat::layer {
+namespace preheat::runtime {
 
-// Maps a game's handles to the layer's state for them. find() and share() take no lock. As in Vulkan, a handle must not
-// be used while it is removed. The map has only as many nodes as it had handles at one time. [any thread]
+// Maps a game's handles to a front end's state for them. find() and share() take no lock. As in Vulkan, a handle must
+// not be used while it is removed. The map has only as many nodes as it had handles at one time. [any thread]
 template <class Handle, class Value> class HandleMap {
 public:
     // These return null for a handle that is not in the map.
@@ -117,4 +117,4 @@ private:
     Node* m_unused = nullptr;
 };
 
-} // namespace preheat::layer
+} // namespace preheat::runtime
