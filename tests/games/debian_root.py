@@ -30,13 +30,14 @@ def fetch(packages: Iterable[str]) -> None:
             (stamps / package).touch()
 
 
-def in_container(command: Words, environment: dict[str, str]) -> Words:
-    """With the packages' /usr in place of the system's, with no network, and not as root.
+def in_container(command: Words, environment: dict[str, str], has_network: bool = False) -> Words:
+    """With the packages' /usr in place of the system's, by default with no network, and not as root.
 
     `environment` holds inside only, since its LD_PRELOAD may need the packages' C library.
     """
     mounts: Words = ["--dev-bind", "/", "/", "--ro-bind", ROOT / "usr", "/usr"]
-    isolation = ["--unshare-net", "--unshare-user", "--uid", str(os.getuid() or 1000), "--die-with-parent"]
+    isolation = ["--unshare-user", "--uid", str(os.getuid() or 1000), "--die-with-parent"]
+    isolation += [] if has_network else ["--unshare-net"]
     variables = [word for name, value in environment.items() for word in ("--setenv", name, value)]
     return ["bwrap", *mounts, *isolation, *variables, *command]
 

@@ -1,6 +1,7 @@
 """The drivers that programs are played on."""
 
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,12 +28,12 @@ class Driver:
     keeps_compiled_data: bool = True
 
 
-def radv() -> Driver:
+def radv(chip: str = "navi21") -> Driver:
     debian_root.fetch(CONTAINER_PACKAGES)
     environment = {
         "VK_DRIVER_FILES": "/usr/share/vulkan/icd.d/radeon_icd.json",
         "LD_PRELOAD": f"{LIBRARIES}/libamdgpu_noop_drm_shim.so",
-        "AMDGPU_GPU_ID": "navi21",
+        "AMDGPU_GPU_ID": chip,
         "GAMES_ON_DRM_SHIM": "1",
         "MESA_VK_WSI_DEBUG": "sw",  # Otherwise it says that it cannot present to Xvfb.
     }
@@ -53,4 +54,10 @@ def system() -> Driver:
     return Driver("system", environment, in_container=False, validation_manifest=folder / "layers/validation.json")
 
 
-DRIVERS = {"radv": radv, "lavapipe": lavapipe, "system": system}
+DRIVERS: dict[str, Callable[[], Driver]] = {
+    "radv": radv,
+    "radv-vangogh": lambda: radv("vangogh"),
+    "radv-navi31": lambda: radv("navi31"),
+    "lavapipe": lavapipe,
+    "system": system,
+}

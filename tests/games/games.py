@@ -11,9 +11,11 @@ import signal
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
+import catalogs
 import first_play
 import predictions
 import table
@@ -66,11 +68,29 @@ def parse_options() -> argparse.Namespace:
         action="store_true",
         help=f"count the new pipelines of a second play that need no compile, for {' or '.join(predictions.GAMES)}",
     )
+    parser.add_argument(
+        "--catalog",
+        action="store_true",
+        help="publish one play in a catalog, and measure the first play of an empty cache that has added it; by "
+        f"default for {', '.join(catalogs.DEFAULT_PROGRAMS)}",
+    )
+    parser.add_argument(
+        "--published-on",
+        choices=DRIVERS,
+        help="with --catalog: take the catalog that a run on this driver left in --work",
+    )
+    parser.add_argument(
+        "--reuse-plays",
+        action="store_true",
+        help="with --catalog: keep the recorded play and the one without Preheat that an earlier run left in --work",
+    )
     options = parser.parse_args()
-    if options.predictions and (options.first_play or options.step):
-        parser.error("--predictions cannot be combined with --first-play or --step")
-    if options.first_play and options.step:
-        parser.error("--first-play cannot be combined with --step")
+    if sum(map(bool, (options.predictions, options.first_play, options.step, options.catalog))) > 1:
+        parser.error("only one of --predictions, --first-play, --step and --catalog can be given")
+    if (options.published_on or options.reuse_plays) and not options.catalog:
+        parser.error("--published-on and --reuse-plays need --catalog")
+    if options.published_on == options.driver:
+        parser.error("--published-on must name another driver than --driver")
     if options.second_play and not options.first_play:
         parser.error("--second-play needs --first-play")
     if options.rounds < 1:
@@ -100,6 +120,14 @@ def take_step(player: Player, name: str, validate: bool) -> None:
     print(f"    validation messages {dict(step.messages)}; logs in {player.folder / name}", flush=True)
 
 
+def default_programs(options: argparse.Namespace) -> Iterable[str]:
+    if options.first_play:
+        return first_play.DEFAULT_PROGRAMS
+    if options.catalog:
+        return catalogs.DEFAULT_PROGRAMS
+    return list(predictions.GAMES) if options.predictions else list(PROGRAMS)
+
+
 def main() -> int:
     options = parse_options()
     # As after Ctrl-C, the program and the X server are then ended too.
@@ -110,11 +138,11 @@ def main() -> int:
     absent: dict[str, str] = {}
     failed: dict[str, str] = {}
     predicted: dict[str, predictions.Prediction] = {}
-    programs = list(predictions.GAMES) if options.predictions else list(PROGRAMS)
-    for name in options.names or (first_play.DEFAULT_PROGRAMS if options.first_play else programs):
+    from_catalogs: dict[str, catalogs.CatalogPlay] = {}
+    for name in options.names or default_programs(options):
         print(f"{name}:", file=sys.stderr, flush=True)
         folder = options.work / options.driver / name
-        if not options.step:
+        if not options.step and not options.reuse_plays:
             shutil.rmtree(folder, ignore_errors=True)
         try:
             if setting.driver.in_container:
@@ -127,6 +155,9 @@ def main() -> int:
                     take_step(player, step, options.validate)
                 if options.first_play:
                     first_plays[name] = first_play.measure(name, player, options.rounds, options.second_play)
+                elif options.catalog:
+                    publisher = options.work / options.published_on / name if options.published_on else None
+                    from_catalogs[name] = catalogs.measure(name, player, publisher)
                 elif not options.step:
                     results[name] = compare(player, options.rounds)
         except Absent as why:
@@ -136,17 +167,20 @@ def main() -> int:
         if options.json:
             played = {name: asdict(result) | {"missed": table.misses(result)} for name, result in results.items()}
             played |= {name: asdict(each) | {"missed": each.misses()} for name, each in first_plays.items()}
+            played |= {name: asdict(each) | {"missed": each.misses()} for name, each in from_catalogs.items()}
             played |= {name: asdict(each) | {"missed": each.has_missed} for name, each in predicted.items()}
             options.json.write_text(json.dumps({"played": played, "absent": absent, "failed": failed}, indent=1))
 
     table.print_results(results)
     first_play.print_results(list(first_plays.values()))
+    catalogs.print_results(list(from_catalogs.values()))
     for name, prediction in predicted.items():
         print(f"{name}: {prediction}")
     for verdict, reasons in ("was not played", absent), ("failed", failed):
         for name, reason in reasons.items():
             print(f"{name} {verdict}: {reason}")
     has_missed = any(map(table.misses, results.values())) or any(each.misses() for each in first_plays.values())
+    has_missed = has_missed or any(each.misses() for each in from_catalogs.values())
     return 1 if failed or has_missed or any(each.has_missed for each in predicted.values()) else 0
 
 

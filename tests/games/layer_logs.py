@@ -80,6 +80,7 @@ class Process:
     render_threads: set[int] = field(default_factory=set)  # Those that bind or submit.
     created: list[Pipeline] = field(default_factory=list)  # As the stopwatch saw them.
     driver_creations: list[DriverCreation] = field(default_factory=list)
+    modules: dict[Pipeline, frozenset[str]] = field(default_factory=dict)  # Of the pipelines of both lists.
     picture: tuple[str, int] | None = None
     totals: Totals | None = None
 
@@ -116,9 +117,11 @@ def read_line(process: Process, layer: str, line: str) -> None:
             process.long_calls.append(LongCall(int(thread), GROUPS[int(group)], *map(int, numbers)))
         case ["renders", thread]:
             process.render_threads.add(int(thread))
-        case ["pipeline", kind, digest]:
+        case ["pipeline", kind, digest, modules]:
+            process.modules[Pipeline(kind, digest)] = frozenset(modules.split())
             process.created.append(Pipeline(kind, digest))
-        case ["pipeline", kind, digest, thread, start_ns, outcome, lost_ns]:
+        case ["pipeline", kind, digest, modules, thread, start_ns, outcome, lost_ns]:
+            process.modules[Pipeline(kind, digest)] = frozenset(modules.split())
             creation = DriverCreation(Pipeline(kind, digest), int(thread), int(start_ns), outcome, int(lost_ns))
             process.driver_creations.append(creation)
         case ["picture", digest, colours]:

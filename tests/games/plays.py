@@ -95,6 +95,7 @@ class Player:
         self.preheat = setting.preheat
         self.folder = folder
         self.home = folder / "home"
+        self.kept_home: Path | None = None
         self.driver_cache = folder / "driver-cache"
         self.preheat_cache = folder / "preheat-cache"
         self.preheat_flags: Words = ["--game", name, "--cache-dir", self.preheat_cache]
@@ -105,6 +106,12 @@ class Player:
 
     def delete_driver_cache(self) -> None:
         shutil.rmtree(self.driver_cache, ignore_errors=True)
+
+    def keep_home(self) -> None:
+        """Each later step starts with the home folder as it is now, and not with an empty one."""
+        self.kept_home = self.folder / "kept-home"
+        shutil.rmtree(self.kept_home, ignore_errors=True)
+        self.home.rename(self.kept_home)
 
     def play(
         self,
@@ -139,13 +146,20 @@ class Player:
                 raise Failed(f"the layer below the stopwatch is {process.next_library['stopwatch']}; see {logs}")
         return step
 
-    def precompile(self, name: str, *, validate: bool, files: Iterable[str] = ()) -> Step:
+    def precompile(self, name: str, *, validate: bool, files: Iterable[str] = (), has_network: bool = False) -> Step:
+        return self.command(name, ["precompile", *files], validate=validate, has_network=has_network)
+
+    def command(self, name: str, words: Words, *, validate: bool = False, has_network: bool = False) -> Step:
+        """Runs one of Preheat's commands for this program."""
         logs = self._begin(name)
-        command: Words = [self.preheat, "precompile", *files, *self.preheat_flags]
-        return self._run(command, self._environment(logs, validate, count_compiles=True), logs, validate, is_play=False)
+        environment = self._environment(logs, validate, count_compiles=True)
+        command: Words = [self.preheat, *words, *self.preheat_flags]
+        return self._run(command, environment, logs, validate, is_play=False, has_network=has_network)
 
     def _begin(self, name: str) -> Path:
         shutil.rmtree(self.home, ignore_errors=True)
+        if self.kept_home:
+            shutil.copytree(self.kept_home, self.home)
         logs = self.folder / name
         shutil.rmtree(logs, ignore_errors=True)
         for folder in logs, self.driver_cache, self.home / ".cache":
@@ -167,6 +181,7 @@ class Player:
             "__GL_SHADER_DISK_CACHE_PATH": str(self.driver_cache),
             "__GL_SHADER_DISK_CACHE_SKIP_CLEANUP": "1",
             "NODEVICE_SELECT": "1",
+            "no_proxy": "127.0.0.1",
             "GAMES_LOG_FOLDER": str(logs),
             "VK_LAYER_PATH": str(self.folder / "layers"),
             "VK_INSTANCE_LAYERS": ":".join([*layers, "VK_LAYER_GAMES_offscreen"]),
@@ -178,10 +193,18 @@ class Player:
             environment["LD_LIBRARY_PATH"] += f":{inherited}"
         return environment
 
-    def _run(self, command: Words, environment: dict[str, str], logs: Path, validate: bool, is_play: bool) -> Step:
+    def _run(
+        self,
+        command: Words,
+        environment: dict[str, str],
+        logs: Path,
+        validate: bool,
+        is_play: bool,
+        has_network: bool = False,
+    ) -> Step:
         outside = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "WAYLAND_"))}
         if self.driver.in_container:
-            command = debian_root.in_container(command, environment)
+            command = debian_root.in_container(command, environment, has_network)
         else:
             outside |= environment
         (logs / "command").write_text(shlex.join(map(str, command)) + "\n")

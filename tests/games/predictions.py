@@ -12,7 +12,7 @@ from typing import NamedTuple
 from comparison import is_compile
 from debian_root import CACHE, LIBRARIES, SOURCE, Words
 from plays import Failed, Player, Step
-from real_programs import Absent, Launch, Setting, zero_ad
+from real_programs import ZERO_AD_FILES, Absent, Launch, Setting, zero_ad
 
 # A compile belongs to the creation call during which it began, so no call may return before its compile.
 COMPILING_IN_CALLS = {"PREHEAT_VULKAN_PARALLEL_COMPILE": "false"}
@@ -56,7 +56,7 @@ def zero_ad_plays(setting: Setting) -> Game:
         "new-map": SecondPlay(replace(first, command=[*first.command[:-1], "-autostart=scenarios/arcadia"]), 90),
         "new-options": SecondPlay(replace(first, home_files={config: settings + lower})),
     }
-    return Game("/usr/share/games/0ad/mods", first, second_plays)
+    return Game(ZERO_AD_FILES, first, second_plays)
 
 
 def warzone_plays(setting: Setting, suite: str = "bookworm") -> Game:

@@ -12,6 +12,7 @@ from drivers import Driver
 
 HERE = Path(__file__).resolve().parent
 NPM_PACKAGES = ("webgpu@0.6.2", "three@0.188.0")
+ZERO_AD_FILES = "/usr/share/games/0ad/mods"
 
 
 class Absent(Exception):

@@ -4,11 +4,13 @@
 #include "host/core/config/host_settings.hpp"
 #include "host/core/config/set_rules.hpp"
 #include "host/core/config/sets.hpp"
+#include "host/core/config/titles.hpp"
 #include "host/core/config/typed_path.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/platform/paths.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -170,9 +172,8 @@ void Config::add_ini(const std::filesystem::path& file, Source source) {
         m_unreadable.push_back({{source, ""}, "", error.what()});
     }
 
-    std::vector<Given> for_this_game;
     std::vector<Given> for_all_games;
-    std::map<std::string, std::vector<Given>> for_other_games;
+    std::map<std::string, std::vector<Given>> for_games;
     std::vector<Given>* section_values = &for_all_games; // Null below a heading that cannot be used.
     std::string prefix;
     for (auto line = lines.begin(); line != lines.end(); ++line) {
@@ -190,7 +191,7 @@ void Config::add_ini(const std::filesystem::path& file, Source source) {
             prefix.clear();
             try {
                 if (const auto game = game_of_section(name)) {
-                    section_values = *game == m_game ? &for_this_game : &for_other_games[*game];
+                    section_values = &for_games[*game];
                     continue;
                 }
                 section_values = &for_all_games;
@@ -204,15 +205,23 @@ void Config::add_ini(const std::filesystem::path& file, Source source) {
         }
     }
     // A game with plugins of its own has settings that are not known here. They are checked when it is named.
+    const std::array own_names{m_game, emulator_of(m_game).value_or("")};
+    const auto has_plugins = [&](const std::string& game) {
+        const auto section = for_games.find(game);
+        return section != for_games.end() && std::ranges::any_of(section->second, chooses_plugins);
+    };
     std::set<std::string> unchecked;
-    for (const auto& [game, values] : for_other_games) {
-        if (std::ranges::any_of(values, chooses_plugins)) {
+    for (const auto& [game, values] : for_games) {
+        if (std::ranges::count(own_names, game) == 0 &&
+            (has_plugins(game) || has_plugins(emulator_of(game).value_or("")))) {
             std::ranges::transform(values, std::inserter(unchecked, unchecked.end()),
                                    [](const Given& given) { return given.origin.text; });
         }
     }
     std::erase_if(m_written, [&](const Given& given) { return unchecked.contains(given.origin.text); });
-    m_values.insert(m_values.end(), for_this_game.rbegin(), for_this_game.rend());
+    for (const std::string& game : own_names) {
+        m_values.insert(m_values.end(), for_games[game].rbegin(), for_games[game].rend());
+    }
     m_values.insert(m_values.end(), for_all_games.rbegin(), for_all_games.rend());
 }
 

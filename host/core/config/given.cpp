@@ -1,6 +1,8 @@
 #include "host/core/config/given.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/core/config/host_settings.hpp"
+#include "host/core/config/titles.hpp"
 #include "host/core/config/typed_path.hpp"
 #include "host/core/config/words.hpp"
 
@@ -63,6 +65,9 @@ std::string plain_item(const Setting& setting, const std::string& item, const st
         return plain_path(item, folder);
     }
     require_no_curly_quotes(item);
+    if (setting.name == host_settings().titles.name) {
+        require_title_pattern(item);
+    }
     if (!holds_paths(setting)) {
         return item;
     }

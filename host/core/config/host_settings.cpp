@@ -44,6 +44,12 @@ const HostSettings& host_settings() {
                     .label = "Preheat",
                     .help = "Set to false to use no cache and no pipeline libraries. Each shader is then translated, "
                             "and each pipeline compiled, when the game asks for it."},
+        .titles = {.name = "preheat.titles",
+                   .type = Type::list,
+                   .label = "An emulator's titles",
+                   .help = "Under the layer, the arguments that name the title which an emulator runs, with * for the "
+                           "title. Example: *.iso, */eboot.bin, --exec *. Each title is then a game of its own, named "
+                           "EMULATOR@TITLE. Set it in the emulator's section."},
         .scheduler = {.name = "shaders.compile",
                       .fallback = "most",
                       .applies_at_once = true,

@@ -6,6 +6,7 @@ namespace preheat::config {
 
 struct HostSettings {
     Setting enabled;
+    Setting titles;
     Setting scheduler;
     Setting draw_policy;
     Setting dispatch_wait_ms;

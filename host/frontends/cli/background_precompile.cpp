@@ -69,13 +69,15 @@ class BackgroundPrecompile {
 public:
     // The references outlive this object.
     BackgroundPrecompile(const Options& options, BackgroundStatus& status, const ReportStatus& report)
-        : m_options(options), m_setup({options.flags}), m_status(status), m_report(report) {}
+        : m_options(options), m_setup(launcher::without_translators(options.flags)), m_status(status),
+          m_report(report) {}
 
     void before_play(const std::future<void>& play_begun) {
         // The game may start at any moment, so the times are taken before the caches are looked into.
         launcher::CacheTimes at_start;
         try {
-            at_start = launcher::has_one_name(m_setup) ? launcher::CacheTimes{} : launcher::cache_times(m_setup);
+            at_start = launcher::has_one_name(m_options.flags, m_setup) ? launcher::CacheTimes{}
+                                                                        : launcher::cache_times(m_setup);
         } catch (const std::exception&) {
             // Then every cache is looked into again.
         }
@@ -264,6 +266,11 @@ private:
 };
 
 } // namespace
+
+bool has_nothing_before_play(const config::Flags& flags, const runtime::Setup& setup) {
+    return launcher::has_one_name(flags, setup) ? runtime::cache_bytes(setup) == 0
+                                                : launcher::known_games(setup).empty();
+}
 
 void precompile_around_play(const Options& options, const std::future<void>& play_begun,
                             const std::future<void>& play_ended, const ReportStatus& report) {

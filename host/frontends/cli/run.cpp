@@ -3,6 +3,7 @@
 #include "host/core/config/host_settings.hpp"
 #include "host/core/platform/foreground_process.hpp"
 #include "host/core/platform/terminal.hpp"
+#include "host/core/platform/this_process.hpp"
 #include "host/frontends/cli/background_process.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/progress.hpp"
@@ -26,12 +27,34 @@ using SharedSetup = std::shared_ptr<const runtime::Setup>;
 constexpr std::chrono::milliseconds key_period{50};
 // At a terminal, the player is told of a longer wait even if nothing is being compiled.
 constexpr seconds silent_wait{1};
+constexpr std::chrono::milliseconds first_look_wait{100};
 constexpr seconds folder_wait{1};
 constexpr seconds save_wait{2};
 constexpr seconds exit_limit{5};
 
+// The cache folder may be on a file system that does not answer, so `step` runs on another thread, which may outlast
+// this call.
+template <class Step> auto result_within(Clock::duration limit, Step step) -> std::optional<decltype(step())> {
+    std::packaged_task task{std::move(step)};
+    auto result = task.get_future();
+    std::thread{std::move(task)}.detach();
+    return result.wait_for(limit) == std::future_status::ready ? std::optional{result.get()} : std::nullopt;
+}
+
+// The translators and deployers are loaded only if they may have been given settings, which must then be checked.
+std::shared_ptr<runtime::Setup> load_setup(const config::Flags& flags) {
+    const auto is_for_them = [](const auto& variable) {
+        return variable.first.starts_with("PREHEAT_TRANSLATOR_") || variable.first.starts_with("PREHEAT_DEPLOYER_");
+    };
+    auto setup = std::make_shared<runtime::Setup>(launcher::without_translators(flags));
+    if (!setup->problems().empty() || std::ranges::any_of(platform::own_variables(), is_for_them)) {
+        setup = std::make_shared<runtime::Setup>(runtime::SetupOptions{flags});
+    }
+    return setup;
+}
+
 SharedSetup set_up(const Options& options) {
-    const auto setup = std::make_shared<runtime::Setup>(runtime::SetupOptions{options.flags});
+    const auto setup = load_setup(options.flags);
     setup->start_log([](Log::Level, const std::string& line) { print_stderr(line); });
     for (const std::string& problem : setup->problems()) {
         print_stderr(problem);
@@ -46,21 +69,24 @@ SharedSetup set_up(const Options& options) {
 }
 
 // Returns the most important game, if that is known.
-std::optional<std::string> game_name(const runtime::Setup& setup, const std::vector<std::string>& games) {
-    if (setup.config().game_was_named()) {
-        return setup.config().game();
+std::optional<std::string> game_name(const Options& options, const runtime::Setup& setup,
+                                     const std::vector<std::string>& games) {
+    if (!games.empty()) {
+        return games.front();
     }
-    return games.empty() ? runtime::steam_app_id() : games.front();
+    return setup.config().game_was_named() || runtime::steam_app_id()
+               ? launcher::likely_game(options.command, options.flags, setup)
+               : std::nullopt;
 }
 
-// Until the caches have told which game it is, the command's first word is the best guess.
+// Until the caches have told which game it is, the command's words are the best guess.
 seconds start_wait(const Options& options, const runtime::Setup& setup, const std::vector<std::string>& games) {
     const config::Setting& setting = config::host_settings().start_wait_s;
+    const auto name = games.empty() ? launcher::likely_game(options.command, options.flags, setup) : games.front();
     try {
-        const std::string name = game_name(setup, games).value_or(runtime::name_of_executable(options.command.front()));
-        return seconds{config::Config{launcher::flags_for_game(options.flags, name)}.number(setting)};
+        return seconds{config::Config{launcher::flags_for_game(options.flags, name.value_or(""))}.number(setting)};
     } catch (const Error&) {
-        return seconds{setup.config().number(setting)}; // That word cannot be a game's name.
+        return seconds{setup.config().number(setting)}; // A cache's folder may have any name.
     }
 }
 
@@ -104,10 +130,8 @@ std::vector<std::string> wait_before_play(const Options& options, const runtime:
 
 // A game's own section may name other folders.
 SharedSetup setup_of_game(const Options& options, const SharedSetup& setup, const std::vector<std::string>& games) try {
-    const std::optional<std::string> name = game_name(*setup, games);
-    return name && *name != setup->config().game()
-               ? std::make_shared<runtime::Setup>(runtime::SetupOptions{launcher::flags_for_game(options.flags, *name)})
-               : setup;
+    const std::optional<std::string> name = game_name(options, *setup, games);
+    return name && *name != setup->config().game() ? load_setup(launcher::flags_for_game(options.flags, *name)) : setup;
 } catch (const Error&) {
     return setup;
 }
@@ -118,27 +142,35 @@ struct CacheAccess {
     std::map<std::string, std::string> variables;
 };
 
-// It works on another thread, since the folder may be on a file system that does not answer.
 CacheAccess prepare_cache_folder(const SharedSetup& setup) {
-    std::packaged_task task{[setup] { return CacheAccess{RunSummary{*setup}, launcher::cache_variables(*setup)}; }};
-    std::future<CacheAccess> access = task.get_future();
-    std::thread{std::move(task)}.detach();
-    if (access.wait_for(folder_wait) != std::future_status::ready) {
-        return {RunSummary{"the cache folder does not answer"}, {}};
-    }
-    return access.get();
+    auto access = result_within(folder_wait, [setup] {
+        return CacheAccess{RunSummary{*setup}, launcher::cache_variables(*setup)};
+    });
+    return access ? std::move(*access) : CacheAccess{RunSummary{"the cache folder does not answer"}, {}};
+}
+
+bool may_start_at_once(const Options& options, const SharedSetup& setup) try {
+    return result_within(first_look_wait,
+                         [flags = options.flags, setup] { return has_nothing_before_play(flags, *setup); })
+        .value_or(false);
+} catch (const std::exception&) {
+    return false; // The background process says what is wrong.
 }
 
 void play(const Options& options, platform::ForegroundProcess& process) {
-    // Both processes load every plugin, which they do side by side. Flags and files that are refused start no process.
-    std::ignore = config::Config{options.flags};
-    std::optional<BackgroundProcess> work{std::in_place, options};
     const SharedSetup setup = set_up(options);
-    const SharedSetup games_setup = setup_of_game(options, setup, wait_before_play(options, *setup, *work, process));
-    work->begin_play();
+    SharedSetup games_setup = setup_of_game(options, setup, {});
+    std::optional<BackgroundProcess> work;
+    if (!may_start_at_once(options, games_setup)) {
+        work.emplace(options);
+        games_setup = setup_of_game(options, games_setup, wait_before_play(options, *setup, *work, process));
+        work->begin_play();
+    }
     if (process.was_interrupted()) {
         process.wait();
-        work->end_play(Clock::now() + save_wait);
+        if (work) {
+            work->end_play(Clock::now() + save_wait);
+        }
         print_stderr("Stopped. What is done is kept.");
         return;
     }
@@ -151,6 +183,9 @@ void play(const Options& options, platform::ForegroundProcess& process) {
         report_failure({error.what()}, options.json);
         process.wait();
         return;
+    }
+    if (!work) {
+        work.emplace(options).begin_play();
     }
     const int status = process.wait();
     const std::vector<std::string> games = work->end_play(Clock::now() + save_wait).games;

@@ -1,6 +1,7 @@
 #include "host/frontends/layer/device_state.hpp"
 
 #include "host/core/config/host_settings.hpp"
+#include "host/core/config/titles.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/core/platform/this_process.hpp"
 #include "host/frontends/layer/hooks/generated.hpp"
@@ -63,6 +64,10 @@ std::unique_ptr<runtime::Setup> setup_of_this_process() {
         options.flags.game = runtime::steam_app_id().value_or(runtime::name_of_executable(own_executable()));
     }
     auto setup = std::make_unique<runtime::Setup>(options);
+    options.flags.game = config::game_with_title(setup->config(), platform::own_arguments());
+    if (options.flags.game != setup->config().game()) {
+        setup = std::make_unique<runtime::Setup>(options);
+    }
     setup->start_log({});
     run.write({setup->enabled() ? Note::layer_on : Note::switched_off, setup->config().game()});
     return setup->enabled() ? std::move(setup) : nullptr;

@@ -11,6 +11,25 @@ namespace preheat::precompile {
 
 namespace tables = store::tables;
 
+namespace {
+
+struct StoredGuess {
+    bool is_used = false;
+    uint32_t unlikeliness = 0; // An entry may end before it.
+};
+
+std::optional<StoredGuess> stored_guess(store::Store& store, const Hash& key) {
+    const auto stored = store.get({tables::predictions, key});
+    if (!stored) {
+        return std::nullopt;
+    }
+    Unpacker unpacker{*stored};
+    const auto is_used = unpacker.get<bool>();
+    return StoredGuess{is_used, unpacker.rest().empty() ? 0 : unpacker.get<uint32_t>()};
+}
+
+} // namespace
+
 void note_candidate_module(store::Store& store, const Hash& module, CandidateModule candidate) {
     if (const auto kind = candidate_kind_of(store, module); !kind || candidate < *kind) {
         store.put({tables::prospects, module}, pack(candidate));
@@ -23,8 +42,8 @@ std::optional<CandidateModule> candidate_kind_of(store::Store& store, const Hash
 }
 
 void note_prediction_used(store::Store& store, const Hash& driver_data_key) {
-    if (const store::Key key{tables::predictions, driver_data_key}; store.get(key) == pack(false)) {
-        store.put(key, pack(true));
+    if (const auto guess = stored_guess(store, driver_data_key); guess && !guess->is_used) {
+        store.put({tables::predictions, driver_data_key}, pack(StoredGuess{true, guess->unlikeliness}));
     }
 }
 
@@ -32,9 +51,22 @@ PredictionCounts count_predictions(store::Store& store) {
     PredictionCounts counts;
     for (const Hash& key : store.keys(tables::predictions)) {
         ++counts.built;
-        counts.used += store.get({tables::predictions, key}) == pack(true) ? 1 : 0;
+        counts.used += stored_guess(store, key).value_or(StoredGuess{}).is_used ? 1 : 0;
     }
     return counts;
+}
+
+std::vector<Hash> guesses_by_likeliness(store::Store& store) {
+    std::vector<std::pair<uint64_t, Hash>> ranked;
+    for (const Hash& key : store.keys(tables::predictions)) {
+        if (const auto guess = stored_guess(store, key)) {
+            ranked.emplace_back(guess->is_used ? 0 : uint64_t{1} + guess->unlikeliness, key);
+        }
+    }
+    std::ranges::sort(ranked);
+    std::vector<Hash> keys(ranked.size());
+    std::ranges::transform(ranked, keys.begin(), &std::pair<uint64_t, Hash>::second);
+    return keys;
 }
 
 Predictions::Predictions(const Context& context, PipelineJobs& pipeline_jobs, const std::atomic<bool>& stop,
@@ -236,7 +268,8 @@ bool Predictions::make(const Prediction& prediction) const {
     }
     share_data_of(prediction.unit);
     if (prediction.evidence != Evidence::recording) {
-        m_context.store.put_if_absent({tables::predictions, key.hash}, pack(false));
+        m_context.store.put_if_absent({tables::predictions, key.hash},
+                                      pack(StoredGuess{false, prediction.work.variant}));
     }
     return true;
 }

@@ -19,6 +19,8 @@ struct PredictionCounts {
     uint64_t used = 0;
 };
 PredictionCounts count_predictions(store::Store& store);
+// Returns the keys of the guesses' driver data: first those that the game has used, and then the likeliest.
+std::vector<Hash> guesses_by_likeliness(store::Store& store);
 
 // Predicts what an unmodified game may ask for that no recording names: its known stages as pipeline libraries, for new
 // pairs and states, and the modules that it has not used yet, in the layouts and states of those that it has. [one

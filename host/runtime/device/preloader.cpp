@@ -1,6 +1,7 @@
 #include "host/runtime/device/preloader.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/precompile/predict/predictions.hpp"
 #include "host/precompile/stored_spirv.hpp"
 #include "host/vulkan/pipelines/recorded_split.hpp"
 
@@ -81,8 +82,9 @@ void Preloader::list_work() {
             m_used.push_back(subject);
         }
     }
-    const store::Table& rest = m_options.loads_recordings ? store::tables::predictions : store::tables::parts;
-    std::ranges::copy(m_context.store.keys(rest), std::back_inserter(m_rest));
+    std::ranges::copy(m_options.loads_recordings ? precompile::guesses_by_likeliness(m_context.store)
+                                                 : m_context.store.keys(store::tables::parts),
+                      std::back_inserter(m_rest));
 }
 
 bool Preloader::load_next() {

@@ -3,6 +3,7 @@
 #include "host/core/base/error.hpp"
 #include "host/core/base/packing.hpp"
 #include "host/core/config/host_settings.hpp"
+#include "host/core/config/titles.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/platform/child_process.hpp"
 #include "host/core/platform/files.hpp"
@@ -24,7 +25,7 @@ using std::filesystem::path;
 bool cache_says(const config::Flags& flags, const std::string& name,
                 const std::function<bool(store::Store&)>& question) {
     try {
-        const runtime::Setup setup{{flags_for_game(flags, name)}};
+        const runtime::Setup setup{without_translators(flags_for_game(flags, name))};
         store::Store store{runtime::open_local_cache(setup), setup.log()};
         return question(store);
     } catch (const std::exception&) {
@@ -48,6 +49,24 @@ path program_named(const std::string& word) {
     std::error_code missing;
     return canonical(path{word}.has_parent_path() ? path{word} : platform::find_on_search_path(word).value_or(""),
                      missing);
+}
+
+// Returns the name that every process of the command has, before a title is added.
+std::optional<std::string> common_name(const runtime::Setup& setup) {
+    return setup.config().game_was_named() ? setup.config().game() : runtime::steam_app_id();
+}
+
+// Returns `game` or one of its titles, if the command's words name its program.
+std::optional<std::string> as_named_by(std::span<const std::string> command, const std::string& game,
+                                       const config::Flags& flags, const runtime::Setup& setup) try {
+    const auto program =
+        common_name(setup) == game ? command.begin() : std::ranges::find(command, game, runtime::name_of_executable);
+    if (program == command.end()) {
+        return std::nullopt;
+    }
+    return config::game_with_title(config::Config{flags_for_game(flags, game)}, {program, command.end()});
+} catch (const Error&) {
+    return std::nullopt; // It cannot be a game's name.
 }
 
 struct PlayedGame {
@@ -102,6 +121,10 @@ config::Flags flags_for_game(config::Flags flags, const std::string& game) {
     return flags;
 }
 
+runtime::SetupOptions without_translators(config::Flags flags) {
+    return {.flags = std::move(flags), .unwanted_kinds = {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_DEPLOYER}};
+}
+
 std::vector<std::string> known_games(const runtime::Setup& setup) {
     std::vector<std::string> names;
     for (const auto& [name, files] : runtime::cache_files_of_games(setup)) {
@@ -137,28 +160,41 @@ CacheTimes cache_times(const runtime::Setup& setup) {
     return times;
 }
 
-bool has_one_name(const runtime::Setup& setup) {
-    return setup.config().game_was_named() || runtime::steam_app_id();
+bool has_one_name(const config::Flags& flags, const runtime::Setup& setup) {
+    const auto name = common_name(setup);
+    return name && (config::emulator_of(*name) ||
+                    config::Config{flags_for_game(flags, *name)}.list(config::host_settings().titles).empty());
+}
+
+std::optional<std::string> likely_game(std::span<const std::string> command, const config::Flags& flags,
+                                       const runtime::Setup& setup) {
+    return as_named_by(command, common_name(setup).value_or(runtime::name_of_executable(command.front())), flags,
+                       setup);
 }
 
 std::vector<std::string> games_started_by(std::span<const std::string> command, const config::Flags& flags,
                                           const runtime::Setup& setup, const CacheTimes& before,
                                           const std::set<std::string>& known) {
-    if (has_one_name(setup)) {
-        const std::string name = setup.config().game_was_named() ? setup.config().game() : *runtime::steam_app_id();
-        return known.contains(name) ? std::vector<std::string>{} : std::vector{name};
+    const auto common = common_name(setup);
+    if (has_one_name(flags, setup)) {
+        return known.contains(*common) ? std::vector<std::string>{} : std::vector{*common};
     }
     const std::string launch = launch_name(command);
     std::vector<std::string> started;
     std::vector<std::string> named;
     for (const auto& [name, times] : cache_times(setup)) {
-        if (const auto earlier = before.find(name);
-            known.contains(name) || (earlier != before.end() && earlier->second == times)) {
+        const std::string program = config::emulator_of(name).value_or(name);
+        if (const auto earlier = before.find(name); known.contains(name) || common.value_or(program) != program ||
+                                                    (earlier != before.end() && earlier->second == times)) {
             continue;
+        }
+        const auto by_words = as_named_by(command, program, flags, setup);
+        if (by_words && by_words != program && name == program) {
+            continue; // The command has started it only while its titles were not told apart.
         }
         if (cache_says(flags, name, [&](store::Store& store) { return runtime::was_started_by(store, launch); })) {
             started.push_back(name);
-        } else if (std::ranges::count(command, name, runtime::name_of_executable) != 0) {
+        } else if (by_words == name || std::ranges::count(command, name, runtime::name_of_executable) != 0) {
             named.push_back(name);
         }
     }

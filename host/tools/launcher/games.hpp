@@ -1,5 +1,5 @@
-// Finds out which game is meant when none is named. The layer names one by Steam's app id, else by its executable.
-// `flags` are always those from which `setup` was made.
+// Finds out which game is meant when none is named. The layer names one by Steam's app id, else by its executable,
+// and adds the title that an emulator runs. `flags` are always those from which `setup` was made.
 #pragma once
 #include "host/core/store/store.hpp"
 #include "host/runtime/setup.hpp"
@@ -11,6 +11,9 @@ namespace preheat::launcher {
 
 // Returns the flags as if they had named `game`.
 config::Flags flags_for_game(config::Flags flags, const std::string& game);
+
+// A Setup with these loads no translator and no deployer, which would take most of its time.
+runtime::SetupOptions without_translators(config::Flags flags);
 
 // Returns true for an executable of this system or of Windows, and false for a script or a shared library.
 bool is_program(const std::filesystem::directory_entry& file);
@@ -28,7 +31,11 @@ std::string launch_name(std::span<const std::string> command);
 using CacheTimes = std::map<std::string, std::set<std::filesystem::file_time_type>>;
 CacheTimes cache_times(const runtime::Setup& setup);
 // Whether the layer gives every process that `run` starts the same name.
-bool has_one_name(const runtime::Setup& setup);
+bool has_one_name(const config::Flags& flags, const runtime::Setup& setup);
+// Returns the name that the layer is likely to give the game, judging only by the command's words. Unless
+// has_one_name() is true, the game may have another. Returns nothing if the first word cannot be a game's name.
+std::optional<std::string> likely_game(std::span<const std::string> command, const config::Flags& flags,
+                                       const runtime::Setup& setup);
 // Lists the games that `command` starts, by what it started before or else by its words, without those that are
 // `known`. A cache that is still as in `before` is not looked into.
 std::vector<std::string> games_started_by(std::span<const std::string> command, const config::Flags& flags,

@@ -19,7 +19,8 @@ using std::filesystem::path;
 void pass_on_flags(const config::Flags& flags, const runtime::Setup& setup, Variables& variables) {
     const config::Config& config = setup.config();
     if (!flags.game.empty()) {
-        variables["PREHEAT_GAME"] = config.game();
+        // `setup` may be that of a title, which each process tells from its own arguments.
+        variables["PREHEAT_GAME"] = flags.game;
     }
     if (!flags.file.empty() || platform::environment_variable("PREHEAT_CONFIG")) {
         variables["PREHEAT_CONFIG"] = config.file().string();

@@ -54,7 +54,7 @@ std::string not_built_text(const precompile::Summary& summary) {
 
 std::string game_flag(std::string_view game) {
     const std::string flag = game.starts_with('-') ? "--game=" : "--game ";
-    if (game.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-+") == std::string_view::npos) {
+    if (game.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-+@") == std::string_view::npos) {
         return format("{}{}", flag, game);
     }
     // Windows' shell knows only double quotes.

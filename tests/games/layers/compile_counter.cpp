@@ -2,7 +2,7 @@
 // FAIL_ON_PIPELINE_COMPILE_REQUIRED first, and again as it came if that fails. Creation feedback would not do: it tells
 // only of hits in a VkPipelineCache, and not of those in the driver's own cache. For each pipeline that is created, it
 // logs
-//   pipeline  KIND  HASH  THREAD  START_NS  hit|compiled|unknown  NS_LOST_TO_THE_FAILED_ATTEMPT
+//   pipeline  KIND  HASH  MODULES  THREAD  START_NS  hit|compiled|unknown  NS_LOST_TO_THE_FAILED_ATTEMPT
 #include "identity.hpp"
 #include "log.hpp"
 
@@ -105,7 +105,8 @@ VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count
         if (out[index]) {
             const Identity identity = identify(infos[index]);
             remember(out[index], identity);
-            log("pipeline", identity.kind, identity.hash, gettid(), start_ns, outcomes[index], lost_ns / count);
+            log("pipeline", identity.kind, identity.hash, identity.modules, gettid(), start_ns, outcomes[index],
+                lost_ns / count);
         }
     }
     return result;

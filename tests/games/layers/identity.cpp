@@ -9,32 +9,32 @@
 namespace games {
 namespace {
 
-class HashesByHandle {
+template <typename Value> class ByHandle {
 public:
-    void set(const void* handle, uint64_t hash) {
+    void set(const void* handle, const Value& value) {
         const std::scoped_lock lock{m_mutex};
-        m_hashes[handle] = hash;
+        m_values[handle] = value;
     }
 
-    uint64_t get(const void* handle) {
+    Value get(const void* handle) {
         const std::scoped_lock lock{m_mutex};
-        return m_hashes[handle];
+        return m_values[handle];
     }
 
 private:
     std::mutex m_mutex;
-    std::unordered_map<const void*, uint64_t> m_hashes;
+    std::unordered_map<const void*, Value> m_values;
 };
 
 // Never destroyed, since a game's threads may outlive main().
-HashesByHandle& modules() {
-    static auto& hashes = *new HashesByHandle;
+ByHandle<uint64_t>& modules() {
+    static auto& hashes = *new ByHandle<uint64_t>;
     return hashes;
 }
 
-HashesByHandle& libraries() {
-    static auto& hashes = *new HashesByHandle;
-    return hashes;
+ByHandle<Identity>& libraries() {
+    static auto& identities = *new ByHandle<Identity>;
+    return identities;
 }
 
 uint64_t hash_bytes(const void* bytes, size_t size) {
@@ -46,12 +46,13 @@ template <typename... Numbers> uint64_t hash_of(Numbers... numbers) {
     return hash_bytes(words, sizeof words);
 }
 
-// Where order does not matter, hashes are added.
-uint64_t hash_stage(const VkPipelineShaderStageCreateInfo& stage) {
+// Where order does not matter, hashes are added. The hash of the code is appended to `module_list`.
+uint64_t hash_stage(const VkPipelineShaderStageCreateInfo& stage, std::string& module_list) {
     const auto* code =
         find_in_chain<VkShaderModuleCreateInfo>(stage.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
     const uint64_t code_hash =
         !stage.module && code ? hash_bytes(code->pCode, code->codeSize) : modules().get(stage.module);
+    module_list += std::to_string(code_hash) + ' ';
     uint64_t constants = 0;
     if (const VkSpecializationInfo* values = stage.pSpecializationInfo) {
         for (const auto& entry : std::span{values->pMapEntries, values->mapEntryCount}) {
@@ -108,39 +109,44 @@ VkPipelineCreateFlags2 effective_flags(const void* chain, VkPipelineCreateFlags 
 }
 
 Identity identify(const VkComputePipelineCreateInfo& info) {
-    const uint64_t stage = hash_stage(info.stage);
-    return {"compute", hash_of(stage, effective_flags(info.pNext, info.flags) & ~flags_of_the_call), stage};
+    std::string code;
+    const uint64_t stage = hash_stage(info.stage, code);
+    return {"compute", hash_of(stage, effective_flags(info.pNext, info.flags) & ~flags_of_the_call), stage, code};
 }
 
 Identity identify(const VkGraphicsPipelineCreateInfo& info) {
     const VkPipelineCreateFlags2 flags = effective_flags(info.pNext, info.flags) & ~flags_of_the_call;
     uint64_t stages = 0;
+    std::string code;
     for (const auto& stage : std::span{info.pStages, info.stageCount}) {
-        stages += hash_stage(stage);
+        stages += hash_stage(stage, code);
     }
     const auto* linked =
         find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     const bool is_link = linked && linked->libraryCount > 0;
     if (is_link) {
         for (VkPipeline library : std::span{linked->pLibraries, linked->libraryCount}) {
-            stages += libraries().get(library);
+            const Identity part = libraries().get(library);
+            stages += part.stages_hash;
+            code += part.modules;
         }
     }
     if (is_link && (flags & VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT)) {
-        return {"optimised-link", hash_of(stages, flags), stages};
+        return {"optimised-link", hash_of(stages, flags), stages, code};
     }
     if (is_link && info.stageCount == 0) {
-        return {"fast-link", hash_of(stages, flags), stages};
+        return {"fast-link", hash_of(stages, flags), stages, code};
     }
     if (flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) {
-        return {info.stageCount > 0 ? "library" : "interface", hash_of(stages, flags), stages};
+        return {info.stageCount > 0 ? "library" : "interface", hash_of(stages, flags), stages, code};
     }
-    return {"whole", hash_of(stages, flags, is_link ? 0 : hash_state(info)), stages};
+    return {"whole", hash_of(stages, flags, is_link ? 0 : hash_state(info)), stages, code};
 }
 
 Identity identify(const VkShaderCreateInfoEXT& info) {
-    const uint64_t stage = hash_of(info.stage, hash_bytes(info.pCode, info.codeSize));
-    return {"shader-object", stage, stage};
+    const uint64_t code = hash_bytes(info.pCode, info.codeSize);
+    const uint64_t stage = hash_of(info.stage, code);
+    return {"shader-object", stage, stage, std::to_string(code)};
 }
 
 void remember(VkShaderModule module, const VkShaderModuleCreateInfo& info) {
@@ -148,7 +154,7 @@ void remember(VkShaderModule module, const VkShaderModuleCreateInfo& info) {
 }
 
 void remember(VkPipeline pipeline, const Identity& identity) {
-    libraries().set(pipeline, identity.stages_hash);
+    libraries().set(pipeline, identity);
 }
 
 } // namespace games

@@ -7,6 +7,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <cstdint>
+#include <string>
 
 namespace games {
 
@@ -16,6 +17,8 @@ struct Identity {
     uint64_t hash;
     // Of the stages alone, which is what a library gives to a link's hash.
     uint64_t stages_hash;
+    // The hash of each stage's code, with a space after it. A link has those of its libraries.
+    std::string modules;
 };
 
 // [any thread]

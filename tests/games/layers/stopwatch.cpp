@@ -1,7 +1,7 @@
 // A layer above Preheat's that times a program's calls. It logs each creation:
 //   module    THREAD  START_NS  DURATION_NS
 //   call      THREAD  START_NS  DURATION_NS  KIND   for a call that creates pipelines
-//   pipeline  KIND    HASH                          for each pipeline that the call returned
+//   pipeline  KIND    HASH      MODULES             for each pipeline that the call returned
 // The other calls are too many to log. The sums of all calls are in PID.totals, which is the struct Totals. So that a
 // wait can be given to a frame, it also logs:
 //   long      THREAD  GROUP  DURATION_NS  SUBMISSIONS_BEFORE  PRESENTS_BEFORE   for any call of 0.1 ms or more
@@ -120,7 +120,7 @@ VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count
         if (out[index]) {
             const Identity identity = identify(infos[index]);
             remember(out[index], identity);
-            log("pipeline", identity.kind, identity.hash);
+            log("pipeline", identity.kind, identity.hash, identity.modules);
         }
     }
     ++totals().creations_ended;
@@ -138,7 +138,7 @@ VkResult create_shaders(VkDevice device, uint32_t count, const VkShaderCreateInf
     for (uint32_t index = 0; index < count; ++index) {
         if (out[index]) {
             const Identity identity = identify(infos[index]);
-            log("pipeline", identity.kind, identity.hash);
+            log("pipeline", identity.kind, identity.hash, identity.modules);
         }
     }
     return result;

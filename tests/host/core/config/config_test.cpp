@@ -1,6 +1,7 @@
 #include "host/core/base/error.hpp"
 #include "host/core/config/config.hpp"
 #include "host/core/config/host_settings.hpp"
+#include "host/core/config/titles.hpp"
 #include "host/core/config/typed_path.hpp"
 #include "host/core/platform/paths.hpp"
 #include "tests/support/files.hpp"
@@ -257,6 +258,50 @@ BOOST_AUTO_TEST_CASE(any_name_that_is_safe_as_a_folders_can_be_a_games) {
     for (const std::string& name : Texts{" ", ".", " ..", "a/b", "a\\b", "a\nb", "a\x7F", std::string(201, 'a')}) {
         BOOST_CHECK_THROW(Config{{.game = name}}, Error);
     }
+}
+
+BOOST_AUTO_TEST_CASE(an_emulators_title_is_found_in_its_arguments) {
+    write_file(file, "[game.emu]\npreheat.titles = --title *, *.RVZ, */eboot.bin, --id=*");
+    const auto name = [&](Texts command, const std::string& game = "emu") {
+        command.insert(command.begin(), "/bin/program.rvz");
+        return game_with_title(Config{{.game = game, .file = file}}, command);
+    };
+    BOOST_TEST(name({"-b", "--exec=games/ Hill Run (EU) [v1.1].rvz"}) == "emu@hill-run-eu-v1-1");
+    BOOST_TEST(name({R"(Z:\games\CUSA01\EBOOT.BIN)"}) == "emu@cusa01");
+    BOOST_TEST(name({"a.rvz", "--title", "games/ゼルダ@2/"}) == "emu@ゼルダ-2");
+    BOOST_TEST(name({"--id", "7"}) == "emu@7");
+    for (const Texts& without : {Texts{}, {"--title"}, {"--Title", "a"}, {"a.rvz.txt", ""}, {"../...rvz"}, {"-.rvz"}}) {
+        BOOST_TEST(name(without) == "emu");
+    }
+    BOOST_TEST(name({"a.rvz"}, "other") == "other");
+    BOOST_TEST(name({"a.rvz"}, "emu@named") == "emu@named");
+
+    std::string long_title;
+    while (long_title.size() < 240) {
+        long_title += "ゼ";
+    }
+    const std::string cut = name({long_title + "1.rvz"});
+    BOOST_TEST((cut != name({long_title + "2.rvz"}) && cut.substr(0, cut.size() - 9).ends_with("ゼ")), cut);
+    BOOST_TEST(clean("[game." + cut + "]\nprecompile.jobs = 4", {.game = cut}).number(jobs) == 4);
+
+    for (const std::string pattern : {".iso", "**", "games/*", "-a -b *"}) {
+        write_file(file, "[game.emu]\npreheat.titles = *.rvz, " + pattern);
+        const Texts found = messages_of(Config{{.file = file}}.problems(host_settings().all()));
+        BOOST_TEST((found.size() == 1 && contains(found[0], ":2: preheat.titles: \"" + pattern + "\" is not a")));
+        BOOST_TEST(name({"a.rvz"}) == "emu");
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_title_inherits_what_its_own_section_leaves_out) {
+    const std::string ini = "[game.emu@a]\nprecompile.jobs = 1\n[game.emu]\nprecompile.jobs = 2\nvulkan.fast = no\n"
+                            "[precompile]\njobs = 3";
+    BOOST_TEST(clean(ini, {.game = "emu@a"}).number(jobs) == 1);
+    BOOST_TEST(!clean(ini, {.game = "emu@a"}).flag(fast));
+    BOOST_TEST(clean(ini, {.game = "emu@b"}).number(jobs) == 2);
+    BOOST_TEST(clean(ini, {.game = "emu"}).number(jobs) == 2);
+    BOOST_TEST(clean(ini, {.game = "emu2@a"}).number(jobs) == 3);
+    // Only the emulator's own plugins declare that setting.
+    clean("[game.emu]\nplugins.folders = own\n[game.emu@a]\ntranslator.own.key = 1", {.game = "other"});
 }
 
 BOOST_AUTO_TEST_CASE(every_problem_has_its_place_and_a_bad_value_gives_way) {

@@ -131,6 +131,25 @@ BOOST_AUTO_TEST_CASE(a_guess_is_loaded_before_the_game_asks) {
     BOOST_TEST(predictions() == "predictions 2, predictions_used 2");
 }
 
+BOOST_AUTO_TEST_CASE(guesses_are_loaded_in_the_order_of_their_likeliness) {
+    for (const char* name : {"f20", "f40", "f50", "f60"}) {
+        ship(name);
+    }
+    draw("device v1,f10 f30 end");
+    BOOST_TEST(ask({"precompile", game.string()}).number("predicted") == 5);
+    draw("device v1,f10 +behind v1,f50 end");
+    variables.erase("PREHEAT_VULKAN_PRELOAD_MIB");
+    remove(layer_log);
+    Process playing{game_with(script_of("device await=" + (folder / "loaded").string() + " end")), layer_alone()};
+    BOOST_TEST_REQUIRE(eventually([&] { return events("load f20") + events("load f40") + events("load f60") == 3; }));
+    // The game has used the first, and has created the module of the second.
+    const std::string log = read_file(layer_log);
+    BOOST_TEST(log.find("load f50") < log.find("load f30"), log);
+    BOOST_TEST(log.find("load f30") < std::min({log.find("load f20"), log.find("load f40"), log.find("load f60")}),
+               log);
+    write_file(folder / "loaded", "");
+}
+
 BOOST_AUTO_TEST_CASE(settings_bound_the_predictions_and_the_scheduler_places_them) {
     ship("f20");
     ship("f40");

@@ -211,6 +211,49 @@ BOOST_AUTO_TEST_CASE(a_game_is_named_by_steam_or_its_executable_and_its_folder_m
     BOOST_TEST(game_of(game) == "default");
 }
 
+BOOST_AUTO_TEST_CASE(each_title_of_an_emulator_has_its_own_cache_and_section_with_and_without_run) {
+    const auto title = [&](const std::string& file, const std::string& shaders) {
+        return Command{"--exec=games/" + file, "device", "cache", spirv(shaders), "end"};
+    };
+    const auto played_as = [&](const Command& command, Command flags = {}) {
+        flags.insert(flags.end(), {"--json", "--set", "run.start_wait_s=600"});
+        const std::string out = start(command, flags).out;
+        return out.substr(out.find('{'));
+    };
+    const auto only = [](const std::string& name) { return R"({"game":")" + name + "\",\"status\":0}\n"; };
+    const Command hill = game_with(title("Hill [EU].iso", "a"));
+    BOOST_TEST(played_as(hill) == only("scripted_game"));
+
+    write_file(ini, "[game.scripted_game]\npreheat.titles = *.iso\nlog.file = log\nlog.level = info\n"
+                    "[game.scripted_game@off]\npreheat.enabled = off\n[game.emu]\npreheat.titles = *.iso\n");
+    BOOST_TEST(played_as(hill) == only("scripted_game@hill-eu"));
+    play(title("Dale.iso", "b,c"));
+    play(title("off.iso", "d"));
+    BOOST_TEST((recorded() == 1 && recorded("scripted_game@hill-eu") == 1 && recorded("scripted_game@dale") == 2));
+    BOOST_TEST(!exists(cache / "scripted_game@off"));
+    BOOST_TEST(contains(read_file(ini.parent_path() / "log"), "\"scripted_game@dale\" runs on"));
+
+    // `run` has never started this title, and still prepares it and no other.
+    variables["TEST_LAYER_DRIVER"] = "newer";
+    Command wrapped = game_with(title("Dale.iso", "b,c"));
+    wrapped.insert(wrapped.begin(), "env");
+    BOOST_TEST(played_as(wrapped) == only("scripted_game@dale"));
+    BOOST_TEST(work() == "2 compiled, 2 hit");
+
+    BOOST_TEST(played_as(hill, {"--game", "Emu"}) == only("emu@hill-eu"));
+    BOOST_TEST(played_as(hill, {"--game", "emu@mine"}) == only("emu@mine"));
+}
+
+BOOST_AUTO_TEST_CASE(translators_are_loaded_only_to_check_their_settings) {
+    const auto maps = [&](const Command& flags) { return start({"sh", "-c", "cat /proc/$PPID/maps"}, flags); };
+    const std::string usual = maps({}).out;
+    BOOST_TEST((contains(usual, "cache_sqlite") && !contains(usual, "translator_")), usual);
+    const Outcome right = maps({"--set", "translator.spirv.optimize=size"});
+    BOOST_TEST((contains(right.out, "translator_spirv") && right.err.starts_with("Preheat saw no")), right.err);
+    variables["PREHEAT_TRANSLATOR_SPIRV_OPTIMIZE"] = "sise";
+    BOOST_TEST(contains(maps({}).err, "Did you mean \"size\"?"));
+}
+
 BOOST_AUTO_TEST_CASE(all_does_every_game_that_an_update_has_made_stale_and_says_why) {
     record("a");
     shader("a.comp", "a");
