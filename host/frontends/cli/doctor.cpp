@@ -1,5 +1,6 @@
 #include "host/tools/launcher/doctor.hpp"
 
+#include "host/frontends/cli/catalog_fetch.hpp"
 #include "host/frontends/cli/driver_probe.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/summary.hpp"
@@ -8,6 +9,29 @@
 #include <algorithm>
 
 namespace preheat::cli {
+namespace {
+
+using launcher::Severity;
+using launcher::Topic;
+
+// It makes no connection, and so knows only what the last fetch has stored.
+launcher::Finding check_catalog(const std::string& name) try {
+    const std::optional<catalog::SignedIndex> last = catalog::read_added_catalog(name).last_index();
+    if (last && last->index.expires > catalog::current_time()) {
+        return {Topic::catalog, Severity::ok,
+                format("the last index fetched from \"{}\" is valid until {}", name,
+                       catalog::date_text(last->index.expires))};
+    }
+    return {Topic::catalog, Severity::note,
+            last ? format("the last index fetched from \"{}\" has expired", name)
+                 : format("no fetch from \"{}\" has succeeded yet", name),
+            "Run `preheat catalog fetch`, which says what is wrong if it fails."};
+} catch (const Error& error) {
+    return {Topic::catalog, Severity::problem, error.what(),
+            format("Run `preheat catalog remove {}`, and add the catalog again.", name)};
+}
+
+} // namespace
 
 ExitStatus run_doctor(const Options& options, const runtime::Setup& setup) {
     const auto open_device = [&](const std::optional<vulkan::DeviceConfiguration>& configuration) {
@@ -18,9 +42,10 @@ ExitStatus run_doctor(const Options& options, const runtime::Setup& setup) {
     const auto inspect = [&](runtime::Game& game, const runtime::Setup& its_setup) {
         return look_at_pipelines(game, options, its_setup);
     };
-    const std::vector<launcher::Finding> findings = launcher::diagnose(options.flags, setup, {open_device, inspect});
+    std::vector<launcher::Finding> findings = launcher::diagnose(options.flags, setup, {open_device, inspect});
+    std::ranges::transform(catalog::added_catalog_names(), std::back_inserter(findings), check_catalog);
 
-    constexpr std::array topics{"ini", "plugins", "cache", "device", "layer", "steam", "game"};
+    constexpr std::array topics{"ini", "plugins", "cache", "device", "layer", "steam", "game", "catalog"};
     constexpr std::array severities{"ok", "note", "problem"};
     boost::json::array list;
     for (const launcher::Finding& finding : findings) {
@@ -34,7 +59,7 @@ ExitStatus run_doctor(const Options& options, const runtime::Setup& setup) {
             print(format("{:<18}{}", "", finding.remedy));
         }
     }
-    const auto problems = std::ranges::count(findings, launcher::Severity::problem, &launcher::Finding::severity);
+    const auto problems = std::ranges::count(findings, Severity::problem, &launcher::Finding::severity);
     if (options.json) {
         print(boost::json::object{{"findings", std::move(list)}, {"problems", problems}});
     }

@@ -1,5 +1,6 @@
 #include "host/core/base/error.hpp"
 #include "host/core/platform/terminal.hpp"
+#include "host/frontends/cli/catalog_fetch.hpp"
 #include "host/frontends/cli/named_game.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/summary.hpp"
@@ -25,11 +26,28 @@ void report_items(const Summary& summary, const Log& log) {
     }
 }
 
+// Without a network, or after any other problem with a catalog, precompiling goes on with what the caches have.
+boost::json::array fetch_first(const Options& options, const std::set<std::string>& games) {
+    const std::vector<CatalogOutcome> outcomes = fetch_from_catalogs(options.flags, games, options.progress);
+    for (const CatalogOutcome& outcome : outcomes) {
+        for (const std::string& problem : outcome.result.problems) {
+            print_stderr(problem);
+        }
+        for (const catalog::FetchedGame& game : outcome.result.games) {
+            if (!options.json && (game.lists != 0 || !game.remark.empty())) {
+                print_stderr(fetched_text(outcome.name, game));
+            }
+        }
+    }
+    return json_of(outcomes);
+}
+
 // `result` gets what --json gives.
 ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, boost::json::object& result) {
     if (!setup.enabled()) {
         refuse("Preheat is switched off for the game \"{}\", by preheat.enabled.", setup.config().game());
     }
+    const auto catalogs = options.all_games ? std::nullopt : std::optional{fetch_first(options, {setup.config().game()})};
     runtime::Game game{setup, runtime::open_cache(setup)};
     const Summary summary = run_precompiler(game, options, setup, false);
 
@@ -52,6 +70,9 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
                        {"built", summary.built},
                        {"predicted", summary.predicted},
                        {"stopped", summary.stopped}});
+        if (catalogs) {
+            result["catalogs"] = *catalogs;
+        }
     } else {
         print_state(summary);
         print_row("This run", this_run_text(summary));
@@ -90,7 +111,9 @@ std::string why_stale(const Options& options, const runtime::Setup& setup) {
 ExitStatus precompile_all_games(const Options& options, const runtime::Setup& setup, boost::json::object& result) {
     ExitStatus worst = done;
     boost::json::array games;
-    for (const std::string& name : launcher::known_games(setup)) {
+    const std::vector<std::string> names = launcher::known_games(setup);
+    result["catalogs"] = fetch_first(options, {names.begin(), names.end()});
+    for (const std::string& name : names) {
         boost::json::object entry{{"game", name}};
         try {
             NamedGame named{options, name};

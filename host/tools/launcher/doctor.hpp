@@ -4,7 +4,7 @@
 
 namespace preheat::launcher {
 
-enum class Topic { ini, plugins, cache, device, layer, steam, game };
+enum class Topic { ini, plugins, cache, device, layer, steam, game, catalog };
 enum class Severity { ok, note, problem };
 
 struct Finding {

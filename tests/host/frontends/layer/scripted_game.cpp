@@ -2,6 +2,7 @@
 //
 //   device          creates an instance and a device; "end" destroys the latest
 //   plain_device    the same, with no feature enabled
+//   engine=NAME,N   later devices are those of this engine, in major version N
 //   cache           from now on passes a VkPipelineCache of its own; "size" prints that one's size
 //   cache=FILE      the same, read from that file and saved to it by "end"
 //   A.spv,B.spv     creates these compute pipelines in one call, and prints the result and which of them came
@@ -46,9 +47,15 @@ std::string text_of(const std::string& file) {
     return {std::istreambuf_iterator<char>{std::ifstream{file}.rdbuf()}, {}};
 }
 
+std::string engine_name;
+uint32_t engine_major = 0;
+
 Device create_device(bool has_identifiers, bool has_features) {
     Device device;
-    const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
+    const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                        .pEngineName = engine_name.empty() ? nullptr : engine_name.c_str(),
+                                        .engineVersion = VK_MAKE_API_VERSION(0, engine_major, 0, 0),
+                                        .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo instance{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application};
     vkCreateInstance(&instance, nullptr, &device.instance);
     uint32_t count = 1;
@@ -179,6 +186,9 @@ void follow_script() {
         const std::string word = words[next - 1];
         if (word == "device" || word == "plain_device") {
             devices.push_back(create_device(manner.contains("identifiers"), word == "device"));
+        } else if (word.starts_with("engine=")) {
+            engine_name = word.substr(7, word.find(',') - 7);
+            engine_major = static_cast<uint32_t>(std::stoul(word.substr(word.find(',') + 1)));
         } else if (word == "end") {
             destroy(devices.back());
             devices.pop_back();

@@ -1,0 +1,33 @@
+#pragma once
+#include "host/frontends/cli/commands.hpp"
+
+#include <set>
+
+namespace preheat::cli {
+
+// Fetches from the added catalogs for `preheat run`, each on a thread of its own, so that a slow one holds up neither
+// the others nor the game. Each index is asked for once. Results and problems go to standard error. [one thread]
+class BackgroundFetch {
+public:
+    // The references outlive this object. Without an added catalog, it does nothing at all.
+    BackgroundFetch(const Options& options, const runtime::Setup& setup);
+    // Cancels the downloads, which the next fetch resumes. An import that has begun is finished first.
+    ~BackgroundFetch();
+
+    // Fetches for `games`, the most important first, or for those that the command's words suggest if there are none.
+    // Returns when that is done, when the servers have been silent for a moment, when half of the wait before play has
+    // passed, or as soon as `player_waits` returns false. What is left goes on in the background. Returns whether
+    // anything has been imported.
+    bool fetch_before_play(std::vector<std::string> games, const std::function<bool()>& player_waits);
+    // Returns at once. For a game that was asked for before, the entries are chosen anew.
+    void request(const std::set<std::string>& games);
+
+private:
+    class CatalogThread;
+
+    const Options& m_options;
+    const runtime::Setup& m_setup;
+    std::vector<std::unique_ptr<CatalogThread>> m_catalogs;
+};
+
+} // namespace preheat::cli

@@ -1,0 +1,144 @@
+"""`precompile` and `run` fetch by themselves, and nothing else does."""
+
+import signal
+import threading
+import unittest
+from pathlib import Path
+from typing import Any
+
+from publisher import GAME, WithCatalog
+from sandbox import PREHEAT, write
+from web_servers import Mock, endless, silent
+
+# Shorter than a download's own limits on time.
+TIMEOUT_S = 9
+LONG_WAIT = "--set=run.start_wait_s=600"
+
+
+class Playing(WithCatalog):
+    def compiled_in_play(self) -> int:
+        return int(self.preheat("status", "--game", GAME)["last_play"]["pipelines_compiled"])
+
+    def test_precompile_fetches_and_compiles_only_what_is_new_and_a_first_play_compiles_nothing(self) -> None:
+        self.publish(range(20), with_code=True)
+        self.add()
+        self.expect(self.preheat("precompile", "--game", GAME), pipelines=20, built=20)
+        self.publish(range(22), with_code=True)
+        everything = self.preheat("precompile", "--all")
+        self.expect(everything["catalogs"][0]["games"][0], added=2)
+        self.expect(everything["games"][0], pipelines=22, built=2)
+        self.preheat("catalog", "remove", "club")
+        self.run_game(range(23))
+        self.assertEqual(self.compiled_in_play(), 1)
+
+    def test_run_fetches_and_compiles_before_a_first_play(self) -> None:
+        self.publish(range(3), with_code=True)
+        self.add()
+        self.assertIn("Fetched 3 pipelines", self.run_game(range(4), LONG_WAIT, "--set=shaders.compile=all"))
+        self.assertEqual(self.compiled_in_play(), 1)
+        self.nginx.requests()
+        self.assertNotIn("catalog", self.run_game(range(4), LONG_WAIT))
+        self.assertEqual(len(self.nginx.requests()), 1)
+
+    def play_until_fetched(self, script: str, pipelines: int, engine: str = "") -> None:
+        """`script` starts the game, which goes on until its cache has that many pipelines."""
+        go = self.root / "go"
+        words = self.scripted(*self.script(range(50, 51), engine)[:-1], f"await={go}", "end")
+        start = write(self.root / "start", script.format(" ".join(f"'{word}'" for word in words)))
+        process = self.start(PREHEAT, "run", LONG_WAIT, "--", "sh", start)
+        export = [PREHEAT, "cache", "export", self.root / "mine.list", "--game", GAME]
+        self.wait_until(lambda: f"{pipelines} pipelines" in self.attempt(*map(str, export)).stdout)
+        go.touch()
+        self.assertEqual(process.wait(), 0)
+
+    def test_run_fetches_during_play_for_a_game_that_a_script_starts(self) -> None:
+        self.publish(range(3), "DXVK,2")
+        self.publish(range(10, 20), "DXVK,3")
+        self.add()
+        self.play_until_fetched("exec {}", 1 + 3, "DXVK,2")
+
+    def test_run_fetches_the_right_entry_once_it_has_seen_the_engine(self) -> None:
+        self.publish(range(3), "DXVK,2")
+        self.publish(range(10, 20), "DXVK,3")
+        self.add()
+        self.variables["PREHEAT_GAME"] = GAME
+        self.play_until_fetched("exec {}", 1 + 10 + 3, "DXVK,2")
+
+    def test_a_list_that_comes_late_is_imported_during_play(self) -> None:
+        self.publish(range(3))
+        started = self.root / "started"
+
+        def after_the_start(request: Any) -> None:
+            self.wait_until(started.exists)
+            self.site_answer()(request)
+
+        self.add(self.enterContext(Mock(self.site_answer(lists=after_the_start))).url)
+        self.variables["PREHEAT_GAME"] = GAME
+        self.play_until_fetched(f"touch '{started}'; exec {{}}", 1 + 3)
+
+    def test_the_game_starts_and_ends_whatever_the_server_does(self) -> None:
+        self.publish(range(200))
+        server = self.enterContext(Mock(silent()))
+        self.add(server.url)
+        for name, answer, wait in (
+            ("no index", silent(), LONG_WAIT),
+            ("an index that trickles", self.site_answer(index=endless(bytes(200), 0.01)), LONG_WAIT),
+            ("no list", self.site_answer(lists=silent()), LONG_WAIT),
+            ("a list that trickles", self.site_answer(lists=endless(b"0", 0.1)), "--set=run.start_wait_s=2"),
+        ):
+            with self.subTest(name):
+                server.answer = answer
+                process = self.start(PREHEAT, "run", wait, "--game", GAME, "--", "sh", "-c", "echo played; exit 6")
+                out, err = process.communicate(timeout=TIMEOUT_S)
+                self.assertEqual((process.returncode, out), (6, "played\n"), err)
+
+    def test_with_a_server_that_fails_or_hangs_what_the_cache_has_is_compiled(self) -> None:
+        self.publish(range(3), with_code=True)
+        server = self.enterContext(Mock(self.site_answer()))
+        self.add(server.url)
+        self.fetch()
+        server.answer = silent()
+        self.run_game(range(3), LONG_WAIT, "--set=shaders.compile=all")
+        self.assertEqual(self.compiled_in_play(), 0)
+
+        server.answer = lambda request: None
+        self.assertIn('The catalog "club": ', self.run_game(range(3), LONG_WAIT))
+        done = self.preheat("precompile", "--game", GAME, "--strict")
+        self.assertEqual((done["percent"], len(done["catalogs"][0]["problems"])), (100, 1))
+
+    def test_ctrl_c_ends_the_fetch_of_precompile(self) -> None:
+        asked = threading.Event()
+        self.add(self.enterContext(Mock(silent(lambda request: asked.set()))).url)
+        process = self.start("env", "--default-signal", PREHEAT, "precompile", "--game", GAME)
+        self.assertTrue(asked.wait(60))
+        process.send_signal(signal.SIGINT)
+        self.assertIn("Stopped", process.communicate(timeout=TIMEOUT_S)[1])
+
+    def test_no_other_command_and_no_game_connects(self) -> None:
+        self.publish(range(3))
+        self.add()
+        self.attempt("env", "PREHEAT=1", *self.scripted(*self.script(range(1))))
+        for command in ("status", "doctor", "catalog list", "cache verify", "cache prune", "config list"):
+            self.attempt(PREHEAT, *command.split(), "--game", GAME)
+        off = ["--game", GAME, "--set=preheat.enabled=off"]
+        self.preheat("precompile", *off, status=2)
+        self.assertEqual(self.attempt(PREHEAT, "run", *off, "--", "true").returncode, 0)
+        self.assertEqual(self.nginx.requests(), [])
+
+    def test_neither_an_ini_nor_a_set_adds_a_catalog(self) -> None:
+        self.publish(range(3))
+        self.add()
+        added = (self.home / ".config/preheat/catalogs/club.json").read_text()
+        self.preheat("catalog", "remove", "club")
+        self.preheat(*self.installing("all"))
+        for folder in (self.game, self.installed):
+            write(folder / "catalogs/club.json", added)
+        text = f"[catalog.club]\nurl = {self.nginx.url}\nkey = {self.key}.pub\n[plugins]\nset = mine\n"
+        ini: Path = write(self.game / "preheat.ini", text)
+        for command in (["precompile"], ["run", "--", "true"]):
+            self.attempt(PREHEAT, command[0], "--game", GAME, "--config", ini, *command[1:])
+        self.assertEqual(self.nginx.requests(), [])
+
+
+if __name__ == "__main__":
+    unittest.main()
