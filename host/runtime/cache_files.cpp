@@ -39,7 +39,7 @@ bool belongs_to_database(std::string_view name, std::string_view database) {
 enum class Purpose { measuring, removing };
 
 bool is_named_after_cache_plugin(std::string_view name, const Setup& setup) {
-    return std::ranges::any_of(setup.catalog().plugins(), [&](const plugins::Plugin& plugin) {
+    return std::ranges::any_of(setup.plugin_list().plugins(), [&](const plugins::Plugin& plugin) {
         return plugin.kind == PREHEAT_KIND_CACHE && name.starts_with(std::string{prefix} + plugin.name);
     });
 }

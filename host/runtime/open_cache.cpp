@@ -16,7 +16,7 @@ std::string chosen(const Setup& setup, const config::Setting& setting) {
 
 const plugins::Plugin& plugin_for(const Setup& setup, const config::Setting& setting) {
     const std::string name = chosen(setup, setting);
-    const plugins::Plugin* plugin = setup.catalog().find(PREHEAT_KIND_CACHE, name);
+    const plugins::Plugin* plugin = setup.plugin_list().find(PREHEAT_KIND_CACHE, name);
     if (plugin == nullptr) {
         refuse("{}: no cache plugin named \"{}\" is installed", setting.name, name);
     }

@@ -30,8 +30,9 @@ std::vector<std::filesystem::path> plugin_folders(const SetupOptions& options, c
 } // namespace
 
 Setup::Setup(const SetupOptions& options)
-    : m_config(options.flags), m_catalog(options.linked_in, plugin_folders(options, m_config), options.unwanted_kinds),
-      m_settings(m_catalog.settings()), m_translators(m_catalog, m_config) {}
+    : m_config(options.flags),
+      m_plugin_list(options.linked_in, plugin_folders(options, m_config), options.unwanted_kinds),
+      m_settings(m_plugin_list.settings()), m_translators(m_plugin_list, m_config) {}
 
 void Setup::start_log(Log::Listener listener) {
     const config::Setting& level = host_settings().log_level;
@@ -61,10 +62,10 @@ void Setup::start_log(Log::Listener listener) {
         m_log.warn("{} This line of the set is ignored.", refusal);
     }
     m_log.set_level(chosen_level);
-    for (const std::string& refusal : m_catalog.refusals()) {
+    for (const std::string& refusal : m_plugin_list.refusals()) {
         m_log.warn("{}", refusal);
     }
-    for (const std::string& line : m_catalog.hidden()) {
+    for (const std::string& line : m_plugin_list.hidden()) {
         m_log.info("{}", line);
     }
 }

@@ -9,7 +9,7 @@ struct SetupOptions {
     config::Flags flags;
     std::vector<std::filesystem::path> plugin_folders;
     std::vector<const preheat_library*> linked_in;
-    std::vector<preheat_kind> unwanted_kinds; // As for plugins::Catalog.
+    std::vector<preheat_kind> unwanted_kinds; // As for plugins::PluginList.
 };
 
 // One game's configuration and plugins. It touches no cache. [any thread]
@@ -23,7 +23,7 @@ public:
 
     [[nodiscard]] const config::Config& config() const { return m_config; }
     [[nodiscard]] const Log& log() const { return m_log; }
-    [[nodiscard]] const plugins::Catalog& catalog() const { return m_catalog; }
+    [[nodiscard]] const plugins::PluginList& plugin_list() const { return m_plugin_list; }
     [[nodiscard]] const plugins::Translators& translators() const { return m_translators; }
     [[nodiscard]] const std::vector<config::Setting>& settings() const { return m_settings; }
 
@@ -46,7 +46,7 @@ public:
 private:
     config::Config m_config;
     Log m_log;
-    plugins::Catalog m_catalog;
+    plugins::PluginList m_plugin_list;
     std::vector<config::Setting> m_settings;
     plugins::Translators m_translators;
 };

@@ -11,9 +11,9 @@ std::filesystem::path scratch_file(const char* name, ByteView content) {
     return test::write_file(folder / name, content);
 }
 
-const plugins::Catalog& built_plugins() {
-    static const plugins::Catalog catalog{{}, std::vector{test::build_folder() / "lib/preheat"}};
-    return catalog;
+const plugins::PluginList& built_plugins() {
+    static const plugins::PluginList plugin_list{{}, std::vector{test::build_folder() / "lib/preheat"}};
+    return plugin_list;
 }
 
 const config::Config& default_config() {

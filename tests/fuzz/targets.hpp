@@ -1,7 +1,7 @@
 // What a fuzz target is, and what they share. docs/development.md says how to run them.
 #pragma once
 #include "host/core/base/error.hpp"
-#include "host/core/plugins/catalog.hpp"
+#include "host/core/plugins/plugin_list.hpp"
 #include "host/core/store/store.hpp"
 
 namespace preheat::fuzz {
@@ -51,7 +51,7 @@ inline Bytes next_part(ByteView& input) {
 // Makes or replaces a file in this process's own folder.
 std::filesystem::path scratch_file(const char* name, ByteView content);
 
-const plugins::Catalog& built_plugins();
+const plugins::PluginList& built_plugins();
 const config::Config& default_config();
 // An empty one, in memory.
 store::Store new_store();

@@ -13,9 +13,9 @@ using namespace preheat::test;
 namespace {
 
 plugins::Instance create(preheat_kind kind, const char* name, const std::vector<std::string>& overrides = {}) {
-    const auto catalog =
-        plugins::Catalog{{}, std::array{build_folder() / "tests/lib/sdk_plugins"}}.with_current_policies();
-    const plugins::Plugin* plugin = catalog.find(kind, name);
+    const auto plugin_list =
+        plugins::PluginList{{}, std::array{build_folder() / "tests/lib/sdk_plugins"}}.with_current_policies();
+    const plugins::Plugin* plugin = plugin_list.find(kind, name);
     BOOST_TEST_REQUIRE(plugin != nullptr);
     return {*plugin, config::Config{{.overrides = overrides}}};
 }

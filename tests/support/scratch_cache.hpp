@@ -15,11 +15,11 @@ inline Bytes newer_envelope(const store::Key& key) {
 struct ScratchCache {
     TempFolder folder;
     config::Config config{{}};
-    plugins::Catalog catalog{{}, std::vector{build_folder() / "lib/preheat"}};
+    plugins::PluginList plugin_list{{}, std::vector{build_folder() / "lib/preheat"}};
     Log log;
 
     [[nodiscard]] std::unique_ptr<store::Backend> backend() const {
-        return std::make_unique<store::Backend>(*catalog.find(PREHEAT_KIND_CACHE, "sqlite"), config, folder.path());
+        return std::make_unique<store::Backend>(*plugin_list.find(PREHEAT_KIND_CACHE, "sqlite"), config, folder.path());
     }
     [[nodiscard]] store::Store open() const { return {backend(), log}; }
 

@@ -12,7 +12,7 @@ namespace preheat::test {
 inline std::vector<Stage> translated_variants(std::span<const uint8_t> feature_sets) {
     constexpr uint32_t material = 4;
     const ScratchCache parts;
-    const plugins::Translators translators{parts.catalog, parts.config};
+    const plugins::Translators translators{parts.plugin_list, parts.config};
     const std::string source = bench::source_of(material);
     const Program program{{"glsl", PREHEAT_STAGE_FRAGMENT}, source};
     std::vector<Stage> made;

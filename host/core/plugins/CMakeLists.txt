@@ -1,4 +1,4 @@
 preheat_host_folder(
-    SOURCES abi.cpp catalog.cpp checks.cpp code_file.cpp instance.cpp policies.cpp selected_policies.cpp translator.cpp
+    SOURCES abi.cpp plugin_list.cpp checks.cpp code_file.cpp instance.cpp policies.cpp selected_policies.cpp translator.cpp
     USES base platform config
 )

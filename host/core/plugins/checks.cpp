@@ -4,7 +4,7 @@
 #include "host/core/base/error.hpp"
 #include "host/core/config/ini.hpp"
 #include "host/core/config/words.hpp"
-#include "host/core/plugins/catalog.hpp"
+#include "host/core/plugins/plugin_list.hpp"
 
 #include <preheat/cache.h>
 #include <preheat/deployer.h>

@@ -2,7 +2,7 @@
 #include "host/core/base/error.hpp"
 #include "host/core/base/hash.hpp"
 #include "host/core/config/config.hpp"
-#include "host/core/plugins/catalog.hpp"
+#include "host/core/plugins/plugin_list.hpp"
 
 namespace preheat::plugins {
 

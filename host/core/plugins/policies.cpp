@@ -19,8 +19,8 @@ std::vector<config::Problem> problems_of(const SelectedPolicies& selected) {
 }
 
 // Plugins that were not loaded have declared no settings, and cannot be chosen.
-bool concerns_unwanted(const std::string& setting, const Catalog& catalog) {
-    return std::ranges::any_of(catalog.unwanted(), [&](preheat_kind kind) {
+bool concerns_unwanted(const std::string& setting, const PluginList& plugin_list) {
+    return std::ranges::any_of(plugin_list.unwanted(), [&](preheat_kind kind) {
         return setting.starts_with(format("{}.", kind_name(kind))) ||
                (kind == PREHEAT_KIND_DEPLOYER && setting == config::host_settings().deployer.name);
     });
@@ -34,19 +34,19 @@ bool has_content(const std::filesystem::path& file) {
 
 } // namespace
 
-Policies::Policies(const Catalog& catalog, const config::Config& config, config::Flags flags, const Log& log)
-    : m_first_config(config), m_log(log), m_flags(std::move(flags)), m_catalog(catalog.with_current_policies()),
-      m_logged_warnings(catalog.refusals().begin(), catalog.refusals().end()) {
+Policies::Policies(const PluginList& plugin_list, const config::Config& config, config::Flags flags, const Log& log)
+    : m_first_config(config), m_log(log), m_flags(std::move(flags)), m_plugin_list(plugin_list.with_current_policies()),
+      m_logged_warnings(plugin_list.refusals().begin(), plugin_list.refusals().end()) {
     // The game may change its working folder.
     for (std::filesystem::path* path : {&m_flags.file, &m_flags.cache_dir}) {
         *path = path->empty() ? *path : absolute(*path);
     }
-    make_current(std::make_shared<SelectedPolicies>(m_catalog, config));
+    make_current(std::make_shared<SelectedPolicies>(m_plugin_list, config));
     for (const std::string& failure : m_current->failures()) {
         log.warn("{}", failure);
     }
     try {
-        m_watch.emplace(config.files(), m_catalog.folders());
+        m_watch.emplace(config.files(), m_plugin_list.folders());
         using Thread = platform::WorkThread;
         m_watcher.emplace([this] { watch_files(); },
                           Thread::Options{Thread::Priority::as_creator, Thread::Stack::ordinary});
@@ -70,12 +70,12 @@ bool Policies::needs_restart(const config::Setting& setting, const SelectedPolic
     return !setting.applies_at_once && selected.config().text(setting) != m_first_config.text(setting);
 }
 
-std::shared_ptr<const SelectedPolicies> Policies::choose(const Catalog& catalog, const config::Flags& flags,
+std::shared_ptr<const SelectedPolicies> Policies::choose(const PluginList& plugin_list, const config::Flags& flags,
                                                          const std::string& changed_setting) const {
-    auto selected = std::make_shared<SelectedPolicies>(catalog, config::Config{flags}, current().get());
+    auto selected = std::make_shared<SelectedPolicies>(plugin_list, config::Config{flags}, current().get());
     for (const config::Problem& problem : problems_of(*selected)) {
         const bool is_replaced = !changed_setting.empty() && problem.setting == changed_setting;
-        if (!m_problems.contains(problem.cause) && !is_replaced && !concerns_unwanted(problem.setting, catalog)) {
+        if (!m_problems.contains(problem.cause) && !is_replaced && !concerns_unwanted(problem.setting, plugin_list)) {
             refuse("{}", problem.message());
         }
     }
@@ -112,11 +112,11 @@ void Policies::watch_files() {
 
 void Policies::reload() {
     const std::lock_guard lock{m_changing};
-    Catalog catalog = m_catalog.with_current_policies();
-    std::set warnings(catalog.refusals().begin(), catalog.refusals().end());
+    PluginList plugin_list = m_plugin_list.with_current_policies();
+    std::set warnings(plugin_list.refusals().begin(), plugin_list.refusals().end());
     std::shared_ptr<const SelectedPolicies> selected;
     try {
-        selected = choose(catalog, m_flags);
+        selected = choose(plugin_list, m_flags);
     } catch (const Error& error) {
         warnings.insert(format("the settings stay as they were: {}", error.what()));
     }
@@ -134,7 +134,7 @@ void Policies::reload() {
     }
     m_logged_warnings = std::move(warnings);
     if (selected) {
-        m_catalog = std::move(catalog);
+        m_plugin_list = std::move(plugin_list);
         make_current(std::move(selected));
     }
 }
@@ -158,10 +158,10 @@ void Policies::set(std::string_view name, const std::optional<std::string>& valu
         }
         trial.overrides.push_back(format("{}={}", setting.name, *value));
     }
-    auto selected = choose(m_catalog, trial, setting.name);
+    auto selected = choose(m_plugin_list, trial, setting.name);
     if (save) {
         value ? config::save_setting(old->config(), setting, *value) : config::forget_setting(old->config(), setting);
-        selected = std::make_shared<SelectedPolicies>(m_catalog, config::Config{flags}, selected.get());
+        selected = std::make_shared<SelectedPolicies>(m_plugin_list, config::Config{flags}, selected.get());
     }
     m_flags = save ? flags : trial;
     make_current(std::move(selected));

@@ -13,7 +13,7 @@ namespace preheat::plugins {
 class Policies {
 public:
     // `config` was read with `flags`. It and `log` outlive this object.
-    Policies(const Catalog& catalog, const config::Config& config, config::Flags flags, const Log& log);
+    Policies(const PluginList& plugin_list, const config::Config& config, config::Flags flags, const Log& log);
     ~Policies();
 
     [[nodiscard]] std::shared_ptr<const SelectedPolicies> current() const;
@@ -25,8 +25,8 @@ private:
     void watch_files();
     void reload();
     // Throws an Error for a problem that the current selection does not have, unless it is with `changed_setting`.
-    [[nodiscard]] std::shared_ptr<const SelectedPolicies> choose(const Catalog& catalog, const config::Flags& flags,
-                                                                 const std::string& changed_setting = {}) const;
+    [[nodiscard]] std::shared_ptr<const SelectedPolicies>
+    choose(const PluginList& plugin_list, const config::Flags& flags, const std::string& changed_setting = {}) const;
     void make_current(std::shared_ptr<const SelectedPolicies> selected);
 
     const config::Config& m_first_config;
@@ -34,7 +34,7 @@ private:
 
     std::mutex m_changing; // Guards the next four members.
     config::Flags m_flags;
-    Catalog m_catalog;
+    PluginList m_plugin_list;
     std::set<std::string> m_problems; // Without their places, which an edit moves.
     std::set<std::string> m_logged_warnings;
 

@@ -26,17 +26,18 @@ std::shared_ptr<const Instance> create(const Plugin& plugin, const config::Confi
 
 } // namespace
 
-SelectedPolicies::SelectedPolicies(const Catalog& catalog, config::Config config, const SelectedPolicies* earlier)
-    : m_config(std::move(config)), m_settings(catalog.settings()),
+SelectedPolicies::SelectedPolicies(const PluginList& plugin_list, config::Config config,
+                                   const SelectedPolicies* earlier)
+    : m_config(std::move(config)), m_settings(plugin_list.settings()),
       m_dispatch_wait_ms(static_cast<uint32_t>(m_config.number(host_settings().dispatch_wait_ms))) {
-    m_scheduler = start(catalog, PREHEAT_KIND_SCHEDULER, chosen(host_settings().scheduler),
+    m_scheduler = start(plugin_list, PREHEAT_KIND_SCHEDULER, chosen(host_settings().scheduler),
                         earlier != nullptr ? &earlier->m_scheduler : nullptr);
     std::string draw_policy = chosen(host_settings().draw_policy);
     if (draw_policy.empty() && m_scheduler.instance) {
         draw_policy = m_scheduler.instance->table<preheat_scheduler>().default_draw_policy;
     }
     if (!draw_policy.empty()) {
-        m_draw_policy = start(catalog, PREHEAT_KIND_DRAW_POLICY, draw_policy,
+        m_draw_policy = start(plugin_list, PREHEAT_KIND_DRAW_POLICY, draw_policy,
                               earlier != nullptr ? &earlier->m_draw_policy : nullptr);
     }
 }
@@ -45,10 +46,10 @@ std::string SelectedPolicies::chosen(const config::Setting& selector) const {
     return m_config.text(config::find_setting(m_settings, selector.name));
 }
 
-SelectedPolicies::Running SelectedPolicies::start(const Catalog& catalog, preheat_kind kind, const std::string& name,
-                                                  const Running* earlier) {
+SelectedPolicies::Running SelectedPolicies::start(const PluginList& plugin_list, preheat_kind kind,
+                                                  const std::string& name, const Running* earlier) {
     try {
-        const Plugin* plugin = catalog.find(kind, name);
+        const Plugin* plugin = plugin_list.find(kind, name);
         if (plugin == nullptr) {
             fail("no {} plugin named \"{}\" is installed", kind_name(kind), name);
         }

@@ -10,8 +10,8 @@ namespace preheat::plugins {
 // one is missing, nothing is compiled before play, and every draw waits. [any thread]
 class SelectedPolicies {
 public:
-    // `catalog` has its policies loaded. What has not changed since `earlier` keeps its instance.
-    SelectedPolicies(const Catalog& catalog, config::Config config, const SelectedPolicies* earlier = nullptr);
+    // `plugin_list` has its policies loaded. What has not changed since `earlier` keeps its instance.
+    SelectedPolicies(const PluginList& plugin_list, config::Config config, const SelectedPolicies* earlier = nullptr);
 
     [[nodiscard]] const config::Config& config() const { return m_config; }
     [[nodiscard]] const std::vector<config::Setting>& settings() const { return m_settings; }
@@ -38,7 +38,7 @@ private:
     };
 
     [[nodiscard]] std::string chosen(const config::Setting& selector) const;
-    Running start(const Catalog& catalog, preheat_kind kind, const std::string& name, const Running* earlier);
+    Running start(const PluginList& plugin_list, preheat_kind kind, const std::string& name, const Running* earlier);
 
     config::Config m_config;
     std::vector<config::Setting> m_settings;

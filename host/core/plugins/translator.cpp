@@ -151,8 +151,8 @@ Stage Translator::finish(const Stage& stage, const Stage* previous, ByteView sta
     return finished;
 }
 
-Translators::Translators(const Catalog& catalog, const config::Config& config) {
-    for (const Plugin& plugin : catalog.plugins()) {
+Translators::Translators(const PluginList& plugin_list, const config::Config& config) {
+    for (const Plugin& plugin : plugin_list.plugins()) {
         try {
             if (plugin.kind == PREHEAT_KIND_TRANSLATOR) {
                 m_all.push_back(std::make_unique<Translator>(plugin, config));

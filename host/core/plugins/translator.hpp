@@ -46,11 +46,11 @@ private:
     mutable std::optional<std::string> m_why_unavailable;
 };
 
-// Every translator of a catalog, in its order. [any thread]
+// Every translator of a plugin list, in its order. [any thread]
 class Translators {
 public:
     // One that cannot be created is left out, and its reason is in problems().
-    Translators(const Catalog& catalog, const config::Config& config);
+    Translators(const PluginList& plugin_list, const config::Config& config);
 
     [[nodiscard]] const std::vector<std::unique_ptr<Translator>>& all() const { return m_all; }
     [[nodiscard]] const std::vector<std::string>& problems() const { return m_problems; }

@@ -104,7 +104,8 @@ preheat_status preheat_open(const preheat_options* options, preheat_game** game)
                 opened->setup.log().warn("{}", problem);
             }
         }
-        opened->policies.emplace(opened->setup.catalog(), opened->setup.config(), chosen.flags, opened->setup.log());
+        opened->policies.emplace(opened->setup.plugin_list(), opened->setup.config(), chosen.flags,
+                                 opened->setup.log());
         opened->game.emplace(opened->setup, cache_if_usable(opened->setup));
         opened->game->remember_embedding();
         opened->game->prune_in_background();

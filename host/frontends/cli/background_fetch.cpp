@@ -38,7 +38,7 @@ bool is_switched_off(const config::Flags& flags, const std::string& game) {
 // The other half of the wait is left for compiling.
 std::chrono::milliseconds longest_wait(const config::Flags& flags, const std::string& game) {
     const runtime::Setup setup{launcher::without_translators(launcher::flags_for_game(flags, game))};
-    const plugins::SelectedPolicies policies{setup.catalog().with_current_policies(), setup.config()};
+    const plugins::SelectedPolicies policies{setup.plugin_list().with_current_policies(), setup.config()};
     const std::chrono::seconds start_wait{setup.config().number(config::host_settings().start_wait_s)};
     return policies.may_delay_play() ? std::chrono::milliseconds{start_wait} / 2 : std::chrono::milliseconds{};
 }

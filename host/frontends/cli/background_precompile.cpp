@@ -221,7 +221,7 @@ private:
         }
         named.start_log();
         game.open.emplace(named.setup, runtime::open_cache(named.setup));
-        game.policies.emplace(named.setup.catalog(), named.setup.config(), named.options.flags, named.setup.log());
+        game.policies.emplace(named.setup.plugin_list(), named.setup.config(), named.options.flags, named.setup.log());
         game.pipelines = game.open->store().keys(store::tables::pipelines).size();
         launcher::note_command(m_options.command, game.open->store());
         game.open->prune_in_background();

@@ -10,7 +10,7 @@ ExitStatus deploy_products(const Options& options, const runtime::Setup& setup) 
     using Then = deploy::DeployRequest::Then;
     const Then then = options.rollback ? Then::roll_back : (options.enable ? Then::enable : Then::nothing);
     const deploy::Deployment result =
-        deploy::deploy({options.paths.at(0), options.runtime, then}, setup.config(), setup.catalog());
+        deploy::deploy({options.paths.at(0), options.runtime, then}, setup.config(), setup.plugin_list());
     const deploy::IniChange& ini_change = result.ini_change;
     if (options.json) {
         print(boost::json::object{{"version", result.version},

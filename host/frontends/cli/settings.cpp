@@ -88,7 +88,7 @@ ExitStatus set_setting(const Options& options, const runtime::Setup& setup) {
 
 ExitStatus list_plugins(const Options& options, const runtime::Setup& setup) {
     boost::json::array list;
-    for (const plugins::Plugin& plugin : setup.catalog().plugins()) {
+    for (const plugins::Plugin& plugin : setup.plugin_list().plugins()) {
         const char* kind = plugins::kind_name(plugin.kind);
         if (options.json) {
             list.push_back(
@@ -98,7 +98,7 @@ ExitStatus list_plugins(const Options& options, const runtime::Setup& setup) {
         }
     }
     if (options.json) {
-        const auto& refusals = setup.catalog().refusals();
+        const auto& refusals = setup.plugin_list().refusals();
         print(boost::json::object{{"plugins", std::move(list)},
                                   {"refused", boost::json::array(refusals.begin(), refusals.end())}});
     }

@@ -56,7 +56,8 @@ bool has_driver_that_keeps_nothing(runtime::Game& game, precompile::Executor& wo
 }
 
 std::shared_ptr<const plugins::SelectedPolicies> scheduler_of(const runtime::Setup& setup) {
-    auto choice = std::make_shared<plugins::SelectedPolicies>(setup.catalog().with_current_policies(), setup.config());
+    auto choice =
+        std::make_shared<plugins::SelectedPolicies>(setup.plugin_list().with_current_policies(), setup.config());
     if (choice->scheduler_name().empty()) {
         refuse("--before-play: {}", choice->failures().front());
     }

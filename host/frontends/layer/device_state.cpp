@@ -84,7 +84,7 @@ DeviceState::DeviceState(std::unique_ptr<runtime::Setup> setup, const vulkan::Ph
               {configuration_of(gpu, info, host.has_our_libraries), own_executable(),
                platform::environment_variable(runtime::launch_variable),
                platform::environment_variable(runtime::play_variable)}),
-      m_policies(m_setup->catalog(), m_setup->config(), {.game = m_setup->config().game()}, m_setup->log()),
+      m_policies(m_setup->plugin_list(), m_setup->config(), {.game = m_setup->config().game()}, m_setup->log()),
       m_session(*m_setup, m_policies, m_driver.profile().key, m_cache),
       m_writer(*m_setup, m_driver.profile(), m_session, m_cache),
       m_libraries(m_driver, m_writer, m_preloaded, m_setup->log()) {

@@ -4,7 +4,7 @@
 #include "host/core/config/sets.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/platform/paths.hpp"
-#include "host/core/plugins/catalog.hpp"
+#include "host/core/plugins/plugin_list.hpp"
 #include "host/tools/bundle/bundle.hpp"
 #include "host/tools/bundle/install_files.hpp"
 #include "host/tools/bundle/unshippable.hpp"
@@ -37,7 +37,7 @@ std::vector<config::Setting> check_plugins(const Contents& contents) {
             fail("{}: not loaded: {}", source.string(), error.what());
         }
         libraries.push_back(files.back().abi);
-        const plugins::Catalog alone{std::span{libraries}.last(1), {}};
+        const plugins::PluginList alone{std::span{libraries}.last(1), {}};
         if (!alone.refusals().empty()) {
             fail("{}", alone.refusals().front());
         }
@@ -48,7 +48,7 @@ std::vector<config::Setting> check_plugins(const Contents& contents) {
             }
         }
     }
-    return plugins::Catalog{libraries, std::array{platform::install_plugin_folder()}}.settings();
+    return plugins::PluginList{libraries, std::array{platform::install_plugin_folder()}}.settings();
 }
 
 // A mistake in the INI would stop every command of every player who chose the set.

@@ -25,8 +25,8 @@ using files::Kind;
 // In the order of preheat_product_kind, which starts at 1.
 constexpr std::array product_kinds{Kind::file, Kind::executable, Kind::folder};
 
-const plugins::Plugin& find_deployer(const plugins::Catalog& catalog, const std::string& name) {
-    if (const plugins::Plugin* plugin = catalog.find(PREHEAT_KIND_DEPLOYER, name)) {
+const plugins::Plugin& find_deployer(const plugins::PluginList& plugin_list, const std::string& name) {
+    if (const plugins::Plugin* plugin = plugin_list.find(PREHEAT_KIND_DEPLOYER, name)) {
         return *plugin;
     }
     refuse("no deployer is named \"{}\". `preheat plugins list` shows those that are loaded.", config::excerpt(name));
@@ -188,12 +188,12 @@ fs::path backup_folder(const config::Config& config) {
 
 // The output only names the recipe. It is not verified, because a broken one is a reason to roll back.
 Deployment roll_back(const fs::path& output, const fs::path& runtime, const config::Config& config,
-                     const plugins::Catalog& catalog) {
+                     const plugins::PluginList& plugin_list) {
     const files::Stamp stamp = files::read_stamp(output);
     const GameIni ini{runtime, stamp, backup_folder(config)};
     std::string version;
     const IniChange ini_change = ini.roll_back([&](const EnabledVersion& before) {
-        const plugins::Instance deployer{find_deployer(catalog, before.deployer), config};
+        const plugins::Instance deployer{find_deployer(plugin_list, before.deployer), config};
         Job job{deployer, runtime, before.stamp};
         if (job.version_exists()) {
             job.verify();
@@ -209,7 +209,7 @@ Deployment roll_back(const fs::path& output, const fs::path& runtime, const conf
 
 } // namespace
 
-Deployment deploy(const DeployRequest& request, const config::Config& config, const plugins::Catalog& catalog) {
+Deployment deploy(const DeployRequest& request, const config::Config& config, const plugins::PluginList& plugin_list) {
     if (std::error_code ignored; !is_directory(request.runtime, ignored)) {
         refuse("--runtime: {} is not a folder.", request.runtime.string());
     }
@@ -218,7 +218,7 @@ Deployment deploy(const DeployRequest& request, const config::Config& config, co
         refuse("--runtime: {} lies in the build's output, which holds only products.", request.runtime.string());
     }
     if (request.then == DeployRequest::Then::roll_back) {
-        return roll_back(request.output, runtime, config, catalog);
+        return roll_back(request.output, runtime, config, plugin_list);
     }
 
     const files::Stamp stamp = files::verified_output(request.output);
@@ -226,7 +226,7 @@ Deployment deploy(const DeployRequest& request, const config::Config& config, co
     if (request.then == DeployRequest::Then::enable) {
         ini.emplace(runtime, stamp, backup_folder(config));
     }
-    const plugins::Instance deployer{find_deployer(catalog, config.text(host_settings().deployer)), config};
+    const plugins::Instance deployer{find_deployer(plugin_list, config.text(host_settings().deployer)), config};
     Job job{deployer, runtime, stamp};
     if (!job.version_exists()) {
         for (const auto& [path, entry] : stamp.products) {

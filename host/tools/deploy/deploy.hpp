@@ -1,7 +1,7 @@
 // `preheat deploy`. A failure is an Error, after which the game's INI is as it was and no part of a version shows.
 #pragma once
 #include "host/core/config/config.hpp"
-#include "host/core/plugins/catalog.hpp"
+#include "host/core/plugins/plugin_list.hpp"
 #include "host/tools/deploy/game_ini.hpp"
 
 namespace preheat::deploy {
@@ -20,6 +20,6 @@ struct Deployment {
     IniChange ini_change;
 };
 
-Deployment deploy(const DeployRequest& request, const config::Config& config, const plugins::Catalog& catalog);
+Deployment deploy(const DeployRequest& request, const config::Config& config, const plugins::PluginList& plugin_list);
 
 } // namespace preheat::deploy

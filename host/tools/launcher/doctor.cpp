@@ -76,16 +76,16 @@ private:
     }
 
     void check_plugins() {
-        for (const std::string& refusal : m_setup.catalog().refusals()) {
+        for (const std::string& refusal : m_setup.plugin_list().refusals()) {
             add(Topic::plugins, Severity::problem, refusal, "Replace the file, or remove it.");
         }
-        const plugins::SelectedPolicies choice{m_setup.catalog().with_current_policies(), m_setup.config()};
+        const plugins::SelectedPolicies choice{m_setup.plugin_list().with_current_policies(), m_setup.config()};
         for (const std::string& failure : choice.failures()) {
             add(Topic::plugins, Severity::problem, failure, "Install the plugin, or choose another in [shaders].");
         }
         if (choice.failures().empty()) {
             add(Topic::plugins, Severity::ok,
-                format("{} load; the scheduler is {}, and the draw policy {}", m_setup.catalog().plugins().size(),
+                format("{} load; the scheduler is {}, and the draw policy {}", m_setup.plugin_list().plugins().size(),
                        choice.scheduler_name(), choice.draw_policy_name()));
         }
         m_draw_policy_under_layer = runtime::draw_policy_under_layer(choice);

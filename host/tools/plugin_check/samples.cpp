@@ -44,9 +44,9 @@ std::vector<std::string> formats_of(const Subject& subject) {
 // Reads the user's files as `preheat scan` would with no other translator.
 std::vector<Sample> found_programs(const Subject& subject) {
     const preheat_library alone{sizeof alone, PREHEAT_ABI_MAJOR, PREHEAT_ABI_MINOR, 1, &subject.plugin.abi};
-    const plugins::Catalog catalog{std::array{&alone}, {}};
+    const plugins::PluginList plugin_list{std::array{&alone}, {}};
     std::optional<plugins::Translators> translators;
-    subject.probe.call("create", [&] { translators.emplace(catalog, subject.config()); });
+    subject.probe.call("create", [&] { translators.emplace(plugin_list, subject.config()); });
     const scan::Scanner scanner{*translators};
     const std::vector<std::string> formats = formats_of(subject);
     std::vector<Sample> samples;

@@ -24,7 +24,7 @@ std::optional<std::string> draw_policy_off(const runtime::Setup& setup, const fr
     if (play.why_draw_policy_off.empty()) {
         return std::nullopt;
     }
-    const plugins::SelectedPolicies now{setup.catalog().with_current_policies(), setup.config()};
+    const plugins::SelectedPolicies now{setup.plugin_list().with_current_policies(), setup.config()};
     for (const std::string& policy : {runtime::draw_policy_under_layer(now), play.draw_policy}) {
         if (policy != config::default_draw_policy_of_layer) {
             return format("The draw policy {} is off for this game, so every draw waits: {}.", policy,

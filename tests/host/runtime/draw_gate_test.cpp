@@ -60,7 +60,7 @@ struct Gate {
         .file = test::write_file(folder / "preheat.ini", ""),
         .overrides = {"shaders.when_not_ready=wait_briefly", "draw_policy.wait_briefly.frame_percent=100"}};
     runtime::Setup setup{{.flags = flags, .plugin_folders = {test::build_folder() / "lib/preheat"}}};
-    plugins::Policies policies{setup.catalog(), setup.config(), flags, setup.log()};
+    plugins::Policies policies{setup.plugin_list(), setup.config(), flags, setup.log()};
     std::atomic<bool> compiler_may_end = false;
     Observers observers{setup.log()};
     UseTracker uses;

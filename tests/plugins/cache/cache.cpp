@@ -15,7 +15,7 @@ plugins::Plugin load(const std::string& backend) {
     const TempFolder folder;
     const std::string file = "cache_" + backend + DOT_LIB;
     platform::make_link_or_copy(build_folder() / "lib/preheat" / file, folder / file);
-    return plugins::Catalog{{}, std::array{folder.path()}}.plugins().at(0);
+    return plugins::PluginList{{}, std::array{folder.path()}}.plugins().at(0);
 }
 
 template <class Function, class... Argument> void call(Function function, Argument... arguments) {

@@ -10,9 +10,9 @@ using namespace preheat::test;
 namespace {
 
 plugins::SelectedPolicies choose(std::vector<std::string> overrides) {
-    static const auto catalog =
-        plugins::Catalog{{}, std::array{build_folder() / "lib/preheat"}}.with_current_policies();
-    plugins::SelectedPolicies choice{catalog, config::Config{{.overrides = std::move(overrides)}}};
+    static const auto plugin_list =
+        plugins::PluginList{{}, std::array{build_folder() / "lib/preheat"}}.with_current_policies();
+    plugins::SelectedPolicies choice{plugin_list, config::Config{{.overrides = std::move(overrides)}}};
     BOOST_TEST_REQUIRE(choice.failures().empty());
     return choice;
 }

@@ -45,7 +45,7 @@ struct Machine : ScratchCache {
     }
 
     [[nodiscard]] std::unique_ptr<store::Backend> server() const {
-        return std::make_unique<store::Backend>(*catalog.find(PREHEAT_KIND_CACHE, "redis"), shared_config,
+        return std::make_unique<store::Backend>(*plugin_list.find(PREHEAT_KIND_CACHE, "redis"), shared_config,
                                                 folder.path());
     }
     [[nodiscard]] Store join() const {

@@ -6,10 +6,10 @@
 
 namespace preheat::test {
 
-inline const plugins::Catalog& shipped_catalog() {
+inline const plugins::PluginList& shipped_plugin_list() {
     static const std::vector<std::filesystem::path> folders{build_folder() / "lib/preheat"};
-    static const plugins::Catalog catalog{{}, folders};
-    return catalog;
+    static const plugins::PluginList plugin_list{{}, folders};
+    return plugin_list;
 }
 
 // Each setting is "KEY=VALUE".
@@ -17,7 +17,7 @@ inline plugins::Translator shipped_translator(const std::string& name, std::vect
     for (std::string& setting : settings) {
         setting.insert(0, "translator." + name + ".");
     }
-    const plugins::Plugin* plugin = shipped_catalog().find(PREHEAT_KIND_TRANSLATOR, name);
+    const plugins::Plugin* plugin = shipped_plugin_list().find(PREHEAT_KIND_TRANSLATOR, name);
     if (plugin == nullptr) {
         throw std::runtime_error{"the translator " + name + " is not built"};
     }

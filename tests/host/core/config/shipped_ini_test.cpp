@@ -1,6 +1,6 @@
 #include "host/core/config/config.hpp"
 #include "host/core/config/words.hpp"
-#include "host/core/plugins/catalog.hpp"
+#include "host/core/plugins/plugin_list.hpp"
 #include "tests/support/files.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -25,7 +25,7 @@ std::string description(const Setting& setting) {
 // Prose starts with "; ", and a key that is commented out with ";" alone.
 struct ShippedIni {
     std::filesystem::path file = source_folder() / "config/preheat.ini";
-    std::vector<Setting> declared = plugins::Catalog{{}, std::array{build_folder() / "lib/preheat"}}.settings();
+    std::vector<Setting> declared = plugins::PluginList{{}, std::array{build_folder() / "lib/preheat"}}.settings();
     std::map<std::string, std::string> entries; // By name: the prose above a key, then the key's line.
     std::string with_keys_enabled;
 

@@ -15,4 +15,4 @@ foreach(
     list(APPEND samples test_plugin_${name})
 endforeach()
 
-preheat_test(plugins SOURCES catalog_test.cpp translator_test.cpp LIBRARIES host_plugins NEEDS ${samples} cache_memory cache_sqlite)
+preheat_test(plugins SOURCES plugin_list_test.cpp translator_test.cpp LIBRARIES host_plugins NEEDS ${samples} cache_memory cache_sqlite)

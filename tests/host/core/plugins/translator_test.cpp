@@ -63,8 +63,8 @@ PREHEAT_TRANSLATOR(Echo, "echo", "1", Echo::motto, Echo::starts)
 namespace {
 
 struct WithEcho {
-    Catalog catalog{std::array{preheat_entry()}, {}};
-    Translators translators{catalog, config::Config{{}}};
+    PluginList plugin_list{std::array{preheat_entry()}, {}};
+    Translators translators{plugin_list, config::Config{{}}};
     const Translator& echo = translators.for_format("echo");
     Bytes motto = Echo::motto.fallback;
     preheat_file_piece piece{sizeof piece, 1, "pack", 0, bytes_of("abcdef")};
@@ -127,13 +127,13 @@ BOOST_AUTO_TEST_CASE(finishes_from_the_stage_the_one_before_and_the_state) {
 }
 
 BOOST_AUTO_TEST_CASE(that_cannot_start_is_left_out_with_its_reason) {
-    const Translators none{catalog, config::Config{{.overrides = {"translator.echo.starts=no"}}}};
+    const Translators none{plugin_list, config::Config{{.overrides = {"translator.echo.starts=no"}}}};
     BOOST_TEST(none.all().empty());
     BOOST_TEST(none.problems() == std::vector<std::string>{"translator.echo: cannot start: told not to"});
 }
 
 BOOST_AUTO_TEST_CASE(with_a_code_id_has_one_identity_whatever_file_holds_it) {
-    Plugin moved = catalog.plugins().at(0);
+    Plugin moved = plugin_list.plugins().at(0);
     moved.code = {"/elsewhere.so", hash_bytes("another version")};
     BOOST_TEST((Translator(moved, config::Config{{}}).identity() == echo.identity()));
 }

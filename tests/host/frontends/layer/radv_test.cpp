@@ -14,7 +14,7 @@ namespace {
 // Opens the cache of a game that is not running.
 struct StoredData : ScratchCache {
     explicit StoredData(const Layered& game)
-        : store(std::make_unique<store::Backend>(*catalog.find(PREHEAT_KIND_CACHE, "sqlite"), config,
+        : store(std::make_unique<store::Backend>(*plugin_list.find(PREHEAT_KIND_CACHE, "sqlite"), config,
                                                  game.cache / game.program.filename()),
                 log) {
         for (const Hash& key : store.keys(store::tables::driver_data)) {

@@ -18,7 +18,7 @@ using Texts = std::vector<std::string>;
 const Bytes glsl = "#version 450\nvoid main() {}\n";
 
 const plugins::Translators& shipped() {
-    static const plugins::Translators translators{shipped_catalog(), config::Config{{}}};
+    static const plugins::Translators translators{shipped_plugin_list(), config::Config{{}}};
     return translators;
 }
 
@@ -239,8 +239,8 @@ BOOST_AUTO_TEST_CASE(what_lies_past_a_limit_is_named) {
 BOOST_AUTO_TEST_CASE(finders_may_jump_agree_and_fail) {
     const std::vector<const preheat_library*> linked_in{preheat_entry()};
     const std::vector<std::filesystem::path> folders{build_folder() / "lib/preheat"};
-    const plugins::Catalog catalog{linked_in, folders};
-    const plugins::Translators translators{catalog, config::Config{{}}};
+    const plugins::PluginList plugin_list{linked_in, folders};
+    const plugins::Translators translators{plugin_list, config::Config{{}}};
     const Bytes archive = archive_of("zip", {{"jumps", "jump far" + compute_module(1) + noise(2'000'000)},
                                              {"agreed.vert", glsl},
                                              {"bad", "fail now" + compute_module(1)}});

@@ -64,7 +64,7 @@ struct Outputs : RecipeFixture {
 
     void edit_cache(const std::function<void(preheat::store::Store&)>& edit) const {
         const ScratchCache parts;
-        const auto& sqlite = *parts.catalog.find(PREHEAT_KIND_CACHE, "sqlite");
+        const auto& sqlite = *parts.plugin_list.find(PREHEAT_KIND_CACHE, "sqlite");
         preheat::store::Store store{std::make_unique<preheat::store::Backend>(sqlite, parts.config, cache / "default"),
                                     parts.log};
         edit(store);

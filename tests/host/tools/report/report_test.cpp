@@ -46,7 +46,7 @@ struct Report : Sandbox {
     Result report() {
         {
             const ScratchCache parts;
-            store::Store store{std::make_unique<store::Backend>(*parts.catalog.find(PREHEAT_KIND_CACHE, "sqlite"),
+            store::Store store{std::make_unique<store::Backend>(*parts.plugin_list.find(PREHEAT_KIND_CACHE, "sqlite"),
                                                                 parts.config, cache / name),
                                parts.log};
             frame::store_last_play(store, play);

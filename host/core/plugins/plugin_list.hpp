@@ -29,17 +29,17 @@ struct Plugin {
 };
 
 // The plugins that can be chosen. A file that cannot be used is refused, and the others still load.
-class Catalog {
+class PluginList {
 public:
     // Of two plugins with one kind and name the first wins: `linked_in`, then `folders` in order.
     // A policy from a file is only listed, for that file may be written to at any time.
     // A file whose name starts with one of the `unwanted` kinds and '_' is not opened.
-    Catalog(std::span<const preheat_library* const> linked_in, std::span<const std::filesystem::path> folders,
-            std::vector<preheat_kind> unwanted = {});
+    PluginList(std::span<const preheat_library* const> linked_in, std::span<const std::filesystem::path> folders,
+               std::vector<preheat_kind> unwanted = {});
 
     // Returns a copy with the policies that the folders hold now, loaded from private copies. A file that is refused
     // keeps the policies that it had.
-    [[nodiscard]] Catalog with_current_policies() const;
+    [[nodiscard]] PluginList with_current_policies() const;
 
     [[nodiscard]] const std::vector<std::filesystem::path>& folders() const { return m_folders; }
     [[nodiscard]] const std::vector<preheat_kind>& unwanted() const { return m_unwanted; }
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] std::vector<config::Setting> settings() const;
 
 private:
-    Catalog() = default;
+    PluginList() = default;
 
     std::vector<std::filesystem::path> files_in_folders();
     void add_file(const std::filesystem::path& file, LoadedFile (*load)(const std::filesystem::path&));

@@ -17,7 +17,7 @@ namespace {
 
 const fs::path samples = build_folder() / "tests/lib/sample_plugins";
 
-Catalog from_folders(const std::vector<fs::path>& folders) {
+PluginList from_folders(const std::vector<fs::path>& folders) {
     return {{}, folders};
 }
 
@@ -28,16 +28,16 @@ void install(const std::string& sample, const fs::path& file) {
     rename(file.parent_path() / "new", file);
 }
 
-std::string all_refusals(const Catalog& catalog) {
+std::string all_refusals(const PluginList& plugin_list) {
     std::string text;
-    for (const std::string& refusal : catalog.refusals()) {
+    for (const std::string& refusal : plugin_list.refusals()) {
         text += refusal + '\n';
     }
     return text;
 }
 
-Hash identity(const Catalog& catalog, const std::vector<std::string>& overrides = {}) {
-    return Translator{catalog.plugins().at(0), config::Config{{.overrides = overrides}}}.identity();
+Hash identity(const PluginList& plugin_list, const std::vector<std::string>& overrides = {}) {
+    return Translator{plugin_list.plugins().at(0), config::Config{{.overrides = overrides}}}.identity();
 }
 
 template <class Function> Function any_function() {
@@ -66,7 +66,7 @@ struct LinkedIn {
     const preheat_plugin* plugins = &plugin;
     preheat_library library{sizeof library, PREHEAT_ABI_MAJOR, PREHEAT_ABI_MINOR, 1, &plugins};
 
-    [[nodiscard]] Catalog catalog(const std::vector<fs::path>& folders = {}) const {
+    [[nodiscard]] PluginList plugin_list(const std::vector<fs::path>& folders = {}) const {
         return {std::array{&library}, folders};
     }
 };
@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(each_broken_file_is_refused_with_its_cause_and_the_others_l
     write_file(folder / "folder" DOT_LIB "/readme", "");
     write_file(folder / "readme.txt", "Not a plugin, and not taken for one.");
     fs::create_symlink("nowhere", folder / "link" DOT_LIB);
-    const Catalog catalog = from_folders({folder.path(), folder / "missing", samples});
+    const PluginList plugin_list = from_folders({folder.path(), folder / "missing", samples});
 
     const std::vector<std::pair<fs::path, std::string>> expected{
         {folder / "missing", "folder cannot be read: No such file"},
@@ -98,25 +98,25 @@ BOOST_AUTO_TEST_CASE(each_broken_file_is_refused_with_its_cause_and_the_others_l
         {samples / "other_major" DOT_LIB, "built for ABI 2."},
         {samples / "short_table" DOT_LIB, "its table is too short"},
         {samples / "unresolved" DOT_LIB, "undefined symbol: defined_nowhere"}};
-    BOOST_TEST_REQUIRE(catalog.refusals().size() == expected.size(), all_refusals(catalog));
+    BOOST_TEST_REQUIRE(plugin_list.refusals().size() == expected.size(), all_refusals(plugin_list));
     for (size_t i = 0; i != expected.size(); ++i) {
-        const std::string& refusal = catalog.refusals()[i];
+        const std::string& refusal = plugin_list.refusals()[i];
         BOOST_TEST(refusal.starts_with(expected[i].first.string() + ": "), refusal);
         BOOST_TEST((contains(refusal, expected[i].second) && !contains(refusal, "boost::")), refusal);
     }
 
-    BOOST_TEST(catalog.plugins().size() == 3U);
+    BOOST_TEST(plugin_list.plugins().size() == 3U);
     for (const char* name : {"GOOD", "newer_minor", "later_kind"}) {
-        const Plugin* plugin = catalog.find(PREHEAT_KIND_TRANSLATOR, name);
+        const Plugin* plugin = plugin_list.find(PREHEAT_KIND_TRANSLATOR, name);
         BOOST_TEST_REQUIRE(plugin != nullptr, name);
         BOOST_TEST(plugin->settings.at(0).max == 9);
         BOOST_TEST(Translator(*plugin, config::Config{{}}).translates("sample"));
     }
-    BOOST_TEST(catalog.find(PREHEAT_KIND_CACHE, "good") == nullptr);
+    BOOST_TEST(plugin_list.find(PREHEAT_KIND_CACHE, "good") == nullptr);
 }
 
 BOOST_AUTO_TEST_CASE(no_part_of_a_plugins_tables_is_trusted) {
-    BOOST_TEST_REQUIRE(LinkedIn{}.catalog().plugins().size() == 1U);
+    BOOST_TEST_REQUIRE(LinkedIn{}.plugin_list().plugins().size() == 1U);
     const std::vector<std::pair<void (*)(LinkedIn&), std::string>> faults{
         {[](LinkedIn& in) { in.library.struct_size = 12; }, "preheat_library is too short"},
         {[](LinkedIn& in) { in.library.plugins = nullptr; }, "lists no plugins"},
@@ -137,12 +137,12 @@ BOOST_AUTO_TEST_CASE(no_part_of_a_plugins_tables_is_trusted) {
     for (const auto& [spoil, cause] : faults) {
         LinkedIn in;
         spoil(in);
-        const Catalog catalog = in.catalog();
-        BOOST_TEST(catalog.plugins().empty(), cause);
-        BOOST_TEST(contains(all_refusals(catalog), cause), all_refusals(catalog) << " lacks " << cause);
+        const PluginList plugin_list = in.plugin_list();
+        BOOST_TEST(plugin_list.plugins().empty(), cause);
+        BOOST_TEST(contains(all_refusals(plugin_list), cause), all_refusals(plugin_list) << " lacks " << cause);
     }
     const preheat_library* none = nullptr;
-    BOOST_TEST(contains(all_refusals(Catalog{{&none, 1}, {}}), "returned null"));
+    BOOST_TEST(contains(all_refusals(PluginList{{&none, 1}, {}}), "returned null"));
 }
 
 BOOST_AUTO_TEST_CASE(the_first_plugin_of_a_kind_and_name_wins) {
@@ -154,7 +154,7 @@ BOOST_AUTO_TEST_CASE(the_first_plugin_of_a_kind_and_name_wins) {
     fs::create_symlink(build_folder() / "lib/preheat/cache_memory" DOT_LIB, folder / "memory" DOT_LIB);
     LinkedIn in;
     in.plugin.name = "memory";
-    BOOST_TEST(in.catalog({folder.path()}).find(PREHEAT_KIND_CACHE, "memory")->abi == &in.plugin);
+    BOOST_TEST(in.plugin_list({folder.path()}).find(PREHEAT_KIND_CACHE, "memory")->abi == &in.plugin);
 }
 
 BOOST_AUTO_TEST_CASE(an_empty_path_does_not_mean_the_working_folder) {
@@ -166,7 +166,7 @@ BOOST_AUTO_TEST_CASE(an_empty_path_does_not_mean_the_working_folder) {
 }
 
 BOOST_AUTO_TEST_CASE(the_backends_choices_are_the_loaded_caches) {
-    const std::vector<config::Setting> settings = LinkedIn{}.catalog({samples}).settings();
+    const std::vector<config::Setting> settings = LinkedIn{}.plugin_list({samples}).settings();
     BOOST_TEST(config::find_setting(settings, "cache.backend").choices == std::vector<std::string>{"linked"});
     const config::Config config{{.overrides = {"cache.backend=linkd", "cache.linked.mode=SAFE", "precompile.jobs=2"}}};
     const auto problems = messages_of(config.problems(settings));
@@ -179,11 +179,11 @@ BOOST_AUTO_TEST_CASE(an_identity_follows_the_code_and_the_settings_but_not_the_p
     install("good", folder / "a/one" DOT_LIB);
     install("good", folder / "b/other" DOT_LIB);
     install("rebuilt", folder / "c/one" DOT_LIB);
-    const Catalog catalog = from_folders({folder / "a"});
-    BOOST_TEST((identity(catalog) == identity(from_folders({folder / "b"}))));
-    BOOST_TEST((identity(catalog) != identity(from_folders({folder / "c"}))));
-    BOOST_TEST((identity(catalog) == identity(catalog, {"translator.good.level=+01"})));
-    BOOST_TEST((identity(catalog) != identity(catalog, {"translator.good.level=2"})));
+    const PluginList plugin_list = from_folders({folder / "a"});
+    BOOST_TEST((identity(plugin_list) == identity(from_folders({folder / "b"}))));
+    BOOST_TEST((identity(plugin_list) != identity(from_folders({folder / "c"}))));
+    BOOST_TEST((identity(plugin_list) == identity(plugin_list, {"translator.good.level=+01"})));
+    BOOST_TEST((identity(plugin_list) != identity(plugin_list, {"translator.good.level=2"})));
 }
 
 BOOST_AUTO_TEST_CASE(old_code_never_takes_the_identity_of_the_file_that_replaced_it) {
@@ -192,11 +192,11 @@ BOOST_AUTO_TEST_CASE(old_code_never_takes_the_identity_of_the_file_that_replaced
     const Hash of_new_code = identity(from_folders({folder / "new"}));
     install("good", folder / "old/one" DOT_LIB);
     {
-        const Catalog before = from_folders({folder / "old"});
+        const PluginList before = from_folders({folder / "old"});
         install("rebuilt", folder / "old/one" DOT_LIB);
         BOOST_TEST((identity(before) != of_new_code));
 
-        const Catalog meanwhile = from_folders({folder / "old"});
+        const PluginList meanwhile = from_folders({folder / "old"});
         BOOST_TEST_REQUIRE(meanwhile.plugins().at(0).version == "good");
         BOOST_TEST((identity(meanwhile) != of_new_code));
     }
@@ -208,7 +208,7 @@ BOOST_AUTO_TEST_CASE(a_new_setting_of_a_kind_that_was_not_loaded_holds_up_no_cha
     const config::Flags flags{.file = write_file(folder / "preheat.ini", "[shaders]\n")};
     const config::Config config{flags};
     const Log log;
-    Policies policies{Catalog{{}, {}, {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_DEPLOYER}}, config, flags, log};
+    Policies policies{PluginList{{}, {}, {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_DEPLOYER}}, config, flags, log};
 
     write_file(flags.file, "[translator.good]\nlevel = 2\n[deployer.other]\n[deploy]\nwith = archive\n");
     BOOST_CHECK_NO_THROW(policies.set("shaders.dispatch_wait_ms", "7", false));

@@ -1,4 +1,4 @@
-#include "host/core/plugins/catalog.hpp"
+#include "host/core/plugins/plugin_list.hpp"
 
 #include "host/core/base/c_text.hpp"
 #include "host/core/base/error.hpp"
@@ -15,8 +15,8 @@ const char* kind_name(preheat_kind kind) {
     return names[kind < names.size() ? kind : 0];
 }
 
-Catalog::Catalog(std::span<const preheat_library* const> linked_in, std::span<const std::filesystem::path> folders,
-                 std::vector<preheat_kind> unwanted)
+PluginList::PluginList(std::span<const preheat_library* const> linked_in,
+                       std::span<const std::filesystem::path> folders, std::vector<preheat_kind> unwanted)
     : m_unwanted(std::move(unwanted)) {
     for (const preheat_library* library : linked_in) {
         add_library(library, {.path = CodeFile::holding(library).path, .linked_in = true});
@@ -37,8 +37,8 @@ Catalog::Catalog(std::span<const preheat_library* const> linked_in, std::span<co
     }
 }
 
-Catalog Catalog::with_current_policies() const {
-    Catalog now;
+PluginList PluginList::with_current_policies() const {
+    PluginList now;
     now.m_folders = m_folders;
     now.m_unwanted = m_unwanted;
     now.m_files_without_policy = m_files_without_policy;
@@ -61,7 +61,7 @@ Catalog Catalog::with_current_policies() const {
     return now;
 }
 
-std::vector<std::filesystem::path> Catalog::files_in_folders() {
+std::vector<std::filesystem::path> PluginList::files_in_folders() {
     std::vector<std::filesystem::path> files;
     for (const std::filesystem::path& folder : m_folders) {
         const auto first = std::ssize(files);
@@ -85,7 +85,7 @@ std::vector<std::filesystem::path> Catalog::files_in_folders() {
     return files;
 }
 
-void Catalog::add_file(const std::filesystem::path& file, LoadedFile (*load)(const std::filesystem::path&)) {
+void PluginList::add_file(const std::filesystem::path& file, LoadedFile (*load)(const std::filesystem::path&)) {
     try {
         const LoadedFile loaded = load(file);
         add_library(loaded.abi, {.path = file, .library = loaded.library, .code = loaded.code});
@@ -94,7 +94,7 @@ void Catalog::add_file(const std::filesystem::path& file, LoadedFile (*load)(con
     }
 }
 
-void Catalog::add(Plugin plugin) {
+void PluginList::add(Plugin plugin) {
     if (const Plugin* winner = find(plugin.kind, plugin.name); winner == nullptr) {
         m_plugins.push_back(std::move(plugin));
     } else if (winner->path != plugin.path) {
@@ -103,7 +103,7 @@ void Catalog::add(Plugin plugin) {
     }
 }
 
-void Catalog::add_library(const preheat_library* library, const Plugin& shared) {
+void PluginList::add_library(const preheat_library* library, const Plugin& shared) {
     const auto add_refusal = [&](const Error& error, const std::string& advice) {
         m_refusals.push_back(format("{}: not loaded: {}{}", shared.path.string(), error.what(), advice));
     };
@@ -140,14 +140,14 @@ void Catalog::add_library(const preheat_library* library, const Plugin& shared) 
     }
 }
 
-const Plugin* Catalog::find(preheat_kind kind, std::string_view name) const {
+const Plugin* PluginList::find(preheat_kind kind, std::string_view name) const {
     const std::string wanted = config::lower(name);
     const auto found =
         std::ranges::find_if(m_plugins, [&](auto& one) { return one.kind == kind && one.name == wanted; });
     return found != m_plugins.end() ? &*found : nullptr;
 }
 
-std::vector<config::Setting> Catalog::settings() const {
+std::vector<config::Setting> PluginList::settings() const {
     std::vector<config::Setting> settings = config::host_settings().all();
     const auto offer_plugins = [&](const config::Setting& selector, preheat_kind kind) {
         config::Setting& setting = *std::ranges::find(settings, selector.name, &config::Setting::name);
