@@ -200,11 +200,10 @@ ExitStatus fetch_catalogs(const Options& options, const runtime::Setup& setup) {
             lines.push_back(fetched_text(outcome.name, game));
         }
         if (outcome.result.games.empty() && outcome.result.problems.empty()) {
-            lines.push_back(format("The catalog \"{}\" has {}, but {}.", outcome.name,
-                                   count_text(outcome.games_offered, "game"),
-                                   setup.config().game_was_named()
-                                       ? format("not \"{}\"", setup.config().game())
-                                       : "none that has been played here. Name one with --game"));
+            lines.push_back(
+                format("The catalog \"{}\" has {}, but {}.", outcome.name, count_text(outcome.games_offered, "game"),
+                       setup.config().game_was_named() ? format("not \"{}\"", setup.config().game())
+                                                       : "none that has been played here. Name one with --game"));
         }
     }
     for (const std::string& line : options.json ? std::vector<std::string>{} : lines) {

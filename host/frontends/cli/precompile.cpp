@@ -47,7 +47,8 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
     if (!setup.enabled()) {
         refuse("Preheat is switched off for the game \"{}\", by preheat.enabled.", setup.config().game());
     }
-    const auto catalogs = options.all_games ? std::nullopt : std::optional{fetch_first(options, {setup.config().game()})};
+    const auto catalogs =
+        options.all_games ? std::nullopt : std::optional{fetch_first(options, {setup.config().game()})};
     runtime::Game game{setup, runtime::open_cache(setup)};
     const Summary summary = run_precompiler(game, options, setup, false);
 

@@ -1,11 +1,11 @@
 #include "host/tools/catalog/added_catalogs.hpp"
 
+#include "host/core/base/error.hpp"
 #include "host/core/base/packing.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/platform/file_changes.hpp"
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/paths.hpp"
-#include "host/core/base/error.hpp"
 #include "host/core/store/envelope.hpp"
 #include "host/tools/download/url.hpp"
 #include "host/tools/files/manifest_json.hpp"

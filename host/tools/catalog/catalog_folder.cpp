@@ -100,7 +100,8 @@ void CatalogFolder::publish(CatalogIndex next) {
     const Bytes text = index_text(next);
     // An index that is past a limit would lock every reader out.
     std::ignore = parse_index(text, (m_folder / index_name).string());
-    const std::string comment = format("Preheat catalog, version {}, expires {}", next.version, date_text(next.expires));
+    const std::string comment =
+        format("Preheat catalog, version {}, expires {}", next.version, date_text(next.expires));
     platform::write_file_atomically(m_folder / next_index_name, text);
     platform::write_file_atomically(m_folder / signature_name,
                                     signature::sign(m_key, signature::digest_of(text), comment).file_text());

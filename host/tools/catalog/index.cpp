@@ -130,7 +130,8 @@ std::vector<CatalogFile> CatalogEntry::lists_after(std::optional<uint64_t> impor
 }
 
 std::string EngineVersion::text() const {
-    return name.empty() && major == 0 ? "any engine" : format("{} {}", name.empty() ? "an unnamed engine" : name, major);
+    return name.empty() && major == 0 ? "any engine"
+                                      : format("{} {}", name.empty() ? "an unnamed engine" : name, major);
 }
 
 std::map<files::Sha256, CatalogFile> CatalogIndex::current_files() const {
@@ -154,8 +155,8 @@ Bytes index_text(const CatalogIndex& index) {
         for (const auto& [engine, entry] : game.entries) {
             entries.emplace_back(json_of(engine, entry));
         }
-        games.emplace_back(
-            json::object{{"name", name}, {"merged_lists", json_of(game.merged_lists)}, {"entries", std::move(entries)}});
+        games.emplace_back(json::object{
+            {"name", name}, {"merged_lists", json_of(game.merged_lists)}, {"entries", std::move(entries)}});
     }
     json::array retired;
     for (const RetiredFile& one : index.retired) {

@@ -42,9 +42,9 @@ struct CatalogUpdate {
 };
 
 struct CatalogEntry {
-    std::string series;    // Random. Revisions can be compared only within one series.
-    uint64_t revision = 0; // The version of the index in which the entry has last gained something.
-    CatalogFile whole;     // The merged list.
+    std::string series;                 // Random. Revisions can be compared only within one series.
+    uint64_t revision = 0;              // The version of the index in which the entry has last gained something.
+    CatalogFile whole;                  // The merged list.
     std::vector<CatalogUpdate> updates; // The oldest first.
 
     bool operator==(const CatalogEntry&) const = default;

@@ -68,8 +68,9 @@ void join_smallest_updates(const CatalogFolder& folder, std::vector<CatalogUpdat
     List joined = read_published(folder, updates[first].list);
     List later = precompile::without(read_published(folder, updates[first + 1].list), hashes_in(joined));
     std::ranges::move(later.entries, std::back_inserter(joined.entries));
-    std::ranges::stable_sort(joined.entries, {},
-                             [](const ListEntry& entry) { return std::pair{entry.kind, entry.usage.first_use}; });
+    std::ranges::stable_sort(joined.entries, {}, [](const ListEntry& entry) {
+        return std::pair{entry.kind, entry.usage.first_use};
+    });
     updates[first].list = folder.write(precompile::encode_list(joined));
     updates.erase(updates.begin() + static_cast<ptrdiff_t>(first) + 1);
 }

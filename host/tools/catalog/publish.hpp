@@ -18,7 +18,7 @@ struct PublishedEntry {
     EngineVersion engine;
     uint64_t pipelines = 0;
     uint64_t programs = 0;
-    uint64_t added = 0;    // These two count pipelines and programs.
+    uint64_t added = 0; // These two count pipelines and programs.
     uint64_t aged_out = 0;
     bool has_code = false;
     uint64_t bytes = 0;
