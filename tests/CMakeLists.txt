@@ -64,6 +64,7 @@ foreach(
     host/tools/recipe
     host/tools/deploy
     host/tools/bundle
+    host/tools/catalog
     host/tools/report
     host/frontends/layer
     host/runtime/configurations

@@ -3,8 +3,13 @@ if(NOT TARGET translator_dxbc)
 endif()
 option(PREHEAT_FUZZ "Link the fuzz targets with libFuzzer, as tests/fuzz/run does" OFF)
 
-add_executable(fuzz_readers finders.cpp inis.cpp main.cpp pipelines.cpp shipping.cpp signatures.cpp stored.cpp targets.cpp)
-target_link_libraries(fuzz_readers PRIVATE test_support host_fossilize host_bundle host_deploy PkgConfig::libarchive)
+add_executable(
+    fuzz_readers
+    catalogs.cpp finders.cpp inis.cpp main.cpp pipelines.cpp shipping.cpp signatures.cpp stored.cpp targets.cpp
+)
+target_link_libraries(
+    fuzz_readers PRIVATE test_support host_fossilize host_bundle host_catalog host_deploy PkgConfig::libarchive
+)
 add_dependencies(fuzz_readers cache_memory translator_dxbc translator_glslang translator_spirv)
 target_compile_options(fuzz_readers PRIVATE -O0)
 if(PREHEAT_FUZZ)

@@ -21,6 +21,7 @@ std::vector<Target> pipeline_targets();
 std::vector<Target> ini_targets();
 std::vector<Target> shipping_targets();
 std::vector<Target> signature_targets();
+std::vector<Target> catalog_targets();
 
 inline void require(bool holds, const char* promise) {
     if (!holds) {

@@ -2,11 +2,13 @@
 
 #include "host/core/base/packing.hpp"
 #include "host/core/config/host_settings.hpp"
+#include "host/frontends/cli/background_fetch.hpp"
 #include "host/frontends/cli/named_game.hpp"
 #include "host/frontends/cli/workers.hpp"
 #include "host/precompile/found_modules.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/play_precompile.hpp"
+#include "host/tools/catalog/added_catalogs.hpp"
 #include "host/tools/launcher/game_folder.hpp"
 
 #include <algorithm>
@@ -69,8 +71,8 @@ class BackgroundPrecompile {
 public:
     // The references outlive this object.
     BackgroundPrecompile(const Options& options, BackgroundStatus& status, const ReportStatus& report)
-        : m_options(options), m_setup(launcher::without_translators(options.flags)), m_status(status),
-          m_report(report) {}
+        : m_options(options), m_setup(launcher::without_translators(options.flags)), m_status(status), m_report(report),
+          m_fetch(options, m_setup) {}
 
     void before_play(const std::future<void>& play_begun) {
         // The game may start at any moment, so the times are taken before the caches are looked into.
@@ -81,14 +83,17 @@ public:
         } catch (const std::exception&) {
             // Then every cache is looked into again.
         }
+        const auto player_waits = [&] {
+            return play_begun.wait_for(std::chrono::seconds{}) != std::future_status::ready;
+        };
         find_games();
+        if (m_fetch.fetch_before_play(m_status.games, player_waits)) {
+            find_games(); // The fetch may have made a game's first cache.
+        }
         m_at_start = std::move(at_start);
         for_each_game([this](GameWork& game) { open(game); });
         report_games();
 
-        const auto player_waits = [&] {
-            return play_begun.wait_for(std::chrono::seconds{}) != std::future_status::ready;
-        };
         for_each_game([&](GameWork& game) {
             if (!game.open) {
                 return;
@@ -238,6 +243,7 @@ private:
                 game.devices.emplace_back(*game.named, *game.open, *game.policies, std::move(target), m_active_device);
                 if (m_is_playing) {
                     game.devices.back().begin_play(game.named->setup, *game.open);
+                    m_fetch.request({game.name}); // The game, or its engine, may not have been known before play.
                 }
             }
         }
@@ -257,6 +263,7 @@ private:
     const runtime::Setup m_setup;
     BackgroundStatus& m_status;
     const ReportStatus& m_report;
+    BackgroundFetch m_fetch;
     bool m_is_off = false;
     bool m_is_playing = false;
     unsigned m_ticks = 0;
@@ -268,6 +275,9 @@ private:
 } // namespace
 
 bool has_nothing_before_play(const config::Flags& flags, const runtime::Setup& setup) {
+    if (!catalog::added_catalog_names().empty()) {
+        return false;
+    }
     return launcher::has_one_name(flags, setup) ? runtime::cache_bytes(setup) == 0
                                                 : launcher::known_games(setup).empty();
 }

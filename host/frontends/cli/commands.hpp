@@ -41,6 +41,10 @@ struct Options {
     bool allow_downgrade = false;
     std::string set_name;
 
+    std::string catalog_name;
+    std::string catalog_url;
+    uint32_t valid_days = 90;
+
     std::vector<std::filesystem::path> samples;
     uint32_t time_limit_s = 30;
 };
@@ -68,6 +72,12 @@ Command verify_bundle;
 Command install_bundle;
 Command list_bundles;
 Command remove_bundle;
+Command generate_catalog_key;
+Command publish_catalog;
+Command add_catalog;
+Command list_catalogs;
+Command remove_catalog;
+Command fetch_catalogs;
 
 // It ends the process as the game has ended. It makes its own Setup, whose open files the game must not inherit.
 [[noreturn]] void run_game(const Options& options);

@@ -75,6 +75,7 @@ public:
         add_upkeep_commands();
         add_recipe_commands();
         add_bundle_commands();
+        add_catalog_commands();
         // The commands start these as child processes. They have no help text, and are not listed.
         m_checker = add(m_app, checker_command, "", nullptr);
         m_background = add(m_app, background_command, "", nullptr);
@@ -168,8 +169,8 @@ private:
     std::unique_ptr<runtime::Setup> set_up() {
         auto setup = std::make_unique<runtime::Setup>(runtime::SetupOptions{m_options.flags});
         // The others remove a cache or change the INI, and take a name as it is given.
-        const std::array finding{precompile,   show_status, run_doctor,   write_report,
-                                 verify_cache, prune_cache, import_lists, export_list};
+        const std::array finding{precompile,  show_status,  run_doctor,  write_report,  verify_cache,
+                                 prune_cache, import_lists, export_list, fetch_catalogs};
         const auto name = std::ranges::count(finding, m_command) != 0
                               ? launcher::game_with_other_name(m_options.flags, *setup)
                               : std::nullopt;
@@ -202,10 +203,7 @@ private:
                           "Retry what failed, crashed or hung in earlier runs");
         compile->add_flag("--strict", m_options.strict,
                           "Exit with 1 if any shader or pipeline fails or any file cannot be read");
-        compile
-            ->add_option("--progress", m_options.progress,
-                         "How to show progress on standard error; by default a bar at a terminal")
-            ->check(CLI::IsMember({"bar", "json", "none"}));
+        add_progress(*compile);
 
         m_run = add(m_app, "run", "Start a Vulkan program with Preheat's layer enabled", nullptr)->prefix_command();
         m_run->formatter(std::make_shared<RunHelp>());
@@ -297,16 +295,13 @@ private:
                                create_bundle);
         add_path(*create, "SET", "The set file");
         create->add_option("--output", m_options.output, "The archive to write")->type_name("FILE")->required();
-        const auto keep_key = [this](const std::string& key) { m_options.key = key; };
-        create->add_option_function<std::string>("--key", keep_key, "The secret key that signs it, into FILE.minisig")
-            ->type_name("KEY");
+        add_key(*create, "KEY", "The secret key that signs it, into FILE.minisig");
         CLI::App* verify = add(*bundle, "verify", "Check every file of a bundle", verify_bundle);
         CLI::App* install = add(*bundle, "install", "Verify a bundle, and install its set", install_bundle);
         install->add_flag("--allow-downgrade", m_options.allow_downgrade, "Replace a newer version of the set");
         for (CLI::App* command : {verify, install}) {
             add_path(*command, "FILE", "The bundle, or its URL");
-            command->add_option_function<std::string>("--key", keep_key, "The public key that must have signed it")
-                ->type_name("KEY.pub");
+            add_key(*command, "KEY.pub", "The public key that must have signed it");
             const auto keep = [this](const std::string& hash) { m_options.sha256 = hash; };
             command->add_option_function<std::string>("--sha256", keep, "The hash that was published for it")
                 ->type_name("HASH");
@@ -317,9 +312,48 @@ private:
             ->required();
     }
 
-    CLI::Option* add_paths(CLI::App& parser, const char* help) {
+    void add_catalog_commands() {
+        CLI::App* catalog =
+            m_app.add_subcommand("catalog", "Fetch and publish other players' recordings")->require_subcommand(1);
+        CLI::App* adding = add(*catalog, "add", "Add a catalog, from which run and precompile then fetch", add_catalog);
+        adding->add_option("NAME", m_options.catalog_name, "A name of your choice")->required();
+        adding->add_option("URL", m_options.catalog_url, "The catalog's folder on its server")->required();
+        add_key(*adding, "KEY.pub", "The public key that signs the catalog")->required();
+        add(*catalog, "list", "List the catalogs that have been added", list_catalogs);
+        add(*catalog, "remove", "Remove a catalog", remove_catalog)
+            ->add_option("NAME", m_options.catalog_name)
+            ->required();
+        add_progress(*add(*catalog, "fetch", "Download and import what the catalogs have gained", fetch_catalogs));
+
+        add(*catalog, "keygen", "Write a new secret key to KEY, and its public key to KEY.pub", generate_catalog_key)
+            ->add_option("KEY", m_options.output, "The file for the secret key")
+            ->required();
+        CLI::App* publish = add(*catalog, "publish", "Merge lists into a catalog, and sign it", publish_catalog);
+        publish->add_option("DIR", m_options.output, "The catalog's folder")->required();
+        add_paths(*publish, "A list, or a folder of them; with none, the index is only renewed", "LIST...");
+        add_key(*publish, "KEY", "The secret key that signs the catalog")->required();
+        publish->add_flag("--with-code", m_options.with_code,
+                          "Accept lists with shader code, which you must have the right to distribute");
+        publish->add_option("--valid-days", m_options.valid_days, "When the index expires; 90 by default")
+            ->type_name("N")
+            ->check(CLI::Range(1, 3650));
+    }
+
+    CLI::Option* add_key(CLI::App& parser, const char* name, const char* help) {
+        const auto keep = [this](const std::string& key) { m_options.key = key; };
+        return parser.add_option_function<std::string>("--key", keep, help)->type_name(name);
+    }
+
+    void add_progress(CLI::App& parser) {
+        parser
+            .add_option("--progress", m_options.progress,
+                        "How to show progress on standard error; by default a bar at a terminal")
+            ->check(CLI::IsMember({"bar", "json", "none"}));
+    }
+
+    CLI::Option* add_paths(CLI::App& parser, const char* help, const char* name = "PATH...") {
         const auto keep_first = [this](const std::string& path) { m_options.paths.emplace_back(path); };
-        return parser.allow_extras()->add_option_function<std::string>("PATH...", keep_first, help);
+        return parser.allow_extras()->add_option_function<std::string>(name, keep_first, help);
     }
 
     void add_path(CLI::App& parser, const char* name, const char* help) {
