@@ -11,13 +11,18 @@ from measure import Words, compare, delete_driver_data, expect, figures, report,
 PIPELINES = 100_000
 
 
-def measure_replay_cost(build: Path, game: Path, folder: Path, rounds: int) -> None:
-    """`game` is a sample game, whose materials the pipelines share."""
-    folder = Path(tempfile.mkdtemp(dir=folder))
+def on_null_driver(build: Path, folder: Path) -> Words:
+    """Returns the words that start the command on a driver that does nothing."""
     manifest = folder / "driver.json"
     driver = {"library_path": str(build.resolve() / "tests/lib/libbench_null_driver.so"), "api_version": "1.3.0"}
     manifest.write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
-    preheat: Words = ["env", f"VK_DRIVER_FILES={manifest}", build / "bin/preheat"]
+    return ["env", f"VK_DRIVER_FILES={manifest}", build / "bin/preheat"]
+
+
+def measure_replay_cost(build: Path, game: Path, folder: Path, rounds: int) -> None:
+    """`game` is a sample game, whose materials the pipelines share."""
+    folder = Path(tempfile.mkdtemp(dir=folder))
+    preheat = on_null_driver(build, folder)
     flags = ["--game", "many", "--set", "predict.limit=0", "--cache-dir"]
 
     wall_us: dict[int, list[float]] = {}

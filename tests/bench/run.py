@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import caches
+import catalog_costs
 import lists
 import recipes
 import replay_cost
@@ -300,6 +301,12 @@ class Bench:
     def merging(self) -> None:
         lists.measure_merging(self.build, self.folder, self.rounds)
 
+    def catalog_update(self) -> None:
+        catalog_costs.measure_updates(self.build, self.game(self.materials), self.materials, self.folder)
+
+    def publishing(self) -> None:
+        catalog_costs.measure_publishing(self.build, self.folder, self.rounds)
+
     def scanning(self) -> None:
         scanning.measure_scanning(self.build, self.folder, self.rounds)
 
@@ -325,6 +332,8 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "scale": Bench.scale,
     "replay-cost": Bench.replay_cost,
     "merging": Bench.merging,
+    "catalog-update": Bench.catalog_update,
+    "publishing": Bench.publishing,
     "scanning": Bench.scanning,
     "cache": Bench.translation_cache,
     "cache-scale": Bench.cache_scale,

@@ -155,6 +155,18 @@ def cut_short(body: bytes, sent_bytes: int) -> Answer:
     return reply(body[:sent_bytes], Content_Length=str(len(body)))
 
 
+def slowly(body: bytes) -> Answer:
+    """Sends ten bytes a second."""
+
+    def answer(request: BaseHTTPRequestHandler) -> None:
+        cut_short(body, 0)(request)
+        for byte in body:
+            request.wfile.write(bytes([byte]))
+            time.sleep(0.1)
+
+    return answer
+
+
 def endless(piece: bytes = bytes(65536), pause_s: float = 0, status: int = 200, **headers: str) -> Answer:
     """Sends a body that has no length and no end."""
 

@@ -1,13 +1,13 @@
 #include "host/frontends/cli/background_fetch.hpp"
 
 #include "host/core/config/host_settings.hpp"
+#include "host/core/platform/work_thread.hpp"
 #include "host/core/plugins/selected_policies.hpp"
 #include "host/frontends/cli/catalog_fetch.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/tools/launcher/games.hpp"
 
 #include <condition_variable>
-#include <thread>
 
 namespace preheat::cli {
 namespace {
@@ -50,10 +50,7 @@ public:
     CatalogThread(std::string name, config::Flags flags)
         : m_name(std::move(name)), m_flags(std::move(flags)), m_thread([this] { serve(); }) {}
 
-    ~CatalogThread() {
-        cancel();
-        m_thread.join();
-    }
+    ~CatalogThread() { cancel(); }
 
     void cancel() {
         const std::lock_guard lock{m_mutex};
@@ -74,6 +71,11 @@ public:
         const auto is_idle = [this] { return m_has_ended || (!m_is_busy && m_requested.empty()); };
         return !m_changed.wait_for(lock, poll_period, is_idle) &&
                (m_progress.phase == Phase::importing || Clock::now() - m_last_advance < max_silence);
+    }
+
+    catalog::FetchProgress progress() {
+        const std::lock_guard lock{m_mutex};
+        return m_progress;
     }
 
     [[nodiscard]] bool has_imported() const { return m_has_imported; }
@@ -143,7 +145,7 @@ private:
     bool m_has_ended = false;
     catalog::FetchProgress m_progress;
     Clock::time_point m_last_advance;
-    std::thread m_thread; // It is the last member, since it uses the others.
+    platform::WorkThread m_thread; // It is the last member, so it is joined before the others end.
 };
 
 BackgroundFetch::BackgroundFetch(const Options& options, const runtime::Setup& setup)
@@ -165,7 +167,7 @@ void BackgroundFetch::request(const std::set<std::string>& games) {
     }
 }
 
-bool BackgroundFetch::fetch_before_play(std::vector<std::string> games, const std::function<bool()>& player_waits) try {
+bool BackgroundFetch::fetch_before_play(std::vector<std::string> games, const OnWait& on_wait) try {
     if (m_catalogs.empty()) {
         return false;
     }
@@ -181,7 +183,8 @@ bool BackgroundFetch::fetch_before_play(std::vector<std::string> games, const st
     bool has_imported = false;
     for (const auto& thread : m_catalogs) {
         for (bool waits = true; waits;) {
-            waits = Clock::now() < deadline && player_waits() && thread->is_advancing();
+            const catalog::FetchProgress now = thread->progress();
+            waits = Clock::now() < deadline && on_wait(now.done_bytes, now.total_bytes) && thread->is_advancing();
         }
         has_imported = has_imported || thread->has_imported();
     }

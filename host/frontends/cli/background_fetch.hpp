@@ -14,11 +14,13 @@ public:
     // Cancels the downloads, which the next fetch resumes. An import that has begun is finished first.
     ~BackgroundFetch();
 
+    // Is called every few milliseconds of a wait, and returns false to end it. Both are 0 unless lists are arriving.
+    using OnWait = std::function<bool(uint64_t done_bytes, uint64_t total_bytes)>;
     // Fetches for `games`, the most important first, or for those that the command's words suggest if there are none.
     // Returns when that is done, when the servers have been silent for a moment, when half of the wait before play has
-    // passed, or as soon as `player_waits` returns false. What is left goes on in the background. Returns whether
+    // passed, or as soon as `on_wait` returns false. What is left goes on in the background. Returns whether
     // anything has been imported.
-    bool fetch_before_play(std::vector<std::string> games, const std::function<bool()>& player_waits);
+    bool fetch_before_play(std::vector<std::string> games, const OnWait& on_wait);
     // Returns at once. For a game that was asked for before, the entries are chosen anew.
     void request(const std::set<std::string>& games);
 

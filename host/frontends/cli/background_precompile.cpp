@@ -87,9 +87,7 @@ public:
             return play_begun.wait_for(std::chrono::seconds{}) != std::future_status::ready;
         };
         find_games();
-        if (m_fetch.fetch_before_play(m_status.games, player_waits)) {
-            find_games(); // The fetch may have made a game's first cache.
-        }
+        fetch_before_play(player_waits);
         m_at_start = std::move(at_start);
         for_each_game([this](GameWork& game) { open(game); });
         report_games();
@@ -179,6 +177,25 @@ public:
     }
 
 private:
+    void fetch_before_play(const std::function<bool()>& player_waits) {
+        const auto on_wait = [&](uint64_t done_bytes, uint64_t total_bytes) {
+            m_status.is_fetching = true;
+            m_status.fetched_bytes = done_bytes;
+            m_status.bytes_to_fetch = total_bytes;
+            m_report(m_status);
+            return player_waits();
+        };
+        const bool has_imported = m_fetch.fetch_before_play(m_status.games, on_wait);
+        if (std::exchange(m_status.is_fetching, false)) {
+            m_status.fetched_bytes = 0;
+            m_status.bytes_to_fetch = 0;
+            m_report(m_status);
+        }
+        if (has_imported) {
+            find_games(); // The fetch may have made a game's first cache.
+        }
+    }
+
     void report_games() {
         m_games.sort([](const GameWork& one, const GameWork& other) { return one.pipelines > other.pipelines; });
         m_status.games.resize(m_games.size());

@@ -9,6 +9,9 @@ struct BackgroundStatus {
     std::vector<std::string> games; // Those that the command is known to start, the most important first.
     uint64_t done = 0;              // These two count the items before play, over all devices.
     uint64_t total = 0;
+    bool is_fetching = false;   // The game's start waits for a catalog.
+    uint64_t fetched_bytes = 0; // These two are 0 unless lists are arriving.
+    uint64_t bytes_to_fetch = 0;
     bool is_ready_for_play = false;
     bool is_finished = false;
 };

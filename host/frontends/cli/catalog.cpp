@@ -82,6 +82,9 @@ boost::json::object list_one_catalog(const std::string& name, bool as_json) {
     if (!as_json) {
         print(format("{}: {}, key {}: {}.", name, download::shown_url(added.url), signature::id_text(added.key.id),
                      state));
+        for (const boost::json::value& game : games) {
+            print(format("  {}", game.get_string().c_str()));
+        }
     }
     return result;
 }

@@ -5,6 +5,7 @@
 #include "host/core/platform/terminal.hpp"
 #include "host/core/platform/this_process.hpp"
 #include "host/frontends/cli/background_process.hpp"
+#include "host/frontends/cli/download_progress.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/progress.hpp"
 #include "host/frontends/cli/run_summary.hpp"
@@ -96,6 +97,7 @@ std::vector<std::string> wait_before_play(const Options& options, const runtime:
     const Clock::time_point begun = Clock::now();
     std::optional<platform::KeyWatch> keys;
     std::optional<ProgressDisplay> display;
+    const DownloadProgress download_display{"recordings"};
     std::vector<std::string> games;
     seconds limit = start_wait(options, setup, games);
     while (true) {
@@ -118,12 +120,17 @@ std::vector<std::string> wait_before_play(const Options& options, const runtime:
             return games;
         }
         if (!display && (is_compiling || (has_player && waited >= silent_wait))) {
-            print_stderr(has_player ? "Preheat is compiling shaders. Press a key to play now."
-                                    : format("Preheat is compiling shaders, for at most {} s.", limit.count()));
+            const char* doing = status.is_fetching ? "fetching recordings and compiling shaders" : "compiling shaders";
+            print_stderr(has_player ? format("Preheat is {}. Press a key to play now.", doing)
+                                    : format("Preheat is {}, for at most {} s.", doing, limit.count()));
             display.emplace("");
         }
         if (display && status.total != 0) {
             display->show({precompile::Progress::Phase::compiling, status.done, status.total});
+        } else if (display && status.bytes_to_fetch != 0) {
+            download_display(status.fetched_bytes, status.bytes_to_fetch);
+        } else {
+            show_status_line("");
         }
     }
 }

@@ -191,6 +191,8 @@ FetchedGame CatalogClient::fetch_game(const runtime::Setup& setup, const Catalog
         fetched.programs += counts.programs;
         fetched.added += counts.added;
     }
+    // If a write has failed, the revision must not be stored, or no later fetch would bring what is missing.
+    store->flush();
     for (const CatalogEntry& entry : entries) {
         store->put(imported_revision_key(m_catalog, entry), pack(entry.revision));
     }

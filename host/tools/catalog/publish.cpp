@@ -98,13 +98,16 @@ public:
 
     // Returns false if the list has been merged before.
     bool add(const fs::path& file) {
-        List list = m_last_merger != nullptr ? m_last_merger->read(file) : precompile::read_list(file);
+        const bool is_new = m_merged_lists.emplace(files::entry_of_file(file).sha256.view()).second;
+        List list = is_new && m_last_merger != nullptr
+                        ? m_last_merger->read(file)
+                        : precompile::read_list(file, [=](const ListEntry&) { return !is_new; });
         if (list.has_code() && !m_with_code) {
             refuse("{}: this list holds the game's shader code. If you have the right to distribute that, give "
                    "--with-code.",
                    file.string());
         }
-        if (!m_merged_lists.emplace(files::entry_of_file(file).sha256.view()).second) {
+        if (!is_new) {
             return false;
         }
         try {

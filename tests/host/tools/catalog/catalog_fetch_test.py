@@ -96,6 +96,7 @@ class Fetching(WithCatalog):
         self.add()
         self.assertIn("Name one with --game", self.attempt(PREHEAT, "catalog", "fetch").stdout)
         self.expect(self.preheat("catalog", "list")["catalogs"][0], games=["other", GAME])
+        self.assertIn(f"\n  other\n  {GAME}\n", self.attempt(PREHEAT, "catalog", "list").stdout)
         self.fetch()
         self.publish(range(4))
         (game,) = self.preheat("catalog", "fetch")["catalogs"][0]["games"]

@@ -1,6 +1,9 @@
 """`precompile` and `run` fetch by themselves, and nothing else does."""
 
+import os
+import pty
 import signal
+import termios
 import threading
 import unittest
 from pathlib import Path
@@ -8,7 +11,7 @@ from typing import Any
 
 from publisher import GAME, WithCatalog
 from sandbox import PREHEAT, write
-from web_servers import Mock, endless, silent
+from web_servers import Mock, endless, silent, slowly
 
 # Shorter than a download's own limits on time.
 TIMEOUT_S = 9
@@ -105,6 +108,33 @@ class Playing(WithCatalog):
         self.assertIn('The catalog "club": ', self.run_game(range(3), LONG_WAIT))
         done = self.preheat("precompile", "--game", GAME, "--strict")
         self.assertEqual((done["percent"], len(done["catalogs"][0]["problems"])), (100, 1))
+
+    def test_at_a_terminal_run_shows_the_download_and_a_key_starts_the_game(self) -> None:
+        self.publish(range(200))
+        whole = self.file_of(self.entry()["whole"]).read_bytes()
+        self.add(self.enterContext(Mock(self.site_answer(lists=slowly(whole)))).url)
+        process, terminal = pty.fork()
+        if process == 0:
+            os.execve(PREHEAT, [PREHEAT, "run", LONG_WAIT, "--game", GAME, "--", "echo", "played"], self.variables)
+        self.addCleanup(os.close, terminal)
+        termios.tcsetwinsize(terminal, (24, 80))
+        shown = b""
+        while b"Downloading" not in shown:
+            shown += os.read(terminal, 1024)
+        self.assertRegex(shown, b"Preheat is fetching recordings.*Press a key")
+        os.write(terminal, b" ")
+        self.assertEqual(os.waitpid(process, 0)[1], 0)
+        self.assertIn(b"played", os.read(terminal, 4096))
+        self.assertEqual(len(list(self.home.rglob("*.part"))), 1)
+
+    def test_a_pipeline_that_crashes_the_driver_costs_a_worker_and_not_the_game(self) -> None:
+        script = [*self.script(range(2))[:-1], self.spirv("test_layer_crash"), "end"]
+        self.preheat(*self.publishing(self.exported(script, "--with-code"), "--with-code"))
+        self.add()
+        self.variables["TEST_LAYER_FAULTS"] = "1"
+        self.run_game(range(2), LONG_WAIT, "--set=shaders.compile=all")
+        self.assertEqual(self.compiled_in_play(), 0)
+        self.expect(self.preheat("status", "--game", GAME), pipelines=3, pipelines_failed=1)
 
     def test_ctrl_c_ends_the_fetch_of_precompile(self) -> None:
         asked = threading.Event()

@@ -1,11 +1,13 @@
 """Measures what a player downloads from a catalog on nginx, and how publishing scales."""
 
+import math
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import Finished, compare, expect, report, run
+from measure import Finished, Words, compare, expect, report, run
+from replay_cost import on_null_driver
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 from web_servers import Nginx, without_proxies
@@ -46,11 +48,20 @@ def measure_update(build: Path, folder: Path, what: str, first: Path, larger: Pa
         report("requests of a fetch with nothing new", len(requests), "at most 1", f"{requests[0].body_bytes} bytes")
 
 
-def measure_update_without_code(build: Path, folder: Path) -> None:
-    lists = {count: folder / f"first-{count}.list" for count in (20_000, 20_200)}
-    for count, file in lists.items():
-        run(build / "tests/bin/bench_lists", "write-first", file, count)
-    measure_update(build, folder, "without code", *lists.values())
+def measure_updates(build: Path, game: Path, materials: int, folder: Path) -> None:
+    """Each list is from a recorded play of `game`, a sample game with that many materials."""
+    folder = Path(tempfile.mkdtemp(dir=folder))
+    preheat = on_null_driver(build, folder)
+    # In the first case each new pipeline brings new shaders. In the others, pipelines share the game's shaders.
+    for count in (materials * 100 // 101, 2_000, 20_000):
+        plays = [folder / f"play-{pipelines}" for pipelines in (count, count + math.ceil(count / 100))]
+        for play in plays:
+            creating: Words = [build / "tests/bin/bench_many_pipelines", game, play.name.removeprefix("play-")]
+            run(*preheat, "run", "--game", "tanks", "--cache-dir", play, "--set", "predict.limit=0", "--", *creating)
+        for what, flags in (("with code", ["--with-code"]), ("without code", [])):
+            for play in plays:
+                run(*preheat, "cache", "export", play / "list", "--game", "tanks", "--cache-dir", play, *flags, "--json")
+            measure_update(build, folder, what, plays[0] / "list", plays[1] / "list")
 
 
 def measure_publishing(build: Path, folder: Path, rounds: int) -> None:
