@@ -60,7 +60,9 @@ def measure_updates(build: Path, game: Path, materials: int, folder: Path) -> No
             run(*preheat, "run", "--game", "tanks", "--cache-dir", play, "--set", "predict.limit=0", "--", *creating)
         for what, flags in (("with code", ["--with-code"]), ("without code", [])):
             for play in plays:
-                run(*preheat, "cache", "export", play / "list", "--game", "tanks", "--cache-dir", play, *flags, "--json")
+                run(
+                    *preheat, "cache", "export", play / "list", "--game", "tanks", "--cache-dir", play, *flags, "--json"
+                )
             measure_update(build, folder, what, plays[0] / "list", plays[1] / "list")
 
 

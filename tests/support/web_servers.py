@@ -48,9 +48,12 @@ class Nginx:
             make += f" -addext subjectAltName=IP:{HOST} -keyout key.pem -out certificate.pem"
             subprocess.run(make.split(), cwd=self._folder, check=True, capture_output=True)
             directives += " ssl_certificate certificate.pem; ssl_certificate_key key.pem;"
-        # nginx inherits listening sockets, so no other process can take a port first. The second socket is for
-        # requests().
-        with socket.create_server((HOST, 0)) as public, socket.create_server((HOST, 0)) as control:
+        # These sockets do not listen, and so only keep other processes from being given the ports until nginx has them.
+        # The second port is for requests().
+        with socket.socket() as public, socket.socket() as control:
+            for reserving in (public, control):
+                reserving.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                reserving.bind((HOST, 0))
             port = public.getsockname()[1]
             self._control = control.getsockname()
             temporary = " ".join(
@@ -66,16 +69,15 @@ class Nginx:
                     server {{ listen {HOST}:{port} {"ssl" if tls else ""}; root "{root}"; {directives} }}
                     server {{ listen {HOST}:{self._control[1]}; access_log off; return 204; }}
                 }}""")
-            sockets = [public.fileno(), control.fileno()]
             program = shutil.which("nginx") or "/usr/sbin/nginx"
-            self._process = subprocess.Popen(
-                [program, "-p", self._folder, "-c", "nginx.conf", "-e", "error.log"],
-                env={"NGINX": "".join(f"{number};" for number in sockets)},
-                pass_fds=sockets,
-            )
+            self._process = subprocess.Popen([program, "-p", self._folder, "-c", "nginx.conf", "-e", "error.log"])
+            # It writes this file once it listens.
+            while not (self._folder / "nginx.pid").exists():
+                if self._process.poll() is not None:
+                    raise RuntimeError((self._folder / "error.log").read_text())
+                time.sleep(0.005)
         self.url = f"{'https' if tls else 'http'}://{HOST}:{port}"
         self._lines_read = 0
-        self.requests()
 
     def requests(self) -> list[Request]:
         """Returns the requests that have ended since the last call."""
