@@ -8,9 +8,6 @@
 namespace preheat::precompile {
 namespace {
 
-// A game finishes each of a pipeline's five stages once. The limit is for inputs from a list, which may say anything.
-constexpr int max_finish_depth = 12;
-
 // A newer translator has asked more questions, and the game has answered them too.
 bool is_superseded_by(const TranslateInputs& older, const TranslateInputs& newer) {
     return (older.path.empty() || older.path == newer.path) && std::ranges::includes(newer.answers, older.answers);

@@ -34,7 +34,7 @@ endforeach()
 preheat_test(
     updates
     SOURCES updates_test.cpp
-    LIBRARIES system_support embedded_support console_linked_in
+    LIBRARIES system_support embedded_support console_linked_in host_precompile
     NEEDS product test_layer
 )
 preheat_test(

@@ -30,6 +30,20 @@ struct ConsoleGame : Sandbox {
         BOOST_TEST(played.number("draws_skipped") == 0);
         return played;
     }
+
+    // Plays a copy of the game whose translator has another code_id.
+    Result play_older_release() {
+        const preheat_plugin& plugin = *shipped_plugin_list().find(PREHEAT_KIND_TRANSLATOR, "console")->abi;
+        const std::string code_id = static_cast<const preheat_translator*>(plugin.table)->code_id;
+        Bytes older = read_file(build_folder() / "bin/preheat-demo");
+        older.at(older.find(code_id)) = 'x';
+        const std::filesystem::path file = folder / "bin/older";
+        write_file(file, older);
+        permissions(file, std::filesystem::perms::owner_all);
+        create_directory_symlink(build_folder() / "lib", folder / "lib");
+        return run_program(file.c_str(), {"play", game, "--console", "--hash-frames", "--size", "160x90", "--set",
+                                          "shaders.when_not_ready=wait"});
+    }
 };
 
 const plugins::Translator& translator() {
@@ -167,6 +181,26 @@ BOOST_AUTO_TEST_CASE(precompiling_serves_nearly_every_use_and_one_play_teaches_t
     BOOST_TEST(second.counts({"translated_live", "learned"}) == "translated_live 0, learned 0");
     BOOST_TEST(events("compile") == 0);
     BOOST_TEST(second.text("frames_sha256") == cold.text("frames_sha256"));
+}
+
+BOOST_AUTO_TEST_CASE(one_play_serves_the_next_translator_and_another_machine) {
+    const std::string frames = play_older_release().text("frames_sha256");
+    preheat({"cache", "export", folder / "a.list"});
+    const auto expect_nothing_live = [&] {
+        const Result played = play({"--set", "translate.verify_percent=100"});
+        BOOST_TEST(played.counts({"translated_live", "compiled_live", "verify_differences"}) ==
+                   "translated_live 0, compiled_live 0, verify_differences 0");
+        BOOST_TEST((played.number("verified") > 48 && events("compile") == 0));
+        BOOST_TEST(played.text("frames_sha256") == frames);
+    };
+
+    BOOST_TEST(preheat({"precompile"}).number("translated") > 40);
+    expect_nothing_live();
+
+    remove_all(cache);
+    preheat({"cache", "import", folder / "a.list"});
+    precompile();
+    expect_nothing_live();
 }
 
 BOOST_AUTO_TEST_CASE(each_kind_of_answer_shows_in_the_picture) {

@@ -1,4 +1,7 @@
 // An emulator whose translator is updated between plays, through the embedding API.
+#include "host/core/base/packing.hpp"
+#include "host/precompile/usage/inputs.hpp"
+#include "host/precompile/usage/list_format.hpp"
 #include "tests/system/embedded.hpp"
 
 #include <console/agreement.hpp>
@@ -287,6 +290,59 @@ BOOST_AUTO_TEST_CASE(the_command_builds_the_last_pipelines_of_a_translator_that_
     BOOST_TEST(preheat({"precompile"}).number("built") >= 5);
     update(1);
     BOOST_TEST(play() == smooth);
+}
+
+BOOST_AUTO_TEST_CASE(a_list_serves_another_machine_whose_translator_is_newer) {
+    play();
+    quit();
+    const std::filesystem::path first = folder / "first.list";
+    BOOST_TEST(preheat({"cache", "export", first}).number("pipelines") == 5);
+    BOOST_TEST(preheat({"cache", "import", first}).number("added") == 0);
+
+    // A machine passes on what it has not yet translated.
+    remove_all(cache);
+    preheat({"cache", "import", first});
+    const std::filesystem::path second = folder / "second.list";
+    BOOST_TEST(preheat({"cache", "export", second}).number("pipelines") == 5);
+
+    remove_all(cache);
+    preheat({"cache", "import", second});
+    Image image{pack()};
+    update(2);
+    image.add_to(handle, "1.0");
+    start();
+    BOOST_TEST(play() == smooth);
+    BOOST_TEST(stored_pipelines() == 5);
+    BOOST_TEST(preheat({"cache", "import", first}).number("added") == 0);
+    BOOST_TEST(preheat({"cache", "export", second}).number("pipelines") == 5);
+}
+
+BOOST_AUTO_TEST_CASE(a_list_holds_no_part_of_the_game) {
+    const std::string table(33, 't');
+    draws = {{.fragment = 1, .table = "short enough"},
+             {.fragment = 2, .guest_memory = "guest code"},
+             {.fragment = 3, .table = table}};
+    play();
+    quit();
+    BOOST_TEST(preheat({"cache", "export", folder / "a.list"}).number("pipelines") == 3);
+    const precompile::List list = precompile::read_list(folder / "a.list");
+    BOOST_TEST(list.count(precompile::EntryKind::pipeline_inputs) == 1U);
+    std::string all;
+    for (const precompile::ListEntry& entry : list.entries) {
+        all += entry.bytes;
+    }
+    BOOST_TEST(contains(all, "short enough"));
+    for (const std::string& part :
+         {std::string{"guest code"}, table, fragment_program(1), std::string{"guest_memory"}}) {
+        BOOST_TEST(!contains(all, part));
+    }
+
+    // The reader refuses what the writer leaves out.
+    const precompile::StageInputs with_path{.translate = precompile::TranslateInputs{{"wrapped"}, "/etc/hostname"}};
+    const Bytes bytes = ::preheat::pack(with_path);
+    write_file(folder / "b.list",
+               precompile::encode_list({{{precompile::EntryKind::stage_inputs, hash_bytes(bytes), bytes}}}));
+    BOOST_TEST(contains(preheat({"cache", "import", folder / "b.list"}, 1).err, "it has a path"));
 }
 
 BOOST_AUTO_TEST_CASE(a_new_question_costs_one_play_and_leaves_nothing_behind) {

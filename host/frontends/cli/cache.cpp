@@ -203,7 +203,7 @@ ExitStatus export_list(const Options& options, const runtime::Setup& setup) {
     const ByteView bytes = is_archive ? archive.bytes : list_bytes;
     platform::write_file_atomically(options.output, bytes);
 
-    const uint64_t pipelines = is_archive ? archive.pipelines : list.count(EntryKind::pipeline);
+    const uint64_t pipelines = is_archive ? archive.pipelines : list.pipelines();
     const uint64_t programs = is_archive ? 0 : list.count(EntryKind::program);
     for (const auto& [reason, count] : archive.left_out) {
         print_stderr(format("Left out {} pipelines: {}.", count, reason));
@@ -217,7 +217,7 @@ ExitStatus export_list(const Options& options, const runtime::Setup& setup) {
                                   {"programs", programs},
                                   {"modules", is_archive ? archive.modules : list.count(EntryKind::module)},
                                   {"configurations", is_archive ? 0 : list.count(EntryKind::configuration)},
-                                  {"left_out", list.count(EntryKind::pipeline) - pipelines},
+                                  {"left_out", list.pipelines() - pipelines},
                                   {"bytes", bytes.size()}});
     } else {
         print(format("Wrote {} pipelines and {} programs to {}.", pipelines, programs, file));

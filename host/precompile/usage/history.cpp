@@ -130,7 +130,9 @@ void History::erase_pipelines(std::span<const Hash> pipelines) {
     std::vector<store::Key> keys;
     for (const Hash& pipeline : pipelines) {
         m_uses.erase(pipeline);
-        keys.insert(keys.end(), {{store::tables::pipelines, pipeline}, {store::tables::history, pipeline}});
+        keys.insert(keys.end(), {{store::tables::pipelines, pipeline},
+                                 {store::tables::history, pipeline},
+                                 {store::tables::list_counts, pipeline}});
     }
     m_store.backend()->erase(keys);
 }

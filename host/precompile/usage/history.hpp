@@ -65,7 +65,7 @@ public:
     bool merge(const Hash& subject, const HistoryEntry& more);
     // Adds what is known of one subject to the entry of another.
     void copy(const Hash& from, const Hash& to);
-    // Erases the entries of these pipelines, together with their descriptions.
+    // Erases the entries of these pipelines, together with their descriptions and list counts.
     void erase_pipelines(std::span<const Hash> pipelines);
 
 private:

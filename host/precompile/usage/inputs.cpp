@@ -28,6 +28,9 @@ std::optional<Hash> note_pipeline_name(store::Store& store, History& history, By
         return std::nullopt;
     }
     if (replaced) {
+        if (auto count = store.get({tables::list_counts, *replaced})) {
+            store.put_if_absent({tables::list_counts, name}, std::move(*count));
+        }
         history.copy(*replaced, name);
     }
     std::erase(inputs.names, name);

@@ -9,6 +9,9 @@ namespace preheat::precompile {
 // A longer answer is stored in the table `programs`, and never goes into a list.
 inline constexpr size_t max_short_answer_bytes = 32;
 
+// A game finishes each of a pipeline's five stages once. The limit is for inputs from a list, which may say anything.
+inline constexpr int max_finish_depth = 12;
+
 struct StoredAnswer {
     uint64_t question = 0; // See question_key().
     preheat_reply reply = PREHEAT_REPLY_DEFAULT;
@@ -49,8 +52,8 @@ struct PipelineInputs {
     std::vector<Hash> names;
 };
 
-// Stores that the draft now gives the pipeline `name`, which takes over the history of the one that it replaces.
-// Returns that one's name.
+// Stores that the draft now gives the pipeline `name`, which takes over the history and the list count of the one that
+// it replaces. Returns that one's name.
 std::optional<Hash> note_pipeline_name(store::Store& store, History& history, ByteView draft, const Hash& name);
 // Erases the pipelines, and their history, that no draft gives any more. Returns how many.
 uint64_t drop_replaced_pipelines(store::Store& store, History& history);

@@ -32,10 +32,12 @@ inline constexpr size_t max_list_references = 8'000'000;
 
 // These numbers are stored. list_kinds.cpp has a row for each.
 enum class EntryKind : uint32_t {
-    pipeline = 0,      // Its description.
-    program = 1,       // No bytes. The hash is ProgramId::hash().
-    configuration = 2, // A packed vulkan::DeviceConfiguration, as for_list() leaves it.
-    module = 3,        // SPIR-V, as spirv_codec::encode_alone() stores it. The hash is that of the SPIR-V.
+    pipeline = 0,        // Its description.
+    program = 1,         // No bytes. The hash is ProgramId::hash().
+    configuration = 2,   // A packed vulkan::DeviceConfiguration, as for_list() leaves it.
+    module = 3,          // SPIR-V, as spirv_codec::encode_alone() stores it. The hash is that of the SPIR-V.
+    stage_inputs = 4,    // A packed StageInputs of inputs.hpp, with no path and only short answers.
+    pipeline_inputs = 5, // The draft of a PipelineInputs. A list has it in place of that pipeline's description.
 };
 
 // When a list was exported, and from which version of the game.
@@ -76,6 +78,7 @@ struct List {
     bool operator==(const List&) const = default;
 
     [[nodiscard]] uint64_t count(EntryKind kind) const;
+    [[nodiscard]] uint64_t pipelines() const { return count(EntryKind::pipeline) + count(EntryKind::pipeline_inputs); }
     [[nodiscard]] bool has_code() const { return count(EntryKind::module) != 0; }
     [[nodiscard]] ListOrigin newest() const;
 };

@@ -19,12 +19,6 @@ using vulkan::DeviceConfiguration;
 constexpr size_t max_configuration_bytes = 64 << 10;
 constexpr size_t max_module_bytes = 64 << 20;
 
-void require_hash(const ListEntry& entry, ByteView content) {
-    if (hash_bytes(content) != entry.hash) {
-        fail("it is not what its hash says");
-    }
-}
-
 // Pipelines
 
 void check_pipeline(const ListEntry& entry) {
@@ -33,29 +27,13 @@ void check_pipeline(const ListEntry& entry) {
 }
 
 void export_pipelines(ListExport& to) {
-    const Origins origins{to.store};
-    uint32_t rank = 0;
-    for (const auto& [subject, uses] : to.history) {
-        const uint32_t place = rank++;
-        auto description = uses.is_pipeline ? to.store.get({tables::pipelines, subject}) : std::nullopt;
-        if (!description) {
-            continue;
+    for (uint32_t place = 0; place != to.history.size(); ++place) {
+        const auto& [subject, uses] = to.history[place];
+        const bool is_wanted = uses.is_pipeline && !to.named_by_inputs.contains(subject);
+        if (auto description = is_wanted ? to.store.get({tables::pipelines, subject}) : std::nullopt) {
+            to.list.entries.push_back(
+                {EntryKind::pipeline, subject, std::move(*description), to.usage_of_pipeline(place)});
         }
-        std::set<Hash> creators;
-        for (const auto& [origin, configuration] : to.creators) {
-            if (origin != Hash{} && origins.was_created_by(origin, subject)) {
-                creators.insert(configuration);
-            }
-        }
-        if (const auto chosen = to.creators.find(Hash{});
-            chosen != to.creators.end() && (creators.empty() || (uses.seen_in_play && !origins.has_origin(subject)))) {
-            creators.insert(chosen->second);
-        }
-        EntryUsage usage = to.usage_of(subject, uses.seen_in_play);
-        usage.first_use = place;
-        usage.areas = uses.areas;
-        usage.configurations.assign(creators.begin(), creators.end());
-        to.list.entries.push_back({EntryKind::pipeline, subject, std::move(*description), std::move(usage)});
     }
 }
 
@@ -174,14 +152,22 @@ void import_module(const ListEntry& entry, ListImport& to) {
 }
 
 constexpr EntryKindRules kinds[] = {
+    {EntryKind::pipeline_inputs, "pipeline", true, check_pipeline, export_pipeline_inputs, import_pipeline_inputs},
     {EntryKind::pipeline, "pipeline", true, check_pipeline, export_pipelines, import_pipeline},
     {EntryKind::program, "program", true, check_program, export_programs, import_program},
+    {EntryKind::stage_inputs, "stage", false, check_stage_inputs, export_stage_inputs, import_stage_inputs},
     {EntryKind::configuration, "device configuration", false, check_configuration, export_configurations,
      import_configuration},
     {EntryKind::module, "module", false, check_module, export_modules, import_module},
 };
 
 } // namespace
+
+void require_hash(const ListEntry& entry, ByteView content) {
+    if (hash_bytes(content) != entry.hash) {
+        fail("it is not what its hash says");
+    }
+}
 
 std::span<const EntryKindRules> entry_kinds() {
     return kinds;

@@ -1,6 +1,8 @@
 // The one table of what differs between the kinds of a list's entries.
 #pragma once
+#include "host/precompile/usage/listed_inputs.hpp"
 #include "host/precompile/usage/lists.hpp"
+#include "host/precompile/usage/selection.hpp"
 
 namespace preheat::precompile {
 
@@ -11,6 +13,9 @@ struct ListExport {
     Code code;
     ListOrigin today;
     std::vector<std::pair<Hash, HistoryEntry>> history; // In the order of first use.
+    Origins origins;
+    ListedInputs inputs;
+    std::unordered_set<Hash> named_by_inputs; // The pipelines that `list` has as their drafts.
     bool was_played = false;
     std::vector<ListEntry> configurations;
     std::multimap<Hash, Hash> creators; // Those configurations, under the names that the table `origins` has for them.
@@ -18,6 +23,8 @@ struct ListExport {
 
     // Returns the count and the origin of an entry, from play here or from the lists that have brought it.
     [[nodiscard]] EntryUsage usage_of(const Hash& hash, bool was_seen_in_play) const;
+    // Returns all the usage of the pipeline at this place in `history`.
+    [[nodiscard]] EntryUsage usage_of_pipeline(uint32_t place) const;
 };
 
 // One call of import_list().
@@ -28,12 +35,20 @@ struct ListImport {
     ListCounts counts;
     bool has_new_code = false;
     std::map<Hash, std::optional<Hash>> applications; // Of the configurations that have been looked up.
+    bool has_new_inputs = false;
+    std::unordered_map<Hash, uint32_t> answer_sets; // How many the list has given for each program.
+    std::optional<ListedInputs> inputs;             // Use own_inputs().
 
+    // Returns the inputs that the cache had before this import.
+    const ListedInputs& own_inputs() { return inputs ? *inputs : inputs.emplace(listed_inputs(store)); }
     // Stores the entry's count and origin, for usage_of(). Call it before the entry itself is stored.
     void keep_count(const ListEntry& entry, bool is_known) const;
     // Adds a program or a pipeline to the history.
     void add_to_history(const ListEntry& entry, bool is_pipeline);
 };
+
+// Throws an Error unless the entry's hash is that of `content`.
+void require_hash(const ListEntry& entry, ByteView content);
 
 struct EntryKindRules {
     EntryKind kind;

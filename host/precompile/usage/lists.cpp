@@ -66,6 +66,25 @@ EntryUsage ListExport::usage_of(const Hash& hash, bool was_seen_in_play) const {
     return {.lists = was_played ? 0 : count.lists, .newest = count.newest};
 }
 
+EntryUsage ListExport::usage_of_pipeline(uint32_t place) const {
+    const auto& [subject, uses] = history[place];
+    std::set<Hash> created_by;
+    for (const auto& [origin, configuration] : creators) {
+        if (origin != Hash{} && origins.was_created_by(origin, subject)) {
+            created_by.insert(configuration);
+        }
+    }
+    if (const auto chosen = creators.find(Hash{});
+        chosen != creators.end() && (created_by.empty() || (uses.seen_in_play && !origins.has_origin(subject)))) {
+        created_by.insert(chosen->second);
+    }
+    EntryUsage usage = usage_of(subject, uses.seen_in_play);
+    usage.first_use = place;
+    usage.areas = uses.areas;
+    usage.configurations.assign(created_by.begin(), created_by.end());
+    return usage;
+}
+
 void ListImport::keep_count(const ListEntry& entry, bool is_known) const {
     const std::optional<ListedCount> before = listed_count(store, entry.hash);
     ListedCount count = before.value_or(ListedCount{.is_strangers = !is_known});
@@ -93,9 +112,15 @@ void ListImport::add_to_history(const ListEntry& entry, bool is_pipeline) {
 
 List export_list(History& history, store::Store& store, const OwnPlays& plays, Code code) {
     store.flush(); // Only what is written is listed.
-    ListExport to{store, plays, code, {this_month(), plays.game_version}, history.all()};
+    ListExport to{
+        store, plays, code, {this_month(), plays.game_version}, history.all(), Origins{store}, listed_inputs(store)};
+    // Code belongs to descriptions, which name the modules.
+    if (code == Code::included) {
+        to.inputs.pipelines.clear();
+    }
     std::erase_if(to.history, [&](const auto& one) {
-        return one.second.is_pipeline && !store.holds({tables::pipelines, one.first});
+        return one.second.is_pipeline && !store.holds({tables::pipelines, one.first}) &&
+               !store.holds({tables::pipeline_inputs, one.first});
     });
     to.was_played = std::ranges::any_of(to.history, [](const auto& one) { return one.second.seen_in_play; });
     choose_configurations(to);
@@ -113,6 +138,9 @@ ListCounts import_list(const List& list, ListAuthor author, History& history, st
                 rules.import_one(entry, to);
             }
         }
+    }
+    if (to.has_new_inputs) {
+        note_import_of_inputs(store);
     }
     store.flush();
     // A checkpoint does not notice that a pipeline has got its code.

@@ -160,13 +160,14 @@ private:
         CatalogEntry& entry = m_game.entries.at(engine);
         entry.whole = m_folder.write(precompile::encode_list(whole));
         PublishedEntry published{.engine = engine,
-                                 .pipelines = whole.count(EntryKind::pipeline),
+                                 .pipelines = whole.pipelines(),
                                  .programs = whole.count(EntryKind::program),
                                  .aged_out = aged_out,
                                  .has_code = whole.has_code(),
                                  .bytes = entry.whole.size};
         published.added = static_cast<uint64_t>(std::ranges::count_if(whole.entries, [&](const ListEntry& one) {
-            return (one.kind == EntryKind::pipeline || one.kind == EntryKind::program) &&
+            return (one.kind == EntryKind::pipeline || one.kind == EntryKind::pipeline_inputs ||
+                    one.kind == EntryKind::program) &&
                    !merging.published.contains(one.hash);
         }));
 
