@@ -38,6 +38,7 @@ struct CarriedState {
     std::vector<Trial> trials;
     std::vector<Finds> finds; // For each of the sample files.
     int64_t made_at_s = 0;    // When the last of them was made.
+    Bytes identity;
 };
 
 int64_t second_now() {
@@ -51,6 +52,13 @@ public:
           m_table(m_translator->table<preheat_translator>()), m_files(sample_files(subject)) {}
 
     std::optional<Bytes> first_pass() {
+        const bool has_identity = m_probe.rule("identity", [&] {
+            m_carried.identity = identity_of(*m_translator);
+            expect_same_identity(*m_subject.create(), "in another instance");
+        });
+        if (!has_identity) {
+            return std::nullopt;
+        }
         if (m_table.find != nullptr && !m_probe.rule("find", [&] { check_finding(); })) {
             return std::nullopt;
         }
@@ -78,11 +86,28 @@ public:
     void second_pass(CarriedState carried_state) {
         m_carried = std::move(carried_state);
         m_probe.rule("surroundings", [&] {
+            expect_same_identity(*m_translator, "in another process");
             repeat_all(*m_translator, "in another process, with other variables and another working folder, later");
         });
     }
 
 private:
+    [[nodiscard]] Bytes identity_of(const plugins::Instance& translator) const {
+        const auto* extension = translator.extension<preheat_translator_identity>(PREHEAT_TRANSLATOR_IDENTITY);
+        Sink identity;
+        if (extension != nullptr && extension->identify != nullptr) {
+            m_probe.require("identify", [&](const preheat_sink* error) {
+                return extension->identify(translator.self(), &identity.abi, error);
+            });
+        }
+        return identity.bytes;
+    }
+
+    void expect_same_identity(const plugins::Instance& translator, const char* where) const {
+        expect(identity_of(translator) == m_carried.identity, "identify",
+               "gave another identity {}, so no stored translation would ever be used.", where);
+    }
+
     void check_finding() {
         for (const SampleFile& file : m_files) {
             const Finds& finds = m_carried.finds.emplace_back(find_in(*m_translator, file));

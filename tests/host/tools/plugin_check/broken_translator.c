@@ -108,9 +108,21 @@ static preheat_status finish(const void* self, const preheat_finish_inputs* inpu
     return PREHEAT_OK;
 }
 
+static preheat_status identify(const void* self, const preheat_sink* identity, const preheat_sink* error) {
+    if (has(self, "identity_address")) {
+        identity->write(identity->context, (preheat_bytes){(const void*)&self, sizeof self});
+    }
+    return has(self, "tool_missing") ? say(error, PREHEAT_UNAVAILABLE, "the tool is missing") : PREHEAT_OK;
+}
+
+static const void* extension(const char* name) {
+    static const preheat_translator_identity identity = {sizeof identity, identify};
+    return strcmp(name, PREHEAT_TRANSLATOR_IDENTITY) == 0 ? &identity : NULL;
+}
+
 static const preheat_translator table = {sizeof table, "toy", NULL, find, translate, finish};
-static const preheat_plugin plugin = {sizeof plugin, PREHEAT_KIND_TRANSLATOR, "broken", "1", settings, 2,
-                                      &table,        create_broken,           destroy,  NULL};
+static const preheat_plugin plugin = {sizeof plugin, PREHEAT_KIND_TRANSLATOR, "broken", "1",      settings, 2,
+                                      &table,        create_broken,           destroy,  extension};
 static const preheat_plugin* const plugins[] = {&plugin};
 static const preheat_library library = {sizeof library, PREHEAT_ABI_MAJOR, PREHEAT_ABI_MINOR, 1, plugins};
 

@@ -197,6 +197,8 @@ BOOST_AUTO_TEST_CASE(each_fault_of_a_translator_is_found) {
                    {"open_variant", "equal_answers translate", "another result"},
                    {"asks_once", "equal_answers translate", "other questions"},
                    {"race", "threads translate"},
+                   {"identity_address", "identity identify", "in another instance"},
+                   {"tool_missing", "identity identify", "the tool is missing"},
                    {"variable", "surroundings translate"},
                    {"file", "surroundings translate"},
                    {"home", "surroundings translate"},
