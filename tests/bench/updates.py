@@ -9,7 +9,12 @@ from measure import Finished, Words, compare, expect, run
 
 def measure_update(build: Path, folder: Path, programs: int, rounds: int) -> None:
     folder = Path(tempfile.mkdtemp(dir=folder))
-    emulator, pack, played, copy = build / "tests/bin/bench_emulator", folder / "pack", folder / "played", folder / "copy"
+    emulator, pack, played, copy = (
+        build / "tests/bin/bench_emulator",
+        folder / "pack",
+        folder / "played",
+        folder / "copy",
+    )
 
     def environment(cache_dir: Path, version: int) -> Words:
         plugins = f"PREHEAT_PLUGINS_FOLDERS={build.resolve() / 'tests/lib/emulator'}"
@@ -31,7 +36,9 @@ def measure_update(build: Path, folder: Path, programs: int, rounds: int) -> Non
         shutil.copytree(played, copy)
         again.append(precompile())
         expect(again[-1].result["pipelines"] == programs, "the old pipelines are still there")
-    expect(run(*environment(copy, 2), emulator, "play", programs).result["translated_live"] == 0, "play had to translate")
+    expect(
+        run(*environment(copy, 2), emulator, "play", programs).result["translated_live"] == 0, "play had to translate"
+    )
 
     measure = f"programs a second after an update / in a first precompile, at {programs}"
     compare(measure, [done.seconds for done in first], [done.seconds for done in again], "at least 0.9", "s")
