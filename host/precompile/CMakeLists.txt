@@ -6,8 +6,8 @@ preheat_host_folder(
             executors/worker_connection.cpp executors/worker_pool.cpp
             predict/derived_guesses.cpp predict/predictions.cpp predict/stage_pairs.cpp
             usage/history.cpp usage/inputs.cpp usage/inputs_writer.cpp usage/list_format.cpp usage/list_kinds.cpp
-            usage/list_merger.cpp usage/listed_configurations.cpp usage/listed_inputs.cpp usage/lists.cpp
-            usage/missed_data.cpp usage/payoff.cpp usage/recordings.cpp usage/selection.cpp
+            usage/list_merger.cpp usage/listed_configurations.cpp usage/listed_data.cpp usage/listed_inputs.cpp
+            usage/lists.cpp usage/missed_data.cpp usage/payoff.cpp usage/recordings.cpp usage/selection.cpp
     USES scan threads translate vulkan
 )
 preheat_find_static(zstd libzstd)

@@ -4,6 +4,7 @@
 #include "host/core/platform/files.hpp"
 #include "host/core/threads/task_group.hpp"
 #include "host/precompile/listing_cache.hpp"
+#include "host/precompile/usage/listed_data.hpp"
 #include "host/precompile/usage/missed_data.hpp"
 #include "host/shaders/scan/game_files.hpp"
 #include "host/shaders/scan/walk.hpp"
@@ -100,6 +101,7 @@ void WorkList::open_device() {
         device = m_context.executor.open_device();
         pipeline_jobs.emplace(m_context, *device, m_retry_failed);
         m_context.usage.note_version(m_context.selection.maker(device->model), device->key);
+        note_if_listed(m_context.store, m_context.selection.configuration, *device);
         if (m_context.played && m_context.selection.has_files) {
             payoff = measure_payoff(m_context.store, *m_context.played, device->key);
         }

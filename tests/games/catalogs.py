@@ -57,6 +57,7 @@ class CatalogPlay:
     played_on: str
     is_other_gpu: bool
     driver_compiles: int  # In the program's process, on any thread.
+    worker_compiles: int  # By `run`, before and behind that play. They include its predictions.
     pipelines: int
     comparable: int  # Those pipelines whose modules the recorded play had too.
     comparable_compiled: int
@@ -194,6 +195,7 @@ def measure(program: str, player: Player, publishers_folder: Path | None) -> Cat
         played_on=step.game[0].device,
         is_other_gpu=publishers_folder is not None,
         driver_compiles=sum(is_compile(each) for process in step.game for each in process.driver_creations),
+        worker_compiles=sum(is_compile(each) for process in step.workers for each in process.driver_creations),
         pipelines=len(pipelines),
         comparable=len(comparable),
         comparable_compiled=len(comparable & compiled_pipelines(step)),
@@ -212,6 +214,7 @@ def row(result: CatalogPlay) -> dict[str, str]:
         "program": result.program,
         "pipelines": str(result.pipelines),
         f"compiles in play{none}": str(result.driver_compiles),
+        "by workers": str(result.worker_compiles),
         f"compiled, of those with recorded modules{few}": f"{result.comparable_compiled} of {result.comparable}",
         "wait without, with, ms": f"{number(sum(without.values()))}, {number(sum(with_preheat.values()))}",
         f"without ÷ with{wait}": number(result.wait_ratio),

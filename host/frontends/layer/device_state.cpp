@@ -129,6 +129,9 @@ PipelineRequest DeviceState::look_up(vulkan::Described described, bool takes_pip
         if (vulkan::SharedHandle pipeline = std::move(preloaded)) {
             // Wine must not end this thread while it holds a lock that the preloader needs.
             platform::without_signals([&] { request.ready = m_precreated->adopt(std::move(pipeline)); });
+        } else if (!request.data && m_driver.can_be_asked_for_hits()) {
+            request.data = m_cache.listed_data(unit);
+            request.has_listed_data = request.data.has_value();
         }
     }
     return request;
@@ -150,6 +153,9 @@ void DeviceState::created(VkPipeline pipeline, PipelineRequest request) {
     }
     m_session.created("pipeline " + hash_bytes(recording->unit.description).hex(), cause, request.time);
     const bool was_prepared = request.is_cached() && !request.taken && !request.new_data && !request.data_missed;
+    if (was_prepared && request.has_listed_data) {
+        request.new_data = std::move(request.data);
+    }
     m_writer.add({std::move(*recording), std::move(request.new_data), was_prepared, request.data_missed});
 }
 

@@ -19,6 +19,7 @@ struct PipelineRequest {
     std::optional<PipelineHandles::Taken> taken; // Set if the layer builds it in the game's place.
     bool was_compiled = false;                   // The driver has compiled it in the game's call.
     bool data_missed = false;                    // Ours did not hit, and nothing was compiled to take its place.
+    bool has_listed_data = false;                // `data` was compiled for a list's configuration.
     frame::Clock::duration time{};
 
     [[nodiscard]] bool is_cached() const { return data || ready != VK_NULL_HANDLE; }

@@ -18,19 +18,20 @@ namespace {
 // Another process may hold the cache for long, as it does to compact it.
 constexpr std::chrono::seconds longest_wait_for_opening{1};
 
-runtime::Preloader::Options preloading_options(PrecreatedObjects* precreated) {
+runtime::Preloader::Options preloading_options(PrecreatedObjects* precreated, const precompile::ListedData& listed) {
     return {.loads_recordings = true,
             .creates_pipelines = precreated != nullptr,
-            .create_modules = std::bind_front(&PrecreatedObjects::create_modules, precreated)};
+            .create_modules = std::bind_front(&PrecreatedObjects::create_modules, precreated),
+            .listed = &listed};
 }
 
 } // namespace
 
 struct GameCache::Open {
     explicit Open(const GameCache& cache)
-        : store(runtime::open_local_cache(cache.m_setup), cache.m_setup.log()),
+        : store(runtime::open_local_cache(cache.m_setup), cache.m_setup.log()), listed(store, cache.m_driver.profile()),
           preloader({store, history, stages, cache.m_driver, cache.m_preloaded, guard, cache.m_setup.log()},
-                    preloading_options(cache.m_precreated)) {
+                    preloading_options(cache.m_precreated, listed)) {
         preloader.begin(false);
     }
 
@@ -39,6 +40,7 @@ struct GameCache::Open {
     translate::Stages stages{store, 0};
     precompile::History history{store};
     precompile::CrashGuard guard{store};
+    const precompile::ListedData listed;
     runtime::Preloader preloader;
     std::optional<Hash> configuration; // Its name, once it is stored.
     std::optional<uint64_t> not_recorded_in_launch;
@@ -66,6 +68,15 @@ std::optional<Bytes> GameCache::driver_data(const store::Key& key) {
     });
     // Where the driver has kept nothing, the game's own cache may know better.
     return data && !vulkan::is_empty_cache_data(*data) ? std::move(data) : std::nullopt;
+}
+
+std::optional<Bytes> GameCache::listed_data(const vulkan::BuildUnit& unit) {
+    std::optional<Bytes> data;
+    if (const Open* cache = m_has_stopped_reading ? nullptr : m_readable.load();
+        cache != nullptr && cache->listed.exists()) {
+        platform::without_signals([&] { data = cache->listed.find(unit); });
+    }
+    return data;
 }
 
 precompile::CrashGuard* GameCache::crash_guard() {

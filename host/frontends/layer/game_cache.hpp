@@ -37,12 +37,13 @@ public:
 
     // It waits a while for a cache that exists to be opened. [any thread]
     [[nodiscard]] std::optional<Bytes> driver_data(const store::Key& key);
+    // Returns what was compiled for a list's configuration, if the cache is open. [any thread]
+    [[nodiscard]] std::optional<Bytes> listed_data(const vulkan::BuildUnit& unit);
     // Returns null unless the cache is open. [any thread]
     [[nodiscard]] precompile::CrashGuard* crash_guard();
     // Returns what plays have shown, or false unless the cache is open. [any thread]
     [[nodiscard]] bool game_schedules_compiles() const { return m_game_schedules_compiles; }
-    // From then on driver_data() and crash_guard() find nothing, for as the game exits, the cache plugin may be
-    // destroyed. It takes no lock.
+    // From then on nothing is found, for as the game exits, the cache plugin may be destroyed. It takes no lock.
     void stop_reading() { m_has_stopped_reading = true; }
     // It grows with each thing that is written. [any thread]
     [[nodiscard]] uint64_t progress() const { return m_progress; }

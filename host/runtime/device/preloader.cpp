@@ -3,7 +3,9 @@
 #include "host/core/base/packing.hpp"
 #include "host/precompile/predict/predictions.hpp"
 #include "host/precompile/stored_spirv.hpp"
+#include "host/vulkan/device/support.hpp"
 #include "host/vulkan/pipelines/recorded_split.hpp"
+#include "host/vulkan/pipelines/replay.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -149,26 +151,53 @@ bool Preloader::can_create(const vulkan::BuildUnit& unit, const Hash& key) const
            vulkan::dependencies_of(unit.description) == vulkan::ObjectDependencies::none;
 }
 
+bool Preloader::can_try_listed(const vulkan::BuildUnit& unit) const {
+    return m_options.listed != nullptr && m_options.listed->exists() && m_options.creates_pipelines &&
+           m_context.driver.can_be_asked_for_hits() &&
+           vulkan::dependencies_of(unit.description) == vulkan::ObjectDependencies::none;
+}
+
 bool Preloader::load(const vulkan::BuildUnit& unit, uint64_t priority, Likelihood likelihood) {
     using Item = PreloadedPipelines::Item;
+    using Compile = vulkan::ObjectFactory::Compile;
     const store::Key key = driver_data_key(m_device, unit);
     if (unit.modules.empty() || !m_context.preloaded.is_wanted(key.hash, priority)) {
         return true;
     }
     std::optional<Bytes> data = m_context.store.get(key);
+    const bool is_valid_here = data && likelihood != Likelihood::stand_in && can_create(unit, key.hash);
+    // A worker has compiled it, but with other extensions or features than the game has.
+    const bool is_listed = !is_valid_here && likelihood == Likelihood::used && can_try_listed(unit);
+    if (is_listed && !data) {
+        data = m_options.listed->find(unit);
+    }
     // A driver that saves no more than the header would compile all over again.
     if (!data || vulkan::is_empty_cache_data(*data)) {
         return true;
     }
-    if (likelihood == Likelihood::stand_in || !can_create(unit, key.hash)) {
+    if (!is_valid_here && !is_listed) {
         const uint64_t bytes = data->size();
         return m_context.preloaded.preload(key.hash, bytes, priority, [&] { return Item{{std::move(data)}, bytes}; });
     }
     const precompile::StoredSpirv code{m_context.stages, unit};
+    if (is_listed) {
+        vulkan::require_state_support(unit.description, m_device);
+        for (const vulkan::ModuleCode& module : code.modules()) {
+            require_support(vulkan::read_preamble(module.spirv), m_device);
+        }
+    }
     Item item{.bytes = vulkan::live_bytes(*data, code.modules())};
     const auto create = [&] {
-        vulkan::ObjectFactory::Built built = m_context.driver.build(unit.description, code.modules(), *data);
-        if (built.new_data) {
+        vulkan::ObjectFactory::Built built = m_context.driver.build(unit.description, code.modules(), *data,
+                                                                    is_listed ? Compile::never : Compile::after_a_miss);
+        if (!built.pipeline) {
+            item.bytes = 0;
+            return;
+        }
+        if (is_listed) {
+            keep_driver_data(m_context.store, m_device, unit, vulkan::Basis::recording,
+                             std::move(built.new_data ? *built.new_data : *data));
+        } else if (built.new_data) {
             m_context.store.put(key, std::move(*built.new_data));
         }
         item.cached.pipeline = std::move(built.pipeline);

@@ -2,6 +2,7 @@
 #include "host/core/threads/periodic_task.hpp"
 #include "host/precompile/executors/crash_guard.hpp"
 #include "host/precompile/usage/history.hpp"
+#include "host/precompile/usage/listed_data.hpp"
 #include "host/runtime/device/preloaded_pipelines.hpp"
 #include "host/shaders/translate/stages.hpp"
 #include "host/vulkan/pipelines/cache_data.hpp"
@@ -33,6 +34,8 @@ public:
         bool creates_pipelines = true;
         // Optional. It adds the shader modules of a pipeline that play has used to its item.
         std::function<void(std::span<const vulkan::ModuleCode>, PreloadedPipelines::Item&)> create_modules;
+        // Optional, and it outlives this object. A used pipeline is then also created from a list's data, if that hits.
+        const precompile::ListedData* listed = nullptr;
     };
 
     Preloader(const Context& context, Options options);
@@ -60,6 +63,7 @@ private:
     bool load_stored(const Hash& key);
     bool load(const vulkan::BuildUnit& unit, uint64_t priority, Likelihood likelihood);
     [[nodiscard]] bool can_create(const vulkan::BuildUnit& unit, const Hash& key) const;
+    [[nodiscard]] bool can_try_listed(const vulkan::BuildUnit& unit) const;
 
     const Context m_context;
     const Options m_options;

@@ -6,7 +6,6 @@
 #include "host/frontends/layer/process_exit.hpp"
 #include "host/vulkan/device/enable_features.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace preheat::layer {
@@ -67,14 +66,8 @@ private:
         if (m_adds && !supported.contains("VK_VERSION_1_3")) {
             editor.add_extension(VK_EXT_PIPELINE_CREATION_CACHE_CONTROL_EXTENSION_NAME);
         }
-        // A game that enables libraries itself creates a whole pipeline only where it wants one. Device-generated
-        // commands are laid out for one pipeline. In both cases, each pipeline is created as the game asked.
-        const auto generates_commands = [](const std::string& one) {
-            return one.ends_with("_device_generated_commands");
-        };
-        m_adds_libraries = wants_libraries && std::ranges::none_of(enabled, generates_commands) &&
-                           !enabled.contains(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME) &&
-                           m_gpu->can_split_any() && editor.add_feature("graphicsPipelineLibrary");
+        m_adds_libraries = wants_libraries && vulkan::leaves_libraries_to_layer(enabled) && m_gpu->can_split_any() &&
+                           editor.add_feature("graphicsPipelineLibrary");
         if (m_adds_libraries) {
             m_adds = true;
             editor.add_extension(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);

@@ -126,6 +126,26 @@ private:
     std::optional<VkResult> m_answer;
 };
 
+// As SingleCreation::without_compiling(), for a pipeline whose base may not have been created yet.
+template <class Info>
+VkPipeline find_compiled(const Creation<Info>& call, Info info, DeviceState& device_state, PipelineRequest& request) {
+    ChainCopy copies;
+    return change_flags(info, 0, VK_PIPELINE_CREATE_DERIVATIVE_BIT, copies)
+               ? SingleCreation{call, info, device_state, request}.without_compiling()
+               : VK_NULL_HANDLE;
+}
+
+// Data that misses would keep the pipeline from being compiled in parallel or linked, so the driver is asked first.
+template <class Info>
+void drop_listed_data_unless_it_hits(const Creation<Info>& call, const Info& info, DeviceState& device_state,
+                                     PipelineRequest& request) {
+    VkPipeline pipeline = find_compiled(call, info, device_state, request);
+    device_state.driver().functions().vkDestroyPipeline(call.device, pipeline, call.allocator);
+    if (pipeline == VK_NULL_HANDLE || request.data_missed || request.new_data) {
+        request = {std::move(request.described)};
+    }
+}
+
 // Feedback without its VALID bit says that there is none.
 template <class Info> void give_no_feedback(const Info& info) {
     if (const auto* asking = vulkan::find_chained<VkPipelineCreationFeedbackCreateInfo>(
@@ -154,13 +174,7 @@ void offer_to_layer(const Creation<Info>& call, DeviceState& device_state, Creat
         }
         const auto start = frame::Clock::now();
         const auto time_before = requests[i].time;
-        const auto from_cache = [&] {
-            Info alone = info;
-            ChainCopy copies;
-            return change_flags(alone, 0, VK_PIPELINE_CREATE_DERIVATIVE_BIT, copies)
-                       ? SingleCreation{call, alone, device_state, requests[i]}.without_compiling()
-                       : VK_NULL_HANDLE;
-        };
+        const auto from_cache = [&] { return find_compiled(call, info, device_state, requests[i]); };
         device_state.guarded([&] {
             const auto taken = device_state.pipeline_handles()->take(
                 std::get<vulkan::Recording>(requests[i].described),
@@ -359,6 +373,9 @@ template <class Info> VkResult create_with(DeviceState& device_state, const Crea
             const auto start = frame::Clock::now();
             requests.push_back(
                 device_state.look_up(device_state.recorder().describe(info), accepts_precreated(info, call.allocator)));
+            if (requests.back().has_listed_data) {
+                drop_listed_data_unless_it_hits(call, info, device_state, requests.back());
+            }
             requests.back().time = frame::Clock::now() - start;
         }
     });

@@ -44,6 +44,14 @@ struct OnRadv : Layered {
         play({"device", games_cache, both, "end"});
         BOOST_TEST_REQUIRE(ask({"precompile", "--strict"}).number("built") == 2);
     }
+    // Leaves a cache that has never seen the game, with both pipelines compiled for a list's configuration.
+    void precompile_both_from_list() const {
+        play({"device", both, "end"});
+        ask({"cache", "export", folder / "game.list", "--with-code"});
+        remove_all(cache);
+        ask({"cache", "import", folder / "game.list"});
+        BOOST_TEST_REQUIRE(ask({"precompile", "--strict"}).number("built") == 2);
+    }
     [[nodiscard]] bool both_hit() const { return play({"device", "ready", both, "end"}) == "0:yy "; }
     [[nodiscard]] double compiled_in_play() const { return ask({"status"}).number("last_play/pipelines_compiled"); }
 };
@@ -139,6 +147,29 @@ BOOST_AUTO_TEST_CASE(a_miss_is_not_hidden_by_another_process_that_took_all_for_d
     BOOST_TEST(
         run(under_run(game_with({"device", "ready", both, "end"}), {"--set", "shaders.compile=all"}), variables).out ==
         "0:yy ");
+}
+
+BOOST_AUTO_TEST_CASE(a_lists_data_serves_a_device_with_other_features_and_is_kept_for_it) {
+    precompile_both_from_list();
+    BOOST_TEST(play({"int64", "device", "ready", spirv("a"), "end"}) == "0:y ");
+    BOOST_TEST(ask({"precompile", "--strict"}).number("built") == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_pipeline_whose_listed_data_misses_is_compiled_like_a_new_one) {
+    precompile_both_from_list();
+    BOOST_TEST(play({"robust", "device", "hits", spirv("a"), "end"}) == "0:c ");
+    BOOST_TEST(compiled_in_play() == 1);
+    BOOST_TEST(play({"robust", "device", "ready", both, "end"}).ends_with(":yn "));
+    BOOST_TEST(ask({"precompile", "--strict"}).number("built") == 1);
+    BOOST_TEST(play({"robust", "device", "ready", both, "end"}) == "0:yy ");
+}
+
+BOOST_AUTO_TEST_CASE(a_lists_pipelines_are_created_ahead_on_a_device_with_other_features) {
+    precompile_both_from_list();
+    Variables preloading = layer_alone();
+    preloading.erase("PREHEAT_VULKAN_PRELOAD_MIB");
+    const Process idle{game_with({"int64", "device", "await=" + (folder / "never").string()}), preloading};
+    BOOST_TEST(eventually([&] { return StoredData{*this}.keys.size() == 4; }));
 }
 
 BOOST_AUTO_TEST_CASE(data_still_hits_when_gamescope_names_another_file_for_the_shading_rate) {

@@ -3,6 +3,7 @@
 //   device          creates an instance and a device; "end" destroys the latest
 //   plain_device    the same, with no feature enabled
 //   engine=NAME,N   later devices are those of this engine, in major version N
+//   int64, robust   later devices have shaderInt64; robustBufferAccess
 //   cache           from now on passes a VkPipelineCache of its own; "size" prints that one's size
 //   cache=FILE      the same, read from that file and saved to it by "end"
 //   A.spv,B.spv     creates these compute pipelines in one call, and prints the result and which of them came
@@ -49,6 +50,7 @@ std::string text_of(const std::string& file) {
 
 std::string engine_name;
 uint32_t engine_major = 0;
+VkPhysicalDeviceFeatures core_features{};
 
 Device create_device(bool has_identifiers, bool has_features) {
     Device device;
@@ -74,7 +76,8 @@ Device create_device(bool has_identifiers, bool has_features) {
                                   0,
                                   nullptr,
                                   has_identifiers ? 1U : 0U,
-                                  &extension};
+                                  &extension,
+                                  &core_features};
     vkCreateDevice(gpu, &info, nullptr, &device.handle);
     const VkPipelineLayoutCreateInfo layout{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
     vkCreatePipelineLayout(device.handle, &layout, nullptr, &device.layout);
@@ -189,6 +192,8 @@ void follow_script() {
         } else if (word.starts_with("engine=")) {
             engine_name = word.substr(7, word.find(',') - 7);
             engine_major = static_cast<uint32_t>(std::stoul(word.substr(word.find(',') + 1)));
+        } else if (word == "int64" || word == "robust") {
+            (word == "int64" ? core_features.shaderInt64 : core_features.robustBufferAccess) = VK_TRUE;
         } else if (word == "end") {
             destroy(devices.back());
             devices.pop_back();
