@@ -17,7 +17,8 @@ using vulkan::Basis;
 PipelineJobs::PipelineJobs(const Context& context, vulkan::DeviceProfile device, bool retry_failed)
     : m_executor(context.executor), m_store(context.store), m_usage(context.usage),
       m_stages(context.translations.stages()), m_device(std::move(device)),
-      m_configuration(context.selection.configuration), m_retry_failed(retry_failed) {}
+      m_configuration(context.selection.configuration), m_retry_failed(retry_failed), m_listed_data(m_store, m_device) {
+}
 
 void PipelineJobs::catch_verdict(std::string_view path, Outcome& outcome, const std::function<void()>& steps) {
     try {
@@ -99,6 +100,9 @@ void PipelineJobs::build(const vulkan::BuildUnit& unit, Basis basis, JobMode mod
         if (auto stored = m_store.get(driver_data_key(m_device, library.unit))) {
             saved.push_back({hash_bytes(library.unit.description), data.emplace_back(std::move(*stored))});
         }
+    }
+    if (auto listed = m_listed_data.find(unit)) {
+        saved.push_back({hash_bytes(unit.description), data.emplace_back(std::move(*listed))});
     }
 
     // Waiting for an equal unit that another job is building would idle a core.
@@ -249,6 +253,10 @@ std::optional<vulkan::BuildUnit> PipelineJobs::single_unit_of(const Hash& descri
         auto steps =
             stored && vulkan::is_recorded(*stored) ? vulkan::plan_replay(*stored) : std::vector<vulkan::ReplayStep>{};
         if (steps.size() != 1 || steps.front().is_library || steps.front().unit.description != *stored) {
+            return std::nullopt;
+        }
+        // A batch carries no data.
+        if (m_listed_data.find(steps.front().unit)) {
             return std::nullopt;
         }
         if (!was_created_on_this_device(description)) {

@@ -2,6 +2,7 @@
 #include "host/core/threads/single_flight.hpp"
 #include "host/precompile/context.hpp"
 #include "host/precompile/outcome.hpp"
+#include "host/precompile/usage/listed_data.hpp"
 #include "host/vulkan/pipelines/cache_data.hpp"
 #include "host/vulkan/pipelines/replay.hpp"
 
@@ -79,6 +80,7 @@ private:
     const vulkan::DeviceProfile m_device;
     const Hash m_configuration;
     const bool m_retry_failed;
+    const ListedData m_listed_data;
     std::atomic<uint64_t> m_built_count = 0;
     threads::SingleFlight m_building;
 

@@ -124,14 +124,15 @@ void add_results(WorkList& list, Summary& summary, WorstOutcomes& worst) {
 }
 
 // Returns true if the checkpoint then says that all is done.
-bool update_checkpoint(const WorkList& list, const Tally& tally, const Options& options, const Context& context) {
+bool update_checkpoint(Precompiler& precompiler, const Options& options, const Context& context) {
+    const WorkList& list = precompiler.work_list();
     if (!list.device || !list.is_whole_game()) {
         return false;
     }
     const Hash scheduler = options.before_play ? options.before_play->scheduler_identity() : Hash{};
     const Hash identity = list.identity();
     if (!options.look_only) {
-        write_checkpoint(context, identity, scheduler, extent_of(tally, options.before_play != nullptr));
+        write_checkpoint(context, identity, scheduler, precompiler.extent(options.before_play != nullptr));
     }
     return read_checkpoint(context, identity, scheduler) == Extent::all_done;
 }
@@ -177,7 +178,7 @@ Summary precompile_all(const Options& options, std::span<const Context> devices)
         if (list.device && list.is_whole_game() && !options.look_only && tally.ready != 0 && !context->played) {
             store_last_percent(context->store, list.device->key, precompiler.percent(0));
         }
-        summary.prepared = !summary.stopped && update_checkpoint(list, tally, options, *context) && summary.prepared;
+        summary.prepared = !summary.stopped && update_checkpoint(precompiler, options, *context) && summary.prepared;
     }
     count_pipelines(worst, devices.front().history, summary);
     return summary;

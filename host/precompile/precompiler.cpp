@@ -103,6 +103,7 @@ Tally Precompiler::count() {
     if (m_all_was_done) {
         return m_tally;
     }
+    m_without_code.clear();
     m_tally = {.given_up = m_work_list->gave_up_a_file ? 1U : 0U};
     for (ScannedProgram& scanned : m_work_list->programs) {
         if (!scanned.outcome.awaiting.empty()) {
@@ -116,6 +117,16 @@ Tally Precompiler::count() {
     }
     publish_tally();
     return m_tally;
+}
+
+Extent Precompiler::extent(bool is_done_before_play) const {
+    const std::lock_guard lock{m_mutex};
+    const Extent extent = extent_of(m_tally, is_done_before_play);
+    // The next play may create the modules of a listed pipeline, so it must not take that one for done.
+    const auto is_listed = [](const auto& one) { return one.first->origin == PipelineOrigin::unknown; };
+    return extent == Extent::all_done && m_context.played && std::ranges::any_of(m_without_code, is_listed)
+               ? Extent::all_tried
+               : extent;
 }
 
 void Precompiler::count(const ScannedProgram& scanned) {
@@ -338,10 +349,34 @@ void Precompiler::add_items(StoredPipeline& pipeline, Items& items) {
             add_done();
         }));
     } else if (pipeline.verdict == Verdict::needs_pipeline) {
-        for (const Hash& code : m_work_list->awaited_by(pipeline)) {
-            m_awaiting_code.emplace(code, &pipeline);
-        }
+        const std::vector<Hash> awaited = m_work_list->awaited_by(pipeline);
+        // The game may have created the modules since the check. Then catch_up() finds them.
+        const bool has_all = awaited.empty() && pipeline.inputs == nullptr && m_work_list->pipeline_jobs;
+        await_code(pipeline, has_all ? m_work_list->pipeline_jobs->modules_of(pipeline.description) : awaited);
     }
+}
+
+void Precompiler::await_code(StoredPipeline& pipeline, std::span<const Hash> code) {
+    for (const Hash& one : code) {
+        m_awaiting_code.emplace(one, &pipeline);
+    }
+}
+
+// The layer and the search of the game's folder store modules, and tell nobody.
+void Precompiler::queue_pipelines_with_new_code() {
+    std::unique_lock lock{m_mutex};
+    if (m_awaiting_code.empty()) {
+        return;
+    }
+    lock.unlock();
+    const std::vector<Hash> modules = m_context.store.keys(store::tables::modules);
+    lock.lock();
+    Items items;
+    for (const Hash& module : modules) {
+        add_pipelines_awaiting(module, items);
+    }
+    publish_tally();
+    enqueue(std::move(items));
 }
 
 void Precompiler::add_pipelines_awaiting(const Hash& code, Items& items) {
@@ -449,6 +484,10 @@ size_t Precompiler::build_queued(PipelineBatch& batch) {
             --m_tally.left;
             count(pipeline);
             publish_tally();
+            // The check stops at the first library that is left, and a later one may lack its code.
+            if (pipeline.verdict == Verdict::needs_pipeline && !m_runs_now) {
+                await_code(pipeline, m_work_list->awaited_by(pipeline));
+            }
         });
         Items one_by_one;
         for (StoredPipeline* undone : batch) {
@@ -483,12 +522,10 @@ void Precompiler::catch_up() {
             publish_tally();
             enqueue(std::move(items));
         }
-        std::unique_lock lock{m_mutex};
-        const Tally tally = m_tally;
-        lock.unlock();
+        queue_pipelines_with_new_code();
         const std::optional<Hash> scheduler = m_queue->before_play(m_stopped ? 0ms : 100ms).finished_for;
-        if (const Extent extent = extent_of(tally, scheduler.has_value()); extent != Extent::unknown && !m_has_failed) {
-            write_checkpoint(m_context, list.identity(), scheduler.value_or(Hash{}), extent);
+        if (const Extent done = extent(scheduler.has_value()); done != Extent::unknown && !m_has_failed) {
+            write_checkpoint(m_context, list.identity(), scheduler.value_or(Hash{}), done);
         }
         measure_payoff_again();
         queue_predictions();

@@ -29,10 +29,12 @@ public:
 
     // Counts the items by their verdicts. Call it after run_now(), or before queue_work().
     Tally count();
+    // Returns what a checkpoint may say of the items, as they were last counted.
+    [[nodiscard]] Extent extent(bool is_done_before_play) const;
     // `queue` is closed before this object ends.
     void queue_work(ScheduledQueue& queue);
-    // Queues the pipelines that were stored since queue_work() and what they predict, and writes the checkpoint.
-    // [one thread at a time]
+    // Queues the pipelines that were stored or have got their code since queue_work(), and what they predict, and
+    // writes the checkpoint. [one thread at a time]
     void catch_up();
 
     void stop();
@@ -69,10 +71,12 @@ private:
     void publish_tally();
     void add_items(ScannedProgram& scanned, Items& items);
     void add_items(StoredPipeline& pipeline, Items& items);
+    void await_code(StoredPipeline& pipeline, std::span<const Hash> code);
     void add_pipelines_awaiting(const Hash& code, Items& items);
     void count_ended_item(ScannedProgram& scanned);
 
     void enqueue(Items items);
+    void queue_pipelines_with_new_code();
     void queue_predictions();
     void queue_pair_guesses();
     void wait_for_queue();
@@ -115,7 +119,7 @@ private:
     uint32_t m_translations_queued = 0;
     // The pipelines that lack SPIR-V, each with whether it counts as Tally::needed_anyway.
     std::unordered_map<const StoredPipeline*, bool> m_without_code;
-    // The same pipelines under each module or program that they wait for, since a translation may yet bring it.
+    // The same pipelines under each module or program that they wait for, since a translation or play may bring it.
     std::unordered_multimap<Hash, StoredPipeline*> m_awaiting_code;
 };
 

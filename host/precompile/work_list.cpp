@@ -5,6 +5,7 @@
 #include "host/core/threads/task_group.hpp"
 #include "host/precompile/listing_cache.hpp"
 #include "host/precompile/usage/listed_data.hpp"
+#include "host/precompile/usage/lists.hpp"
 #include "host/precompile/usage/missed_data.hpp"
 #include "host/shaders/scan/game_files.hpp"
 #include "host/shaders/scan/walk.hpp"
@@ -32,6 +33,12 @@ std::unordered_set<Hash> identities_of(std::span<const scan::File> files) {
         }
     }
     return identities;
+}
+
+// The command's executor has worker processes. A local one runs inside a game.
+bool is_left_to_workers(const Context& context, const StoredPipeline& pipeline) {
+    return dynamic_cast<const LocalExecutor*>(&context.executor) != nullptr &&
+           is_strangers_pipeline(context.store, pipeline.description);
 }
 
 } // namespace
@@ -276,6 +283,14 @@ std::vector<std::string> WorkList::skipped_work() const {
         sentences.emplace_back("No module is compiled with a layout from reflection: the game has its own pipeline "
                                "layouts.");
     }
+    const auto waits_for_workers = [](const StoredPipeline& one) {
+        return one.verdict == Verdict::left && !one.has_work;
+    };
+    if (const auto count = std::ranges::count_if(pipelines, waits_for_workers); count != 0) {
+        sentences.push_back(format("Pipelines from other people's lists are not compiled inside the game. `preheat "
+                                   "precompile` compiles the {} that are left.",
+                                   count));
+    }
     return sentences;
 }
 
@@ -308,6 +323,12 @@ void WorkList::check_pipelines(size_t first, size_t end, bool sample_only) {
 }
 
 void WorkList::process(StoredPipeline& pipeline, JobMode mode) {
+    const bool only_checks = is_left_to_workers(m_context, pipeline);
+    mode = only_checks ? JobMode::check : mode;
+    const auto finish = [&](Outcome outcome) {
+        outcome.has_work = outcome.has_work && !only_checks;
+        note(pipeline, std::move(outcome));
+    };
     if (pipeline.inputs != nullptr) {
         Hash name = pipeline.description;
         Outcome outcome = m_played_pipelines.update(*pipeline.inputs, name, *pipeline_jobs, mode);
@@ -315,10 +336,10 @@ void WorkList::process(StoredPipeline& pipeline, JobMode mode) {
             pipeline.description = name;
         }
         if (outcome.verdict != Verdict::ready) {
-            return note(pipeline, std::move(outcome));
+            return finish(std::move(outcome));
         }
     }
-    note(pipeline, pipeline_jobs->build_pipeline(pipeline.description, mode));
+    finish(pipeline_jobs->build_pipeline(pipeline.description, mode));
 }
 
 std::vector<Hash> WorkList::awaited_by(const StoredPipeline& pipeline) const {

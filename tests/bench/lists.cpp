@@ -1,12 +1,11 @@
-// Players' lists of one game, and merging them.
+// Players' lists of one game, to be published.
 //
 //   bench_lists write FOLDER FIRST COUNT    writes the lists of these players
-//   bench_lists merge OUTPUT FOLDER...
 //
 // The game has 30,000 pipelines. Each player has 20,000 of them: the first 10,000, and others by chance, each list with
 // another device configuration.
+#include "host/core/base/error.hpp"
 #include "host/core/platform/file_changes.hpp"
-#include "host/precompile/usage/list_merger.hpp"
 #include "tests/host/precompile/sample_lists.hpp"
 
 #include <algorithm>
@@ -46,30 +45,14 @@ void write_lists(const std::filesystem::path& folder, uint32_t first, uint32_t c
     std::cout << "{}\n";
 }
 
-void merge(const std::filesystem::path& output, std::span<const std::string> folders) {
-    ListMerger merger;
-    for (const std::string& folder : folders) {
-        for (const std::filesystem::path& file : list_files_in(folder)) {
-            merger.add(merger.read(file));
-        }
-    }
-    const List list = std::move(merger).finish().list;
-    platform::write_file_atomically(output, encode_list(list));
-    std::cout << format(R"({{"pipelines": {}, "lists": {}}})", list.count(EntryKind::pipeline),
-                        list.entries.front().usage.lists)
-              << '\n';
-}
-
 } // namespace
 
 int main(int argc, char** argv) try {
     const std::vector<std::string> words{argv + 1, argv + argc};
     if (words.size() == 4 && words[0] == "write") {
         write_lists(words[1], static_cast<uint32_t>(std::stoul(words[2])), static_cast<uint32_t>(std::stoul(words[3])));
-    } else if (words.size() >= 3 && words[0] == "merge") {
-        merge(words[1], std::span{words}.subspan(2));
     } else {
-        fail("usage: bench_lists write FOLDER FIRST COUNT | merge OUTPUT FOLDER...");
+        fail("usage: bench_lists write FOLDER FIRST COUNT");
     }
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

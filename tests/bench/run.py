@@ -298,8 +298,10 @@ class Bench:
     def replay_cost(self) -> None:
         replay_cost.measure_replay_cost(self.build, self.game(self.materials), self.folder, self.rounds)
 
-    def merging(self) -> None:
-        lists.measure_merging(self.build, self.folder, self.rounds)
+    def list_size(self) -> None:
+        recorded = self.new_cache()
+        self.plain(recorded)
+        lists.measure_size(self.build, recorded, "preheat-demo")
 
     def catalog_update(self) -> None:
         catalog_costs.measure_updates(self.build, self.game(self.materials), self.materials, self.folder)
@@ -331,7 +333,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "throughput": Bench.throughput,
     "scale": Bench.scale,
     "replay-cost": Bench.replay_cost,
-    "merging": Bench.merging,
+    "list-size": Bench.list_size,
     "catalog-update": Bench.catalog_update,
     "publishing": Bench.publishing,
     "scanning": Bench.scanning,

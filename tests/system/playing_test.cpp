@@ -60,6 +60,22 @@ BOOST_AUTO_TEST_CASE(an_empty_cache_the_games_files_and_a_list_play_with_no_live
                "compiled_live 0, translated_live 0, draws_skipped 0");
 }
 
+BOOST_AUTO_TEST_CASE(the_pipelines_of_a_strangers_list_are_compiled_ahead_only_by_workers) {
+    write("8");
+    const Command own{"--own-layouts"};
+    play("most", own);
+    preheat({"cache", "export", folder / "garden.list", "--with-code"});
+    const auto start_anew = [&] {
+        remove_all(cache);
+        preheat({"cache", "import", folder / "garden.list"});
+    };
+    start_anew();
+    BOOST_TEST(play("all", own).number("compiled_live") == 13);
+    start_anew();
+    BOOST_TEST(precompile().number("percent") == 100);
+    BOOST_TEST(play("most", own).counts({"compiled_live", "translated_live"}) == "compiled_live 0, translated_live 0");
+}
+
 BOOST_AUTO_TEST_CASE(an_item_that_the_game_died_in_twice_is_no_longer_built_ahead_but_a_frame_still_builds_it) {
     write("2");
     const Command briefly{"--frames", "2"};

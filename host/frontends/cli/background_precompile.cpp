@@ -20,17 +20,23 @@ namespace {
 constexpr std::chrono::milliseconds tick{250};
 constexpr unsigned ticks_between_updates = 8;
 
+// A game has no cache until the layer has recorded its first pipeline, or a list has been imported.
+bool has_cache_or_lists(const runtime::Setup& setup) {
+    return runtime::cache_bytes(setup) != 0 || !setup.config().list(config::host_settings().lists).empty();
+}
+
 struct DeviceWork {
     DeviceWork(const NamedGame& named, runtime::Game& game, const plugins::Policies& policies, runtime::Target given,
                const std::atomic<const DeviceWork*>& active_device)
-        : target(std::move(given)), workers(workers_for(named.options, named.setup, target.configuration)),
+        : target(std::move(given)), workers(workers_for(named.options, named.setup, target)),
           precompiling(game, named.setup, policies, game.context(workers, target), [this, &active_device] {
               const DeviceWork* now = active_device;
               return now != nullptr && now != this;
           }) {}
 
     [[nodiscard]] bool serves(const runtime::Target& other) const {
-        return target.selection == other.selection && hash_of(target.configuration) == hash_of(other.configuration);
+        return target.selection == other.selection &&
+               hash_of(target.configuration, target.listed) == hash_of(other.configuration, other.listed);
     }
 
     // Call it as play begins, or when the device is made during play.
@@ -64,6 +70,7 @@ struct GameWork {
     std::optional<plugins::Policies> policies;
     std::list<DeviceWork> devices; // The most important first.
     size_t pipelines = 0;
+    size_t played_configurations = 0;
     bool is_given_up = false; // It is switched off, or something has failed.
 };
 
@@ -126,7 +133,7 @@ public:
     }
 
     void during_play() {
-        if (++m_ticks % ticks_between_updates == 0) {
+        if (++m_ticks % ticks_between_updates == 0 || has_seen_real_device()) {
             find_games();
             for_each_game([this](GameWork& game) {
                 open(game);
@@ -196,6 +203,18 @@ private:
         }
     }
 
+    // Until the game's own configuration is known, the workers compile for a list's, which may be the wrong one.
+    bool has_seen_real_device() {
+        bool has_seen = false;
+        for_each_game([&](GameWork& game) {
+            if (std::ranges::any_of(game.devices, [](const DeviceWork& one) { return !one.target.listed.empty(); })) {
+                const size_t played = game.open->store().keys(store::tables::configuration_uses).size();
+                has_seen = std::exchange(game.played_configurations, played) != played || has_seen;
+            }
+        });
+        return has_seen;
+    }
+
     void report_games() {
         m_games.sort([](const GameWork& one, const GameWork& other) { return one.pipelines > other.pipelines; });
         m_status.games.resize(m_games.size());
@@ -234,16 +253,17 @@ private:
         m_is_off = true;
     }
 
-    // A game has no cache until the layer has recorded its first pipeline.
     void open(GameWork& game) {
         NamedGame& named = game.named ? *game.named : game.named.emplace(m_options, game.name);
         game.is_given_up = !named.setup.enabled();
-        if (game.open || game.is_given_up || runtime::cache_bytes(named.setup) == 0) {
+        if (game.open || game.is_given_up || !has_cache_or_lists(named.setup)) {
             return;
         }
         named.start_log();
         game.open.emplace(named.setup, runtime::open_cache(named.setup));
         game.policies.emplace(named.setup.plugin_list(), named.setup.config(), named.options.flags, named.setup.log());
+        // A list may bring a device configuration. The precompiler reports the lists that cannot be imported.
+        std::ignore = game.open->import_shipped_lists();
         game.pipelines = game.open->store().keys(store::tables::pipelines).size();
         launcher::note_command(m_options.command, game.open->store());
         game.open->prune_in_background();
@@ -295,8 +315,7 @@ bool has_nothing_before_play(const config::Flags& flags, const runtime::Setup& s
     if (!catalog::added_catalog_names().empty()) {
         return false;
     }
-    return launcher::has_one_name(flags, setup) ? runtime::cache_bytes(setup) == 0
-                                                : launcher::known_games(setup).empty();
+    return launcher::has_one_name(flags, setup) ? !has_cache_or_lists(setup) : launcher::known_games(setup).empty();
 }
 
 void precompile_around_play(const Options& options, const std::future<void>& play_begun,

@@ -53,6 +53,11 @@ void require_at_most(uint64_t count, uint64_t limit, const char* what) {
     }
 }
 
+// A reference takes a byte in the file, and a copy of the name in memory.
+void require_area_bytes_within_limit(uint64_t bytes) {
+    require_at_most(bytes, max_list_bytes, "bytes of areas' names, if each reference counts");
+}
+
 // Modules that are alike may lie far apart, so the whole list is one frame with a long window.
 Bytes sealed(ByteView value, Compression compression) {
     const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
@@ -144,7 +149,9 @@ private:
 
     void read_references(EntryUsage& usage) {
         for (size_t left = reference_count(); left != 0; --left) {
-            usage.areas.emplace(element_of(m_areas, m_in.number()));
+            const ByteView name = element_of(m_areas, m_in.number());
+            require_area_bytes_within_limit(m_area_bytes += name.size());
+            usage.areas.emplace(name);
         }
         for (size_t left = reference_count(); left != 0; --left) {
             usage.configurations.push_back(element_of(m_hashes, m_in.number()));
@@ -155,6 +162,7 @@ private:
     std::vector<ByteView> m_areas;
     std::vector<Hash> m_hashes;
     uint64_t m_references = 0;
+    uint64_t m_area_bytes = 0;
 };
 
 } // namespace
@@ -202,6 +210,7 @@ Bytes encode_list(const List& list, Compression compression) try {
     Packer usages;
     uint32_t first_use = 0;
     uint64_t references = 0;
+    uint64_t area_bytes = 0;
     const auto add_indices = [&](const auto& values, auto& table) {
         usages.number(values.size());
         for (const auto& value : values) {
@@ -217,6 +226,9 @@ Bytes encode_list(const List& list, Compression compression) try {
                                hashes.index_of(usage.newest.game_version)});
         first_use = usage.first_use;
         add_indices(usage.areas, areas);
+        for (const std::string& area : usage.areas) {
+            require_area_bytes_within_limit(area_bytes += area.size());
+        }
         add_indices(usage.configurations, hashes);
     }
     require_at_most(list.entries.size(), max_list_entries, "entries");

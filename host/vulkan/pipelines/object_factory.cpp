@@ -187,6 +187,14 @@ ObjectFactory::Built ObjectFactory::build(ByteView description, std::span<const 
 }
 
 Bytes ObjectFactory::build_ahead(ByteView description, std::span<const ModuleCode> modules, Libraries libraries) {
+    // The unit's own name may be among the libraries, with data that was compiled for another configuration.
+    const auto own = std::ranges::find(libraries, hash_bytes(description), &LibraryData::library);
+    if (own != libraries.end() && m_can_be_asked) {
+        const Built loaded = build(description, modules, own->data, Compile::never, libraries);
+        if (loaded.pipeline && !loaded.new_data) {
+            return Bytes{own->data};
+        }
+    }
     Built built = build(description, modules, {}, Compile::without_asking, libraries);
     if (!built.new_data) {
         fail("the driver did not hand out its data");

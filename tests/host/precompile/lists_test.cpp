@@ -95,6 +95,11 @@ BOOST_AUTO_TEST_CASE(an_entry_that_is_not_what_it_claims_or_a_list_past_a_limit_
     const Bytes room(max_list_references + 1, '\0');
     BOOST_TEST(refusal_of(file_of(2, pack(0, 0, max_list_entries + 1) + room)) == "it has more than 2000000 entries");
     BOOST_TEST(refusal_of(file_of(2, pack(max_list_references + 1) + room)).starts_with("it has more than 8000000"));
+    constexpr size_t references = max_list_bytes / max_area_name_bytes + 1;
+    const Bytes one_program = pack(1, Bytes(max_area_name_bytes, 'a'), 1, Hash{}, 1, EntryKind::program, 0, "");
+    const Bytes its_usage = pack(1, 0, 0, 0, Bytes(references, '\0'), 0);
+    BOOST_TEST(
+        refusal_of(file_of(2, one_program + its_usage)).starts_with("it has more than 134217728 bytes of areas"));
     List many;
     for (uint32_t device = 0; device <= max_list_configurations; ++device) {
         many.entries.push_back(configuration_entry(sample_configuration(1, device)));

@@ -236,4 +236,24 @@ BOOST_FIXTURE_TEST_CASE(libraries_and_links_with_64_bit_flags_are_recorded_and_h
     BOOST_TEST(recorded() == pipelines);
 }
 
+BOOST_FIXTURE_TEST_CASE(a_list_of_libraries_and_links_serves_a_first_play_on_another_gpu, LibrariesOnRadv) {
+    play(with_shaders({}));
+    ask({"cache", "export", folder / "list", "--with-code"});
+    ask({"cache", "remove"});
+    variables["AMDGPU_GPU_ID"] = "vangogh";
+    ask({"cache", "import", folder / "list"});
+    BOOST_TEST(ask({"precompile", "--strict"}).number("built") == compiled);
+    BOOST_TEST(play(with_shaders({"ready"})) == all_created);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_list_of_whole_pipelines_serves_a_first_play_on_another_gpu, DrawingOnRadv) {
+    BOOST_TEST(compiled_in("+pass device v1,f10 v1,f20 end") == 2);
+    ask({"cache", "export", folder / "list", "--with-code"});
+    ask({"cache", "remove"});
+    variables["AMDGPU_GPU_ID"] = "polaris10";
+    ask({"cache", "import", folder / "list"});
+    ask({"precompile", "--strict"});
+    BOOST_TEST(compiled_in("+pass device v1,f10 v1,f20 v1,f30 end") == 1);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,11 +1,13 @@
 // A Vulkan program that creates its devices in several ways. It does what its arguments say, in order:
 //
 //   robust, shader_objects   the next device has that feature
+//   int64                    it has shaderInt64
 //   future                   it has Vulkan 1.4, extensions for a window, and the extension of future.hpp
 //   device                   creates an instance and a device; "end" destroys them
 //   cache                    from now on passes a VkPipelineCache of its own
 //   constants                from now on its layout has push constants
 //   ready                    the next call has FAIL_ON_PIPELINE_COMPILE_REQUIRED
+//   modules                  the next call creates only the modules
 //   A.spv,B.spv              creates these compute pipelines in one call, and prints y or n for each, and a space
 //   await=FILE               waits until that file exists
 #include "future.hpp"
@@ -58,7 +60,8 @@ void create_device(const Manner& manner) {
         features.pNext = &objects;
         extensions = {"VK_EXT_shader_object"};
     }
-    const VkPhysicalDeviceFeatures core{.robustBufferAccess = manner.contains("robust") ? VK_TRUE : VK_FALSE};
+    const VkPhysicalDeviceFeatures core{.robustBufferAccess = manner.contains("robust") ? VK_TRUE : VK_FALSE,
+                                        .shaderInt64 = manner.contains("int64") ? VK_TRUE : VK_FALSE};
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
     const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
@@ -93,6 +96,12 @@ void create_pipelines(const std::string& files, const Manner& manner) {
         vkCreateShaderModule(device, &module, nullptr, &info.stage.module);
         infos.push_back(info);
     }
+    if (manner.contains("modules")) {
+        for (const VkComputePipelineCreateInfo& info : infos) {
+            vkDestroyShaderModule(device, info.stage.module, nullptr);
+        }
+        return vkDestroyPipelineLayout(device, layout, nullptr);
+    }
     std::vector<VkPipeline> pipelines(infos.size());
     vkCreateComputePipelines(device, cache, static_cast<uint32_t>(infos.size()), infos.data(), nullptr,
                              pipelines.data());
@@ -123,6 +132,7 @@ int main(int argc, char** argv) {
             vkCreatePipelineCache(device, &info, nullptr, &cache);
         } else if (word.ends_with(".spv")) {
             create_pipelines(word, manner);
+            manner.erase("modules");
         } else if (word.starts_with("await=")) {
             while (access(word.substr(6).c_str(), F_OK) != 0) {
                 usleep(1000);

@@ -1,7 +1,10 @@
 // A first play from another machine's list.
 #include "tests/host/runtime/configurations/on_radv.hpp"
+#include "tests/support/cores.hpp"
 
 #include <boost/test/unit_test.hpp>
+
+#include <sstream>
 
 using namespace preheat::test;
 
@@ -15,6 +18,34 @@ struct TwoMachines : OnRadv {
         preheat(words);
         preheat({"cache", "remove"});
         return folder / name;
+    }
+};
+
+// The test layer on lavapipe tells what is compiled, in a worker too.
+struct Watched : Layered {
+    const std::filesystem::path go = folder / "go";
+
+    Watched() {
+        program = build_folder() / "tests/bin/device_game";
+        variables["PREHEAT_GAME"] = "hill";
+        variables["PREHEAT_PREDICT_LIMIT"] = "0";
+    }
+
+    void prepare_from_list_of(const std::string& names) const {
+        play({"device", spirv(names), "end"});
+        preheat({"cache", "export", folder / "list", "--with-code"});
+        preheat({"cache", "remove"});
+        preheat({"cache", "import", folder / "list"});
+        BOOST_TEST_REQUIRE(preheat({"precompile"}).number("percent") == 100);
+    }
+    // The shaders that have been compiled, in order: "a b ".
+    [[nodiscard]] std::string compiled() const {
+        std::istringstream lines{exists(layer_log) ? read_file(layer_log) : ""};
+        std::string names;
+        for (std::string kind, name, rest; lines >> kind >> name && std::getline(lines, rest);) {
+            names += kind == "gate" ? name + ' ' : "";
+        }
+        return names;
     }
 };
 
@@ -49,6 +80,69 @@ BOOST_AUTO_TEST_CASE(a_list_without_code_gets_it_from_the_players_files) {
     copy_file(spirv("a"), game / "a.spv");
     BOOST_TEST(precompile({"--set", "shaders.lists=" + (folder / "list").string()}).number("built") == 1);
     BOOST_TEST(hits_in(play_as("hill", asking({"robust"}, "a,b"))) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_list_without_code_gets_it_from_the_modules_that_the_game_creates) {
+    play_as("hill", recording({}, "a,b,c"));
+    preheat({"cache", "import", export_as("list", {})});
+    variables.erase("PREHEAT_PREDICT_LIMIT");
+    BOOST_TEST(preheat({"precompile"}).counts({"built", "remarks/2/verdict", "prepared"}) ==
+               "built 0, remarks/2/verdict needs_pipeline, prepared false");
+    const std::filesystem::path go = folder / "go";
+    Process playing{under_run({copy_of_game("hill"), "device", "modules", spirv("a,b"), "await=" + go.string(), "ready",
+                               spirv("a,b,c"), "end"}),
+                    variables};
+    BOOST_TEST(eventually([&] {
+        const Result status = preheat({"status"});
+        return status.number("remarks") == 1 && status.number("left") == 0;
+    }));
+    write_file(go, "");
+    BOOST_TEST(playing.wait().out == "yyn ");
+}
+
+BOOST_AUTO_TEST_CASE(run_compiles_a_shipped_list_before_the_first_play) {
+    play_as("hill", recording({"robust"}, "a,b"));
+    const Command flags{"--set", "shaders.lists=" + export_as("list"), "--set", "run.start_wait_s=600"};
+    Command words = asking({"robust"}, "a,b,c");
+    words.insert(words.begin(), copy_of_game("hill"));
+    BOOST_TEST(run(under_run(words, flags), variables).out == "yyn ");
+}
+
+BOOST_FIXTURE_TEST_CASE(what_hits_on_the_real_device_is_not_compiled_again, Watched) {
+    prepare_from_list_of("a,b,c,d");
+    BOOST_TEST(work() == "4 compiled, 0 hit");
+    play({"int64", "device", spirv("a"), "end"});
+    BOOST_TEST(events("compile") == 0);
+    BOOST_TEST(preheat({"precompile"}).counts({"built", "percent"}) == "built 3, percent 100");
+    BOOST_TEST(work() == "0 compiled, 3 hit");
+    BOOST_TEST(play({"int64", "device", "ready", spirv("a,b,c,d"), "end"}) == "yyyy ");
+}
+
+BOOST_FIXTURE_TEST_CASE(what_misses_on_the_real_device_is_compiled_behind_play_in_the_order_of_first_use, Watched) {
+    keep_two_cores(); // Then there is one worker.
+    prepare_from_list_of("d,b,f,a,e,c");
+    remove(layer_log);
+    Process playing{under_run(game_with({"robust", "device", spirv("g"), "await=" + go.string(), "ready",
+                                         spirv("a,b,c,d,e,f"), "end"})),
+                    variables};
+    BOOST_TEST(eventually([&] { return compiled().size() >= 14; }));
+    BOOST_TEST(compiled() == "g d b f a e c ");
+    BOOST_TEST(eventually([&] { return preheat({"status"}).counts({"pipelines", "left"}) == "pipelines 7, left 0"; }));
+    write_file(go, "");
+    BOOST_TEST(playing.wait().out == "y yyyyyy ");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_listed_pipeline_that_crashes_the_driver_never_reaches_the_game, Watched) {
+    play({"device", spirv("a,b_test_layer_crash"), "end"});
+    preheat({"cache", "export", folder / "list", "--with-code"});
+    preheat({"cache", "remove"});
+    preheat({"cache", "import", folder / "list"});
+    variables["TEST_LAYER_FAULTS"] = "1";
+    variables.erase("PREHEAT_VULKAN_PRELOAD_MIB");
+    const Outcome played =
+        run(under_run(game_with({"device", "ready", spirv("a"), "end"}), {"--set", "run.start_wait_s=600"}), variables);
+    BOOST_TEST((played.status == 0 && played.out == "y "), played.err);
+    BOOST_TEST(events("crash") != 0);
 }
 
 BOOST_AUTO_TEST_CASE(the_configuration_of_the_same_gpu_is_preferred_to_a_more_common_one) {
