@@ -37,8 +37,13 @@ std::unordered_set<Hash> identities_of(std::span<const scan::File> files) {
 
 // The command's executor has worker processes. A local one runs inside a game.
 bool is_left_to_workers(const Context& context, const StoredPipeline& pipeline) {
-    return dynamic_cast<const LocalExecutor*>(&context.executor) != nullptr &&
-           is_strangers_pipeline(context.store, pipeline.description);
+    if (dynamic_cast<const LocalExecutor*>(&context.executor) == nullptr) {
+        return false;
+    }
+    // A list names a pipeline by its inputs, and each translation gives it another description.
+    return is_strangers_pipeline(context.store, pipeline.description) ||
+           (pipeline.inputs != nullptr && is_strangers_pipeline(context.store, *pipeline.inputs) &&
+            !context.history.was_seen_in_play(pipeline.description));
 }
 
 } // namespace

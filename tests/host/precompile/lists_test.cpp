@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(an_entry_that_is_not_what_it_claims_or_a_list_past_a_limit_
         require_refused(entry, "not what its hash says");
     }
     vulkan::DeviceConfiguration configuration = sample_configuration(1, 1);
-    configuration.variables = {{"RADV_DEBUG", "nocache"}};
+    configuration.variables = vulkan::DriverVariables{{"RADV_DEBUG", "nocache"}};
     require_refused(configuration_entry(configuration), "an environment variable");
     configuration = sample_configuration(1, 1);
     configuration.executable = "../tanks";
@@ -201,7 +201,7 @@ BOOST_FIXTURE_TEST_CASE(a_list_has_no_path_and_no_environment_variable, Cache) {
     vulkan::DeviceConfiguration own = sample_configuration(1, 1);
     own.executable = "/home/kim/games/tanks";
     own.choice.application = R"(C:\users\kim\tanks)";
-    own.variables = {{"RADV_PERFTEST", "kim"}};
+    own.variables = vulkan::DriverVariables{{"RADV_PERFTEST", "kim"}};
     const List list = export_list(history, store, {.configurations = {{Hash{}, own}}}, Code::left_out);
     BOOST_TEST_REQUIRE(list.entries.size() == 2U);
     BOOST_TEST((list.entries.back().bytes == pack(sample_configuration(1, 1))));

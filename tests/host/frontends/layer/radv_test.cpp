@@ -155,15 +155,6 @@ BOOST_AUTO_TEST_CASE(a_lists_data_serves_a_device_with_other_features_and_is_kep
     BOOST_TEST(ask({"precompile", "--strict"}).number("built") == 1);
 }
 
-BOOST_AUTO_TEST_CASE(a_pipeline_whose_listed_data_misses_is_compiled_like_a_new_one) {
-    precompile_both_from_list();
-    BOOST_TEST(play({"robust", "device", "hits", spirv("a"), "end"}) == "0:c ");
-    BOOST_TEST(compiled_in_play() == 1);
-    BOOST_TEST(play({"robust", "device", "ready", both, "end"}).ends_with(":yn "));
-    BOOST_TEST(ask({"precompile", "--strict"}).number("built") == 1);
-    BOOST_TEST(play({"robust", "device", "ready", both, "end"}) == "0:yy ");
-}
-
 BOOST_AUTO_TEST_CASE(a_lists_pipelines_are_created_ahead_on_a_device_with_other_features) {
     precompile_both_from_list();
     Variables preloading = layer_alone();

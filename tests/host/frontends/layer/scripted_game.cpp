@@ -3,7 +3,7 @@
 //   device          creates an instance and a device; "end" destroys the latest
 //   plain_device    the same, with no feature enabled
 //   engine=NAME,N   later devices are those of this engine, in major version N
-//   int64, robust   later devices have shaderInt64; robustBufferAccess
+//   int64           later devices have shaderInt64
 //   cache           from now on passes a VkPipelineCache of its own; "size" prints that one's size
 //   cache=FILE      the same, read from that file and saved to it by "end"
 //   A.spv,B.spv     creates these compute pipelines in one call, and prints the result and which of them came
@@ -192,8 +192,8 @@ void follow_script() {
         } else if (word.starts_with("engine=")) {
             engine_name = word.substr(7, word.find(',') - 7);
             engine_major = static_cast<uint32_t>(std::stoul(word.substr(word.find(',') + 1)));
-        } else if (word == "int64" || word == "robust") {
-            (word == "int64" ? core_features.shaderInt64 : core_features.robustBufferAccess) = VK_TRUE;
+        } else if (word == "int64") {
+            core_features.shaderInt64 = VK_TRUE;
         } else if (word == "end") {
             destroy(devices.back());
             devices.pop_back();

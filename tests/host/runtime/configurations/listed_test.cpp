@@ -10,6 +10,9 @@ using namespace preheat::test;
 
 namespace {
 
+// With this feature RADV compiles other code, so data from a device without it misses.
+const Command strict{"shader_objects"};
+
 struct TwoMachines : OnRadv {
     // Exports the plays so far, and goes on with an empty cache.
     Word export_as(const std::string& name, const Command& flags = {"--with-code"}) const {
@@ -54,7 +57,7 @@ struct Watched : Layered {
 BOOST_FIXTURE_TEST_SUITE(listed, TwoMachines)
 
 BOOST_AUTO_TEST_CASE(a_list_with_code_serves_a_first_play_on_the_same_gpu_and_on_another) {
-    play_as("hill", recording({"robust"}, "a,b"), {{"RADV_TEX_ANISO", "16"}});
+    play_as("hill", recording(strict, "a,b"), {{"RADV_TEX_ANISO", "16"}});
     const Result exported = preheat({"cache", "export", folder / "list", "--with-code"});
     BOOST_TEST(exported.counts({"pipelines", "modules", "configurations"}) ==
                "pipelines 2, modules 2, configurations 1");
@@ -66,20 +69,20 @@ BOOST_AUTO_TEST_CASE(a_list_with_code_serves_a_first_play_on_the_same_gpu_and_on
         const Result precompiled = preheat({"precompile"});
         BOOST_TEST(precompiled.counts({"built", "percent"}) == "built 2, percent 100");
         BOOST_TEST(!contains(precompiled.err, "was played on"));
-        BOOST_TEST(hits_in(play_as("hill", asking({"robust"}, "a,b,c"))) == 2, gpu);
+        BOOST_TEST(hits_in(play_as("hill", asking(strict, "a,b,c"))) == 2, gpu);
         BOOST_TEST(built() == 0);
     }
 }
 
 BOOST_AUTO_TEST_CASE(a_list_without_code_gets_it_from_the_players_files) {
-    play_as("hill", recording({"robust"}, "a,b"));
+    play_as("hill", recording(strict, "a,b"));
     const Result exported = preheat({"cache", "export", folder / "list"});
     BOOST_TEST((exported.number("modules") == 0 && !contains(exported.err, "shader code")));
     preheat({"cache", "remove"});
     create_directories(game);
     copy_file(spirv("a"), game / "a.spv");
     BOOST_TEST(precompile({"--set", "shaders.lists=" + (folder / "list").string()}).number("built") == 1);
-    BOOST_TEST(hits_in(play_as("hill", asking({"robust"}, "a,b"))) == 1);
+    BOOST_TEST(hits_in(play_as("hill", asking(strict, "a,b"))) == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_list_without_code_gets_it_from_the_modules_that_the_game_creates) {
@@ -101,11 +104,22 @@ BOOST_AUTO_TEST_CASE(a_list_without_code_gets_it_from_the_modules_that_the_game_
 }
 
 BOOST_AUTO_TEST_CASE(run_compiles_a_shipped_list_before_the_first_play) {
-    play_as("hill", recording({"robust"}, "a,b"));
+    play_as("hill", recording(strict, "a,b"));
     const Command flags{"--set", "shaders.lists=" + export_as("list"), "--set", "run.start_wait_s=600"};
-    Command words = asking({"robust"}, "a,b,c");
+    Command words = asking(strict, "a,b,c");
     words.insert(words.begin(), copy_of_game("hill"));
     BOOST_TEST(run(under_run(words, flags), variables).out == "yyn ");
+}
+
+BOOST_AUTO_TEST_CASE(a_pipeline_whose_listed_data_misses_is_compiled_like_a_new_one) {
+    play_as("hill", recording({}, "a,b"));
+    preheat({"cache", "import", export_as("list")});
+    BOOST_TEST(built() == 2);
+    play_as("hill", {strict.front(), "device", spirv("a"), "end"});
+    BOOST_TEST(preheat({"status"}).number("last_play/pipelines_compiled") == 1);
+    BOOST_TEST(play_as("hill", asking(strict, "a,b")) == "yn ");
+    BOOST_TEST(built() == 1);
+    BOOST_TEST(play_as("hill", asking(strict, "a,b")) == "yy ");
 }
 
 BOOST_FIXTURE_TEST_CASE(what_hits_on_the_real_device_is_not_compiled_again, Watched) {
@@ -147,12 +161,12 @@ BOOST_FIXTURE_TEST_CASE(a_listed_pipeline_that_crashes_the_driver_never_reaches_
 
 BOOST_AUTO_TEST_CASE(the_configuration_of_the_same_gpu_is_preferred_to_a_more_common_one) {
     variables["AMDGPU_GPU_ID"] = "vangogh";
-    play_as("hill", recording({"robust"}, "a"));
+    play_as("hill", recording(strict, "a"));
     const Word deck = export_as("deck.list");
     variables["AMDGPU_GPU_ID"] = "navi21";
     play_as("hill", recording({}, "b"));
     const Word desktop = export_as("desktop.list");
-    for (const auto& [gpu, device] : {std::pair{"vangogh", Command{"robust"}}, {"navi21", {}}}) {
+    for (const auto& [gpu, device] : {std::pair{"vangogh", strict}, {"navi21", {}}}) {
         variables["AMDGPU_GPU_ID"] = gpu;
         preheat({"cache", "import", deck, desktop, desktop});
         BOOST_TEST(built() == 2);
@@ -162,7 +176,7 @@ BOOST_AUTO_TEST_CASE(the_configuration_of_the_same_gpu_is_preferred_to_a_more_co
 }
 
 BOOST_AUTO_TEST_CASE(the_real_device_takes_the_place_of_the_listed_one) {
-    play_as("hill", recording({"robust"}, "a,b,c"));
+    play_as("hill", recording(strict, "a,b,c"));
     preheat({"cache", "import", export_as("list")});
     BOOST_TEST(built() == 3);
     // The player has renamed the executable, too.
@@ -175,12 +189,12 @@ BOOST_AUTO_TEST_CASE(the_real_device_takes_the_place_of_the_listed_one) {
 
 BOOST_AUTO_TEST_CASE(a_launcher_and_its_game_each_get_their_own_pipelines) {
     play_as("launcher", recording({}, "a"));
-    play_as("hill", recording({"robust"}, "b,c"));
+    play_as("hill", recording(strict, "b,c"));
     const Word list = export_as("list");
     play_as("launcher", recording({}, "a"));
     preheat({"cache", "import", list});
     BOOST_TEST(built() == 3);
-    BOOST_TEST(hits_in(play_as("hill", asking({"robust"}, "a,b,c"))) == 2);
+    BOOST_TEST(hits_in(play_as("hill", asking(strict, "a,b,c"))) == 2);
     BOOST_TEST(hits_in(play_as("launcher", asking({}, "a,b"))) == 1);
 }
 
