@@ -119,7 +119,8 @@ private:
         rules(schema.type, owner);
     }
 
-// Applies the rules of one struct that vk.xml does not have.
+// Applies the rules of one struct that vk.xml does not have. Depth clipping and a range for depth clamping need only
+// their extensions, and Dolphin leaves the feature of the second off.
 #define RULES(TYPE, Struct)                                                                                            \
     case VK_STRUCTURE_TYPE_##TYPE:                                                                                     \
         return rules(*static_cast<const Struct*>(info))
@@ -135,14 +136,10 @@ private:
             RULES(PIPELINE_VIEWPORT_STATE_CREATE_INFO, VkPipelineViewportStateCreateInfo);
             RULES(PIPELINE_RASTERIZATION_STATE_CREATE_INFO, VkPipelineRasterizationStateCreateInfo);
             RULES(PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO, VkPipelineRasterizationLineStateCreateInfo);
-            RULES(PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT,
-                  VkPipelineRasterizationDepthClipStateCreateInfoEXT);
             RULES(PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT, VkPipelineRasterizationStateStreamCreateInfoEXT);
             RULES(DEPTH_BIAS_REPRESENTATION_INFO_EXT, VkDepthBiasRepresentationInfoEXT);
             RULES(PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT,
                   VkPipelineViewportDepthClipControlCreateInfoEXT);
-            RULES(PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT,
-                  VkPipelineViewportDepthClampControlCreateInfoEXT);
             RULES(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, VkPipelineMultisampleStateCreateInfo);
             RULES(PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, VkPipelineDepthStencilStateCreateInfo);
             RULES(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, VkPipelineColorBlendStateCreateInfo);
@@ -242,10 +239,6 @@ private:
         need(true, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT, feature);
     }
 
-    void rules(const VkPipelineRasterizationDepthClipStateCreateInfoEXT& info) const {
-        need(info.depthClipEnable != VK_FALSE, VK_DYNAMIC_STATE_DEPTH_CLIP_ENABLE_EXT, "depthClipEnable");
-    }
-
     void rules(const VkPipelineRasterizationStateStreamCreateInfoEXT& info) const {
         need(info.rasterizationStream != 0, VK_DYNAMIC_STATE_RASTERIZATION_STREAM_EXT, "geometryStreams");
     }
@@ -261,11 +254,6 @@ private:
     void rules(const VkPipelineViewportDepthClipControlCreateInfoEXT& info) const {
         need(info.negativeOneToOne != VK_FALSE, VK_DYNAMIC_STATE_DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT,
              "depthClipControl");
-    }
-
-    void rules(const VkPipelineViewportDepthClampControlCreateInfoEXT& info) const {
-        need(info.depthClampMode == VK_DEPTH_CLAMP_MODE_USER_DEFINED_RANGE_EXT, VK_DYNAMIC_STATE_DEPTH_CLAMP_RANGE_EXT,
-             "depthClampControl");
     }
 
     void need_samples(VkSampleCountFlagBits samples) const {

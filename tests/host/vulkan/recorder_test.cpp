@@ -439,6 +439,28 @@ BOOST_AUTO_TEST_CASE(state_that_a_device_lacks_is_named) {
     }
 }
 
+BOOST_FIXTURE_TEST_CASE(depth_clipping_and_a_range_for_depth_clamping_need_only_their_extensions, Game) {
+    DeviceProfile device{.enabled = {"VK_VERSION_1_0", "VK_VERSION_1_2", "VK_VERSION_1_3", "dynamicRendering",
+                                     "depthClamp", "VK_EXT_depth_clip_enable", "VK_EXT_depth_clamp_control"},
+                         .limits = {.sets = 4, .push_constant_bytes = 128, .colour_targets = 4, .sample_counts = 1},
+                         .formats = {{VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT}}};
+    const VkPipelineRasterizationDepthClipStateCreateInfoEXT clip{
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT, nullptr, 0, VK_TRUE};
+    const VkDepthClampRangeEXT range{0, 0.5F};
+    const VkPipelineViewportDepthClampControlCreateInfoEXT clamp{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT, nullptr,
+        VK_DEPTH_CLAMP_MODE_USER_DEFINED_RANGE_EXT, &range};
+    VkPipelineViewportStateCreateInfo clamped = *info.pViewportState;
+    clamped.pNext = &clamp;
+    info.pViewportState = &clamped;
+    raster.depthClampEnable = VK_TRUE;
+    raster.pNext = &clip;
+    const Bytes description = record(info).unit.description;
+    BOOST_CHECK_NO_THROW(require_state_support(description, device));
+    device.enabled.erase("VK_EXT_depth_clamp_control");
+    BOOST_CHECK_THROW(require_state_support(description, device), Error);
+}
+
 BOOST_FIXTURE_TEST_CASE(a_mapping_for_all_types_of_resource_needs_only_descriptor_heaps, Game) {
     const DeviceProfile device{
         .enabled = {"VK_VERSION_1_0", "VK_VERSION_1_4", "VK_EXT_descriptor_heap", "descriptorHeap"}};
