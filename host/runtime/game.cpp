@@ -294,9 +294,11 @@ void Game::remember_embedding() try {
     m_setup.log().info("it is not stored that the game embeds Preheat: {}", error.what());
 }
 
+// With vulkan.own_layouts, stages are built alone for the game's own layouts, whatever earlier runs have shown.
 std::optional<bool> Game::took_our_layouts() {
     const auto stored = m_store.get(layouts_key());
-    return stored ? std::optional{unpack<bool>(*stored)} : std::nullopt;
+    const bool guesses_layouts = m_setup.config().flag(config::host_settings().own_layouts);
+    return stored ? std::optional{guesses_layouts || unpack<bool>(*stored)} : std::nullopt;
 }
 
 void Game::remember_layouts(bool took_ours) {

@@ -59,6 +59,14 @@ BOOST_FIXTURE_TEST_CASE(the_log_and_the_report_name_the_condition_that_a_compile
     BOOST_TEST(missed_conditions() == "similar_refused ");
 }
 
+BOOST_FIXTURE_TEST_CASE(the_advice_to_set_own_layouts_works_after_a_play_without_it, Engine) {
+    own_water();
+    quit();
+    shader("new.comp", "new");
+    precompile();
+    BOOST_TEST(precompile({"--set", own_objects[0]}).number("built") == 3);
+}
+
 BOOST_FIXTURE_TEST_CASE(the_counter_starts_where_the_last_play_left_it, Attached) {
     // With `later`, preheat_start returns before anything is counted.
     const Overrides later{"shaders.compile=later"};
