@@ -59,6 +59,24 @@ BOOST_FIXTURE_TEST_CASE(the_log_and_the_report_name_the_condition_that_a_compile
     BOOST_TEST(missed_conditions() == "similar_refused ");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_driver_that_keeps_no_code_is_named_and_what_was_precompiled_is_not_counted, Engine) {
+    variables["VK_INSTANCE_LAYERS"] = "";
+    install();
+    (void)water();
+    BOOST_TEST(figures().compiled_live == 0U);
+    BOOST_TEST(contains(log(), "water: it had to be compiled, because this driver keeps no compiled code"));
+    BOOST_TEST(missed_conditions() == "driver_keeps_nothing ");
+
+    // Only the vertex stage lacks the layout of the pair.
+    write_file(game / "water.frag", "#version 450\nlayout(binding = 0) uniform Camera { mat4 view; };"
+                                    "layout(binding = 1) uniform sampler2D waves; layout(location = 0) out vec4 colour;"
+                                    "void main() { colour = texture(waves, view[0].xy); }");
+    install({"predict.limit=0"});
+    (void)water();
+    BOOST_TEST(figures().compiled_live == 1U);
+    BOOST_TEST(missed_conditions() == "pair_not_guessed ");
+}
+
 BOOST_FIXTURE_TEST_CASE(the_advice_to_set_own_layouts_works_after_a_play_without_it, Engine) {
     own_water();
     quit();

@@ -30,6 +30,8 @@ constexpr Texts texts[] = {
     {"stage_not_cached", "one of its stages is not kept in the cache",
      "Answer all of the translator's questions, and leave translate.learn and caching for that kind of stage on.",
      false},
+    {"driver_keeps_nothing", "this driver keeps no compiled code",
+     "It was precompiled, and no change to the game would help.", false},
     {"data_refused", "the driver stores no compiled code, or did not accept what it had stored",
      "Precompile with the environment variables with which the game runs.", false},
     {"invariance", "it must give the same fragments as a pipeline that is an optimised link",
@@ -193,6 +195,9 @@ std::vector<Condition> missed_conditions(const Compilation& compilation, const D
     }
     if (compilation.compiled.unit.modules.empty()) {
         return {Condition::invariance};
+    }
+    if (compilation.compiled.offered == OfferedData::empty) {
+        return {Condition::driver_keeps_nothing};
     }
     if (compilation.compiled.offered == OfferedData::own) {
         return {Condition::data_refused};

@@ -9,6 +9,7 @@ namespace preheat::api {
 enum class Condition {
     not_describable,
     stage_not_cached,
+    driver_keeps_nothing,
     data_refused,
     invariance,
     known_not_built,

@@ -75,6 +75,7 @@ std::optional<Cause> preheat_pipeline::build(Effort effort) {
 }
 
 void preheat_pipeline::explain(ByteView description, const runtime::LinkedPipeline::Compiled& compiled) try {
+    m_was_compile_avoidable = compiled.offered != runtime::OfferedData::empty;
     runtime::Game& game = *m_owner.owner.game;
     const api::SharedPipeline::Properties& properties = target()->properties();
     const preheat_work_item known = game.history().item_of({.subject = properties.name}, {});

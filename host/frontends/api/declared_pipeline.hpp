@@ -25,12 +25,14 @@ public:
 private:
     std::optional<preheat::frame::Cause> translate(Effort effort, Facts& facts) override;
     std::optional<preheat::frame::Cause> build(Effort effort) override;
+    [[nodiscard]] bool was_compile_avoidable() const override { return m_was_compile_avoidable; }
     void explain(preheat::ByteView description, const preheat::runtime::LinkedPipeline::Compiled& compiled);
 
     preheat_device& m_owner;
     std::atomic<preheat::api::SharedPipeline*> m_target = nullptr;
     std::shared_ptr<preheat::api::SharedPipeline> m_shared; // It holds the target.
     const bool m_is_created_as_given = false;
+    bool m_was_compile_avoidable = true;
     preheat::Bytes m_draft; // These two are given up once there is a target.
     Stages m_stages;
 };

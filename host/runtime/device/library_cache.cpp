@@ -168,6 +168,9 @@ LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const st
     m_log.debug("a library or pipeline with the module {} was {} in {} us", unit.modules.front().hex(),
                 built.compiled ? "compiled" : "loaded",
                 (std::chrono::steady_clock::now() - start) / std::chrono::microseconds{1});
+    if (data && vulkan::is_empty_cache_data(*data) && !built.new_data) {
+        offered = OfferedData::empty;
+    }
     if (is_stored) {
         m_data.note_build(unit, data.has_value(), std::move(built.new_data));
     }

@@ -24,7 +24,8 @@ struct BuildInputs {
 enum class OfferedData {
     none,
     similar,
-    own, // Empty data counts as this too.
+    own,   // Empty data of a similar unit counts as this too.
+    empty, // It was built ahead, but the driver keeps no compiled code.
 };
 
 // Builds the libraries and whole pipelines on a game's device. Each is taken from those that were preloaded, or made

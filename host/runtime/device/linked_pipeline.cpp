@@ -17,6 +17,11 @@ const vulkan::BuildUnit& pre_rasterization(const vulkan::Plan& plan) {
     return plan.units[plan.units.size() - 3];
 }
 
+// A unit that could have been compiled ahead says more than one whose driver keeps nothing.
+bool can_replace(const std::optional<LinkedPipeline::Compiled>& compiled) {
+    return !compiled || compiled->offered == OfferedData::empty;
+}
+
 // It lives until build() has returned, and until the helper's task has ended if that has begun by then.
 struct HelperJob {
     std::shared_ptr<const LinkedPipeline::BuildRequest> request;
@@ -74,7 +79,7 @@ std::optional<Cause> LinkedPipeline::build(bool may_compile, threads::ThreadPool
             keep(std::move(objects), false);
             return std::nullopt;
         }
-        if (compiled != nullptr && !*compiled && library.cause != Cause::loaded && !unit.modules.empty()) {
+        if (compiled != nullptr && can_replace(*compiled) && library.cause != Cause::loaded && !unit.modules.empty()) {
             *compiled = {unit, library.offered};
         }
         cause = std::max(cause, library.cause);
@@ -91,7 +96,7 @@ std::optional<Cause> LinkedPipeline::build(bool may_compile, threads::ThreadPool
     if (!is_built) {
         return std::nullopt;
     }
-    if (compiled != nullptr && !*compiled && linked.compiled) {
+    if (compiled != nullptr && can_replace(*compiled) && linked.compiled) {
         *compiled = Compiled{};
     }
     const size_t stages = request->inputs.code.size();

@@ -79,7 +79,7 @@ void Pipeline::settle(State state, Cause cause) {
         const auto late = std::chrono::ceil<std::chrono::microseconds>(Clock::now() - *m_late_since);
         record.late_us = static_cast<uint64_t>(late.count());
     }
-    if (m_late_since && record.cause != Cause::loaded) {
+    if (m_late_since && record.cause != Cause::loaded && (record.cause != Cause::compiled || was_compile_avoidable())) {
         ++m_observers.compiled_live;
     }
     m_state = state;

@@ -80,6 +80,8 @@ private:
     // Each step returns none if it needs more effort, and throws if it fails.
     virtual std::optional<Cause> translate(Effort effort, Facts& facts) = 0;
     virtual std::optional<Cause> build(Effort effort) = 0;
+    // Returns false if build() has compiled only what was built ahead, on a driver that keeps no compiled code.
+    [[nodiscard]] virtual bool was_compile_avoidable() const { return true; }
 
     [[nodiscard]] bool has_reached(Goal goal) const { return settled() || (goal == Goal::translated && m_translated); }
     void take_steps(Effort effort, Goal goal);

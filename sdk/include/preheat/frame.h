@@ -75,10 +75,12 @@ typedef struct preheat_play_figures {
     // after preheat_start has returned, it is the figure at which precompiling last stopped.
     uint32_t percent;
     uint64_t frames;
-    uint64_t left_out;      // Draws and dispatches, with those that got a stand-in.
-    uint64_t compiled_live; // Pipelines that were asked for or hurried, and lacked more than a load or a link.
-    uint64_t wait_ns;       // The time that the calling threads spent on pipelines that were not ready.
-    uint64_t must_wait_ns;  // Of that, on draws that could not be left out.
+    uint64_t left_out; // Draws and dispatches, with those that got a stand-in.
+    // Pipelines that were asked for or hurried, and lacked more than a load or a link. A driver that keeps no compiled
+    // code, such as lavapipe, compiles them all again. There it counts only those that had not been precompiled.
+    uint64_t compiled_live;
+    uint64_t wait_ns;      // The time that the calling threads spent on pipelines that were not ready.
+    uint64_t must_wait_ns; // Of that, on draws that could not be left out.
     // 1 while `percent` may still grow. It ends below 100 if an item was given up, play has used a pipeline that cannot
     // be made ahead, or the cache is full or unusable.
     uint32_t preparing;
