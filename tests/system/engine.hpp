@@ -42,6 +42,22 @@ struct Engine : Attached {
 
     // The same with the engine's own objects. Its bindings are out of order, and each is visible to one stage.
     void own_water(VkDescriptorType camera = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER) {
+        with_own_objects(camera, 1, [&] { (void)water(); });
+    }
+
+    // Draws only depth, with the water's layout, which has more than this one stage declares.
+    void own_shadow() {
+        with_own_objects(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 0, [&] {
+            const Stage vertex = resolve("shadow.vert");
+            VkGraphicsPipelineCreateInfo depth_only = info;
+            depth_only.pColorBlendState = nullptr;
+            preheat_pipeline* pipeline = nullptr;
+            REQUIRE_OK(preheat_declare_graphics(device, std::array{vertex.get()}.data(), 1, &depth_only, &pipeline));
+            REQUIRE_OK(preheat_wait(pipeline));
+        });
+    }
+
+    template <class Use> void with_own_objects(VkDescriptorType camera, uint32_t colour_attachments, Use use) {
         const std::array<VkDescriptorSetLayoutBinding, 2> bindings{
             {{1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, VK_SHADER_STAGE_FRAGMENT_BIT},
              {0, camera, 1, VK_SHADER_STAGE_VERTEX_BIT}}};
@@ -56,11 +72,11 @@ struct Engine : Attached {
                                              .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
                                              .finalLayout = VK_IMAGE_LAYOUT_GENERAL};
         const VkAttachmentReference reference{0, VK_IMAGE_LAYOUT_GENERAL};
-        const VkSubpassDescription subpass{.colorAttachmentCount = 1, .pColorAttachments = &reference};
+        const VkSubpassDescription subpass{.colorAttachmentCount = colour_attachments, .pColorAttachments = &reference};
         info.renderPass = described(vkCreateRenderPass,
                                     {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, 1, &target, 1, &subpass});
         info.pNext = nullptr;
-        (void)water();
+        use();
         vkDestroyRenderPass(vulkan, info.renderPass, nullptr);
         vkDestroyPipelineLayout(vulkan, info.layout, nullptr);
         vkDestroyDescriptorSetLayout(vulkan, set, nullptr);

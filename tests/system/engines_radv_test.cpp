@@ -21,6 +21,12 @@ BOOST_FIXTURE_TEST_CASE(play, Engine, *boost::unit_test::disabled()) {
     BOOST_TEST(missed_conditions() == "");
     // The data that hit was stored for the pipeline itself.
     BOOST_TEST(precompile({"--set", own_objects[0], "--set", own_objects[1]}).number("built") == 0);
+
+    write_file(game / "shadow.vert", "#version 450\nlayout(binding = 0) uniform Camera { mat4 view; };"
+                                     "void main() { gl_Position = view[0]; }");
+    install(own_objects);
+    own_shadow();
+    BOOST_TEST(figures().compiled_live == 0U);
 }
 
 BOOST_AUTO_TEST_CASE(a_first_play_compiles_nothing) {

@@ -63,8 +63,9 @@ constexpr Texts texts[] = {
     {"colour_attachments", "its subpass has another number of colour attachments than its fragment stage writes",
      "Declare an output for each attachment, and no more."},
     {"layout_not_guessed", "its layout is none of those that were guessed from its shaders",
-     "Give the layout just the bindings and push constants of its stages, or of all stages in their folder, with no "
-     "dynamic buffers, immutable samplers or flags. Name its stages' files alike."},
+     "Give the layout just the bindings and push constants that its stages declare, used or not, or those of all "
+     "stages "
+     "in their folder, with no dynamic buffers, immutable samplers or flags. Name its stages' files alike."},
     {"pair_not_guessed", "its stages declare different parts of a descriptor set, and were not precompiled as a pair",
      "Name their files alike, as in water.vert and water.frag, or declare the set in an include file of both."},
     {"device_features", "the device has other features than `preheat precompile` enables before the first play",

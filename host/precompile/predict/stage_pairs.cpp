@@ -152,6 +152,12 @@ public:
         for (const auto& [vertex, fragment] : m_device.conventions.own_layouts ? pairs : Pairs{}) {
             add(*vertex, *fragment, sharers_of(*vertex, *fragment));
         }
+        // A vertex stage that passes nothing on probably draws depth by itself, with that layout too.
+        for (const NamedStage* vertex : m_device.conventions.own_layouts ? m_vertex.all() : Stages{}) {
+            if (vertex->entry().output_locations == 0) {
+                add(*vertex, *vertex, sharers_of(*vertex, *vertex));
+            }
+        }
         return std::move(m_guesses);
     }
 

@@ -3,6 +3,7 @@
 #include "host/core/base/packing.hpp"
 #include "host/precompile/predict/predictions.hpp"
 #include "host/precompile/stored_spirv.hpp"
+#include "host/vulkan/create_info/description.hpp"
 #include "host/vulkan/device/support.hpp"
 #include "host/vulkan/pipelines/recorded_split.hpp"
 #include "host/vulkan/pipelines/replay.hpp"
@@ -14,6 +15,8 @@ namespace preheat::runtime {
 
 // What the game takes leaves room for more, but waking the thread then would cost the game a system call.
 constexpr std::chrono::milliseconds room_check_period{250};
+// A precompile on many cores stores the quick vertex stages first, so the first frames' layouts come this late at most.
+constexpr size_t units_searched_for_layouts = 128;
 
 Preloader::Preloader(const Context& context, Options options)
     : m_context(context), m_options(std::move(options)), m_device(context.driver.profile()) {
@@ -87,6 +90,29 @@ void Preloader::list_work() {
     std::ranges::copy(m_options.loads_recordings ? precompile::guesses_by_likeliness(m_context.store)
                                                  : m_context.store.keys(store::tables::parts),
                       std::back_inserter(m_rest));
+    const bool takes_our_layouts = m_also_stages_built_alone && !m_device.conventions.own_layouts;
+    if (m_used.empty() && m_options.creates_pipelines && !m_options.loads_recordings && takes_our_layouts) {
+        create_first_layouts();
+    }
+}
+
+// In a first play nothing says which libraries come first. A new layout costs a frame more than loading its libraries
+// does, and many libraries share it.
+void Preloader::create_first_layouts() {
+    const auto create = [this](VkObjectType type, ByteView name) {
+        return type == VK_OBJECT_TYPE_PIPELINE_LAYOUT ? m_context.driver.shared_object(name) : 0;
+    };
+    for (size_t index = 0; index != std::min(m_rest.size(), units_searched_for_layouts) && !m_closing; ++index) {
+        try {
+            const auto value = m_context.store.get({store::tables::parts, m_rest[index]});
+            const auto stored = value ? unpack<vulkan::StoredBuildUnit>(*value) : vulkan::StoredBuildUnit{};
+            if (stored.alone && stored.device == m_device.key) {
+                std::ignore = vulkan::CreateInfo{stored.unit.description, create};
+            }
+        } catch (const Error& error) {
+            m_context.log.debug("the layout of {} is not preloaded: {}", m_rest[index].hex(), error.what());
+        }
+    }
 }
 
 bool Preloader::load_next() {

@@ -57,6 +57,7 @@ private:
 
     void run();
     void list_work();
+    void create_first_layouts();
     // These return false if there is no room, or nothing is left.
     bool load_next();
     bool load_pipeline(const Hash& name, uint64_t priority);
