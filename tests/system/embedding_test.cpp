@@ -222,8 +222,11 @@ BOOST_FIXTURE_TEST_CASE(what_is_not_learned_leaves_nothing_behind, Attached) {
     REQUIRE_OK(preheat_wait(graphics(empty_main)));
     quit();
     // The device's and the layouts' choice, the versions in use, the driver's variables, the figures, the last play
-    // with its counts and what it could not keep, that two programs were used, and that the game embeds Preheat.
-    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 11);
+    // with its counts, what it could not keep and why it compiled, that two programs were used, and that the game
+    // embeds Preheat.
+    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 12);
+    BOOST_TEST(preheat({"report", "--output", folder / "report.html"}).text("missed_conditions/0/condition") ==
+               "stage_not_cached");
 }
 
 BOOST_FIXTURE_TEST_CASE(the_page_of_c_in_the_manual_is_the_example_and_plays, Sandbox) {

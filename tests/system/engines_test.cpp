@@ -49,7 +49,7 @@ BOOST_FIXTURE_TEST_CASE(the_log_and_the_report_name_the_condition_that_a_compile
 
     install();
     own_water();
-    BOOST_TEST(missed_conditions() == "render_pass own_layout ");
+    BOOST_TEST(missed_conditions() == "own_layout render_pass ");
     install(own_objects);
     own_water(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC);
     BOOST_TEST(missed_conditions() == "layout_not_guessed ");
@@ -82,7 +82,8 @@ BOOST_FIXTURE_TEST_CASE(the_advice_to_set_own_layouts_works_after_a_play_without
     quit();
     shader("new.comp", "new");
     precompile();
-    BOOST_TEST(precompile({"--set", own_objects[0]}).number("built") == 3);
+    // Each of the three stages alone, and the pair.
+    BOOST_TEST(precompile({"--set", own_objects[0]}).counts({"built", "predicted"}) == "built 5, predicted 2");
 }
 
 BOOST_FIXTURE_TEST_CASE(the_counter_starts_where_the_last_play_left_it, Attached) {
