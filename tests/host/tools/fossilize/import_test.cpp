@@ -112,12 +112,13 @@ struct Importing : Sandbox {
     // Writes what was imported as an archive, and imports that into an empty cache.
     void export_and_import_again() const {
         const std::filesystem::path file = folder / "again.FOZ";
+        const std::vector<std::string> before = listed();
         BOOST_TEST(contains(preheat({"cache", "export", file, "--game", "imported"}, 2).out, "Give --with-code"));
         BOOST_TEST(!exists(file));
         BOOST_TEST(preheat({"cache", "export", file, "--with-code", "--game", "imported"}).number("left_out") == 0);
         preheat({"cache", "remove", "--game", "imported"});
         BOOST_TEST(import(file).counts({"left_out", "problems"}) == "left_out 0, problems []");
-        BOOST_TEST(listed() == recorded, boost::test_tools::per_element());
+        BOOST_TEST(listed() == before, boost::test_tools::per_element());
     }
     std::vector<std::string> listed() const {
         std::vector<std::string> names;
