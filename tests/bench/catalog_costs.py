@@ -58,11 +58,9 @@ def measure_updates(build: Path, game: Path, materials: int, folder: Path) -> No
         for play in plays:
             creating: Words = [build / "tests/bin/bench_many_pipelines", game, play.name.removeprefix("play-")]
             run(*preheat, "run", "--game", "tanks", "--cache-dir", play, "--set", "predict.limit=0", "--", *creating)
-        for what, flags in (("with code", ["--with-code"]), ("without code", [])):
+        for what, flags in {"with code": ["--with-code", "--json"], "without code": ["--json"]}.items():
             for play in plays:
-                run(
-                    *preheat, "cache", "export", play / "list", "--game", "tanks", "--cache-dir", play, *flags, "--json"
-                )
+                run(*preheat, "cache", "export", play / "list", "--game", "tanks", "--cache-dir", play, *flags)
             measure_update(build, folder, what, plays[0] / "list", plays[1] / "list")
 
 

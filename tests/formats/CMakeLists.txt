@@ -4,7 +4,8 @@ add_executable(frozen_game game.c)
 target_link_libraries(frozen_game PRIVATE preheat Vulkan::Vulkan)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-set(variables BUILD_FOLDER=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/faults)
+set(modules ${PROJECT_SOURCE_DIR}/tests/faults:${PROJECT_SOURCE_DIR}/tests/support)
+set(variables BUILD_FOLDER=${PROJECT_BINARY_DIR} PYTHONPATH=${modules})
 add_test(NAME formats COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/formats_test.py)
 set_tests_properties(formats PROPERTIES ENVIRONMENT "${variables}")
 

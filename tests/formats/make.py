@@ -17,6 +17,7 @@ from pathlib import Path
 
 from player import Player, rows_of
 from sandbox import BUILD, DEMO, PREHEAT, Word, write
+from web_servers import Nginx
 
 SOURCE = Path(__file__).resolve().parents[2]
 HOST_NAME = "name-of-the-machine"
@@ -169,6 +170,16 @@ class Maker(Player):
         for name in ("garden.tar.zst", "garden.zip"):
             self.preheat("bundle", "create", write(self.home / "set/set.ini", SET), "--output", self.home / name)
 
+    def fetch_from_catalog(self) -> None:
+        key, site = self.home / "key", self.home / "catalog"
+        self.preheat("catalog", "keygen", key)
+        game = ["--game", "default"]
+        self.preheat("catalog", "publish", site, self.home / "played.list", *game, "--key", key, "--valid-days=3650")
+        with Nginx(site) as server:
+            self.preheat("catalog", "add", "club", server.url, "--key", self.home / "key.pub")
+            self.preheat("catalog", "fetch", *game)
+        self.preheat("catalog", "remove", "club")
+
     def set_every_setting(self) -> None:
         del self.variables["PREHEAT_GAME"]
         ini = write(self.home / "preheat.ini", "")
@@ -187,8 +198,9 @@ class Maker(Player):
         self.build_and_deploy()
         self.play_under_the_layer()
         self.bundle()
+        self.fetch_from_catalog()
         samples.mkdir()
-        for name in KEPT:
+        for name in (*KEPT, "catalog", "key.pub"):
             (self.home / name).rename(samples / name)
         shutil.copytree(self.backups, samples / "backups")
         shutil.copy(self.cache / "cache.sqlite", samples)

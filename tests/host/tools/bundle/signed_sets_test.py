@@ -55,7 +55,7 @@ class Sets(Sandbox):
         return ["bundle", "create", write(self.home / "set/set.ini", text), "--output", self.bundle]
 
     def create(self, version: str, key: Path | None) -> dict[str, Any]:
-        return self.preheat(*self.creation(version), *(["--key", key] if key else []))
+        return self.preheat(*self.creation(version), *([f"--key={key}"] if key else []))
 
     def refused(self, text: str, *words: Word, status: int = 1) -> None:
         """Nothing may be installed, changed or left among the downloads."""
@@ -72,8 +72,7 @@ class Signing(Sets):
     def test_minisign_and_preheat_check_a_signed_bundle(self) -> None:
         self.expect(self.create("1", self.key), signature=str(self.signature), key=key_text(self.public))
         self.minisign("-V", "-p", self.public, "-m", self.bundle)
-        given: Word
-        for given in (self.public, key_text(self.public)):
+        for given in (str(self.public), key_text(self.public)):
             self.expect(self.preheat("bundle", "verify", self.bundle, "--key", given), key_trusted=True)
         self.expect(self.preheat("bundle", "verify", self.bundle), key=key_text(self.public), key_trusted=False)
         self.assertIn("which came with it", self.attempt(PREHEAT, "bundle", "verify", self.bundle).stdout)
@@ -98,8 +97,7 @@ class Signing(Sets):
     def test_an_upgrade_needs_the_key_of_the_installed_set(self) -> None:
         other, other_public = self.make_key("other")
         install: list[Word] = ["bundle", "install", self.bundle]
-        first_flags: list[Word]
-        for first_flags in ([], ["--key", self.public]):
+        for first_flags in ((), (f"--key={self.public}",)):
             self.create("1", self.key)
             self.expect(self.preheat(*install, *first_flags), changed=True, key_trusted=bool(first_flags))
             self.expect(self.preheat(*install), changed=False, key_trusted=True)
@@ -157,7 +155,7 @@ class Signing(Sets):
 
     def test_the_list_shows_each_set_with_its_key_or_its_problem(self) -> None:
         self.assertEqual(self.preheat("bundle", "list"), {"sets": []})
-        for name, flags in (("mine", ["--key", str(self.key)]), ("plain", []), ("broken", [])):
+        for name, flags in {"mine": [f"--key={self.key}"], "plain": [], "broken": []}.items():
             self.preheat(*self.creation("1.2", name=name), *flags)
             self.preheat("bundle", "install", self.bundle)
         write(self.installed.parent / "broken/preheat-bundle.json", "{")
@@ -198,7 +196,7 @@ class Downloading(Sets):
         # This server gives a page for what it lacks.
         server = self.enterContext(Nginx(self.site, directives="try_files $uri /index.html;"))
         write(self.site / "index.html", "<html>")
-        verify = [PREHEAT, "bundle", "verify", f"{server.url}/mine.tar.zst"]
+        verify: list[Word] = [PREHEAT, "bundle", "verify", f"{server.url}/mine.tar.zst"]
         result = self.attempt(*verify)
         self.assertEqual(result.returncode, 0)
         self.assertRegex(result.stderr, "It is not signed.*\n.*came without encryption")

@@ -4,6 +4,8 @@ import hashlib
 import shutil
 import time
 import unittest
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from typing import Any
 
 from publisher import GAME, INDEX, SIGNATURE, WithCatalog
@@ -152,15 +154,17 @@ class Fetching(WithCatalog):
 
     def test_a_publish_between_any_two_requests_is_not_noticed(self) -> None:
         self.publish(range(2))
+        server = self.enterContext(Mock(reply()))
         for number in (1, 2):
             newer = self.exported(self.script(range(2 + number)))
 
-            def answer(request: Any, number: int = number, newer: Any = newer) -> None:
+            def answer(request: BaseHTTPRequestHandler, number: int = number, newer: Path = newer) -> None:
                 if len(server.paths) == number + 1:
                     self.preheat(*self.publishing(newer))
                 self.site_answer()(request)
 
-            server = self.enterContext(Mock(answer))
+            server.answer = answer
+            server.paths.clear()
             self.add(server.url)
             # Before the second request it gets the new version, and before the third the one that it has begun with.
             self.expect(self.fetch("--cache-dir", self.root / f"player-{number}"), added=3)
@@ -243,14 +247,15 @@ class Refusing(WithCatalog):
         game = good["games"][0]
         huge = self.entry() | {"whole": self.entry()["whole"] | {"size": 2**40}}
         outside = self.entry() | {"whole": {"sha256": "../index.json", "size": 1}}
-        for change, cause in (
+        cases: list[tuple[dict[str, Any], str]] = [
             ({"format": 2}, "format 2.*Update Preheat"),
             ({"version": "1"}, '"version" is not a number'),
             ({"games": [game, game]}, "twice"),
             ({"games": [game | {"entries": [huge]}]}, f'"{GAME}": "size" is not a number from 0 to 134217728'),
             ({"games": [game | {"entries": [outside]}]}, '"sha256" is not 64'),
             ({"games": [game | {"entries": game["entries"] * 17}]}, "more than 16"),
-        ):
+        ]
+        for change, cause in cases:
             with self.subTest(cause):
                 self.sign_with_minisign(good | change)
                 self.expect_refusal(f"{INDEX}: .*{cause}")

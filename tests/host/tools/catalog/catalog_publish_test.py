@@ -7,7 +7,7 @@ import signal
 import unittest
 
 from publisher import GAME, INDEX, SIGNATURE, WithCatalog
-from sandbox import BUILD, PREHEAT, files_in, write
+from sandbox import BUILD, PREHEAT, Word, files_in, write
 
 
 class Publishing(WithCatalog):
@@ -91,17 +91,18 @@ class Publishing(WithCatalog):
         exposed = write(self.site / "key", self.key.read_bytes())
         foreign = write(self.root / "foreign" / INDEX, "{}")
         before = files_in(self.site)
-        start = ["catalog", "publish", self.site, good]
-        for words, cause in (
+        start: list[Word] = ["catalog", "publish", self.site, good]
+        cases: list[tuple[list[Word], str]] = [
             (self.publishing(good, write(self.root / "bad.list", "text")), "bad.list: .*not a list"),
             (self.publishing(good, self.root / "none.list"), "none.list: "),
             ([*start, "--key", self.key], "--game"),
             ([*start, "--game", GAME, "--key", self.root / "other"], f"{INDEX}: .*key"),
             ([*start, "--game", GAME, "--key", exposed], "secret key is in the catalog's folder"),
             (["catalog", "publish", foreign.parent, good, "--game", GAME, "--key", self.key], "no signature"),
-        ):
+        ]
+        for words, cause in cases:
             with self.subTest(cause):
-                result = self.attempt(PREHEAT, *map(str, words))
+                result = self.attempt(PREHEAT, *words)
                 self.assertNotEqual(result.returncode, 0)
                 self.assertRegex(result.stderr, cause)
                 self.assertEqual((files_in(self.site), files_in(foreign.parent)), (before, {INDEX: b"{}"}))
@@ -120,7 +121,7 @@ class Publishing(WithCatalog):
         self.add()
         forget = self.snapshot()
         killer = ["env", f"LD_PRELOAD={BUILD}/tests/lib/libkill_at_call.so", f"KILL_UNDER={self.site}"]
-        seen = []
+        seen: list[int] = []
         while self.attempt(*killer, f"KILL_AT_CALL={len(seen) + 1}", PREHEAT, *command).returncode == -signal.SIGKILL:
             seen.append(self.fetch()["added"])
             self.preheat(*command)

@@ -6,8 +6,8 @@ import signal
 import termios
 import threading
 import unittest
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from typing import Any
 
 from publisher import GAME, WithCatalog
 from sandbox import PREHEAT, write
@@ -71,7 +71,7 @@ class Playing(WithCatalog):
         self.publish(range(3))
         started = self.root / "started"
 
-        def after_the_start(request: Any) -> None:
+        def after_the_start(request: BaseHTTPRequestHandler) -> None:
             self.wait_until(started.exists)
             self.site_answer()(request)
 
@@ -115,7 +115,7 @@ class Playing(WithCatalog):
         self.add(self.enterContext(Mock(self.site_answer(lists=slowly(whole)))).url)
         process, terminal = pty.fork()
         if process == 0:
-            os.execve(PREHEAT, [PREHEAT, "run", LONG_WAIT, "--game", GAME, "--", "echo", "played"], self.variables)
+            os.execve(PREHEAT, ["preheat", "run", LONG_WAIT, "--game", GAME, "--", "echo", "played"], self.variables)
         self.addCleanup(os.close, terminal)
         termios.tcsetwinsize(terminal, (24, 80))
         shown = b""

@@ -3,6 +3,7 @@
 import json
 import shutil
 import struct
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +88,7 @@ class WithCatalog(Sandbox):
     def site_answer(self, **instead: Answer) -> Answer:
         """Serves the site, but for the `signature`, the `index` or the `lists`."""
 
-        def answer(request: Any) -> None:
+        def answer(request: BaseHTTPRequestHandler) -> None:
             file = self.site / request.path.lstrip("/")
             usual = reply(file.read_bytes()) if file.is_file() else reply(status=404)
             instead.get({SIGNATURE: "signature", INDEX: "index"}.get(file.name, "lists"), usual)(request)
