@@ -155,8 +155,8 @@ class Signing(Sets):
 
     def test_the_list_shows_each_set_with_its_key_or_its_problem(self) -> None:
         self.assertEqual(self.preheat("bundle", "list"), {"sets": []})
-        for name, flags in {"mine": [f"--key={self.key}"], "plain": [], "broken": []}.items():
-            self.preheat(*self.creation("1.2", name=name), *flags)
+        for name in ("mine", "plain", "broken"):
+            self.preheat(*self.creation("1.2", name=name), *([f"--key={self.key}"] if name == "mine" else []))
             self.preheat("bundle", "install", self.bundle)
         write(self.installed.parent / "broken/preheat-bundle.json", "{")
         write(self.installed.parent / "no set/file", "")
