@@ -1,7 +1,10 @@
-// A catalog's index. The reader sees only what the catalog's key has signed, but that key may be a stranger's.
+// A catalog's index and updates. The readers see only what the catalog's key has signed, but that key may be a
+// stranger's.
 #include "host/tools/catalog/index.hpp"
+#include "host/tools/catalog/update_format.hpp"
 #include "host/tools/files/relative_path.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/host/precompile/sample_lists.hpp"
 
 namespace preheat::fuzz {
 namespace {
@@ -47,10 +50,46 @@ Seeds some_indexes() {
     return {index_text({}), index_text({9, 1'800'000'000, {{"a", game}, {"b", {}}}, {{file("old"), 12}}})};
 }
 
+const std::vector<precompile::ListEntry>& imported_entries() {
+    static const std::vector entries{test::pipeline_entry(0), test::pipeline_entry(1), test::module_entry(0)};
+    return entries;
+}
+
+std::optional<Bytes> find_imported(precompile::EntryKind kind, ByteView start_of_hash) {
+    for (const precompile::ListEntry& entry : imported_entries()) {
+        if (entry.kind == kind && entry.hash.view().starts_with(start_of_hash)) {
+            return entry.bytes;
+        }
+    }
+    return std::nullopt;
+}
+
+Bytes update_of(const precompile::List& gained) {
+    std::vector<const precompile::ListEntry*> known;
+    for (const precompile::ListEntry& entry : imported_entries()) {
+        known.push_back(&entry);
+    }
+    return encode_update(gained, known).value_or("");
+}
+
+// The list inside an update is the business of the lists' own target.
+bool catalog_update(ByteView input) {
+    std::optional<precompile::List> list;
+    if (!accepts([&] { list = decode_update(input, find_imported); }) || !list) {
+        return false;
+    }
+    require(decode_update(update_of(*list), find_imported) == list, "an update is written as it was read");
+    return true;
+}
+
+Seeds some_updates() {
+    return {update_of({}), update_of(test::players_list({2, 3, 17}, {})), update_of({{test::module_entry(1)}})};
+}
+
 } // namespace
 
 std::vector<Target> catalog_targets() {
-    return {{"catalog_index", catalog_index, some_indexes}};
+    return {{"catalog_index", catalog_index, some_indexes}, {"catalog_update", catalog_update, some_updates}};
 }
 
 } // namespace preheat::fuzz

@@ -5,6 +5,7 @@
 #include "host/core/platform/files.hpp"
 #include "host/core/store/envelope.hpp"
 #include "host/precompile/usage/list_kinds.hpp"
+#include "host/precompile/usage/uncompressed_list.hpp"
 #include "host/vulkan/pipelines/plan.hpp"
 
 #include <zstd.h>
@@ -58,6 +59,10 @@ void require_area_bytes_within_limit(uint64_t bytes) {
     require_at_most(bytes, max_list_bytes, "bytes of areas' names, if each reference counts");
 }
 
+Bytes with_checksum(const Bytes& body) {
+    return Bytes{hash_after({}, body).view().substr(0, checksum_bytes)} + body;
+}
+
 // Modules that are alike may lie far apart, so the whole list is one frame with a long window.
 Bytes sealed(ByteView value, Compression compression) {
     const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
@@ -72,8 +77,7 @@ Bytes sealed(ByteView value, Compression compression) {
     if (ZSTD_isError(size) != 0) {
         fail("it cannot be compressed: {}", ZSTD_getErrorName(size));
     }
-    const Bytes body = Bytes{newest_format, 1}.append(frame, 0, size);
-    return Bytes{hash_after({}, body).view().substr(0, checksum_bytes)} + body;
+    return with_checksum(Bytes{newest_format, 1}.append(frame, 0, size));
 }
 
 // Refuses what is past a limit before it allocates memory for it.
@@ -241,6 +245,11 @@ Bytes encode_list(const List& list, Compression compression) try {
     return file;
 } catch (const Error& error) {
     fail("the list cannot be written: {}", error.what());
+}
+
+Bytes encode_uncompressed_list(const List& list) {
+    const Bytes value = store::unseal(ByteView{encode_list(list, Compression::quick)}.substr(signature.size()));
+    return Bytes{signature} + with_checksum(Bytes{newest_format, 0} + value);
 }
 
 List decode_list(ByteView bytes, const WasChecked& was_checked) {

@@ -4,11 +4,15 @@
 #include "host/core/platform/file_changes.hpp"
 #include "host/core/platform/files.hpp"
 #include "host/runtime/open_cache.hpp"
+#include "host/shaders/spirv_codec/module_codec.hpp"
+#include "host/shaders/translate/stages.hpp"
 #include "host/tools/catalog/engines.hpp"
+#include "host/tools/catalog/update_format.hpp"
 #include "host/tools/download/url.hpp"
 #include "host/tools/files/manifest.hpp"
 #include "host/tools/launcher/games.hpp"
 
+#include <algorithm>
 #include <thread>
 
 namespace preheat::catalog {
@@ -52,6 +56,37 @@ std::unique_ptr<platform::FileLock> lock_state(const AddedCatalog& catalog, cons
 store::Key imported_revision_key(const AddedCatalog& catalog, const CatalogEntry& entry) {
     return {store::tables::imports, hash_of(ByteView{"catalog"}, catalog.key.text(), entry.series)};
 }
+
+// Finds what an update refers to among all that is written to a cache.
+class CachedReferences {
+public:
+    // `store` outlives this object.
+    explicit CachedReferences(store::Store& store) : m_store(store) {}
+
+    std::optional<Bytes> operator()(precompile::EntryKind kind, ByteView start_of_hash) {
+        const bool is_module = kind == precompile::EntryKind::module;
+        const store::Table& table = is_module ? store::tables::modules : store::tables::pipelines;
+        const auto [known, is_first] = m_sorted_keys.try_emplace(kind);
+        std::vector<Hash>& keys = known->second;
+        if (is_first) {
+            keys = m_store.keys(table);
+            std::ranges::sort(keys, {}, &Hash::view);
+        }
+        const auto key = std::ranges::lower_bound(keys, start_of_hash, {}, &Hash::view);
+        if (key == keys.end() || !key->view().starts_with(start_of_hash)) {
+            return std::nullopt;
+        }
+        if (!is_module) {
+            return m_store.get({table, *key});
+        }
+        const std::optional<Bytes> spirv = translate::Stages{m_store, 0}.spirv(*key);
+        return spirv ? std::optional{spirv_codec::encode_alone(*spirv)} : std::nullopt;
+    }
+
+private:
+    store::Store& m_store;
+    std::map<precompile::EntryKind, std::vector<Hash>> m_sorted_keys;
+};
 
 std::string engines_text(const std::set<EngineVersion>& engines) {
     std::string text;
@@ -161,42 +196,51 @@ FetchedGame CatalogClient::fetch_game(const runtime::Setup& setup, const Catalog
     const std::set<EngineVersion> played = store ? played_engines(*store) : std::set<EngineVersion>{};
     const std::vector<CatalogEntry> entries = entries_for(game, played);
     std::vector<CatalogFile> lists;
+    std::vector<std::pair<const CatalogEntry*, std::vector<CatalogFile>>> lists_of_entries;
     for (const CatalogEntry& entry : entries) {
         const auto revision = store ? store->get(imported_revision_key(m_catalog, entry)) : std::nullopt;
-        std::ranges::copy(entry.lists_after(revision ? std::optional{unpack<uint64_t>(*revision)} : std::nullopt),
-                          std::back_inserter(lists));
+        lists_of_entries.emplace_back(
+            &entry, entry.lists_after(revision ? std::optional{unpack<uint64_t>(*revision)} : std::nullopt));
+        std::ranges::copy(lists_of_entries.back().second, std::back_inserter(lists));
     }
-    FetchedGame fetched{setup.config().game(), lists.size()};
+    FetchedGame fetched{setup.config().game()};
     if (entries.empty()) {
         fetched.remark = format("it has no entry for {}", engines_text(played));
     }
-    if (lists.empty()) {
-        return fetched;
-    }
 
     download_lists(lists);
-    m_progress({Phase::importing});
-    // All are checked before any is imported, and only one is in memory at a time.
-    for (const CatalogFile& list : std::span{lists}.subspan(1)) {
-        std::ignore = read_downloaded(list, false);
-    }
     std::optional<precompile::History> history;
-    for (const CatalogFile& file : lists) {
-        const precompile::List list = read_downloaded(file, history.has_value());
+    // Only one list is in memory at a time.
+    const auto import_downloaded = [&](const CatalogFile& file, const CatalogEntry& entry) {
+        m_progress({Phase::importing});
+        const std::optional<precompile::List> list = read_downloaded(file, entry, store);
+        if (!list) {
+            return false;
+        }
         if (!history) {
             history.emplace(store ? *store : store.emplace(runtime::open_local_cache(setup), setup.log()));
         }
-        const auto counts = precompile::import_list(list, precompile::ListAuthor::stranger, *history, *store);
+        const auto counts = precompile::import_list(*list, precompile::ListAuthor::stranger, *history, *store);
+        ++fetched.lists;
         fetched.pipelines += counts.pipelines;
         fetched.programs += counts.programs;
         fetched.added += counts.added;
+        // The next update may refer to these entries. And if a write has failed, the revision must not be stored, or no
+        // later fetch would bring what is missing.
+        store->flush();
+        return true;
+    };
+    for (const auto& [of_entry, its_lists] : lists_of_entries) {
+        const CatalogEntry& entry = *of_entry;
+        if (!std::ranges::all_of(its_lists, [&](const CatalogFile& file) { return import_downloaded(file, entry); })) {
+            download_lists({&lists.emplace_back(entry.whole), 1});
+            import_downloaded(entry.whole, entry);
+        }
+        if (store && !its_lists.empty()) {
+            store->put(imported_revision_key(m_catalog, entry), pack(entry.revision));
+            store->flush();
+        }
     }
-    // If a write has failed, the revision must not be stored, or no later fetch would bring what is missing.
-    store->flush();
-    for (const CatalogEntry& entry : entries) {
-        store->put(imported_revision_key(m_catalog, entry), pack(entry.revision));
-    }
-    store->flush();
     for (const CatalogFile& list : lists) {
         platform::remove_tree(downloaded(list));
     }
@@ -223,9 +267,13 @@ void CatalogClient::download_lists(std::span<const CatalogFile> lists) {
     }
 }
 
-precompile::List CatalogClient::read_downloaded(const CatalogFile& list, bool was_checked) const try {
-    return precompile::decode_list(platform::read_file(downloaded(list), list.size),
-                                   [=](const precompile::ListEntry&) { return was_checked; });
+std::optional<precompile::List> CatalogClient::read_downloaded(const CatalogFile& list, const CatalogEntry& entry,
+                                                               std::optional<store::Store>& store) const try {
+    const Bytes bytes = platform::read_file(downloaded(list), list.size);
+    if (list == entry.whole || !store) {
+        return precompile::decode_list(bytes);
+    }
+    return decode_update(bytes, CachedReferences{*store});
 } catch (const Error& error) {
     fail("{}: cannot be imported: {}", download::shown_url(url_of(list.path())), error.what());
 }

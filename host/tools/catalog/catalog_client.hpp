@@ -40,7 +40,8 @@ public:
     [[nodiscard]] const CatalogIndex& index() const { return m_index.index; }
     [[nodiscard]] uint64_t received_bytes() const { return m_client.received_bytes(); }
 
-    // Imports what the caches of `games` lack. A game gets all its lists or none. `flags` find each game's settings.
+    // Imports what the caches of `games` lack. A game imports nothing until all its files have arrived. `flags` find
+    // each game's settings.
     FetchResult fetch(const config::Flags& flags, const std::set<std::string>& games);
 
 private:
@@ -50,7 +51,9 @@ private:
     std::optional<SignedIndex> get_next_index(const signature::Signature& signature);
     FetchedGame fetch_game(const runtime::Setup& setup, const CatalogGame& game);
     void download_lists(std::span<const CatalogFile> lists);
-    [[nodiscard]] precompile::List read_downloaded(const CatalogFile& list, bool was_checked) const;
+    // Returns nothing for an update that `store` cannot use, in place of which the whole list is needed.
+    [[nodiscard]] std::optional<precompile::List> read_downloaded(const CatalogFile& list, const CatalogEntry& entry,
+                                                                  std::optional<store::Store>& store) const;
     [[nodiscard]] std::filesystem::path downloaded(const CatalogFile& list) const;
     void remove_outdated_downloads() const;
 

@@ -81,7 +81,7 @@ CatalogEntry read_entry(const json::value& object) {
 }
 
 CatalogGame read_game(const json::value& object) {
-    CatalogGame game{read_file_name(member_at(object, "merged_lists"))};
+    CatalogGame game{read_file_name(member_at(object, "history"))};
     for (const json::value& entry : bounded_list_at(object, "entries", max_entries_of_game)) {
         const EngineVersion engine{files::one_line(member_at(entry, "engine"), "engine"),
                                    static_cast<uint32_t>(number_at(entry, "engine_major", UINT32_MAX))};
@@ -137,7 +137,7 @@ std::string EngineVersion::text() const {
 std::map<files::Sha256, CatalogFile> CatalogIndex::current_files() const {
     std::map<files::Sha256, CatalogFile> all;
     for (const auto& [name, game] : games) {
-        all[game.merged_lists.sha256] = game.merged_lists;
+        all[game.history.sha256] = game.history;
         for (const auto& [engine, entry] : game.entries) {
             all[entry.whole.sha256] = entry.whole;
             for (const CatalogUpdate& update : entry.updates) {
@@ -155,8 +155,8 @@ Bytes index_text(const CatalogIndex& index) {
         for (const auto& [engine, entry] : game.entries) {
             entries.emplace_back(json_of(engine, entry));
         }
-        games.emplace_back(json::object{
-            {"name", name}, {"merged_lists", json_of(game.merged_lists)}, {"entries", std::move(entries)}});
+        games.emplace_back(
+            json::object{{"name", name}, {"history", json_of(game.history)}, {"entries", std::move(entries)}});
     }
     json::array retired;
     for (const RetiredFile& one : index.retired) {

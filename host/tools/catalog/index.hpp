@@ -32,8 +32,8 @@ struct CatalogFile {
     [[nodiscard]] std::string path() const;
 };
 
-// A list of what an entry has gained after the revision `after`, up to the next update's `after` or the entry's
-// revision.
+// What an entry has gained after the revision `after`, up to the next update's `after` or the entry's revision.
+// update_format.hpp has the file's format.
 struct CatalogUpdate {
     uint64_t after = 0;
     CatalogFile list;
@@ -63,7 +63,7 @@ struct EngineVersion {
 };
 
 struct CatalogGame {
-    CatalogFile merged_lists; // The SHA-256 of each list that has been merged, so that none is counted twice.
+    CatalogFile history; // Only the publisher reads it.
     std::map<EngineVersion, CatalogEntry> entries;
 
     bool operator==(const CatalogGame&) const = default;

@@ -1,10 +1,11 @@
 #include "host/tools/catalog/publish.hpp"
 
 #include "host/core/base/error.hpp"
-#include "host/core/platform/files.hpp"
+#include "host/core/base/packing.hpp"
 #include "host/precompile/usage/list_merger.hpp"
 #include "host/tools/catalog/catalog_folder.hpp"
 #include "host/tools/catalog/engines.hpp"
+#include "host/tools/catalog/update_format.hpp"
 #include "host/tools/files/manifest.hpp"
 #include "host/vulkan/pipelines/plan.hpp"
 
@@ -19,7 +20,16 @@ using precompile::List;
 using precompile::ListEntry;
 
 constexpr uint64_t day_s = uint64_t{24} * 60 * 60;
-constexpr size_t sha256_bytes = sizeof(files::Sha256);
+constexpr size_t series_digits = 16;
+
+// The hashes of the entries of each update, by its `after`.
+using Gains = std::map<uint64_t, std::vector<Hash>>;
+
+// What a publisher must remember of a game. This is a stored value, whose version is the index's format.
+struct GameHistory {
+    std::set<Bytes> merged_lists;       // Their SHA-256 hashes, so that none is counted twice.
+    std::map<std::string, Gains> gains; // By series.
+};
 
 std::unordered_set<Hash> hashes_in(const List& list) {
     std::unordered_set<Hash> hashes;
@@ -30,7 +40,7 @@ std::unordered_set<Hash> hashes_in(const List& list) {
 }
 
 // Code is stored with the pipelines that use it, so a pipeline whose code is new counts as new itself.
-List gained_since(List whole, std::unordered_set<Hash> published) {
+std::vector<Hash> gained_since(const List& whole, std::unordered_set<Hash> published) {
     std::unordered_set<Hash> new_modules;
     for (const ListEntry& entry : whole.entries) {
         if (entry.kind == EntryKind::module && !published.contains(entry.hash)) {
@@ -44,7 +54,13 @@ List gained_since(List whole, std::unordered_set<Hash> published) {
             published.erase(entry.hash);
         }
     }
-    return precompile::without(std::move(whole), published);
+    std::vector<Hash> gained;
+    for (const ListEntry& entry : whole.entries) {
+        if (!published.contains(entry.hash)) {
+            gained.push_back(entry.hash);
+        }
+    }
+    return gained;
 }
 
 List read_published(const CatalogFolder& folder, const CatalogFile& file) {
@@ -56,49 +72,99 @@ List read_published(const CatalogFolder& folder, const CatalogFile& file) {
     }
 }
 
-// Joins the two neighbouring updates that are smallest together. So the index stays small however often a game is
-// published, and a player who has missed many versions downloads little of what they have.
-void join_smallest_updates(const CatalogFolder& folder, std::vector<CatalogUpdate>& updates) {
-    const auto size_with_next = [&](size_t index) { return updates[index].list.size + updates[index + 1].list.size; };
-    size_t first = 0;
-    // The newest stays as it is, since most players need only that one.
-    for (size_t index = 1; index + 2 < updates.size(); ++index) {
-        first = size_with_next(index) < size_with_next(first) ? index : first;
-    }
-    List joined = read_published(folder, updates[first].list);
-    List later = precompile::without(read_published(folder, updates[first + 1].list), hashes_in(joined));
-    std::ranges::move(later.entries, std::back_inserter(joined.entries));
-    std::ranges::stable_sort(joined.entries, {}, [](const ListEntry& entry) {
-        return std::pair{entry.kind, entry.usage.first_use};
-    });
-    updates[first].list = folder.write(precompile::encode_list(joined));
-    updates.erase(updates.begin() + static_cast<ptrdiff_t>(first) + 1);
-}
+// Keeps the updates of one entry. It makes each from the current whole list.
+class UpdateWriter {
+public:
+    // The references outlive this object.
+    UpdateWriter(const CatalogFolder& folder, const List& whole, CatalogEntry& entry, Gains& gains)
+        : m_folder(folder), m_whole(whole), m_entry(entry), m_gains(gains) {}
 
-void drop_updates_larger_than_whole(CatalogEntry& entry) {
-    uint64_t bytes = 0;
-    const auto too_old = std::find_if(entry.updates.rbegin(), entry.updates.rend(), [&](const CatalogUpdate& update) {
-        bytes += update.list.size;
-        return bytes > entry.whole.size;
-    });
-    entry.updates.erase(entry.updates.begin(), too_old.base());
-}
+    // Call it before the entry's revision is raised.
+    void add(std::vector<Hash> gained) {
+        m_gains[m_entry.revision] = std::move(gained);
+        m_entry.updates.push_back({m_entry.revision});
+        write(m_entry.updates.size() - 1);
+        if (m_entry.updates.size() > max_updates_of_entry) {
+            join_smallest();
+        }
+    }
+
+    void drop_what_is_larger_than_whole() {
+        std::vector<CatalogUpdate>& updates = m_entry.updates;
+        uint64_t bytes = 0;
+        const auto too_old = std::find_if(updates.rbegin(), updates.rend(), [&](const CatalogUpdate& update) {
+            bytes += update.list.size;
+            return bytes > m_entry.whole.size;
+        });
+        drop_first(static_cast<size_t>(updates.rend() - too_old));
+    }
+
+private:
+    // Joins the two neighbours that are smallest together. So the index stays small however often a game is published,
+    // and a player who has missed many versions downloads little of what they have.
+    void join_smallest() {
+        std::vector<CatalogUpdate>& updates = m_entry.updates;
+        const auto size_with_next = [&](size_t at) { return updates[at].list.size + updates[at + 1].list.size; };
+        size_t first = 0;
+        // The newest stays as it is, since most players need only that one.
+        for (size_t index = 1; index + 2 < updates.size(); ++index) {
+            first = size_with_next(index) < size_with_next(first) ? index : first;
+        }
+        const uint64_t later = updates[first + 1].after;
+        std::ranges::copy(m_gains[later], std::back_inserter(m_gains[updates[first].after]));
+        m_gains.erase(later);
+        updates.erase(updates.begin() + static_cast<ptrdiff_t>(first) + 1);
+        write(first);
+    }
+
+    void write(size_t index) {
+        const uint64_t after = m_entry.updates[index].after;
+        const std::unordered_set<Hash> own{m_gains[after].begin(), m_gains[after].end()};
+        std::unordered_set<Hash> later;
+        for (auto gain = m_gains.upper_bound(after); gain != m_gains.end(); ++gain) {
+            later.insert(gain->second.begin(), gain->second.end());
+        }
+        List gained;
+        std::vector<const ListEntry*> known; // Every revision since `after` has had these.
+        for (const ListEntry& entry : m_whole.entries) {
+            if (own.contains(entry.hash)) {
+                gained.entries.push_back(entry);
+            } else if (!later.contains(entry.hash)) {
+                known.push_back(&entry);
+            }
+        }
+        if (const std::optional<Bytes> file = encode_update(gained, known)) {
+            m_entry.updates[index].list = m_folder.write(*file);
+        } else {
+            drop_first(index + 1);
+        }
+    }
+
+    // Players who would need one of them download the whole list.
+    void drop_first(size_t count) {
+        for (const CatalogUpdate& update : std::span{m_entry.updates}.first(count)) {
+            m_gains.erase(update.after);
+        }
+        m_entry.updates.erase(m_entry.updates.begin(), m_entry.updates.begin() + static_cast<ptrdiff_t>(count));
+    }
+
+    const CatalogFolder& m_folder;
+    const List& m_whole;
+    CatalogEntry& m_entry;
+    Gains& m_gains;
+};
 
 // Merges lists into the entries of one game.
 class GamePublisher {
 public:
     // The references outlive this object.
     GamePublisher(const CatalogFolder& folder, CatalogGame& game, bool with_code)
-        : m_folder(folder), m_game(game), m_with_code(with_code) {
-        const Bytes hashes = game.merged_lists.size == 0 ? Bytes{} : folder.read(game.merged_lists);
-        for (size_t offset = 0; offset < hashes.size(); offset += sha256_bytes) {
-            m_merged_lists.insert(hashes.substr(offset, sha256_bytes));
-        }
-    }
+        : m_folder(folder), m_game(game), m_with_code(with_code),
+          m_history(game.history.size == 0 ? GameHistory{} : unpack<GameHistory>(folder.read(game.history))) {}
 
     // Returns false if the list has been merged before.
     bool add(const fs::path& file) {
-        const bool is_new = m_merged_lists.emplace(files::entry_of_file(file).sha256.view()).second;
+        const bool is_new = m_history.merged_lists.emplace(files::entry_of_file(file).sha256.view()).second;
         List list = is_new && m_last_merger != nullptr
                         ? m_last_merger->read(file)
                         : precompile::read_list(file, [=](const ListEntry&) { return !is_new; });
@@ -127,11 +193,7 @@ public:
         for (auto& [engine, merging] : m_merging) {
             published.push_back(write_entry(engine, std::move(merging), version));
         }
-        Bytes hashes;
-        for (const Bytes& hash : m_merged_lists) {
-            hashes += hash;
-        }
-        m_game.merged_lists = m_folder.write(hashes);
+        m_game.history = m_folder.write(pack(m_history));
         return published;
     }
 
@@ -171,19 +233,17 @@ private:
                    !merging.published.contains(one.hash);
         }));
 
-        const List gained = gained_since(std::move(whole), std::move(merging.published));
         const uint64_t revision_before = entry.revision;
         if (entry.series.empty()) {
-            entry.series = unique_id().hex();
-            entry.revision = version;
-        } else if (!gained.entries.empty()) {
-            entry.updates.push_back({revision_before, m_folder.write(precompile::encode_list(gained))});
+            entry.series = unique_id().hex().substr(0, series_digits);
             entry.revision = version;
         }
-        if (entry.updates.size() > max_updates_of_entry) {
-            join_smallest_updates(m_folder, entry.updates);
+        UpdateWriter updates{m_folder, whole, entry, m_history.gains[entry.series]};
+        if (auto gained = gained_since(whole, std::move(merging.published)); revision_before != 0 && !gained.empty()) {
+            updates.add(std::move(gained));
+            entry.revision = version;
         }
-        drop_updates_larger_than_whole(entry);
+        updates.drop_what_is_larger_than_whole();
         for (const CatalogFile& list : entry.lists_after(revision_before)) {
             published.update_bytes += list.size;
         }
@@ -193,7 +253,7 @@ private:
     const CatalogFolder& m_folder;
     CatalogGame& m_game;
     bool m_with_code;
-    std::set<Bytes> m_merged_lists;
+    GameHistory m_history;
     std::map<EngineVersion, EntryMerge> m_merging;
     precompile::ListMerger* m_last_merger = nullptr; // Most entries of the next list have been checked there.
 };

@@ -1,7 +1,10 @@
 """`catalog add`, `list`, `remove` and `fetch`, against nginx and against servers that misbehave."""
 
+import contextlib
 import hashlib
+import random
 import shutil
+import sqlite3
 import time
 import unittest
 from http.server import BaseHTTPRequestHandler
@@ -91,6 +94,24 @@ class Fetching(WithCatalog):
             (game,) = self.fetch(*player)["catalogs"][0]["games"]
             self.assertEqual((game["added"], self.known_pipelines(*player)), (212 - had, 212))
             self.assertLess(game["pipelines"], 12)
+
+    def test_an_update_is_compressed_against_the_cache_and_a_cache_that_lacks_that_gets_the_whole(self) -> None:
+        # Each module has these 8 KB, which do not compress.
+        numbers = ", ".join(f"{number}u" for number in random.Random(1).sample(range(2**31), 2000))
+        self.use_code(f"uint table[] = uint[]({numbers});")
+        self.publish(range(3), with_code=True)
+        self.add()
+        players = [["--cache-dir", str(self.root / name)] for name in ("whole", "damaged")]
+        for player in players:
+            self.fetch(*player)
+        (entry,) = self.publish(range(4), with_code=True)["entries"]
+        self.assertLess(entry["update_bytes"], 1000)
+        self.assertGreater(entry["bytes"], 8000)
+        with contextlib.closing(sqlite3.connect(self.root / "damaged" / GAME / "cache.sqlite")) as cache, cache:
+            self.assertEqual(cache.execute("DELETE FROM entries WHERE CAST(name AS TEXT) = 'modules'").rowcount, 3)
+        for player, pipelines in zip(players, (1, 4), strict=True):
+            self.expect(self.fetch(*player)["catalogs"][0]["games"][0], pipelines=pipelines, added=1)
+            self.expect(self.preheat("precompile", "--game", GAME, *player), built=4)
 
     def test_without_a_name_it_fetches_for_the_games_that_have_a_cache(self) -> None:
         self.publish(range(2))
@@ -200,19 +221,22 @@ class Refusing(WithCatalog):
             write(file, good)
         self.expect(self.fetch(), added=20)
 
-    def test_one_bad_update_keeps_out_the_good_one_before_it(self) -> None:
+    def test_a_changed_update_keeps_out_the_good_one_before_it_and_a_signed_bad_one_is_named(self) -> None:
         self.add()
         self.fetch()
         self.publish(range(21))
         self.publish(range(22))
         index = self.index()
-        bad = b"preheat list\nsigned, and yet no list"
+        bad = b"preheat update\n\1\0\0signed, and yet no update"
         last = index["games"][0]["entries"][0]["updates"][-1]
+        write(self.file_of(last), bad)
+        self.assertRegex(self.fetch(status=1)["error"], f"{last['sha256']}: has the SHA-256")
+        self.assertEqual(self.known_pipelines(), 20)
         last.update(sha256=hashlib.sha256(bad).hexdigest(), size=len(bad))
         write(self.file_of(last), bad)
         self.sign_with_minisign(index)
         self.assertRegex(self.fetch(status=1)["error"], f"{last['sha256']}: cannot be imported: it is damaged")
-        self.assertEqual(self.known_pipelines(), 20)
+        self.assertEqual(self.known_pipelines(), 21)
 
     def test_an_older_index(self) -> None:
         self.add()

@@ -24,9 +24,12 @@ class WithCatalog(Sandbox):
         self.key = self.root / "key"
         self.preheat("catalog", "keygen", self.key)
         self.nginx = self.enterContext(Nginx(self.site))
-        source = write(self.root / "marked.comp", f"#version 450\nvoid main() {{ int mark = {MARK}; }}\n")
-        self.assertEqual(self.attempt("glslangValidator", "-V", "-o", self.root / "marked", source).returncode, 0)
         self.lists_made = 0
+        self.use_code("")
+
+    def use_code(self, statements: str) -> None:
+        source = write(self.root / "marked.comp", f"#version 450\nvoid main() {{ {statements} int mark = {MARK}; }}\n")
+        self.assertEqual(self.attempt("glslangValidator", "-V", "-o", self.root / "marked", source).returncode, 0)
 
     def script(self, numbers: range, engine: str = "") -> list[Word]:
         """The words with which the game creates a device, and a pipeline for each number."""
