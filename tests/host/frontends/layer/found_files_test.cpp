@@ -254,4 +254,17 @@ BOOST_AUTO_TEST_CASE(a_found_module_goes_to_no_shared_cache_and_no_list_until_th
 }
 #endif
 
+BOOST_AUTO_TEST_CASE(a_list_without_code_gets_it_from_the_folder_that_is_found) {
+    const std::string all = modules(hill / "shaders", 0, 4);
+    play({"device", all, "end"});
+    ask({"cache", "export", folder / "list"});
+    ask({"cache", "remove"});
+    ask({"cache", "import", folder / "list"});
+    BOOST_TEST(status().number("remarks") == 4);
+    play_until(modules(hill / "shaders", 0, 1), {}, [&] {
+        return status().counts({"pipelines", "left", "remarks"}) == "pipelines 4, left 0, remarks []";
+    });
+    BOOST_TEST(play({"device", "ready", all, "end"}) == "0:yyyy ");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
