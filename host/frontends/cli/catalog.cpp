@@ -46,8 +46,8 @@ void print_published(const catalog::PublishResult& result, const std::string& ga
     for (const catalog::PublishedEntry& entry : result.entries) {
         print(format("\"{}\" on {}: {} and {}{}, in {}. {} new, {} aged out.", game, entry.engine.text(),
                      count_text(entry.pipelines, "pipeline"), count_text(entry.programs, "program"),
-                     entry.has_code ? " with shader code" : "", size_text(entry.bytes), count_text(entry.added),
-                     count_text(entry.aged_out)));
+                     entry.has_code ? " with shader code" : "", count_text(entry.bytes, "byte"),
+                     count_text(entry.added), count_text(entry.aged_out)));
     }
     if (result.lists_known != 0) {
         print(format("Left out {} that the catalog has already.", count_text(result.lists_known, "list")));

@@ -9,7 +9,7 @@
 namespace preheat::precompile {
 namespace {
 
-// Each takes a bit in every entry. Those that come later are still ranked, but are not known to have created anything.
+// Each takes a bit for every entry. Those that come later are still ranked, but are not known to have created anything.
 constexpr size_t max_followed_configurations = 4096;
 
 } // namespace
@@ -36,7 +36,9 @@ void ListMerger::add(List list) {
         const auto [found, is_new] = m_entries[kind].try_emplace(hash);
         Merging& merging = found->second;
         if (is_new) {
-            merging.entry = {kind, hash, std::move(bytes)};
+            // Small blocks that stayed where they are would fragment the memory into which every later list is read.
+            merging.entry = {kind, hash, kind == EntryKind::module ? std::move(bytes) : Bytes{bytes}};
+            merging.number = m_entry_count++;
         }
         // A list that repeats an entry has one vote.
         if (std::exchange(merging.last_list, m_lists) == m_lists || kind == EntryKind::module) {
@@ -54,10 +56,12 @@ void ListMerger::add(List list) {
             usage.areas.erase(std::prev(usage.areas.end()));
         }
         for (const Hash& configuration : more.configurations) {
-            if (m_configurations.size() < max_followed_configurations || m_configurations.contains(configuration)) {
-                const size_t index = m_configurations.try_emplace(configuration, m_configurations.size()).first->second;
-                merging.created_by.resize(std::max(merging.created_by.size(), index + 1));
-                merging.created_by[index] = true;
+            if (m_created.size() < max_followed_configurations || m_created.contains(configuration)) {
+                std::vector<bool>& created = m_created[configuration];
+                if (created.size() <= merging.number) {
+                    created.resize(m_entry_count);
+                }
+                created[merging.number] = true;
             }
         }
     }
@@ -98,10 +102,10 @@ ListMerger::Merged ListMerger::finish() && {
     const KeptConfigurations kept = keep_configurations(
         std::move(all_configurations), [this](const ListEntry& one) { return is_recent(one.usage.newest); });
     // These are in order, as a usage names them.
-    std::map<Hash, std::vector<size_t>> stands_for;
-    for (const auto& [configuration, index] : m_configurations) {
+    std::map<Hash, std::vector<const std::vector<bool>*>> stands_for;
+    for (const auto& [configuration, created] : m_created) {
         if (const auto substitute = kept.substitutes.find(configuration); substitute != kept.substitutes.end()) {
-            stands_for[substitute->second].push_back(index);
+            stands_for[substitute->second].push_back(&created);
         }
     }
 
@@ -114,9 +118,11 @@ ListMerger::Merged ListMerger::finish() && {
             if (merging->entry.kind != rules.kind || rules.kind == EntryKind::configuration) {
                 continue;
             }
-            const std::vector<bool>& bits = merging->created_by;
-            for (const auto& [configuration, indices] : stands_for) {
-                if (std::ranges::any_of(indices, [&](size_t index) { return index < bits.size() && bits[index]; })) {
+            const auto has_it = [&](const std::vector<bool>* created) {
+                return merging->number < created->size() && (*created)[merging->number];
+            };
+            for (const auto& [configuration, all_created] : stands_for) {
+                if (std::ranges::any_of(all_created, has_it)) {
                     merging->entry.usage.configurations.push_back(configuration);
                 }
             }

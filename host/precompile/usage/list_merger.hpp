@@ -33,7 +33,7 @@ private:
         double sum_of_first_uses = 0;
         double weight = 0;
         uint64_t last_list = 0;
-        std::vector<bool> created_by; // By the indices in m_configurations.
+        size_t number = 0; // Entries are numbered as they first come.
     };
 
     [[nodiscard]] const Merging* find(EntryKind kind, const Hash& hash) const;
@@ -41,7 +41,10 @@ private:
     [[nodiscard]] std::vector<Merging*> recent_entries_by_rank(uint64_t& aged_out);
 
     std::map<EntryKind, std::unordered_map<Hash, Merging>> m_entries;
-    std::unordered_map<Hash, size_t> m_configurations;
+    size_t m_entry_count = 0;
+    // For each configuration, which entries it has created, by their numbers. A bit set in each entry would grow with
+    // every list, which fragments the heap.
+    std::unordered_map<Hash, std::vector<bool>> m_created;
     ListOrigin m_newest;
     uint64_t m_lists = 0;
 };
