@@ -12,7 +12,7 @@ from pathlib import Path
 
 from comparison import created_by, is_compile
 from first_play import figures
-from layer_logs import Pipeline
+from layer_logs import Pipeline, Process
 from plays import Failed, Player, Step
 from real_programs import ZERO_AD_FILES, Absent, tool
 from table import number, print_table
@@ -56,13 +56,13 @@ class CatalogPlay:
     recorded_on: str
     played_on: str
     is_other_gpu: bool
-    driver_compiles: int  # In the program's process, on any thread.
+    driver_compiles: int  # In the program's process, on any thread. The counts are those of the worst round.
     worker_compiles: int  # By `run`, before and behind that play. They include its predictions.
     pipelines: int
     comparable: int  # Those pipelines whose modules the recorded play had too.
     comparable_compiled: int
     wait_without_ms: dict[str, float]  # By group of calls.
-    wait_with_ms: dict[str, float]
+    wait_with_ms: dict[str, float]  # Of the median round.
     sizes: Sizes
 
     @property
@@ -109,6 +109,10 @@ def served(catalog: Path, folder: Path) -> Iterator[str]:
 
 def modules_by_pipeline(step: Step) -> dict[Pipeline, frozenset[str]]:
     return {pipeline: modules for process in step.game for pipeline, modules in process.modules.items()}
+
+
+def compiles_in(processes: list[Process]) -> int:
+    return sum(is_compile(each) for process in processes for each in process.driver_creations)
 
 
 def compiled_pipelines(step: Step) -> set[Pipeline]:
@@ -166,7 +170,7 @@ def wait_without_preheat(player: Player) -> dict[str, float]:
     return dict(json.loads(file.read_text()))
 
 
-def measure(program: str, player: Player, publishers_folder: Path | None) -> CatalogPlay:
+def measure(program: str, player: Player, publishers_folder: Path | None, rounds: int) -> CatalogPlay:
     """`publishers_folder` is that of the same program on another GPU. Without one, this GPU's play is published."""
     if not player.driver.keeps_compiled_data:
         raise Absent("this driver keeps no compiled data, so a compile cannot be told from a hit")
@@ -183,9 +187,17 @@ def measure(program: str, player: Player, publishers_folder: Path | None) -> Cat
         player.command("add", ["catalog", "add", "test", url, "--key", published / "key.pub"])
         player.keep_home()
         player.precompile("precompile", validate=False, files=SHIPPED_FILES.get(program, []), has_network=True)
-    player.delete_driver_cache()
-    step = player.play("first", under_preheat=True, validate=False)
+    precompiled = player.folder / "precompiled"
+    shutil.rmtree(precompiled, ignore_errors=True)
+    player.preheat_cache.rename(precompiled)
+    steps = []
+    for round_number in range(rounds):
+        start_afresh(player)
+        shutil.copytree(precompiled, player.preheat_cache)
+        steps.append(player.play(f"first.{round_number}", under_preheat=True, validate=False))
 
+    step = max(steps, key=lambda each: compiles_in(each.game))
+    timed = sorted(map(figures, steps), key=lambda play: play.total_wait_ms)[rounds // 2]
     modules, known = modules_by_pipeline(step), set(recording.modules)
     pipelines = {each for each in created_by(step) if each.has_code_to_compile}
     comparable = {each for each in pipelines if modules[each] <= known}
@@ -194,13 +206,13 @@ def measure(program: str, player: Player, publishers_folder: Path | None) -> Cat
         recorded_on=recording.device,
         played_on=step.game[0].device,
         is_other_gpu=publishers_folder is not None,
-        driver_compiles=sum(is_compile(each) for process in step.game for each in process.driver_creations),
-        worker_compiles=sum(is_compile(each) for process in step.workers for each in process.driver_creations),
+        driver_compiles=compiles_in(step.game),
+        worker_compiles=compiles_in(step.workers),
         pipelines=len(pipelines),
         comparable=len(comparable),
         comparable_compiled=len(comparable & compiled_pipelines(step)),
         wait_without_ms=wait_without_ms,
-        wait_with_ms=figures(step).wait_ms,
+        wait_with_ms=timed.wait_ms,
         sizes=Sizes(**json.loads((published / "sizes.json").read_text())),
     )
 

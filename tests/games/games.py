@@ -157,7 +157,7 @@ def main() -> int:
                     first_plays[name] = first_play.measure(name, player, options.rounds, options.second_play)
                 elif options.catalog:
                     publisher = options.work / options.published_on / name if options.published_on else None
-                    from_catalogs[name] = catalogs.measure(name, player, publisher)
+                    from_catalogs[name] = catalogs.measure(name, player, publisher, options.rounds)
                 elif not options.step:
                     results[name] = compare(player, options.rounds)
         except Absent as why:
