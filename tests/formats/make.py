@@ -90,6 +90,7 @@ void main() {
 """
 TEXTS = {
     "plugins.set": "",
+    "preheat.titles": "*.iso",
     "translate.answers": "macro FOG=1, macro RAIN",
     "translate.include_folders": "../shared, common",
     "translator.glslang.preamble": r"#version 450\n#define A 1 ; 2",

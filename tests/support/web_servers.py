@@ -59,8 +59,10 @@ class Nginx:
             temporary = " ".join(
                 f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
             )
+            # As root it would give its folders to "nobody", whom a user namespace may lack.
+            user = "user root;" if os.geteuid() == 0 else ""
             (self._folder / "nginx.conf").write_text(f"""
-                daemon off; master_process off; pid nginx.pid; error_log error.log; events {{}}
+                {user} daemon off; master_process off; pid nginx.pid; error_log error.log; events {{}}
                 http {{
                     {temporary}
                     log_format fields escape=none
