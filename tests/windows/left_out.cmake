@@ -1,6 +1,8 @@
 # What does not run under Wine, and why. The folders abi and packages are about ELF and Debian, plugins/redis starts a
 # server for Linux, and faults needs signals, mounts and limits on processes. So do host/core/platform, host/frontends/cli and
 # formats, or they use the sandbox of faults. host/devices needs the DRM shim, and no test with a DRIVER runs.
+# The folders signature, download and catalog of host/tools, and the test signed_sets, start minisign or nginx, or use that
+# sandbox. package_test.py signs a set and publishes a catalog.
 
 set(programs_left_out
     ready_path    # It forbids system calls with seccomp.

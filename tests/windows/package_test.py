@@ -213,6 +213,25 @@ class Package(unittest.TestCase):
                 entry = "vkNegotiateLoaderLayerInterfaceVersion" if "VkLayer" in file.name else "preheat_entry"
                 self.assertEqual(exported, {entry}, file)
 
+    def test_a_set_and_a_catalog_are_signed_as_minisign_expects(self) -> None:
+        key, public = self.folder / "Schlüssel", self.folder / "Schlüssel.pub"
+        made = on_windows("preheat", "catalog", "keygen", key)
+        bundle = self.folder / "player.zip"
+        set_file = install() / "share/preheat/sets/player.ini"
+        on_windows("preheat", "bundle", "create", set_file, "--output", bundle, "--key", key)
+        verified = on_windows("preheat", "bundle", "verify", bundle, "--key", public)
+        self.assertEqual((verified["key"], verified["key_trusted"]), (made["key"], True))
+
+        played = next((Path(__file__).parents[1] / "formats/releases").glob("*/played.list"))
+        site = self.folder / "Katalog für 游戏"
+        # The second replaces the first one's index.
+        for game in ("pond", "garden"):
+            published = on_windows("preheat", "catalog", "publish", site, played, "--game", game, "--key", key)
+            self.assertGreater(published["entries"][0]["pipelines"], 0)
+        self.assertEqual(len(json.loads((site / "index.json").read_text())["games"]), 2)
+        for file in (bundle, site / "index.json"):
+            output_of("minisign", "-V", "-m", file, "-p", public)
+
     def test_the_shipped_plugins_pass_their_check(self) -> None:
         files = [file for file in (install() / "lib/preheat").glob("*.dll") if "redis" not in file.name]
         self.assertGreater(len(files), 10)

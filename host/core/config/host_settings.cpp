@@ -192,7 +192,7 @@ const HostSettings& host_settings() {
              .min = 1,
              .max = 86400,
              .label = "Time limit",
-             .help = "The preheat command gives up on a shader or pipeline that takes longer than this many seconds."},
+             .help = "The preheat command gives up on a shader, a pipeline or a catalog after this many seconds."},
         .libraries =
             {.name = "vulkan.libraries",
              .type = Type::boolean,

@@ -5,8 +5,10 @@
 #include "host/core/plugins/selected_policies.hpp"
 #include "host/frontends/cli/catalog_fetch.hpp"
 #include "host/frontends/cli/output.hpp"
+#include "host/runtime/launches.hpp"
 #include "host/tools/launcher/games.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 
 namespace preheat::cli {
@@ -18,13 +20,17 @@ using Phase = catalog::FetchProgress::Phase;
 // The game's start waits this long for an index, and then for each further piece of a list.
 constexpr std::chrono::milliseconds max_silence{1500};
 constexpr std::chrono::milliseconds poll_period{50};
-constexpr size_t max_guessed_words = 16;
+constexpr size_t max_guessed_words = 32;
 
 // The game's program may come after wrappers such as env, gamemoderun or wine.
 std::vector<std::string> guess_games(const Options& options, const runtime::Setup& setup) {
     std::vector<std::string> games;
     for (size_t word = 0; word != std::min(options.command.size(), max_guessed_words); ++word) {
-        if (auto game = launcher::likely_game(std::span{options.command}.subspan(word), options.flags, setup)) {
+        const std::span rest = std::span{options.command}.subspan(word);
+        // Only Wine can tell where a path such as C:\game.exe leads.
+        const bool is_program =
+            word == 0 || runtime::is_windows_executable(rest.front()) || launcher::names_program(rest.front());
+        if (auto game = is_program ? launcher::likely_game(rest, options.flags, setup) : std::nullopt) {
             games.push_back(std::move(*game));
         }
     }
@@ -171,15 +177,24 @@ bool BackgroundFetch::fetch_before_play(std::vector<std::string> games, const On
     if (m_catalogs.empty()) {
         return false;
     }
+    const auto is_off = std::bind_front(is_switched_off, m_options.flags);
     if (games.empty()) {
         games = guess_games(m_options, m_setup);
+        // One that is switched off has a section of its own, so that is the game, and the others are its wrappers.
+        if (std::ranges::any_of(games, is_off)) {
+            return false;
+        }
     }
-    std::erase_if(games, std::bind_front(is_switched_off, m_options.flags));
+    std::erase_if(games, is_off);
     if (games.empty()) {
         return false;
     }
     request({games.begin(), games.end()});
-    const Clock::time_point deadline = Clock::now() + longest_wait(m_options.flags, games.front());
+    auto wait = std::chrono::milliseconds::max();
+    for (const std::string& game : games) {
+        wait = std::min(wait, longest_wait(m_options.flags, game));
+    }
+    const Clock::time_point deadline = Clock::now() + wait;
     bool has_imported = false;
     for (const auto& thread : m_catalogs) {
         for (bool waits = true; waits;) {

@@ -16,7 +16,7 @@ public:
 
     // Is called every few milliseconds of a wait, and returns false to end it. Both are 0 unless lists are arriving.
     using OnWait = std::function<bool(uint64_t done_bytes, uint64_t total_bytes)>;
-    // Fetches for `games`, the most important first, or for those that the command's words suggest if there are none.
+    // Fetches for `games`, or for the programs among the command's words if there are none.
     // Returns when that is done, when the servers have been silent for a moment, when half of the wait before play has
     // passed, or as soon as `on_wait` returns false. What is left goes on in the background. Returns whether
     // anything has been imported.

@@ -107,8 +107,10 @@ void warn_of_unproven_origin(const Options& options, const bundle::BundleFile& f
         print_stderr(format("{}: its signature was not checked. Give the key {} with --key.", file.name,
                             signature::id_text(file.signature->key_id)));
     }
-    if (!file.signature && download::is_url(file.name) && !options.sha256) {
-        print_stderr(format("It is not signed. {}.", file.why_unsigned));
+    std::error_code ignored;
+    const bool may_be_signed = download::is_url(file.name) || exists(bundle::signature_file_of(file.path), ignored);
+    if (!file.signature && may_be_signed && !options.sha256) {
+        print_stderr(format("It is not signed. {}{}", file.why_unsigned, file.why_unsigned.ends_with('.') ? "" : "."));
     }
     if (file.name.starts_with("http://") && !is_key_trusted && !options.sha256) {
         print_stderr(format("{}: came without encryption, so anyone on the way could have replaced it. To rule that "

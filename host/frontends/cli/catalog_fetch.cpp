@@ -1,5 +1,6 @@
 #include "host/frontends/cli/catalog_fetch.hpp"
 
+#include "host/core/config/host_settings.hpp"
 #include "host/core/platform/terminal.hpp"
 #include "host/frontends/cli/download_progress.hpp"
 #include "host/frontends/cli/output.hpp"
@@ -10,21 +11,31 @@ namespace preheat::cli {
 namespace {
 
 using report::count_text;
+using Phase = catalog::FetchProgress::Phase;
 
 CatalogOutcome fetch_from(const std::string& name, const config::Flags& flags, const std::set<std::string>& games,
                           const std::string& progress_style) {
     const DownloadProgress display{format("the catalog \"{}\"", name)};
     uint64_t shown_bytes = 0;
+    const config::Setting& limit_setting = config::host_settings().time_limit_s;
+    const std::chrono::seconds limit{config::Config{flags}.number(limit_setting)};
+    const download::Clock::time_point deadline = download::Clock::now() + limit;
+    bool has_waited = false;
+    bool is_out_of_time = false;
     const auto show = [&](const catalog::FetchProgress& now) {
+        if (now.phase == Phase::waiting_for_another_fetch && !std::exchange(has_waited, true) &&
+            progress_style != "json") {
+            print_stderr(format("Waiting for another process that fetches from the catalog \"{}\".", name));
+        }
         if (progress_style == "json" && now.done_bytes != 0 && now.done_bytes != shown_bytes) {
             shown_bytes = now.done_bytes;
             print_stderr(boost::json::object{
                 {"phase", "fetch"}, {"done", now.done_bytes}, {"total", now.total_bytes}, {"seconds_left", nullptr}});
-        } else if ((progress_style.empty() || progress_style == "bar") &&
-                   now.phase != catalog::FetchProgress::Phase::importing) {
+        } else if ((progress_style.empty() || progress_style == "bar") && now.phase != Phase::importing) {
             display(now.done_bytes, now.total_bytes);
         }
-        return !platform::interrupted();
+        is_out_of_time = download::Clock::now() >= deadline;
+        return !is_out_of_time && !platform::interrupted();
     };
     CatalogOutcome outcome{name};
     try {
@@ -35,6 +46,10 @@ CatalogOutcome fetch_from(const std::string& name, const config::Flags& flags, c
         outcome.bytes = client.received_bytes();
     } catch (const std::exception& error) {
         outcome.result.problems.emplace_back(error.what());
+    }
+    if (is_out_of_time && !outcome.result.problems.empty()) {
+        outcome.result.problems.back() += format(", and {} of {} s has passed. The next fetch goes on from there.",
+                                                 limit_setting.name, limit.count());
     }
     for (std::string& problem : outcome.result.problems) {
         problem = catalog_problem_text(name, problem);

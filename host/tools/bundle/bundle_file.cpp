@@ -22,21 +22,22 @@ std::optional<PublicKey> named_key(const BundleFile& file) {
 
 const Signature& required_signature(const BundleFile& file, const PublicKey& key) {
     if (!file.signature) {
-        fail("{}: is not signed, and must be signed by the key {}. {}.", file.name, signature::id_text(key.id),
-             file.why_unsigned);
+        fail("{}: is not signed, and must be signed by the key {}. {}{}", file.name, signature::id_text(key.id),
+             file.why_unsigned, file.why_unsigned.ends_with('.') ? "" : ".");
     }
     return *file.signature;
 }
 
 // Servers answer in many ways for a file that they lack, also with a page and the status 200. Nothing is lost by taking
-// those for "unsigned", because whoever can spoil a signature can also remove it.
+// those for "unsigned", because whoever can spoil a signature can also remove it. A server or a connection that
+// fails says nothing of the kind, and the set would lose its key by accident.
 void download_signature(download::Client& client, const std::string& url, download::Options options, BundleFile& file) {
     using Cause = download::Failure::Cause;
     options.max_bytes = signature::max_file_bytes;
     try {
         file.signature = Signature::parse(client.get(url, options), download::shown_url(url));
     } catch (const download::Failure& failure) {
-        if (failure.cause() != Cause::not_found && failure.cause() != Cause::bad_answer &&
+        if (failure.cause() != Cause::not_found && failure.cause() != Cause::refused &&
             failure.cause() != Cause::too_large) {
             throw;
         }
@@ -65,10 +66,14 @@ Signature sign_archive(const fs::path& archive, const std::string& set_name, con
 BundleFile local_bundle(const fs::path& path) {
     BundleFile file{.path = path, .name = path.string()};
     const fs::path beside = signature_file_of(path);
-    if (std::error_code ignored; exists(beside, ignored)) {
-        file.signature = Signature::parse(platform::read_file(beside, signature::max_file_bytes), beside.string());
-    } else {
+    if (std::error_code ignored; !exists(beside, ignored)) {
         file.why_unsigned = format("There is no file {}", beside.string());
+        return file;
+    }
+    try {
+        file.signature = Signature::parse(platform::read_file(beside, signature::max_file_bytes), beside.string());
+    } catch (const Error& error) {
+        file.why_unsigned = error.what();
     }
     return file;
 }

@@ -44,7 +44,7 @@ std::unique_ptr<platform::FileLock> lock_state(const AddedCatalog& catalog, cons
         try {
             return std::make_unique<platform::FileLock>(catalog.state_folder() / "lock", [] { throw IsHeld{}; });
         } catch (const IsHeld&) {
-            if (!progress({})) {
+            if (!progress({Phase::waiting_for_another_fetch})) {
                 throw download::Failure{Cause::cancelled, "another process is fetching from it"};
             }
             std::this_thread::sleep_for(lock_period);

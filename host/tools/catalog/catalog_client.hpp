@@ -7,7 +7,7 @@
 namespace preheat::catalog {
 
 struct FetchProgress {
-    enum class Phase { index, lists, importing };
+    enum class Phase { index, waiting_for_another_fetch, lists, importing };
 
     Phase phase = Phase::index;
     uint64_t done_bytes = 0; // These two count the lists of one game.

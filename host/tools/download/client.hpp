@@ -23,6 +23,7 @@ public:
         stalled,       // Options::stall_limit has passed.
         cancelled,     // Options::progress has returned false.
         wrong_content, // Not the expected hash.
+        refused,       // Another status from 400 to 499, unless it asks to try again. Some servers mean "not found".
     };
 
     Failure(Cause cause, const std::string& message) : Error(message), m_cause(cause) {}

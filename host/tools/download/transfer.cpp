@@ -240,7 +240,9 @@ std::optional<uint64_t> perform(CURLM* connections, const Transfer& transfer, co
             request.stop(Cause::not_found, format("the server has no such file (HTTP status {})", status));
         }
         if (status >= 400 || request.redirect() == nullptr) {
-            request.stop(Cause::bad_answer, format("the server answered with HTTP status {}", status));
+            const bool is_refusal = status >= 400 && status < 500 && status != 408 && status != 429;
+            request.stop(is_refusal ? Cause::refused : Cause::bad_answer,
+                         format("the server answered with HTTP status {}", status));
         }
         if (redirects == max_redirects) {
             request.stop(Cause::bad_answer, format("the server redirects more than {} times", max_redirects));

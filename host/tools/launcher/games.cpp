@@ -116,6 +116,13 @@ bool is_program(const std::filesystem::directory_entry& file) {
     }
 }
 
+bool names_program(const std::string& word) {
+    std::error_code missing;
+    const std::filesystem::file_status file = status(program_named(word), missing);
+    const bool runs = (file.permissions() & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
+    return is_regular_file(file) && (runs || runtime::is_windows_executable(word));
+}
+
 config::Flags flags_for_game(config::Flags flags, const std::string& game) {
     flags.game = game;
     return flags;
@@ -205,10 +212,7 @@ void note_command(std::span<const std::string> command, store::Store& store) {
     runtime::note_last_command(store, launch_name(command));
     // The first may be a wrapper, such as env or gamemoderun.
     for (const std::string& word : command) {
-        std::error_code missing;
-        const std::filesystem::file_status file = status(program_named(word), missing);
-        const bool runs = (file.permissions() & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
-        if (is_regular_file(file) && (runs || runtime::is_windows_executable(word))) {
+        if (names_program(word)) {
             const std::string name = runtime::name_of_executable(word);
             runtime::note_other_name(store, name);
             runtime::note_other_name(store, path{name}.stem().string());

@@ -18,6 +18,9 @@ runtime::SetupOptions without_translators(config::Flags flags);
 // Returns true for an executable of this system or of Windows, and false for a script or a shared library.
 bool is_program(const std::filesystem::directory_entry& file);
 
+// Returns whether a word of a command names a program, be it the game or a wrapper, and is no other argument.
+bool names_program(const std::string& word);
+
 // Lists the games that have a cache.
 std::vector<std::string> known_games(const runtime::Setup& setup);
 

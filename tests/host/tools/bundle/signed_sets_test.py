@@ -133,6 +133,17 @@ class Signing(Sets):
         self.minisign("-S", "-s", self.key, "-m", self.bundle)
         self.expect(self.preheat("bundle", "install", self.bundle), version="2", key=key_text(self.public))
 
+    def test_a_signature_that_cannot_be_read_stops_only_those_who_need_it(self) -> None:
+        sha256 = self.create("1", None)["sha256"]
+        self.minisign("-S", "-l", "-s", self.key, "-m", self.bundle)
+        for signature, cause in ((self.signature.read_bytes(), "legacy format"), (b"damaged", "not a minisign")):
+            write(self.signature, signature)
+            self.expect(self.preheat("bundle", "verify", self.bundle, "--sha256", sha256), key=None)
+            result = self.attempt(PREHEAT, "bundle", "verify", self.bundle)
+            self.assertEqual(result.returncode, 0)
+            self.assertRegex(result.stderr, f"It is not signed.*{cause}")
+            self.refused(cause, "bundle", "install", self.bundle, "--key", self.public)
+
     def test_the_secret_key_is_never_packed(self) -> None:
         shutil.copy(self.key, write(self.home / "set/notes", ""))
         self.refused("is the secret key", *self.creation(more="licence = notes\n"), "--key", self.key)
@@ -222,6 +233,22 @@ class Downloading(Sets):
             server.headers.clear()
             self.expect(self.preheat(*install), version=version)
             self.assertEqual([headers.get("Range") for headers in server.headers[1:]], ranges)
+
+    def test_a_server_that_fails_on_the_signature_does_not_make_the_set_unsigned(self) -> None:
+        self.create("1", self.key)
+
+        def answer(request: BaseHTTPRequestHandler) -> None:
+            (for_signature if request.path.endswith(".minisig") else reply(self.bundle.read_bytes()))(request)
+
+        install = ["bundle", "install", self.enterContext(Mock(answer)).url + "/mine.tar.zst"]
+        for_signature = cut_short(self.signature.read_bytes(), 100)
+        self.refused(".minisig: cannot be downloaded", *install)
+        for status in (429, 503):
+            for_signature = reply(status=status)
+            self.refused(f".minisig: the server answered with HTTP status {status}", *install)
+        # Object stores answer so for a file that they lack.
+        for_signature = reply(status=403)
+        self.expect(self.preheat(*install), key=None)
 
     def test_a_signature_that_never_ends_is_stopped_and_named(self) -> None:
         url = self.enterContext(Mock(endless())).url + "/a.zip"

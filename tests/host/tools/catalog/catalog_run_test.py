@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import termios
 import threading
@@ -10,7 +11,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 from publisher import GAME, WithCatalog
-from sandbox import PREHEAT, write
+from sandbox import PREHEAT, Word, write
 from web_servers import Mock, endless, silent, slowly
 
 # Shorter than a download's own limits on time.
@@ -135,6 +136,44 @@ class Playing(WithCatalog):
         self.run_game(range(2), LONG_WAIT, "--set=shaders.compile=all")
         self.assertEqual(self.compiled_in_play(), 0)
         self.expect(self.preheat("status", "--game", GAME), pipelines=3, pipelines_failed=1)
+
+    def test_only_programs_are_taken_for_games_and_the_games_section_counts_behind_a_wrapper(self) -> None:
+        self.publish(range(2), game="tanks")
+        self.publish(range(3), game="level")
+        self.add()
+        tanks = write(self.root / "tanks", "#!/bin/sh\n")
+        tanks.chmod(0o755)
+        command: list[Word] = [PREHEAT, "run", "--", "env", tanks, "-fullscreen", "level"]
+        ini = write(self.home / ".config/preheat/preheat.ini", "[game.tanks]\npreheat.enabled = false\n")
+        self.assertEqual((self.attempt(*command).returncode, self.nginx.requests()), (0, []))
+        write(ini, "[run]\nstart_wait_s = 600\n")
+        self.assertEqual(re.findall('for the game "(.*)":', self.attempt(*command).stderr), ["tanks"])
+        self.attempt(PREHEAT, "catalog", "remove", "club")
+
+        self.preheat("cache", "remove", "--game", "tanks")
+        whole = self.file_of(self.index()["games"][1]["entries"][0]["whole"]).read_bytes()
+        self.add(self.enterContext(Mock(self.site_answer(lists=slowly(whole)))).url)
+        write(ini, "[run]\nstart_wait_s = 600\n[game.tanks]\nshaders.compile = later\n")
+        self.start(*command).communicate(timeout=TIMEOUT_S)
+
+    def test_precompile_gives_up_on_a_slow_download_and_on_another_process_that_has_one(self) -> None:
+        self.publish(range(200))
+        whole = self.file_of(self.entry()["whole"]).read_bytes()
+        self.add(self.enterContext(Mock(self.site_answer(lists=slowly(whole)))).url)
+        command: list[Word] = [PREHEAT, "precompile", "--game", GAME, "--set=precompile.time_limit_s=2"]
+        alone = self.attempt(*command)
+        self.assertEqual(alone.returncode, 0)
+        self.assertRegex(alone.stderr, "cancelled, and precompile.time_limit_s of 2 s has passed")
+        (partial,) = self.home.rglob("*.part")
+        partial.unlink()
+
+        self.start(PREHEAT, "catalog", "fetch", "--game", GAME)
+        self.wait_until(partial.exists)
+        second = self.attempt(*command)
+        self.assertEqual(second.returncode, 0)
+        self.assertRegex(
+            second.stderr, "Waiting for another process.*\n.*fetching from it, and precompile.time_limit_s"
+        )
 
     def test_ctrl_c_ends_the_fetch_of_precompile(self) -> None:
         asked = threading.Event()
