@@ -17,6 +17,10 @@ struct Environment {
 // It is local, since the next play stores it again.
 constexpr store::Key environment_key{store::tables::environment, {}};
 
+store::Key program_key() {
+    return {store::tables::environment, hash_bytes("program")};
+}
+
 void put_if_changed(store::Store& store, const store::Key& key, Bytes value) {
     if (store.get(key) != value) {
         store.put(key, std::move(value));
@@ -39,11 +43,16 @@ std::optional<vulkan::DeviceConfiguration> chosen_configuration(store::Store& st
     return configuration;
 }
 
+std::string embedding_program(store::Store& store) {
+    return store.get(program_key()).value_or(Bytes{});
+}
+
 void remember_device_choice(store::Store& store, const vulkan::DeviceChoice& choice) {
     if (!choice.unmodified) {
         const Environment environment{vulkan::own_name_for_driver(platform::own_program().string()),
                                       vulkan::own_driver_variables()};
         put_if_changed(store, environment_key, pack(environment));
+        put_if_changed(store, program_key(), platform::own_program().filename().string());
     }
     put_if_changed(store, choice_key, pack(choice));
 }

@@ -12,4 +12,8 @@ std::optional<vulkan::DeviceConfiguration> chosen_configuration(store::Store& st
 // Unless `choice` is an unmodified game's, this process is the game, and its environment is stored too.
 void remember_device_choice(store::Store& store, const vulkan::DeviceChoice& choice);
 
+// Returns the file name of the program that embeds Preheat, whatever name a variable gives it for the driver. It is
+// empty if there is none.
+std::string embedding_program(store::Store& store);
+
 } // namespace preheat::runtime

@@ -197,9 +197,17 @@ std::vector<std::filesystem::path> Game::roots_for(std::vector<std::filesystem::
 
 std::vector<std::string> Game::import_shipped_lists() {
     std::vector<std::string> problems;
-    for (const std::string& list : m_setup.config().list(config::host_settings().lists)) {
+    const config::Value lists = m_setup.config().value(config::host_settings().lists);
+    const std::filesystem::path& sets = m_setup.config().sets_folder();
+    for (const std::string& list : lists.items) {
         try {
-            precompile::import_list_once(list, m_history, m_store);
+            // The player may name a set's list too.
+            const std::filesystem::path in_sets =
+                std::filesystem::path{list}.lexically_normal().lexically_relative(sets.lexically_normal());
+            const bool is_of_set = lists.origin.source == config::Origin::Source::set_ini ||
+                                   (!in_sets.empty() && *in_sets.begin() != "..");
+            precompile::import_list_once(list, is_of_set ? precompile::ShippedBy::set : precompile::ShippedBy::game,
+                                         m_history, m_store);
         } catch (const std::exception& error) {
             problems.push_back(format("shaders.lists: {}", error.what()));
         }

@@ -88,13 +88,14 @@ void ListedApplications::add_to(std::vector<Target>& targets, const precompile::
 
 precompile::OwnPlays own_plays(store::Store& store) {
     precompile::OwnPlays plays;
+    // A stored configuration's `executable` may be the value of an environment variable.
     if (auto chosen = chosen_configuration(store)) {
+        chosen->executable = chosen->choice.unmodified ? "" : embedding_program(store);
         plays.configurations[{}] = std::move(*chosen);
     }
     for (const auto& [name, use] : configuration_uses(store)) {
         if (const auto stored = store.get({store::tables::configurations, name})) {
             DeviceConfiguration& configuration = plays.configurations[name] = unpack<DeviceConfiguration>(*stored);
-            // The stored name may be the value of an environment variable.
             configuration.executable = use.executable;
         }
     }

@@ -6,6 +6,7 @@
 #include "host/frontends/cli/named_game.hpp"
 #include "host/frontends/cli/workers.hpp"
 #include "host/precompile/found_modules.hpp"
+#include "host/precompile/usage/lists.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/play_precompile.hpp"
 #include "host/tools/catalog/added_catalogs.hpp"
@@ -71,6 +72,7 @@ struct GameWork {
     std::list<DeviceWork> devices; // The most important first.
     size_t pipelines = 0;
     size_t played_configurations = 0;
+    Hash last_import;         // The history has what this one and the earlier ones have brought.
     bool is_given_up = false; // It is switched off, or something has failed.
 };
 
@@ -138,6 +140,7 @@ public:
             for_each_game([this](GameWork& game) {
                 open(game);
                 if (game.open) {
+                    follow_imports(game);
                     update_devices(game);
                 }
                 for (DeviceWork& device : game.devices) {
@@ -261,12 +264,21 @@ private:
         }
         named.start_log();
         game.open.emplace(named.setup, runtime::open_cache(named.setup));
+        game.last_import = precompile::last_import(game.open->store());
         game.policies.emplace(named.setup.plugin_list(), named.setup.config(), named.options.flags, named.setup.log());
         // A list may bring a device configuration. The precompiler reports the lists that cannot be imported.
         std::ignore = game.open->import_shipped_lists();
         game.pipelines = game.open->store().keys(store::tables::pipelines).size();
         launcher::note_command(m_options.command, game.open->store());
         game.open->prune_in_background();
+    }
+
+    // A fetch imports on a thread of its own, and `cache import` in another process.
+    static void follow_imports(GameWork& game) {
+        if (const Hash last = precompile::last_import(game.open->store());
+            std::exchange(game.last_import, last) != last) {
+            precompile::read_imported(game.open->history(), game.open->store());
+        }
     }
 
     void update_devices(GameWork& game) {

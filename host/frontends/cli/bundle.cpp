@@ -67,7 +67,8 @@ json::object json_of(const bundle::Bundle& bundle) {
             {"version", bundle.version},
             {"files", size.files},
             {"bytes", size.bytes},
-            {"holds_code", !bundle::kinds_of_code(bundle.files).empty()},
+            {"holds_code", !bundle::kinds_of_code(bundle.files).empty() || bundle.has_shader_code},
+            {"holds_shader_code", bundle.has_shader_code},
             {"key", bundle.key ? json::value(bundle.key->text()) : nullptr}};
 }
 
@@ -89,10 +90,14 @@ void print_bundle(const Options& options, const bundle::Bundle& bundle, bool is_
     }
     const std::string code = config::join(bundle::kinds_of_code(bundle.files));
     print(format("{}, {}.", headline_of(bundle), outcome));
-    print(
-        code.empty()
-            ? "It holds no code."
-            : format("It holds code ({}), which runs with all your rights. Use it only if you trust its maker.", code));
+    if (!code.empty()) {
+        print(format("It holds code ({}), which runs with all your rights. Use it only if you trust its maker.", code));
+    }
+    if (bundle.has_shader_code) {
+        print("Its lists hold shader code, which your graphics driver compiles. Use it only if you trust its maker.");
+    } else if (code.empty()) {
+        print("It holds no code.");
+    }
     print(format("SHA-256 {}", bundle.sha256.hex()));
     if (bundle.key) {
         print(format("Signed by the key {}{}", bundle.key->text(),
@@ -155,7 +160,11 @@ ExitStatus list_bundles(const Options& options, const runtime::Setup& setup) {
         if (options.json) {
             continue;
         }
-        const std::string code = config::join(bundle::kinds_of_code(set.bundle.files));
+        std::vector<std::string> kinds = bundle::kinds_of_code(set.bundle.files);
+        if (set.bundle.has_shader_code) {
+            kinds.emplace_back("shaders");
+        }
+        const std::string code = config::join(kinds);
         print(!set.problem.empty() ? format("{}: {}", set.bundle.name, set.problem)
                                    : format("{}, {}, {}{}", headline_of(set.bundle),
                                             code.empty() ? "no code" : format("code ({})", code),

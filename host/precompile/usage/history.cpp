@@ -106,10 +106,13 @@ bool History::merge(const Hash& subject, const HistoryEntry& more) {
     if (uses != before) {
         // Another process may have added to it since it was read.
         const store::Key key{store::tables::history, subject};
-        if (const auto stored = m_store.get(key)) {
+        const auto stored = m_store.get(key);
+        if (stored) {
             unite(uses, unpack<HistoryEntry>(*stored));
         }
-        m_store.put(key, pack(uses));
+        if (Bytes value = pack(uses); stored != value) {
+            m_store.put(key, std::move(value));
+        }
         m_next_use = std::max(m_next_use, uses.first_use + 1);
         ++m_changes;
     }

@@ -5,6 +5,7 @@
 #include "host/core/platform/files.hpp"
 #include "host/core/store/envelope.hpp"
 #include "host/precompile/usage/list_kinds.hpp"
+#include "host/precompile/usage/list_signature.hpp"
 #include "host/precompile/usage/uncompressed_list.hpp"
 #include "host/vulkan/pipelines/plan.hpp"
 
@@ -16,7 +17,6 @@
 namespace preheat::precompile {
 namespace {
 
-constexpr ByteView signature = "preheat list\n";
 constexpr char newest_format = 2;
 constexpr size_t checksum_bytes = 8;
 
@@ -240,7 +240,7 @@ Bytes encode_list(const List& list, Compression compression) try {
     require_at_most(references + areas.values.size(), max_list_references, "references to areas and configurations");
     const Bytes value = pack(areas.values, hashes.values, list.entries.size()) + contents.take() + usages.take();
     require_at_most(value.size(), store::max_value_bytes, "bytes before it is compressed");
-    Bytes file = Bytes{signature} + sealed(value, compression);
+    Bytes file = Bytes{list_signature} + sealed(value, compression);
     require_at_most(file.size(), max_list_bytes, "bytes");
     return file;
 } catch (const Error& error) {
@@ -248,16 +248,16 @@ Bytes encode_list(const List& list, Compression compression) try {
 }
 
 Bytes encode_uncompressed_list(const List& list) {
-    const Bytes value = store::unseal(ByteView{encode_list(list, Compression::quick)}.substr(signature.size()));
-    return Bytes{signature} + with_checksum(Bytes{newest_format, 0} + value);
+    const Bytes value = store::unseal(ByteView{encode_list(list, Compression::quick)}.substr(list_signature.size()));
+    return Bytes{list_signature} + with_checksum(Bytes{newest_format, 0} + value);
 }
 
 List decode_list(ByteView bytes, const WasChecked& was_checked) {
-    if (!bytes.starts_with(signature)) {
+    if (!bytes.starts_with(list_signature)) {
         fail("it is not a list from `preheat cache export`");
     }
     require_at_most(bytes.size(), max_list_bytes, "bytes");
-    bytes.remove_prefix(signature.size());
+    bytes.remove_prefix(list_signature.size());
     if (store::inspect({}, bytes) == store::Condition::damaged || bytes.size() < checksum_bytes + 2) {
         fail("it is damaged or cut short");
     }

@@ -7,6 +7,7 @@
 #include "host/shaders/spirv_codec/module_codec.hpp"
 #include "host/shaders/translate/stages.hpp"
 #include "host/vulkan/create_info/validate.hpp"
+#include "host/vulkan/pipelines/plan.hpp"
 
 #include <algorithm>
 
@@ -48,7 +49,10 @@ std::optional<Hash> application_named(const Hash& configuration, ListImport& to)
 void import_pipeline(const ListEntry& entry, ListImport& to) {
     const store::Key key{tables::pipelines, entry.hash};
     const bool is_known = to.store.holds(key);
-    to.keep_count(entry, is_known);
+    const auto is_new = [&](const Hash& module) { return to.new_modules.contains(module); };
+    const bool has_new_code = !to.new_modules.empty();
+    to.keep_count(entry, is_known,
+                  is_known && has_new_code && std::ranges::any_of(vulkan::modules_if_readable(entry.bytes), is_new));
     std::set<Hash> applications;
     for (const Hash& configuration : entry.usage.configurations) {
         if (const auto application = application_named(configuration, to)) {
@@ -59,7 +63,7 @@ void import_pipeline(const ListEntry& entry, ListImport& to) {
         note_origin(to.store, application, entry.hash);
     }
     // This also moves code that has only now come to the recordings' folder.
-    if (!is_known || to.has_new_code) {
+    if (!is_known || has_new_code) {
         to.store.put_if_absent(key, to.store.get(key).value_or(entry.bytes));
     }
     to.add_to_history(entry, true);
@@ -108,8 +112,11 @@ void export_configurations(ListExport& to) {
     for (const ListEntry& entry : to.list.entries) {
         used.insert(entry.usage.configurations.begin(), entry.usage.configurations.end());
     }
-    std::ranges::copy_if(to.configurations, std::back_inserter(to.list.entries),
-                         [&](const ListEntry& one) { return used.contains(one.hash); });
+    std::ranges::copy_if(to.configurations, std::back_inserter(to.list.entries), [&](const ListEntry& one) {
+        // An imported pipeline names one configuration for all of its application.
+        const auto best = to.creators.find(application_of(unpack<DeviceConfiguration>(one.bytes)));
+        return used.contains(one.hash) || (best != to.creators.end() && used.contains(best->second));
+    });
 }
 
 void import_configuration(const ListEntry& entry, ListImport& to) {
@@ -147,7 +154,7 @@ void import_module(const ListEntry& entry, ListImport& to) {
     ++to.counts.modules;
     if (const store::Key key{tables::modules, entry.hash}; !to.store.holds(key)) {
         to.store.put_if_absent(key, entry.bytes);
-        to.has_new_code = true;
+        to.new_modules.insert(entry.hash);
     }
 }
 

@@ -18,8 +18,8 @@ struct ListExport {
     std::unordered_set<Hash> named_by_inputs; // The pipelines that `list` has as their drafts.
     bool was_played = false;
     std::vector<ListEntry> configurations;
-    std::multimap<Hash, Hash> creators; // Those configurations, under the names that the table `origins` has for them.
-    List list;                          // It has the entries of the earlier rows.
+    std::map<Hash, Hash> creators; // The one that a usage names, for each name that the table `origins` has.
+    List list;                     // It has the entries of the earlier rows.
 
     // Returns the count and the origin of an entry, from play here or from the lists that have brought it.
     [[nodiscard]] EntryUsage usage_of(const Hash& hash, bool was_seen_in_play) const;
@@ -33,7 +33,7 @@ struct ListImport {
     store::Store& store;
     ListAuthor author;
     ListCounts counts;
-    bool has_new_code = false;
+    std::unordered_set<Hash> new_modules;
     std::map<Hash, std::optional<Hash>> applications; // Of the configurations that have been looked up.
     bool has_new_inputs = false;
     std::unordered_map<Hash, uint32_t> answer_sets; // How many the list has given for each program.
@@ -42,7 +42,7 @@ struct ListImport {
     // Returns the inputs that the cache had before this import.
     const ListedInputs& own_inputs() { return inputs ? *inputs : inputs.emplace(listed_inputs(store)); }
     // Stores the entry's count and origin, for usage_of(). Call it before the entry itself is stored.
-    void keep_count(const ListEntry& entry, bool is_known) const;
+    void keep_count(const ListEntry& entry, bool is_known, bool gets_its_code = false) const;
     // Adds a program or a pipeline to the history.
     void add_to_history(const ListEntry& entry, bool is_pipeline);
 };

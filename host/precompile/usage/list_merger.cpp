@@ -50,7 +50,7 @@ void ListMerger::add(List list) {
         merging.weight += weight;
         merging.sum_of_first_uses += weight * more.first_use;
         usage.newest = std::max(usage.newest, more.newest);
-        m_newest = std::max(m_newest, more.newest);
+        note_newest(more.newest);
         usage.areas.merge(more.areas);
         while (usage.areas.size() > max_areas_of_one_subject) {
             usage.areas.erase(std::prev(usage.areas.end()));
@@ -67,9 +67,19 @@ void ListMerger::add(List list) {
     }
 }
 
+void ListMerger::note_newest(const ListOrigin& origin) {
+    if (origin.month > m_newest_month) {
+        m_newest_month = origin.month;
+        m_newest_versions.clear();
+    }
+    if (origin.month == m_newest_month && origin.game_version != Hash{}) {
+        m_newest_versions.insert(origin.game_version);
+    }
+}
+
 bool ListMerger::is_recent(const ListOrigin& origin) const {
-    return origin.month + recent_months >= m_newest.month ||
-           (origin.game_version != Hash{} && origin.game_version == m_newest.game_version);
+    return origin.month + recent_months >= m_newest_month || origin.game_version == Hash{} ||
+           m_newest_versions.empty() || m_newest_versions.contains(origin.game_version);
 }
 
 std::vector<ListMerger::Merging*> ListMerger::recent_entries_by_rank(uint64_t& aged_out) {
@@ -104,8 +114,8 @@ ListMerger::Merged ListMerger::finish() && {
     // These are in order, as a usage names them.
     std::map<Hash, std::vector<const std::vector<bool>*>> stands_for;
     for (const auto& [configuration, created] : m_created) {
-        if (const auto substitute = kept.substitutes.find(configuration); substitute != kept.substitutes.end()) {
-            stands_for[substitute->second].push_back(&created);
+        if (const auto best = kept.best.find(configuration); best != kept.best.end()) {
+            stands_for[best->second].push_back(&created);
         }
     }
 

@@ -10,8 +10,8 @@ namespace preheat::precompile {
 // The result does not depend on their order. [one thread]
 class ListMerger {
 public:
-    // An entry stays if a list of these last months has it, counted back from the newest list. It also stays if the
-    // newest list that has it is of the same game version as the newest of all.
+    // An entry stays if a list of these last months has it, counted back from the newest list. An older one ages
+    // out only if its game version is known to be none of those in the newest month's lists.
     static constexpr uint32_t recent_months = 6;
 
     // Reads a list as read_list() does, but checks only the entries that are new. Give the result to add().
@@ -37,6 +37,7 @@ private:
     };
 
     [[nodiscard]] const Merging* find(EntryKind kind, const Hash& hash) const;
+    void note_newest(const ListOrigin& origin);
     [[nodiscard]] bool is_recent(const ListOrigin& origin) const;
     [[nodiscard]] std::vector<Merging*> recent_entries_by_rank(uint64_t& aged_out);
 
@@ -45,7 +46,8 @@ private:
     // For each configuration, which entries it has created, by their numbers. A bit set in each entry would grow with
     // every list, which fragments the heap.
     std::unordered_map<Hash, std::vector<bool>> m_created;
-    ListOrigin m_newest;
+    uint32_t m_newest_month = 0;
+    std::set<Hash> m_newest_versions; // The game versions of that month, as far as they are known.
     uint64_t m_lists = 0;
 };
 

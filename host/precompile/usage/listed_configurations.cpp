@@ -59,20 +59,18 @@ KeptConfigurations keep_configurations(std::vector<ListEntry> configurations,
     rank_configurations(configurations);
     KeptConfigurations kept;
     std::map<Hash, Hash> best_of_application;
-    std::vector<std::pair<Hash, Hash>> dropped;
+    std::map<Hash, Hash> applications;
     for (ListEntry& entry : configurations) {
         const Hash application = application_of(unpack<DeviceConfiguration>(entry.bytes));
+        applications[entry.hash] = application;
         if (kept.entries.size() < max_list_configurations && may_stay(entry)) {
             best_of_application.emplace(application, entry.hash);
-            kept.substitutes[entry.hash] = entry.hash;
             kept.entries.push_back(std::move(entry));
-        } else {
-            dropped.emplace_back(entry.hash, application);
         }
     }
-    for (const auto& [configuration, application] : dropped) {
+    for (const auto& [configuration, application] : applications) {
         if (const auto best = best_of_application.find(application); best != best_of_application.end()) {
-            kept.substitutes[configuration] = best->second;
+            kept.best[configuration] = best->second;
         }
     }
     return kept;

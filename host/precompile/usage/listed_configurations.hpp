@@ -26,8 +26,9 @@ Hash application_of(const vulkan::DeviceConfiguration& configuration);
 // best, and so on. The newer is better, and then the more common.
 struct KeptConfigurations {
     std::vector<ListEntry> entries; // Ranked, and no more than a list may have.
-    // For each of those, itself. For one that was dropped, the best of its application, if that has any left.
-    std::map<Hash, Hash> substitutes;
+    // For each configuration, kept or dropped, the best of its application, if that has any left. An import needs only
+    // a pipeline's applications, so a usage names that one for all, and stays short however many GPUs a list has.
+    std::map<Hash, Hash> best;
 };
 KeptConfigurations keep_configurations(std::vector<ListEntry> configurations,
                                        const std::function<bool(const ListEntry&)>& may_stay);

@@ -20,7 +20,11 @@ enum class Code { left_out, included };
 List export_list(History& history, store::Store& store, const OwnPlays& plays, Code code);
 
 // A game that embeds Preheat never compiles a stranger's pipeline ahead. That is left to the command's workers.
-enum class ListAuthor { trusted, stranger };
+enum class ListAuthor {
+    game,     // The game ships the list, so none of its pipelines is a stranger's.
+    trusted,  // What is new is not a stranger's, and what was a stranger's stays so.
+    stranger, // What is new is a stranger's, and so is a trusted list's pipeline that gets its code from this one.
+};
 
 struct ListCounts {
     uint64_t pipelines = 0;
@@ -38,21 +42,34 @@ ListCounts import_list(const List& list, ListAuthor author, History& history, st
 // Merges lists, or folders of them, and imports the result. All are checked before anything is stored, and an Error
 // names the one that is wrong. If they have code, they count as a stranger's.
 ListCounts import_lists(std::span<const std::filesystem::path> paths, History& history, store::Store& store);
-// Imports a list or a folder that the game ships, but leaves out each list whose content an earlier call has imported.
-void import_list_once(const std::filesystem::path& file, History& history, store::Store& store);
+
+enum class ShippedBy { game, set };
+// Imports a list or a folder that shaders.lists names, but leaves out each list whose content an earlier call has
+// imported. A set's list counts as a stranger's if it has code.
+void import_list_once(const std::filesystem::path& file, ShippedBy shipper, History& history, store::Store& store);
+
+// Call it when an import has changed the history, so that other processes and threads can follow.
+void note_import(store::Store& store);
+// Returns a value that changes with each such import.
+Hash last_import(store::Store& store);
+// A History reads the store only once. This adds what has been imported since then through another one.
+void read_imported(History& history, store::Store& store);
 
 // What the table `list_counts` keeps of an imported entry's usage. This is a stored value.
 struct ListedCount {
     uint32_t lists = 0;
     ListOrigin newest;
-    bool is_strangers = false; // No trusted list has had it, and the cache did not have it before.
+    bool is_strangers = false; // See ListAuthor.
+    bool is_games = false;     // A list that the game ships has had it.
 
     bool operator==(const ListedCount&) const = default;
 };
 
 std::optional<ListedCount> listed_count(store::Store& store, const Hash& entry);
 
-// Returns whether only a stranger's list has the pipeline, and play has not used it.
+// For a pipeline from an archive. Call it before the description is stored. It does nothing if the cache has that.
+void mark_as_strangers(store::Store& store, const Hash& description);
+// Returns whether the pipeline has come from a stranger, and neither play nor a list of the game has had it.
 bool is_strangers_pipeline(store::Store& store, const Hash& description);
 
 } // namespace preheat::precompile

@@ -6,6 +6,7 @@
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/shared_library.hpp"
 #include "host/shaders/scan/containers.hpp"
+#include "host/tools/bundle/shader_code.hpp"
 #include "host/tools/files/manifest_json.hpp"
 #include "host/tools/files/relative_path.hpp"
 
@@ -113,8 +114,10 @@ Bundle verify_bundle(const BundleFile& file, const Expected& expected, std::span
     const std::optional<signature::PublicKey> key = check_signature(file, expected.key);
     Bytes text;
     Bytes ini;
+    ShaderCodeFinder shader_code;
     const files::Manifest found =
         files::read_archive(file.path, unpack_rules(file), [&](const std::string& path, ByteView piece) {
+            shader_code.add(path, piece);
             if (path == set_manifest && text.append(piece).size() > max_manifest_bytes) {
                 fail("{} is past the limit of {} bytes", path, max_manifest_bytes);
             }
@@ -134,6 +137,7 @@ Bundle verify_bundle(const BundleFile& file, const Expected& expected, std::span
         fail("{}: holds {}, which only an installed set may have.", file.name, installed_key_file);
     }
     bundle.key = key;
+    bundle.has_shader_code = std::move(shader_code).finish();
     try {
         bundle.name = config::set_name(bundle.name);
         const std::vector<std::string> refusals = config::refused_entries(

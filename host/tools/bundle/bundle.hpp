@@ -24,6 +24,7 @@ struct Bundle {
     files::Manifest files;                   // With the manifest's own.
     files::Sha256 sha256;                    // Of the archive.
     std::optional<signature::PublicKey> key; // It has signed the archive.
+    bool has_shader_code = false;            // In one of its lists.
 };
 
 std::string manifest_text(const std::string& name, const std::string& version, const files::Manifest& files);

@@ -3,6 +3,7 @@
 #include "host/core/config/sets.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/platform/files.hpp"
+#include "host/tools/bundle/shader_code.hpp"
 #include "host/tools/files/publication.hpp"
 
 #include <algorithm>
@@ -187,6 +188,7 @@ std::vector<InstalledSet> installed_sets(const fs::path& sets_folder) {
         try {
             Bundle bundle = manifest_in(folder);
             bundle.key = key_in(folder);
+            bundle.has_shader_code = has_shader_code(folder, bundle.files);
             sets.push_back({.folder = folder, .bundle = std::move(bundle)});
         } catch (const Error& problem) {
             sets.push_back({.folder = folder, .problem = problem.what()});

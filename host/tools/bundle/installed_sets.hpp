@@ -24,7 +24,7 @@ std::filesystem::path remove_set(const std::string& name, const std::filesystem:
 
 struct InstalledSet {
     std::filesystem::path folder;
-    Bundle bundle;       // Without its hash. The files are as the manifest lists them, and are not read.
+    Bundle bundle;       // Without its hash. The files are as the manifest lists them, and are not checked.
     std::string problem; // Why the manifest or the key cannot be read. If there is one, `bundle` is empty.
 };
 

@@ -1,5 +1,6 @@
 #include "host/tools/fossilize/import.hpp"
 
+#include "host/precompile/usage/lists.hpp"
 #include "host/precompile/usage/recordings.hpp"
 #include "host/tools/fossilize/create_infos.hpp"
 #include "host/tools/fossilize/object_kinds.hpp"
@@ -76,6 +77,9 @@ public:
                 State::made) {
                 break;
             }
+        }
+        if (m_result.added != 0) {
+            precompile::note_import(m_store);
         }
         m_store.flush();
         return std::move(m_result);
@@ -176,6 +180,7 @@ private:
         vulkan::require_well_formed(recording.unit.description);
         m_recorder.created(vulkan::to_handle<VkPipeline>(name.key), described);
         std::erase_if(recording.code, [&](const auto& code) { return !m_stored_modules.insert(code->hash).second; });
+        precompile::mark_as_strangers(m_store, hash_bytes(recording.unit.description));
         const std::optional<Hash> pipeline = precompile::keep_recording(recording, m_store, m_stages);
         if (!pipeline) {
             fail("the cache did not keep its code");

@@ -1,6 +1,9 @@
+#include "host/core/platform/paths.hpp"
 #include "host/precompile/usage/list_merger.hpp"
 #include "host/precompile/usage/listed_configurations.hpp"
 #include "host/precompile/usage/lists.hpp"
+#include "host/runtime/device_choice.hpp"
+#include "host/runtime/listed_targets.hpp"
 #include "tests/host/precompile/sample_lists.hpp"
 #include "tests/support/scratch_cache.hpp"
 
@@ -57,9 +60,19 @@ Bytes file_of(char version, const Bytes& value) {
     return format("preheat list\n{}{}", hash_after({}, body).view().substr(0, 8), body);
 }
 
+List with_code(uint32_t pipeline) {
+    List list = players_list({pipeline}, now);
+    list.entries.push_back(module_entry(pipeline));
+    return list;
+}
+
 struct Cache : ScratchCache {
     store::Store store = open();
     History history{store};
+
+    [[nodiscard]] bool is_strangers(uint32_t number) {
+        return is_strangers_pipeline(store, pipeline_entry(number).hash);
+    }
 };
 
 } // namespace
@@ -132,9 +145,9 @@ BOOST_AUTO_TEST_CASE(what_no_recent_list_or_game_version_has_ages_out_with_its_c
     const uint32_t recent = now.month - ListMerger::recent_months;
     List old = players_list({0, 1}, {recent - 1, hash_bytes("version 1")});
     old.entries.insert(old.entries.end(), {module_entry(0), module_entry(1)});
-    const auto [list, aged_out] =
-        merged({old, players_list({0, 2}, {recent, hash_bytes("version 1")}),
-                players_list({4, 3}, {1, now.game_version}), players_list({4}, now), players_list({5}, {1})});
+    const auto [list, aged_out] = merged({old, players_list({0, 2}, {recent, hash_bytes("version 1")}),
+                                          players_list({4, 3}, {1, now.game_version}), players_list({4}, now),
+                                          players_list({5}, {1, hash_bytes("version 1")})});
     BOOST_TEST(list.count(EntryKind::pipeline) == 4U);
     BOOST_TEST(aged_out == 2U);
     BOOST_TEST((ranking_of(list).find("1x") == std::string::npos && ranking_of(list).find("5x") == std::string::npos));
@@ -142,6 +155,38 @@ BOOST_AUTO_TEST_CASE(what_no_recent_list_or_game_version_has_ages_out_with_its_c
 
     const List from_the_future = decode_list(encode_list(players_list({6}, {now.month + 100})));
     BOOST_TEST(merged({from_the_future, players_list({4}, {recent})}).aged_out == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(nothing_ages_out_unless_its_game_version_is_known_to_be_replaced) {
+    const Hash earlier = hash_bytes("version 1");
+    const auto aged_out = [](const Hash& old, const std::vector<Hash>& newest) {
+        std::vector lists{players_list({0, 1}, {1, old})};
+        for (const Hash& version : newest) {
+            lists.push_back(players_list({2}, {now.month, version}));
+        }
+        return merged(lists).aged_out;
+    };
+    BOOST_TEST(aged_out(earlier, {now.game_version, Hash{}}) == 2U);
+    BOOST_TEST(aged_out(Hash{}, {Hash{}}) == 0U);
+    BOOST_TEST(aged_out(earlier, {Hash{}}) == 0U);
+    BOOST_TEST(aged_out(Hash{}, {now.game_version}) == 0U);
+    BOOST_TEST(aged_out(earlier, {earlier, now.game_version}) == 0U);
+    BOOST_TEST(aged_out(now.game_version, {earlier, now.game_version}) == 0U);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_pipeline_names_one_configuration_of_each_application_and_the_list_keeps_all, Cache) {
+    vulkan::DeviceConfiguration launcher = sample_configuration(1, 1);
+    launcher.executable = "launcher";
+    std::vector lists{players_list({0}, now, launcher)};
+    for (uint32_t device = 0; device != 100; ++device) {
+        lists.push_back(players_list({0, 1}, now, sample_configuration(device % 3, device)));
+    }
+    const List list = merged(lists).list;
+    BOOST_TEST(list.entries.at(0).usage.configurations.size() == 2U);
+    BOOST_TEST(list.entries.at(1).usage.configurations.size() == 1U);
+    BOOST_TEST(list.count(EntryKind::configuration) == max_list_configurations);
+    import_list(list, ListAuthor::trusted, history, store);
+    BOOST_TEST((export_list(history, store, {}, Code::left_out) == list));
 }
 
 BOOST_AUTO_TEST_CASE(a_merge_keeps_a_configuration_of_each_vendor_and_every_pipeline_still_has_one) {
@@ -170,8 +215,41 @@ BOOST_FIXTURE_TEST_CASE(counts_last_through_an_import_until_the_game_is_played_h
     BOOST_TEST(!is_strangers_pipeline(store, pipeline_entry(1).hash));
     BOOST_TEST(ranking_of(export_list(history, store, {}, Code::left_out)) == "0x0 1x1");
     BOOST_TEST(is_strangers_pipeline(store, pipeline_entry(0).hash));
-    import_list(list, ListAuthor::trusted, history, store);
-    BOOST_TEST(!is_strangers_pipeline(store, pipeline_entry(0).hash));
+}
+
+BOOST_FIXTURE_TEST_CASE(only_the_games_own_list_clears_the_mark_of_a_stranger, Cache) {
+    import_list(with_code(0), ListAuthor::stranger, history, store);
+    import_list(players_list({0, 1, 2}, now), ListAuthor::trusted, history, store);
+    BOOST_TEST((is_strangers(0) && !is_strangers(1)));
+    import_list(players_list({1}, now), ListAuthor::stranger, history, store);
+    BOOST_TEST(!is_strangers(1));
+    import_list(with_code(1), ListAuthor::stranger, history, store);
+    BOOST_TEST(is_strangers(1));
+
+    import_list(players_list({0, 2}, now), ListAuthor::game, history, store);
+    import_list(with_code(2), ListAuthor::stranger, history, store);
+    BOOST_TEST((!is_strangers(0) && is_strangers(1) && !is_strangers(2)));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_history_follows_what_another_has_imported, Cache) {
+    const Work work{.kind = PREHEAT_WORK_PIPELINE, .subject = pipeline_entry(1).hash};
+    BOOST_TEST(history.item_of(work, {}).listed == 0U);
+    const Hash before = last_import(store);
+    History of_fetch{store};
+    import_list(players_list({0, 1}, now), ListAuthor::stranger, of_fetch, store);
+    BOOST_TEST((last_import(store) != before));
+    read_imported(history, store);
+    BOOST_TEST((history.item_of(work, {}).listed == 1 && history.item_of(work, {}).first_use == 1));
+    BOOST_TEST(history.changes() == 2U);
+}
+
+BOOST_FIXTURE_TEST_CASE(an_embedding_game_is_listed_under_its_file_name_whatever_a_variable_says, Cache) {
+    setenv("MESA_PROCESS_NAME", "kim", 1);
+    runtime::remember_device_choice(store, {.application = "tanks"});
+    unsetenv("MESA_PROCESS_NAME");
+    BOOST_TEST(runtime::chosen_configuration(store).value().executable == "kim");
+    BOOST_TEST(runtime::own_plays(store).configurations.at({}).executable ==
+               platform::own_program().filename().string());
 }
 
 // These entries stand for collisions of the hash, which pass the reader's checks.

@@ -357,6 +357,7 @@ BOOST_AUTO_TEST_CASE(an_install_says_whether_the_set_holds_code) {
     BOOST_TEST(create().text("holds_code") == "false");
     CHECK_SAYS(verdict(bundle), "It holds no code.");
     CHECK_SAYS(verdict(with_file("lists/hidden.so", "a")), "It holds code (plugins)");
+    CHECK_SAYS(verdict(with_file("anywhere", "preheat list\nof a later format")), "Its lists hold shader code");
     CHECK_SAYS(verdict(with_file("recipes/a/recipe.ini", "a")), "It holds code (recipes)");
     CHECK_SAYS(verdict(with_file("tools/a/a.tar", "a")), "It holds code (programs)");
 }
@@ -589,6 +590,17 @@ BOOST_AUTO_TEST_CASE(a_sets_list_spares_the_sample_game_its_live_builds) {
     install();
     preheat({"config", "set", "plugins.set", "share"});
     BOOST_TEST(live_builds() == 0);
+    BOOST_TEST(install().text("holds_shader_code") == "false");
+
+    // A set's shader code is named, and the game leaves it to the command's workers.
+    preheat({"cache", "export", work / "garden.list", "--with-code"});
+    BOOST_TEST(create().text("holds_shader_code") == "true");
+    for (const char* command : {"verify", "install"}) {
+        CHECK_SAYS(run({build_folder() / "bin/preheat", "bundle", command, bundle}, variables).out,
+                   "Its lists hold shader code");
+    }
+    BOOST_TEST(preheat({"bundle", "list"}).text("sets/0/holds_shader_code") == "true");
+    BOOST_TEST(live_builds() > 0);
 }
 
 BOOST_AUTO_TEST_CASE(config_set_mends_a_bad_value_and_says_what_still_stands_in_the_way) {

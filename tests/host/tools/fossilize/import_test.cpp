@@ -1,5 +1,6 @@
 #include "host/core/base/packing.hpp"
 #include "host/core/store/envelope.hpp"
+#include "host/precompile/usage/lists.hpp"
 #include "host/runtime/game.hpp"
 #include "host/vulkan/create_info/recorder.hpp"
 #include "tests/host/vulkan/plain_state.hpp"
@@ -196,6 +197,9 @@ BOOST_FIXTURE_TEST_CASE(imported_pipelines_are_those_that_play_records_in_order_
     BOOST_TEST(import(game).counts({"pipelines", "added", "left_out", "ray_tracing", "problems"}) ==
                "pipelines 4, added 4, left_out 0, ray_tracing 1, problems []");
     BOOST_TEST(listed() == recorded, boost::test_tools::per_element());
+    BOOST_TEST(in_cache([](runtime::Game& opened) {
+        return precompile::is_strangers_pipeline(opened.store(), opened.history().subjects().at(0));
+    }));
     BOOST_TEST(replay().counts({"built", "percent", "remarks"}) == "built 4, percent 100, remarks []");
 
     const auto choice = [&] { return in_cache([](runtime::Game& opened) { return opened.device_choice().value(); }); };
