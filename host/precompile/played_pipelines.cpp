@@ -86,13 +86,24 @@ Outcome PlayedPipelines::update(const Hash& key, Hash& name, PipelineJobs& jobs,
     return outcome;
 }
 
+std::vector<Hash> PlayedPipelines::stages_of(const Hash& key) const {
+    const std::optional<PipelineInputs> inputs = read(key);
+    return inputs ? vulkan::modules_if_readable(inputs->draft) : std::vector<Hash>{};
+}
+
+std::set<Hash> PlayedPipelines::programs_of(const Hash& key) const {
+    std::set<Hash> programs;
+    for (const Hash& stage : stages_of(key)) {
+        m_stages.add_programs_of(stage, programs);
+    }
+    return programs;
+}
+
 std::set<Hash> PlayedPipelines::awaited_programs(const Hash& key) const {
     std::set<Hash> programs;
-    if (const std::optional<PipelineInputs> inputs = read(key)) {
-        for (const Hash& stage : vulkan::modules_if_readable(inputs->draft)) {
-            if (m_stages.result_of(stage).state == State::left) {
-                m_stages.add_programs_of(stage, programs);
-            }
+    for (const Hash& stage : stages_of(key)) {
+        if (m_stages.result_of(stage).state == State::left) {
+            m_stages.add_programs_of(stage, programs);
         }
     }
     return programs;

@@ -22,6 +22,8 @@ public:
     // Brings `name` up to date, and with JobMode::build stores the new description. The verdict is Verdict::ready if
     // the pipeline of that name is to be built.
     [[nodiscard]] Outcome update(const Hash& key, Hash& name, PipelineJobs& jobs, JobMode mode);
+    // Returns the hashes of the programs that its stages are made from.
+    [[nodiscard]] std::set<Hash> programs_of(const Hash& key) const;
     // Returns the hashes of the programs that update() is waiting for.
     [[nodiscard]] std::set<Hash> awaited_programs(const Hash& key) const;
 
@@ -32,6 +34,7 @@ public:
 
 private:
     [[nodiscard]] std::optional<PipelineInputs> read(const Hash& key) const;
+    [[nodiscard]] std::vector<Hash> stages_of(const Hash& key) const;
     void rename(const PipelineInputs& inputs, const Hash& name);
 
     const Context& m_context;

@@ -1,6 +1,8 @@
 #include "host/precompile/played_stages.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/precompile/usage/listed_inputs.hpp"
+#include "host/shaders/scan/game_files.hpp"
 
 #include <algorithm>
 #include <unordered_set>
@@ -17,7 +19,13 @@ bool is_superseded_by(const TranslateInputs& older, const TranslateInputs& newer
 
 void PlayedStages::load() {
     std::unordered_map<Hash, std::vector<std::pair<Hash, Node*>>> by_program;
+    const std::unordered_set<Hash> left_to_workers = m_context.executor.runs_in_this_process()
+                                                         ? strangers_stage_inputs(m_context.store, m_context.history)
+                                                         : std::unordered_set<Hash>{};
     m_context.store.for_each(store::tables::stage_inputs, [&](const Hash& key, ByteView stored) {
+        if (left_to_workers.contains(key)) {
+            return;
+        }
         Node& node = m_nodes.emplace_back(Node{unpack<StageInputs>(stored)});
         if (node.inputs.translate) {
             by_program[node.inputs.translate->program.hash()].emplace_back(key, &node);
@@ -64,7 +72,10 @@ Answer PlayedStages::answer(const TranslateInputs& inputs, const Question& quest
     const uint64_t key = question_key(question);
     const auto given = std::ranges::lower_bound(inputs.answers, key, {}, &StoredAnswer::question);
     if (given == inputs.answers.end() || given->question != key || given->reply == PREHEAT_REPLY_DEFAULT) {
-        return m_context.defaults.answer(question, inputs.path.empty() ? path : inputs.path);
+        // The game's folder may have been moved.
+        const bool has_own_path =
+            question.topic == PREHEAT_TOPIC_INCLUDE && !inputs.path.empty() && scan::split_path(inputs.path);
+        return m_context.defaults.answer(question, has_own_path ? inputs.path : path);
     }
     if (!given->content) {
         return {given->reply, given->bytes};
@@ -145,10 +156,52 @@ std::optional<PlayedStages::Result> PlayedStages::finish(const Node& node, JobMo
     return finished;
 }
 
+void PlayedStages::set_replaced(Node& node) {
+    node.result = Result{State::impossible};
+    node.is_obsolete = true;
+    m_impossible.push_back(&node);
+}
+
+std::unordered_set<Hash> PlayedStages::take_obsolete() {
+    const std::lock_guard lock{m_mutex};
+    const auto stays = [this](const Node* node) {
+        const Translations& others = node->inputs.translate ? m_programs.at(node->inputs.translate->program.hash())
+                                                            : node->finish_inputs.front()->finished_from_this;
+        const auto takes_its_place = [&](const Node* other) {
+            return other->result && other->result->state == State::made &&
+                   (node->inputs.translate || other->finish_inputs.front() == node->finish_inputs.front());
+        };
+        return !node->is_obsolete && std::ranges::none_of(others, takes_its_place);
+    };
+    const auto first_obsolete = std::partition(m_impossible.begin(), m_impossible.end(), stays);
+    std::vector<Node*> waiting{first_obsolete, m_impossible.end()};
+    m_impossible.erase(first_obsolete, m_impossible.end());
+    if (waiting.empty()) {
+        return {};
+    }
+    while (!waiting.empty()) {
+        Node* node = waiting.back();
+        waiting.pop_back();
+        node->is_obsolete = true;
+        std::ranges::copy_if(node->finished_from_this, std::back_inserter(waiting),
+                             [](const Node* next) { return !next->is_obsolete; });
+    }
+    std::unordered_set<Hash> keys;
+    for (const auto& [key, node] : m_by_key) {
+        if (node->is_obsolete) {
+            keys.insert(key);
+        }
+    }
+    return keys;
+}
+
 void PlayedStages::set_result(Node& node, const Result& result, JobMode mode, Outcome& outcome, std::string_view path) {
     const auto set = [this](Node& target, const Result& value) {
         const std::lock_guard lock{m_mutex};
         target.result = value;
+        if (value.state == State::impossible) {
+            m_impossible.push_back(&target);
+        }
     };
     // Returns true if the stage is newly made.
     const auto try_to_finish = [&](Node& next) {

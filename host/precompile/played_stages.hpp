@@ -29,11 +29,12 @@ public:
         std::vector<const Node*> finish_inputs; // The stage, and then the previous one. A missing one is null.
         std::vector<Node*> finished_from_this;
         std::optional<Result> result; // Use result_of().
+        bool is_obsolete = false;     // See take_obsolete().
     };
     using Translations = std::vector<Node*>; // They are of one program.
 
     explicit PlayedStages(const Context& context) : m_context(context) {} // `context` outlives this object.
-    // Reads all stage inputs. [once, before any other call]
+    // Reads all stage inputs, but inside a game not those of a stranger. [once, before any other call]
     void load();
 
     // They are by the program's hash.
@@ -43,6 +44,13 @@ public:
     // Sets a translation's result, and finishes the stages that follow from it. `outcome` is the program's, and gets
     // what is left or has failed.
     void set_result(Node& node, const Result& result, JobMode mode, Outcome& outcome, std::string_view path);
+
+    // Says that the game's file has another program now. [before any job]
+    void set_replaced(Node& node);
+    // Returns the keys of the inputs that have been found obsolete, if that is so of any since the last call: their
+    // program was replaced, or the translator refuses them and takes others for the same program or stage. What is
+    // finished from them is obsolete too.
+    [[nodiscard]] std::unordered_set<Hash> take_obsolete();
 
     [[nodiscard]] Result result_of(const Hash& key) const;
     // Adds the hashes of the programs that the stage is made from.
@@ -58,7 +66,8 @@ private:
     std::deque<Node> m_nodes;
     std::unordered_map<Hash, Node*> m_by_key;
     std::map<Hash, Translations> m_programs;
-    mutable std::mutex m_mutex; // It guards each Node::result.
+    mutable std::mutex m_mutex;      // It guards each Node::result and Node::is_obsolete, and what follows.
+    std::vector<Node*> m_impossible; // take_obsolete() has not yet returned these.
 };
 
 } // namespace preheat::precompile

@@ -122,11 +122,13 @@ Tally Precompiler::count() {
 Extent Precompiler::extent(bool is_done_before_play) const {
     const std::lock_guard lock{m_mutex};
     const Extent extent = extent_of(m_tally, is_done_before_play);
-    // The next play may create the modules of a listed pipeline, so it must not take that one for done.
+    // The next play may create the modules of a listed pipeline or pass its programs, so it must not take that one for
+    // done.
     const auto is_listed = [](const auto& one) { return one.first->origin == PipelineOrigin::unknown; };
-    return extent == Extent::all_done && m_context.played && std::ranges::any_of(m_without_code, is_listed)
-               ? Extent::all_tried
-               : extent;
+    const auto is_missing = [](const ScannedProgram& one) { return one.source == ScannedProgram::Source::nowhere; };
+    const bool awaits_play = (m_context.played && std::ranges::any_of(m_without_code, is_listed)) ||
+                             std::ranges::any_of(m_work_list->programs, is_missing);
+    return extent == Extent::all_done && awaits_play ? Extent::all_tried : extent;
 }
 
 void Precompiler::count(const ScannedProgram& scanned) {
@@ -445,7 +447,9 @@ void Precompiler::translate_queued(ScannedProgram& scanned, uint64_t place) {
     for (const VariantStage& stage : outcome.stages) {
         add_pipelines_awaiting(stage.module, items);
     }
-    add_pipelines_awaiting(scanned.program.hash(), items);
+    for (const PlayedStages::Node* played : scanned.played) {
+        add_pipelines_awaiting(played->inputs.translate->program.hash(), items);
+    }
     count_ended_item(scanned);
     enqueue(std::move(items));
 }

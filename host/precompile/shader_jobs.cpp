@@ -14,7 +14,7 @@ ShaderJobs::ShaderJobs(const Context& context, PlayedStages& played, PipelineJob
       m_pipeline_jobs(pipeline_jobs), m_retry_failed(retry_failed) {}
 
 ShaderJobs::Attempt ShaderJobs::stage_of(const ProgramId& program, std::optional<ByteView> source,
-                                         const Answerer& answers) const {
+                                         const Answerer& answers, bool is_from_play) const {
     const translate::Translations& translations = m_context.translations;
     const translate::Subject subject = translations.subject(program);
     if (const auto id = translations.find(subject, answers).id; id && translations.stages().holds(*id)) {
@@ -30,7 +30,9 @@ ShaderJobs::Attempt ShaderJobs::stage_of(const ProgramId& program, std::optional
     Obstacle obstacle{Verdict::failed, "an include cannot be read"};
     try {
         const Stage stage = m_context.executor.translate({program, *source}, recorder.answerer());
-        if (translations.keep(subject, recorder.steps(), stage)) {
+        // What an earlier translator has learned counts towards translate.max_learned, but is never refused.
+        if (translations.keep(subject, recorder.steps(), stage,
+                              is_from_play ? std::optional{UINT32_MAX} : std::nullopt)) {
             return {translate::id_of(stage), {}, true};
         }
     } catch (const GivenUp& error) {
@@ -78,13 +80,13 @@ void ShaderJobs::process_played(const ScannedProgram& scanned, PlayedStages::Nod
     using State = PlayedStages::State;
     const std::string& path = scanned.paths.front();
     const std::string path_on_disk = scanned.source == Source::file ? path : "";
-    PlayedStages::Result result{.program = &scanned.program};
+    const TranslateInputs& inputs = *played.inputs.translate;
+    PlayedStages::Result result{.program = &inputs.program};
     try {
-        const auto [stage, obstacle, translated] = stage_of(scanned.program, source, [&](const Question& question) {
-            return m_played.answer(*played.inputs.translate, question, path_on_disk);
-        });
+        const auto answer = [&](const Question& question) { return m_played.answer(inputs, question, path_on_disk); };
+        const auto [stage, obstacle, translated] = stage_of(inputs.program, source, answer, true);
         if (stage) {
-            result = {State::made, &scanned.program, m_context.translations.subject(scanned.program), *stage};
+            result = {State::made, &inputs.program, m_context.translations.subject(inputs.program), *stage};
             outcome.translated = outcome.translated || translated;
             outcome.has_stage = true;
         } else if (obstacle.verdict != Verdict::left) {

@@ -17,7 +17,7 @@ struct ScannedProgram {
     size_t file = 0; // The index of its file, or of the added program.
     scan::Place place;
     Source source = Source::file;
-    std::span<PlayedStages::Node* const> played;
+    PlayedStages::Translations played; // The game may have named another stage or entry point for the same bytes.
     Outcome outcome{.verdict = Verdict::left, .needs_source = true, .has_work = true};
     uint32_t queued_items = 0;
 
@@ -52,8 +52,8 @@ private:
         bool translated = false; // The translator has just run, with or without success.
     };
 
-    [[nodiscard]] Attempt stage_of(const ProgramId& program, std::optional<ByteView> source,
-                                   const Answerer& answers) const;
+    [[nodiscard]] Attempt stage_of(const ProgramId& program, std::optional<ByteView> source, const Answerer& answers,
+                                   bool is_from_play = false) const;
     void process_default_variants(const ScannedProgram& scanned, std::optional<ByteView> source,
                                   Outcome& outcome) const;
     void process_played(const ScannedProgram& scanned, PlayedStages::Node& played, JobMode mode,

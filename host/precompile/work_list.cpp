@@ -35,15 +35,8 @@ std::unordered_set<Hash> identities_of(std::span<const scan::File> files) {
     return identities;
 }
 
-// The command's executor has worker processes. A local one runs inside a game.
 bool is_left_to_workers(const Context& context, const StoredPipeline& pipeline) {
-    if (dynamic_cast<const LocalExecutor*>(&context.executor) == nullptr) {
-        return false;
-    }
-    // A list names a pipeline by its inputs, and each translation gives it another description.
-    return is_strangers_pipeline(context.store, pipeline.description) ||
-           (pipeline.inputs != nullptr && is_strangers_pipeline(context.store, *pipeline.inputs) &&
-            !context.history.was_seen_in_play(pipeline.description));
+    return context.executor.runs_in_this_process() && is_strangers_pipeline(context.store, pipeline.description);
 }
 
 } // namespace
@@ -151,12 +144,25 @@ void WorkList::list_files(unsigned jobs, const std::function<void()>& one_listed
     }
     tasks.finish();
     gave_up_a_file = listings.gave_up();
+    find_code_of_own_drafts();
     collect_programs(std::move(results));
     add_played_pipelines();
 }
 
+void WorkList::find_code_of_own_drafts() {
+    for (const PlayedPipelines::Entry& entry : m_played_pipelines.entries()) {
+        if (!is_whole_game() && m_shard.owns(entry.key)) {
+            for (const Hash& program : m_played_pipelines.programs_of(entry.key)) {
+                m_code_of_own_drafts.insert(
+                    m_played_stages.programs().at(program).front()->inputs.translate->program.content);
+            }
+        }
+    }
+}
+
 bool WorkList::takes(const ProgramId& program) const {
-    return !m_context.coverage.uncached_stages.contains(program.stage) && m_shard.owns(program.hash());
+    return !m_context.coverage.uncached_stages.contains(program.stage) &&
+           (m_shard.owns(program.hash()) || m_code_of_own_drafts.contains(program.content));
 }
 
 void WorkList::collect_programs(std::vector<scan::Listing> listings) {
@@ -209,29 +215,49 @@ void WorkList::add_played_programs(const std::unordered_map<Hash, size_t>& index
     }
     const std::vector<Hash> stored_keys = m_context.store.keys(store::tables::programs);
     const std::unordered_set<Hash> stored{stored_keys.begin(), stored_keys.end()};
+    std::unordered_map<Hash, size_t> index_of_content;
+    for (size_t index = 0; index != programs.size(); ++index) {
+        index_of_content.try_emplace(programs[index].program.content, index);
+    }
     std::optional<std::unordered_set<Hash>> scanned_files;
-    // The program has come from a file which is gone, or in which the scan has not found it.
-    const auto is_no_longer_shipped = [&](const PlayedStages::Node* node) {
+    const auto was_scanned = [&](const PlayedStages::Node* node) {
         const std::string& path = node->inputs.translate->path;
-        if (path.empty()) {
+        const std::optional<scan::SplitPath> place = path.empty() ? std::nullopt : scan::split_path(path);
+        if (!place) {
             return false;
         }
         scanned_files = scanned_files ? std::move(scanned_files) : identities_of(files);
-        const std::optional<scan::SplitPath> place = scan::split_path(path);
-        return !place || std::ranges::any_of(identities_of(std::array{scan::File{place->file}}),
-                                             [&](const Hash& file) { return scanned_files->contains(file); });
+        return std::ranges::any_of(identities_of(std::array{scan::File{place->file}}),
+                                   [&](const Hash& file) { return scanned_files->contains(file); });
     };
+    const auto is_no_longer_shipped = [&](const PlayedStages::Node* node) {
+        const std::string& path = node->inputs.translate->path;
+        return !path.empty() && (!scan::split_path(path) || was_scanned(node));
+    };
+    const bool scan_is_complete = problems.empty() && !gave_up_a_file && !m_stop;
     for (const auto& [hash, translations] : m_played_stages.programs()) {
         const ProgramId& program = translations.front()->inputs.translate->program;
+        const auto add_to = [&](ScannedProgram& scanned, const PlayedStages::Translations& played) {
+            scanned.played.insert(scanned.played.end(), played.begin(), played.end());
+        };
+        const auto same_bytes = index_of_content.find(program.content);
+        const bool is_stored = stored.contains(program.content);
         if (const auto found = index_of.find(hash); found != index_of.end()) {
-            programs[found->second].played = translations;
-        } else if (takes(program) && m_context.translators.take(program.format) &&
-                   !std::ranges::all_of(translations, is_no_longer_shipped)) {
-            // The command does not have a translator that is linked into the game.
+            add_to(programs[found->second], translations);
+        } else if (!takes(program) || !m_context.translators.take(program.format)) {
+            continue; // The command does not have a translator that is linked into the game.
+        } else if (same_bytes != index_of_content.end() && !is_stored) {
+            add_to(programs[same_bytes->second], translations);
+        } else if (!std::ranges::all_of(translations, is_no_longer_shipped)) {
             programs.push_back({.program = program,
                                 .paths = {translate::name_of(program)},
-                                .source = stored.contains(program.content) ? Source::store : Source::nowhere,
+                                .source = is_stored ? Source::store : Source::nowhere,
                                 .played = translations});
+        } else if (scan_is_complete && std::ranges::all_of(translations, was_scanned)) {
+            // A file that is missing may be on a disk that is not mounted, but this one has other content.
+            for (PlayedStages::Node* node : translations) {
+                m_played_stages.set_replaced(*node);
+            }
         }
     }
 }
@@ -341,7 +367,8 @@ void WorkList::process(StoredPipeline& pipeline, JobMode mode) {
             pipeline.description = name;
         }
         if (outcome.verdict != Verdict::ready) {
-            return finish(std::move(outcome));
+            // Only the workers translate a stranger's stages.
+            return finish(only_checks ? Outcome{.verdict = Verdict::left} : std::move(outcome));
         }
     }
     finish(pipeline_jobs->build_pipeline(pipeline.description, mode));
@@ -359,6 +386,10 @@ std::vector<Hash> WorkList::awaited_by(const StoredPipeline& pipeline) const {
 
 void WorkList::drop_replaced_pipelines() {
     m_played_pipelines.drop_replaced();
+    if (const std::unordered_set<Hash> obsolete = m_played_stages.take_obsolete(); !obsolete.empty()) {
+        m_context.log.info("{} pipelines were erased, since the game no longer makes their stages",
+                           drop_stage_inputs(m_context.store, m_context.history, obsolete));
+    }
 }
 
 void WorkList::sort_by_first_use() {

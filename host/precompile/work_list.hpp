@@ -56,7 +56,7 @@ public:
     void process(StoredPipeline& pipeline, JobMode mode);
     // Returns the modules that the pipeline lacks, or the programs that it is waiting for. [any thread]
     [[nodiscard]] std::vector<Hash> awaited_by(const StoredPipeline& pipeline) const;
-    // Erases the pipelines that a translator's update has replaced.
+    // Erases the pipelines that an update of the translator or the game has replaced.
     void drop_replaced_pipelines();
     // Builds pipelines, notes their outcomes, and calls `done` for each. Those that stay in `batch` must be built in
     // batches of one, which never leave any. Returns the size of this thread's next batch, which grows while builds are
@@ -91,6 +91,7 @@ public:
 
 private:
     void check_pipelines(size_t first, size_t end, bool sample_only);
+    void find_code_of_own_drafts();
     void collect_programs(std::vector<scan::Listing> listings);
     [[nodiscard]] bool takes(const ProgramId& program) const;
     void add_played_programs(const std::unordered_map<Hash, size_t>& index_of);
@@ -103,6 +104,7 @@ private:
     const std::atomic<bool>& m_stop;
     Hash m_files_version;
     AddedSources::Programs m_added_programs;
+    std::unordered_set<Hash> m_code_of_own_drafts; // A shard's pipelines need these programs, whoever owns them.
     PlayedStages m_played_stages{m_context};
     PlayedPipelines m_played_pipelines{m_context, m_played_stages};
     mutable std::mutex m_mutex;

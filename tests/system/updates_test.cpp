@@ -90,6 +90,9 @@ public:
 
     Status finish(const preheat_finish_inputs& inputs, const preheat_stage_sinks& stage) const {
         ++tool.runs;
+        if (tool.version == 8 && view(inputs.state) == "alpha_test 9") {
+            return failure("that state is of an older version");
+        }
         std::string error;
         const preheat_sink sink = sink_into(error);
         return {table().finish(m_console, &inputs, &stage, &sink), error};
@@ -317,6 +320,30 @@ BOOST_AUTO_TEST_CASE(a_list_serves_another_machine_whose_translator_is_newer) {
     BOOST_TEST(preheat({"cache", "export", second}).number("pipelines") == 5);
 }
 
+BOOST_AUTO_TEST_CASE(a_strangers_pipelines_are_not_compiled_ahead_in_the_game) {
+    play();
+    quit();
+    preheat({"cache", "export", folder / "a.list"});
+    preheat({"cache", "export", folder / "code.list", "--with-code"});
+    precompile::List list = precompile::read_list(folder / "a.list");
+    list.entries.push_back(precompile::read_list(folder / "code.list").entries.back());
+    BOOST_TEST_REQUIRE(list.has_code());
+    write_file(folder / "a.list", precompile::encode_list(list));
+    remove_all(cache);
+    preheat({"cache", "import", folder / "a.list"});
+    Image image{pack()};
+    update(2);
+    image.add_to(handle, "1.0");
+    start();
+    BOOST_TEST(play() != smooth);
+    BOOST_TEST(translated_live() != 0U);
+
+    // Play has used them now.
+    update(4);
+    start();
+    BOOST_TEST(play() == smooth);
+}
+
 BOOST_AUTO_TEST_CASE(a_list_holds_no_part_of_the_game) {
     const std::string table(33, 't');
     draws = {{.fragment = 1, .table = "short enough"},
@@ -361,6 +388,42 @@ BOOST_AUTO_TEST_CASE(a_new_question_costs_one_play_and_leaves_nothing_behind) {
         BOOST_TEST(play() == smooth);
         BOOST_TEST(stored_pipelines() == 5);
     }
+}
+
+BOOST_AUTO_TEST_CASE(inputs_that_the_translator_refuses_are_erased_once_play_has_replaced_them) {
+    draws = {{1}, {2}};
+    play();
+    update(8);
+    BOOST_TEST(precompile_here().failed == 2U);
+    update(8);
+    BOOST_TEST(precompile_here().failed == 2U);
+    draws = {{.fragment = 1, .state = "alpha_test 10"}, {.fragment = 2, .state = "alpha_test 10"}};
+    play();
+    update(8);
+    precompile_here();
+
+    update(8);
+    BOOST_TEST(precompile_here().failed == 0U);
+    start();
+    BOOST_TEST(figures().percent == 100U);
+    BOOST_TEST(play() == smooth);
+    BOOST_TEST(stored_pipelines() == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_listed_pipeline_is_built_once_play_has_passed_its_programs) {
+    draws = {{1}, {.fragment = 1, .word = "0"}};
+    play();
+    quit();
+    preheat({"cache", "export", folder / "a.list"});
+    remove_all(cache);
+    preheat({"cache", "import", folder / "a.list"});
+    update(1);
+    start();
+    draw_with(draws[0]);
+    end_frame();
+    update(1);
+    start();
+    BOOST_TEST(play() == smooth);
 }
 
 BOOST_AUTO_TEST_CASE(a_missing_tool_loses_nothing_and_is_tried_again) {
@@ -465,6 +528,102 @@ BOOST_AUTO_TEST_CASE(no_served_stage_differs_from_the_live_one_whatever_changes_
             BOOST_TEST_REQUIRE((use.first != version || draw_with(use.second) == stages));
         }
     }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+namespace {
+
+// A game whose compute shaders come from files, and whose pipelines differ in a specialisation constant.
+struct FileGame : Attached {
+    FileGame() {
+        write_file(game / "common.h", "layout(constant_id = 0) const int size = 1;\n");
+        write_shader("first");
+    }
+
+    void write_shader(const std::string& marker) const {
+        shader("a.comp", marker, "#extension GL_GOOGLE_include_directive : require\n#include \"common.h\"\n");
+    }
+
+    // Returns how often the driver has compiled.
+    int play(const std::function<preheat_status(preheat_stage**)>& resolve, std::initializer_list<int> sizes) {
+        restart({});
+        const int compiles = events("compile");
+        preheat_stage* resolved = nullptr;
+        REQUIRE_OK(resolve(&resolved));
+        const test::Stage stage{resolved, preheat_stage_release};
+        for (const int size : sizes) {
+            const VkSpecializationMapEntry entry{0, 0, sizeof size};
+            const VkSpecializationInfo constants{1, &entry, sizeof size, &size};
+            const VkComputePipelineCreateInfo state{
+                .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                          .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                          .pSpecializationInfo = &constants}};
+            preheat_pipeline* pipeline = nullptr;
+            REQUIRE_OK(preheat_declare_compute(device, resolved, &state, &pipeline));
+            REQUIRE_OK(preheat_wait(pipeline));
+            end_frame();
+        }
+        const int more = events("compile") - compiles;
+        quit();
+        return more;
+    }
+
+    int play(std::initializer_list<int> sizes) {
+        return play(
+            [&](auto stage) {
+                return preheat_resolve_file(handle, (game / "a.comp").string().c_str(), nullptr, stage);
+            },
+            sizes);
+    }
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(files, FileGame)
+
+BOOST_AUTO_TEST_CASE(shards_build_a_lists_new_pipelines_of_a_stage_that_the_player_has_used) {
+    play({2, 3, 4, 5, 6});
+    preheat({"cache", "export", folder / "a.list"});
+    remove_all(cache);
+    BOOST_TEST(play({2}) != 0);
+    BOOST_TEST(preheat({"cache", "import", folder / "a.list"}).number("added") == 4);
+    precompile({"--shard", "1/2"});
+    precompile({"--shard", "2/2"});
+    BOOST_TEST(play({2, 3, 4, 5, 6}) == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_moved_game_keeps_its_pipelines_and_a_changed_shader_loses_them) {
+    play({2, 3});
+    rename(game, folder / "moved");
+    game = folder / "moved";
+    BOOST_TEST(precompile({"--strict"}).counts({"percent", "pipelines"}) == "percent 100, pipelines 2");
+    BOOST_TEST(play({2, 3}) == 0);
+
+    write_shader("second");
+    precompile();
+    BOOST_TEST(preheat({"status"}).counts({"percent", "pipelines"}) == "percent 100, pipelines 0");
+}
+
+BOOST_AUTO_TEST_CASE(a_list_serves_a_game_that_passes_a_file_without_naming_its_stage) {
+    restart({});
+    preheat_stage* translated = nullptr;
+    REQUIRE_OK(preheat_resolve_file(handle, (game / "a.comp").string().c_str(), nullptr, &translated));
+    const std::string spirv{preheat::view(preheat_stage_get(translated).spirv)};
+    preheat_stage_release(translated);
+    quit();
+    remove_all(cache);
+    remove_all(game);
+    write_file(game / "a.spv", spirv);
+    const preheat_program program{sizeof program, PREHEAT_STAGE_UNKNOWN, "spirv", nullptr, bytes_of(spirv)};
+    const auto resolve = [&](auto stage) { return preheat_resolve(handle, &program, nullptr, stage); };
+    BOOST_TEST(play(resolve, {2}) != 0);
+    preheat({"cache", "export", folder / "a.list"});
+    remove_all(cache);
+    preheat({"cache", "import", folder / "a.list"});
+    precompile();
+    BOOST_TEST(play(resolve, {2}) == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -52,6 +52,8 @@ public:
                                                          const FindCode& /*find_code*/) {
         return {};
     }
+    // Whether a crash in a step would end the calling process.
+    [[nodiscard]] virtual bool runs_in_this_process() const { return false; }
     [[nodiscard]] virtual bool builds_batches() const { return false; }
     // Frees the device and the memory of the steps so far, if it can. No step may be running.
     virtual void release() {}
@@ -73,6 +75,7 @@ public:
     vulkan::ShaderReflection reflect(ByteView spirv) override;
     Bytes build(ByteView description, std::span<const vulkan::ModuleCode> modules,
                 vulkan::Libraries libraries) override;
+    [[nodiscard]] bool runs_in_this_process() const override { return true; }
     void stop() override { m_stop.request_stop(); }
 
 private:

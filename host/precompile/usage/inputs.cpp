@@ -1,8 +1,9 @@
 #include "host/precompile/usage/inputs.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/vulkan/pipelines/plan.hpp"
 
-#include <unordered_set>
+#include <algorithm>
 
 namespace preheat::precompile {
 namespace {
@@ -16,7 +17,8 @@ store::Key last_import_key() {
 } // namespace
 
 uint64_t question_key(const Question& question) {
-    return hash_of(question.topic, question.name, question.indices).short_form();
+    return (hash_bytes(question.topic).short_form() & topic_bits) |
+           (hash_of(question.topic, question.name, question.indices).short_form() & ~topic_bits);
 }
 
 std::optional<Hash> note_pipeline_name(store::Store& store, History& history, ByteView draft, const Hash& name) {
@@ -68,6 +70,33 @@ uint64_t drop_replaced_pipelines(store::Store& store, History& history) {
     }
     store.flush();
     return replaced.size();
+}
+
+uint64_t drop_stage_inputs(store::Store& store, History& history, const std::unordered_set<Hash>& keys) {
+    store.flush();
+    std::vector<Bytes> drafts;
+    store.for_each(tables::pipeline_inputs, [&](const Hash&, ByteView stored) {
+        Bytes draft = unpack<PipelineInputs>(stored).draft;
+        if (std::ranges::any_of(vulkan::modules_if_readable(draft),
+                                [&](const Hash& one) { return keys.contains(one); })) {
+            drafts.push_back(std::move(draft));
+        }
+    });
+    // Another draft may give the same pipeline, which then stays.
+    std::vector<Hash> draft_keys;
+    for (const Bytes& draft : drafts) {
+        note_pipeline_name(store, history, draft, draft_keys.emplace_back(hash_bytes(draft)));
+    }
+    drop_replaced_pipelines(store, history);
+    history.erase_pipelines(draft_keys);
+    for (const Hash& key : draft_keys) {
+        store.erase({tables::pipeline_inputs, key});
+    }
+    for (const Hash& key : keys) {
+        store.erase({tables::stage_inputs, key});
+        store.erase({tables::list_counts, key});
+    }
+    return drafts.size();
 }
 
 Hash last_import_of_inputs(store::Store& store) {

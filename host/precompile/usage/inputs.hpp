@@ -4,6 +4,8 @@
 #include "host/core/base/program.hpp"
 #include "host/precompile/usage/history.hpp"
 
+#include <unordered_set>
+
 namespace preheat::precompile {
 
 // A longer answer is stored in the table `programs`, and never goes into a list.
@@ -24,6 +26,8 @@ struct StoredAnswer {
 
 // Stands for the question's topic, name and indices, so that a list has none of them.
 uint64_t question_key(const Question& question);
+// The questions of one topic have these bits of their keys in common.
+inline constexpr uint64_t topic_bits = uint64_t{0xffff} << 48;
 
 struct TranslateInputs {
     ProgramId program;
@@ -38,7 +42,8 @@ struct FinishInputs {
     Bytes state;
 };
 
-// It has one of the two. Its key is the hash of its packed form.
+// It has one of the two. Its key is the hash of its packed form, but with the path relative to the game's executable: a
+// game may be in another folder at each start, as an AppImage is.
 struct StageInputs {
     std::optional<TranslateInputs> translate;
     std::optional<FinishInputs> finish;
@@ -57,6 +62,8 @@ struct PipelineInputs {
 std::optional<Hash> note_pipeline_name(store::Store& store, History& history, ByteView draft, const Hash& name);
 // Erases the pipelines, and their history, that no draft gives any more. Returns how many.
 uint64_t drop_replaced_pipelines(store::Store& store, History& history);
+// Erases these stage inputs, and the drafts that name one of them, with their pipelines. Returns how many drafts.
+uint64_t drop_stage_inputs(store::Store& store, History& history, const std::unordered_set<Hash>& keys);
 
 // This hash changes when a list brings new inputs, and is part of a work list's identity. Those that play adds need no
 // work.

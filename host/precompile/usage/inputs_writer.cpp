@@ -1,6 +1,7 @@
 #include "host/precompile/usage/inputs_writer.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/core/platform/paths.hpp"
 #include "host/vulkan/pipelines/draft.hpp"
 
 #include <algorithm>
@@ -17,9 +18,18 @@ constexpr size_t max_waiting_bytes = 64 << 20;
 // Listing all keys takes longer than looking for a few, and spares a long play all further copies and reads.
 constexpr size_t lookups_before_listing = 256;
 
+StageInputs with_relative_path(StageInputs inputs) {
+    static const std::filesystem::path game_folder = platform::own_program().parent_path();
+    std::string& path = inputs.translate->path;
+    path = std::filesystem::path{path}.lexically_proximate(game_folder).string();
+    return inputs;
+}
+
 } // namespace
 
 void GivenAnswers::add(const Question& question, const Answer& answer, bool is_content) {
+    constexpr size_t usual_answers = 24;
+    answers.reserve(usual_answers);
     StoredAnswer& stored = answers.emplace_back(StoredAnswer{question_key(question), answer.reply, is_content});
     if (answer.bytes.size() <= max_short_answer_bytes) {
         stored.bytes = answer.bytes;
@@ -32,21 +42,22 @@ InputsWriter::InputsWriter(store::Store& store, History& history, const Log& log
     : m_store(store), m_history(history), m_log(log) {}
 
 // The caller holds m_mutex.
-void InputsWriter::add_row(const store::Key& key, ByteView value) {
+void InputsWriter::add_row(const store::Key& key, ByteView value, bool may_change) {
     const uint64_t name = key.hash.short_form();
-    if (!std::ranges::binary_search(m_stored, name) && m_added.insert(name).second) {
-        m_rows.push_back({key, Bytes{value}});
+    if ((may_change || !std::ranges::binary_search(m_stored, name)) && m_added.insert(name).second) {
+        m_rows.push_back({key, Bytes{value}, may_change});
         m_waiting_bytes += value.size();
     }
 }
 
 Hash InputsWriter::add_stage(const StageInputs& inputs, const std::function<void()>& add_contents) {
     const Bytes value = pack(inputs);
-    const Hash key = hash_bytes(value);
+    const bool has_path = inputs.translate && !inputs.translate->path.empty();
+    const Hash key = has_path ? hash_of(with_relative_path(inputs)) : hash_bytes(value);
     {
         const std::lock_guard lock{m_mutex};
         add_contents();
-        add_row({tables::stage_inputs, key}, value);
+        add_row({tables::stage_inputs, key}, value, has_path);
         if (!m_writer) {
             m_writer.emplace(
                 write_interval, [this] { write(); },
@@ -61,7 +72,9 @@ Hash InputsWriter::add_stage(const StageInputs& inputs, const std::function<void
 
 Hash InputsWriter::add_translation(const Program& program, std::string path, GivenAnswers given) {
     // A lookup that misses asks some questions again.
-    std::ranges::sort(given.answers);
+    std::ranges::sort(given.answers, [](const StoredAnswer& one, const StoredAnswer& other) {
+        return one.question != other.question ? one.question < other.question : one < other;
+    });
     given.answers.erase(std::ranges::unique(given.answers).begin(), given.answers.end());
     return add_stage({.translate = TranslateInputs{program.id, std::move(path), std::move(given.answers)}}, [&] {
         add_row({tables::programs, program.id.content}, program.bytes);
@@ -99,7 +112,7 @@ void InputsWriter::write() noexcept try {
     m_waiting_bytes = 0;
     lock.unlock();
     for (Row& row : rows) {
-        if (!m_store.holds(row.key)) {
+        if (row.may_change ? m_store.get(row.key) != row.value : !m_store.holds(row.key)) {
             m_store.put(row.key, std::move(row.value));
         } else if (++m_rows_found_stored == lookups_before_listing) {
             list_stored_keys();

@@ -33,6 +33,7 @@ private:
     struct Row {
         store::Key key;
         Bytes value;
+        bool may_change = false;
     };
     struct Pipeline {
         Bytes draft;
@@ -40,7 +41,7 @@ private:
         Hash name;
     };
 
-    void add_row(const store::Key& key, ByteView value);
+    void add_row(const store::Key& key, ByteView value, bool may_change = false);
     Hash add_stage(const StageInputs& inputs, const std::function<void()>& add_contents);
     void list_stored_keys();
 

@@ -17,18 +17,19 @@ constexpr size_t max_distinct_answer_bytes = 256;
 constexpr size_t max_finish_state_bytes = 4 << 10;
 
 constexpr size_t max_stage_inputs_bytes = 64 << 10;
-// PlayedStages compares a program's sets of answers with each other.
-constexpr uint32_t max_answer_sets_of_one_program = 1024;
+// They count towards translate.max_learned.
+constexpr uint32_t max_answer_sets_of_one_program = 256;
 
 // Returns none if the answers may hold a part of the game.
-std::optional<TranslateInputs> for_list(TranslateInputs inputs) {
+std::optional<TranslateInputs> for_list(TranslateInputs inputs, const std::set<uint64_t>& content_topics) {
     inputs.path.clear();
     std::set<ByteView> distinct;
     size_t distinct_bytes = 0;
     for (StoredAnswer& answer : inputs.answers) {
         if (answer.reply != PREHEAT_REPLY_GIVEN) {
             answer = {answer.question, std::min<preheat_reply>(answer.reply, PREHEAT_REPLY_DEFAULT), answer.is_content};
-        } else if (answer.is_content || answer.content || answer.bytes.size() > max_short_answer_bytes) {
+        } else if (answer.is_content || content_topics.contains(answer.question & topic_bits) || answer.content ||
+                   answer.bytes.size() > max_short_answer_bytes) {
             return std::nullopt;
         }
         distinct_bytes += distinct.insert(answer.bytes).second ? answer.bytes.size() : 0;
@@ -42,7 +43,17 @@ class StageRenamer {
 public:
     // Both outlive this object.
     StageRenamer(const std::unordered_map<Hash, StageInputs>& stored, ListedInputs& listed)
-        : m_stored(stored), m_listed(listed) {}
+        : m_stored(stored), m_listed(listed) {
+        // An earlier version of the translator may not have declared a topic.
+        for (const auto& [key, inputs] : stored) {
+            for (const StoredAnswer& answer :
+                 inputs.translate ? std::span{inputs.translate->answers} : std::span<const StoredAnswer>{}) {
+                if (answer.is_content) {
+                    m_content_topics.insert(answer.question & topic_bits);
+                }
+            }
+        }
+    }
 
     // Adds the stage and its inputs to `listed`. Returns none if one of them cannot be in a list.
     std::optional<Hash> add(const Hash& key, int depth = 0) {
@@ -65,8 +76,8 @@ public:
     }
 
 private:
-    static std::optional<ListedInputs::Stage> translated(const TranslateInputs& inputs) {
-        const std::optional<TranslateInputs> listed = for_list(inputs);
+    [[nodiscard]] std::optional<ListedInputs::Stage> translated(const TranslateInputs& inputs) const {
+        const std::optional<TranslateInputs> listed = for_list(inputs, m_content_topics);
         if (!listed) {
             return std::nullopt;
         }
@@ -85,6 +96,7 @@ private:
 
     const std::unordered_map<Hash, StageInputs>& m_stored;
     ListedInputs& m_listed;
+    std::set<uint64_t> m_content_topics;
     std::unordered_map<Hash, std::optional<Hash>> m_listed_keys;
 };
 
@@ -114,6 +126,41 @@ ListedInputs listed_inputs(store::Store& store) {
     return listed;
 }
 
+std::unordered_set<Hash> strangers_stage_inputs(store::Store& store, History& history) {
+    std::unordered_set<Hash> strangers;
+    if (store.keys(tables::stage_inputs).empty()) {
+        return strangers;
+    }
+    store.for_each(tables::list_counts, [&](const Hash& entry, ByteView count) {
+        if (unpack<ListedCount>(count).is_strangers) {
+            strangers.insert(entry);
+        }
+    });
+    std::vector<std::pair<Hash, std::vector<Hash>>> stages_of_pipelines;
+    if (!strangers.empty()) {
+        store.for_each(tables::pipeline_inputs, [&](const Hash&, ByteView value) {
+            const auto [draft, names] = unpack<PipelineInputs>(value);
+            stages_of_pipelines.emplace_back(names.at(names.size() - 1), vulkan::modules_if_readable(draft));
+        });
+    }
+    std::vector<Hash> trusted;
+    for (const auto& [name, stages] : stages_of_pipelines) {
+        if (!strangers.contains(name) || history.was_seen_in_play(name)) {
+            trusted.insert(trusted.end(), stages.begin(), stages.end());
+        }
+    }
+    for (std::unordered_set<Hash> seen; !trusted.empty();) {
+        const Hash key = trusted.back();
+        trusted.pop_back();
+        strangers.erase(key);
+        const auto stored = seen.insert(key).second ? store.get({tables::stage_inputs, key}) : std::nullopt;
+        if (const auto finish = stored ? unpack<StageInputs>(*stored).finish : std::nullopt) {
+            trusted.insert(trusted.end(), {finish->stage, finish->previous.value_or(finish->stage)});
+        }
+    }
+    return strangers;
+}
+
 void check_stage_inputs(const ListEntry& entry) {
     require_hash(entry, entry.bytes);
     if (entry.bytes.size() > max_stage_inputs_bytes) {
@@ -122,7 +169,7 @@ void check_stage_inputs(const ListEntry& entry) {
     const auto [translate, finish] = unpack<StageInputs>(entry.bytes);
     StageInputs allowed;
     if (translate && translate->program.stage <= PREHEAT_STAGE_CALLABLE) {
-        allowed.translate = for_list(*translate);
+        allowed.translate = for_list(*translate, {});
     } else if (finish && finish->state.size() <= max_finish_state_bytes) {
         allowed.finish = finish;
     }
@@ -149,10 +196,10 @@ void import_stage_inputs(const ListEntry& entry, ListImport& to) {
     if (translate && ++to.answer_sets[translate->program.hash()] > max_answer_sets_of_one_program) {
         return;
     }
-    const bool is_known = to.own_inputs().stages.contains(entry.hash);
-    to.keep_count(entry, is_known);
-    if (!is_known) {
-        to.store.put_if_absent({tables::stage_inputs, entry.hash}, entry.bytes);
+    to.keep_count(entry, to.own_inputs().stages.contains(entry.hash));
+    // The cache may have the same inputs with a path, and so under a key that the list's drafts do not name.
+    if (const store::Key key{tables::stage_inputs, entry.hash}; !to.store.holds(key)) {
+        to.store.put_if_absent(key, entry.bytes);
         to.has_new_inputs = true;
     }
 }

@@ -27,6 +27,10 @@ struct ListedInputs {
 
 ListedInputs listed_inputs(store::Store& store);
 
+// Returns a set that has the keys of the stage inputs which only a stranger's list has given, and which no pipeline
+// from play or from a trusted list needs.
+std::unordered_set<Hash> strangers_stage_inputs(store::Store& store, History& history);
+
 // These are the rows of list_kinds.cpp.
 void check_stage_inputs(const ListEntry& entry);
 void export_stage_inputs(ListExport& to);
