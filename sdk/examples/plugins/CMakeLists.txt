@@ -7,6 +7,7 @@ set(CMAKE_C_STANDARD 99)
 set(CMAKE_C_EXTENSIONS OFF)
 
 preheat_add_plugin(cache_journal journal.cpp)
+preheat_add_plugin(container_indexed indexed.cpp)
 preheat_add_plugin(deployer_pack pack.cpp)
 preheat_add_plugin(draw_policy_no_holes no_holes.cpp)
 preheat_add_plugin(scheduler_nearby nearby.c)
