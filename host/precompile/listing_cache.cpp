@@ -55,8 +55,10 @@ scan::Listing ListingCache::of(const scan::File& file) {
     const store::Key key = key_of(file);
     const Hash version = hash_of(state.version, m_scanner_identity);
     const auto stored = m_store.get(key);
-    StoredListing result = stored ? unpack<StoredListing>(*stored) : StoredListing{};
-    if (result.version != version || (result.crash && m_retry_failed)) {
+    // A listing of another version may have other fields.
+    const bool is_current = stored && stored->starts_with(version.view());
+    StoredListing result = is_current ? unpack<StoredListing>(*stored) : StoredListing{};
+    if (!is_current || (result.crash && m_retry_failed) || !scan::are_unchanged(result.listing.siblings, file.path)) {
         result = list_now(m_executor, file);
         result.version = version;
         // What could not be read may be readable next time, though the file is the same.

@@ -75,7 +75,7 @@ Game::Game(const Setup& setup, std::unique_ptr<store::Backend> cache)
       m_translations(setup.translators(), m_store, m_usage,
                      static_cast<uint64_t>(setup.config().number(config::host_settings().stage_memory_mib)) << 20),
       m_resolver(m_translations, m_usage, setup.log(), resolver_settings(setup)),
-      m_defaults(setup.config(), setup.log()) {}
+      m_defaults(setup.config(), setup.translators().containers(), setup.log()) {}
 
 Game::~Game() {
     m_closing = true;

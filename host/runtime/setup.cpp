@@ -68,6 +68,9 @@ void Setup::start_log(Log::Listener listener) {
     for (const std::string& line : m_plugin_list.hidden()) {
         m_log.info("{}", line);
     }
+    if (!m_translators.all().empty() && m_translators.containers().all().empty()) {
+        m_log.info("no container plugin is loaded, so archives are not looked into");
+    }
 }
 
 std::vector<std::string> Setup::problems() const {

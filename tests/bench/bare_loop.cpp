@@ -79,7 +79,7 @@ Stage translate(const runtime::Setup& setup, const Item& item, const Answerer& a
 void plan(const runtime::Setup& setup, const std::filesystem::path& root, const std::filesystem::path& file) {
     std::vector<Item> items = read_programs(setup, root);
     const auto device = vulkan::open_device({}, setup.vulkan_options());
-    translate::DefaultAnswers defaults{setup.config(), setup.log()};
+    translate::DefaultAnswers defaults{setup.config(), setup.translators().containers(), setup.log()};
     on_threads(setup.jobs(), items, [&](Item& item) {
         const Stage stage = translate(setup, item, [&](const Question& question) {
             return item.answers.emplace_back(defaults.answer(question, item.path));

@@ -159,7 +159,7 @@ class Examples(NewUser):
             source = self.write("water.frag", f"#version 450\nvoid main() {{ int {name} = 1; }}\n")
             self.output("glslangValidator", "-V", source, "-o", f"game/{name}.spv")
         files = sorted(self.home.glob("plugins/*.so"))
-        self.assertEqual(len(files), 5)
+        self.assertEqual(len(files), 6)
         for file in files:
             self.output("preheat", "plugins", "check", file, *(["--sample", "game"] * ("translator" in file.name)))
 
@@ -171,6 +171,8 @@ class Examples(NewUser):
         precompile = ("preheat", "precompile", "game/water.frag.variants", "--strict")
         self.assertEqual([self.count("translated", *precompile) for _ in range(2)], [1, 0])
         self.assertEqual(self.count("records", "preheat", "status"), 2)
+        self.write("game.pack", "indexed 1\nfire.spvfile 10 8 fire.frag.variants\n00000000000000000018")
+        self.assertIn("game.pack/fire.frag.variants", self.output("preheat", "scan", "game.pack"))
         self.write("game/water.spv", "no shader")
         self.assertIn("line 3: water.spv is not SPIR-V", self.output(*precompile, status=1))
 

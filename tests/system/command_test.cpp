@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(config_get_prints_the_bare_value_that_counts) {
 
 BOOST_AUTO_TEST_CASE(a_broken_plugin_is_named_and_the_others_are_listed) {
     const size_t shipped = static_cast<size_t>(preheat({"plugins", "list"}).number("plugins"));
-    BOOST_TEST(shipped == 15U);
+    BOOST_TEST(shipped == 16U);
     write_file(folder / "plugins/notes" DOT_LIB, "no plugin");
     const Result listed = preheat({"plugins", "list", "--set", "plugins.folders=" + (folder / "plugins").string()});
     BOOST_TEST(listed.number("plugins") == shipped);
@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(no_ini_is_put_in_the_place_of_a_pipe) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(libpreheat_exports_its_api_alone_and_brings_no_library_but_libarchive) {
+BOOST_AUTO_TEST_CASE(libpreheat_exports_its_api_alone_and_brings_no_library) {
     const fs::path library = build_folder() / "lib/libpreheat.so";
     std::istringstream symbols{run({"nm", "--dynamic", "--defined-only", "--format=just-symbols", library}).out};
     int count = 0;
@@ -97,10 +97,19 @@ BOOST_AUTO_TEST_CASE(libpreheat_exports_its_api_alone_and_brings_no_library_but_
         BOOST_TEST(symbol.starts_with("preheat_"), symbol);
     }
     BOOST_TEST(count > 15);
-    const std::string dynamic = run({"readelf", "--dynamic", library}).out;
-    BOOST_TEST(contains(dynamic, "libarchive"));
-    for (const char* name : {"vulkan", "zstd", "fmt", "spdlog", "xxhash", "sqlite", "boost"}) {
-        BOOST_TEST(!contains(dynamic, name), name);
+    for (const fs::path& file : {library, build_folder() / "lib/preheat/container_libarchive.so"}) {
+        std::istringstream headers{run({"objdump", "--private-headers", file}).out};
+        int needed = 0;
+        for (std::string word; headers >> word;) {
+            if (word == "NEEDED" && headers >> word) {
+                ++needed;
+                const auto is_it = [&](const char* start) { return word.starts_with(start); };
+                constexpr std::array run_time{"libc.", "libm.",   "libstdc++", "libgcc_s",
+                                              "ld-",   "libasan", "libubsan",  "libtsan"};
+                BOOST_TEST(std::ranges::any_of(run_time, is_it), file << " needs " << word);
+            }
+        }
+        BOOST_TEST(needed > 0);
     }
 }
 

@@ -38,7 +38,8 @@ leave_out(plugins each_broken_file_is_refused_with_its_cause_and_the_others_load
 leave_out(recipe_parts publishing/an_archive_is_unpacked_as_it_is_listed)
 leave_out(precompile a_games_files_cannot_include_the_players)
 leave_out(scan files/a_walk_names_what_it_steps_over_and_goes_on
-          files/a_walk_names_a_link_that_leads_out_and_follows_one_that_the_user_names)
+          files/a_walk_names_a_link_that_leads_out_and_follows_one_that_the_user_names
+          containers/a_sibling_that_is_a_link_out_of_the_folder_is_not_read)
 leave_out(swapping swapping/an_ini_behind_a_link_is_followed)
 
 # File modes and users.
@@ -60,7 +61,7 @@ leave_out(store store_promises/a_failed_write_is_logged_once_and_fails_the_flush
 
 # They run or read programs of Linux. package_test.py looks at the exports, moves the install, and takes Warzone 2100.
 leave_out(command the_command/scan_finds_the_modules_inside_real_binaries
-          the_command/libpreheat_exports_its_api_alone_and_brings_no_library_but_libarchive)
+          the_command/libpreheat_exports_its_api_alone_and_brings_no_library)
 leave_out(deploy deploy/an_archive_is_reproducible_and_never_replaced)
 leave_out(dxbc dxbc/real_programs_are_precompiled_without_a_word_from_the_library_or_the_validation_layer)
 leave_out(precompile a_real_game_is_built_once_and_its_opengl_shaders_are_named

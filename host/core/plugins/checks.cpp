@@ -7,6 +7,7 @@
 #include "host/core/plugins/plugin_list.hpp"
 
 #include <preheat/cache.h>
+#include <preheat/container.h>
 #include <preheat/deployer.h>
 #include <preheat/draw_policy.h>
 #include <preheat/scheduler.h>
@@ -77,6 +78,11 @@ void check_table(const preheat_deployer& table) {
     require_present(table.abort, "abort");
 }
 
+void check_table(const preheat_container& table) {
+    require_present(table.recognise, "recognise");
+    require_present(table.list, "list");
+}
+
 void check_table_of(const preheat_plugin& plugin) {
     switch (plugin.kind) {
     case PREHEAT_KIND_CACHE:
@@ -89,6 +95,8 @@ void check_table_of(const preheat_plugin& plugin) {
         return check_table(checked_struct<preheat_draw_policy>(plugin.table, "its table"));
     case PREHEAT_KIND_DEPLOYER:
         return check_table(checked_struct<preheat_deployer>(plugin.table, "its table"));
+    case PREHEAT_KIND_CONTAINER:
+        return check_table(checked_struct<preheat_container>(plugin.table, "its table"));
     default:
         fail("its kind, {}, is unknown.", plugin.kind);
     }

@@ -11,7 +11,7 @@
 namespace preheat::plugins {
 
 const char* kind_name(preheat_kind kind) {
-    constexpr std::array names{"unknown", "cache", "translator", "scheduler", "draw_policy", "deployer"};
+    constexpr std::array names{"unknown", "cache", "translator", "scheduler", "draw_policy", "deployer", "container"};
     return names[kind < names.size() ? kind : 0];
 }
 

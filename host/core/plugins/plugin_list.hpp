@@ -10,7 +10,7 @@
 
 namespace preheat::plugins {
 
-// "cache", "translator", "scheduler", "draw_policy", "deployer"
+// "cache", "translator", "scheduler", "draw_policy", "deployer", "container"
 const char* kind_name(preheat_kind kind);
 
 // A plugin whose tables have been checked. A copy keeps its library loaded.

@@ -151,7 +151,8 @@ Stage Translator::finish(const Stage& stage, const Stage* previous, ByteView sta
     return finished;
 }
 
-Translators::Translators(const PluginList& plugin_list, const config::Config& config) {
+Translators::Translators(const PluginList& plugin_list, const config::Config& config)
+    : m_containers(plugin_list, config), m_problems(m_containers.problems()) {
     for (const Plugin& plugin : plugin_list.plugins()) {
         try {
             if (plugin.kind == PREHEAT_KIND_TRANSLATOR) {

@@ -1,6 +1,6 @@
 #pragma once
 #include "host/core/base/program.hpp"
-#include "host/core/plugins/instance.hpp"
+#include "host/core/plugins/container.hpp"
 
 #include <preheat/translator.h>
 
@@ -46,13 +46,14 @@ private:
     mutable std::optional<std::string> m_why_unavailable;
 };
 
-// Every translator of a plugin list, in its order. [any thread]
+// Every translator of a plugin list, in its order, and the containers that unpack files for them. [any thread]
 class Translators {
 public:
     // One that cannot be created is left out, and its reason is in problems().
     Translators(const PluginList& plugin_list, const config::Config& config);
 
     [[nodiscard]] const std::vector<std::unique_ptr<Translator>>& all() const { return m_all; }
+    [[nodiscard]] const Containers& containers() const { return m_containers; }
     [[nodiscard]] const std::vector<std::string>& problems() const { return m_problems; }
     // Returns the first that translates `format`. Throws an Error if none does.
     [[nodiscard]] const Translator& for_format(std::string_view format) const;
@@ -60,6 +61,7 @@ public:
 
 private:
     std::vector<std::unique_ptr<Translator>> m_all;
+    Containers m_containers;
     std::vector<std::string> m_problems;
 };
 

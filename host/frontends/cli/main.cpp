@@ -236,7 +236,8 @@ private:
         add(*plugins, "list", "List the plugins that load", list_plugins);
         m_check = add(*plugins, "check", "Run the conformance tests on each plugin in a file", nullptr);
         add_path(*m_check, "FILE", "The plugin's file");
-        m_check->add_option("--sample", m_options.samples, "A file or folder with shaders to test a translator on")
+        m_check
+            ->add_option("--sample", m_options.samples, "A file or folder with shaders or packs to test the plugin on")
             ->type_name("PATH")
             ->allow_extra_args(false);
         m_check

@@ -59,7 +59,8 @@ std::unique_ptr<runtime::Setup> setup_of_this_process() {
         return nullptr;
     }
     // These are not needed, and may bring libraries that the game has too.
-    runtime::SetupOptions options{.unwanted_kinds = {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_DEPLOYER}};
+    runtime::SetupOptions options{
+        .unwanted_kinds = {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_DEPLOYER, PREHEAT_KIND_CONTAINER}};
     if (!platform::environment_variable("PREHEAT_GAME")) {
         options.flags.game = runtime::steam_app_id().value_or(runtime::name_of_executable(own_executable()));
     }

@@ -88,7 +88,7 @@ std::optional<Bytes> GameFiles::read(const SplitPath& path, LetterCase letter_ca
     return member.has_other_case && letter_case == LetterCase::exact ? std::nullopt : std::move(member.content);
 }
 
-GameFiles::Member GameFiles::search(const SplitPath& path) {
+GameFiles::Member GameFiles::search(const SplitPath& path) const {
     struct Last {
         uint64_t number = 0;
         Bytes content;
@@ -96,7 +96,8 @@ GameFiles::Member GameFiles::search(const SplitPath& path) {
     Last exact;
     Last in_other_case;
     const Limits limits;
-    UnpackingReader reader{limits, Members{boost::algorithm::to_lower_copy(path.member, std::locale::classic())},
+    UnpackingReader reader{m_containers, limits,
+                           Members{boost::algorithm::to_lower_copy(path.member, std::locale::classic())},
                            [&](const PlainFile& file) {
                                file.input.try_to_hold_all(max_file_bytes + 1);
                                if (!file.input.holds_end() || file.input.held().size() > max_file_bytes) {
@@ -110,12 +111,15 @@ GameFiles::Member GameFiles::search(const SplitPath& path) {
     const std::vector<std::string> problems = reader.read(path.file);
     const std::set<uint64_t> taken = reader.taken();
     if (taken.contains(exact.number)) {
-        return {std::move(exact.content)};
+        return {std::move(exact.content), false, reader.siblings()};
     }
     if (!problems.empty()) {
         throw Error{problems.front()};
     }
-    return taken == std::set{in_other_case.number} ? Member{std::move(in_other_case.content), true} : Member{};
+    if (taken == std::set{in_other_case.number}) {
+        return {std::move(in_other_case.content), true, reader.siblings()};
+    }
+    return {.siblings = reader.siblings()};
 }
 
 GameFiles::Member GameFiles::read_member(const SplitPath& path) {
@@ -123,7 +127,10 @@ GameFiles::Member GameFiles::read_member(const SplitPath& path) {
     const Hash key = hash_of(state.identity, state.version, path.member);
     std::unique_lock lock{m_mutex};
     if (const auto known = m_remembered.find(key); known != m_remembered.end()) {
-        return known->second;
+        if (are_unchanged(known->second.siblings, path.file)) {
+            return known->second;
+        }
+        m_remembered.erase(known);
     }
     lock.unlock();
 

@@ -1,5 +1,7 @@
 #pragma once
 #include "host/core/base/hash.hpp"
+#include "host/core/plugins/container.hpp"
+#include "host/shaders/scan/siblings.hpp"
 
 #include <filesystem>
 #include <mutex>
@@ -27,6 +29,8 @@ std::filesystem::path with_case_on_disk(const std::filesystem::path& path);
 // what was found there, or not found, is remembered within a budget until the archive changes. [any thread]
 class GameFiles {
 public:
+    explicit GameFiles(const plugins::Containers& containers) : m_containers(containers) {} // It outlives this object.
+
     // None if there is no such member. Throws an Error if it cannot be read or has more than 16 MiB.
     // `letter_case` is for the member. It reads wherever it is told to.
     [[nodiscard]] std::optional<Bytes> read(const SplitPath& path, LetterCase letter_case);
@@ -35,11 +39,13 @@ private:
     struct Member {
         std::optional<Bytes> content;
         bool has_other_case = false;
+        SiblingVersions siblings;
     };
 
-    static Member search(const SplitPath& path);
+    [[nodiscard]] Member search(const SplitPath& path) const;
     Member read_member(const SplitPath& path);
 
+    const plugins::Containers& m_containers;
     std::mutex m_mutex;
     std::unordered_map<Hash, Member> m_remembered; // By the archive, its version and the member.
     size_t m_remembered_bytes = 0;

@@ -33,7 +33,7 @@ void Input::advance(uint64_t start, size_t more_bytes) {
 }
 
 void Input::try_to_hold_all(size_t max_bytes) {
-    if (m_access == Access::any_order || m_size.value_or(0) >= max_bytes) {
+    if (m_size.value_or(0) >= max_bytes) {
         return;
     }
     while (!m_holds_end && m_held_bytes < max_bytes) {

@@ -8,7 +8,7 @@
 
 namespace preheat::scan {
 
-// A file on disk or in an archive, with a stretch of it held in memory. At first that is its head.
+// A file on disk or in a pack, with a stretch of it held in memory. At first that is its head.
 class Input {
 public:
     // Reads fewer than `size` bytes only at the end.
@@ -29,6 +29,7 @@ public:
     // Holds the whole file, if it has less than `max_bytes`.
     void try_to_hold_all(size_t max_bytes);
 
+    [[nodiscard]] std::optional<uint64_t> stated_size() const { return m_size; }
     // The true size, if any part can be read at any time.
     [[nodiscard]] std::optional<uint64_t> seekable_size() const;
     // Leaves what is held as it is. Without seekable_size(), reading past it rules out advance() and going back.

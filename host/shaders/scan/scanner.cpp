@@ -4,8 +4,6 @@
 #include "host/core/base/packing.hpp"
 #include "host/shaders/scan/unpacking_reader.hpp"
 
-#include <archive.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -13,7 +11,7 @@ namespace preheat::scan {
 namespace {
 
 // Raise it when a change to this folder can change a listing.
-constexpr int listing_version = 4;
+constexpr int listing_version = 5;
 constexpr size_t max_piece_bytes = 256 << 20; // As <preheat/translator.h> promises.
 
 // One scan of one file on disk: feeds each plain file in it to the finders, piece by piece.
@@ -22,10 +20,10 @@ public:
     // As Scanner::Visitor.
     using Visitor = std::function<bool(const PlainFile& file, uint64_t offset, const Program& program)>;
 
-    Search(std::span<const plugins::Translator* const> finders, const Limits& limits, std::optional<Members> wanted,
-           const Visitor& visit, const std::stop_token& stop)
+    Search(std::span<const plugins::Translator* const> finders, const plugins::Containers& containers,
+           const Limits& limits, std::optional<Members> wanted, const Visitor& visit, const std::stop_token& stop)
         : m_finders(finders), m_limits(limits), m_visit(visit), m_stop(stop),
-          m_reader(limits, std::move(wanted), [this](const PlainFile& file) { search(file); }) {}
+          m_reader(containers, limits, std::move(wanted), [this](const PlainFile& file) { search(file); }) {}
 
     std::vector<std::string> run(const File& file) {
         std::vector<std::string> problems = m_reader.read(file);
@@ -36,6 +34,7 @@ public:
     }
 
     [[nodiscard]] std::set<uint64_t> taken() const { return m_reader.taken(); }
+    [[nodiscard]] const UnpackingReader& reader() const { return m_reader; }
 
 private:
     void search(const PlainFile& file) {
@@ -120,6 +119,29 @@ private:
     std::exception_ptr m_visitor_failure;
 };
 
+// Leaves out a hint unless each of its members holds exactly one program.
+std::vector<PipelineHint> hinted_pipelines(std::span<const UnpackingReader::Hint> hints, std::span<const Find> finds) {
+    std::map<std::string_view, const Find*> only_find;
+    for (const Find& find : hints.empty() ? finds.first(0) : finds) {
+        if (const auto [known, is_first] = only_find.emplace(find.place.member, &find); !is_first) {
+            known->second = nullptr;
+        }
+    }
+    std::vector<PipelineHint> pipelines;
+    for (const auto& [members, layout] : hints) {
+        std::vector<Hash> stages;
+        for (const std::string& member : members) {
+            if (const auto found = only_find.find(member); found != only_find.end() && found->second != nullptr) {
+                stages.push_back(found->second->program.content);
+            }
+        }
+        if (!stages.empty() && stages.size() == members.size()) {
+            pipelines.push_back({std::move(stages), layout});
+        }
+    }
+    return pipelines;
+}
+
 } // namespace
 
 std::string path_of(const std::filesystem::path& file, const Place& place) {
@@ -127,7 +149,7 @@ std::string path_of(const std::filesystem::path& file, const Place& place) {
 }
 
 Scanner::Scanner(const plugins::Translators& translators, const Limits& limits, std::stop_token stop)
-    : m_limits(limits), m_stop(std::move(stop)) {
+    : m_containers(translators.containers()), m_limits(limits), m_stop(std::move(stop)) {
     for (const auto& translator : translators.all()) {
         if (translator->finds()) {
             m_finders.push_back(translator.get());
@@ -141,7 +163,7 @@ Listing Scanner::list(const File& file) const {
         by_number[plain.number].push_back({{plain.member, offset}, program.id});
         return true;
     };
-    Search search{m_finders, m_limits, std::nullopt, collect, m_stop};
+    Search search{m_finders, m_containers, m_limits, std::nullopt, collect, m_stop};
     std::vector<std::string> problems = search.run(file);
     std::vector<Find> finds;
     for (const uint64_t number : search.taken()) {
@@ -154,7 +176,8 @@ Listing Scanner::list(const File& file) const {
         std::stable_sort(first, last, [](const Find& a, const Find& b) { return a.place.offset < b.place.offset; });
         first = last;
     }
-    return {std::move(finds), std::move(problems)};
+    std::vector<PipelineHint> pipelines = hinted_pipelines(search.reader().hints(), finds);
+    return {std::move(finds), std::move(problems), std::move(pipelines), search.reader().siblings()};
 }
 
 std::vector<std::string> Scanner::read(const File& file, std::span<const std::string> members,
@@ -165,7 +188,8 @@ std::vector<std::string> Scanner::read(const File& file, std::span<const std::st
     const Search::Visitor pass_on = [&](const PlainFile& plain, uint64_t offset, const Program& program) {
         return visit({plain.member, offset}, program);
     };
-    return Search{m_finders, m_limits, Members{members.begin(), members.end()}, pass_on, m_stop}.run(file);
+    return Search{m_finders, m_containers, m_limits, Members{members.begin(), members.end()}, pass_on, m_stop}.run(
+        file);
 }
 
 std::vector<std::string> Scanner::read_member(const std::filesystem::path& file, const std::string& member,
@@ -180,7 +204,7 @@ std::vector<std::string> Scanner::read_member(const std::filesystem::path& file,
         }
         return !member.empty() || programs.size() < 2;
     };
-    Search search{m_finders, m_limits, Members{member}, keep, m_stop};
+    Search search{m_finders, m_containers, m_limits, Members{member}, keep, m_stop};
     std::vector<std::string> problems = search.run(file);
     if (!search.taken().contains(last_number)) {
         programs.clear();
@@ -189,7 +213,10 @@ std::vector<std::string> Scanner::read_member(const std::filesystem::path& file,
 }
 
 Hash Scanner::identity() const {
-    Hash hash = hash_of(listing_version, archive_version_number(), m_limits);
+    Hash hash = hash_of(listing_version, m_limits);
+    for (const auto& container : m_containers.all()) {
+        hash = hash_after(hash, container->identity().view());
+    }
     for (const plugins::Translator* finder : m_finders) {
         hash = hash_after(hash, finder->identity().view());
     }

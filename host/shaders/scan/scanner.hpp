@@ -2,6 +2,8 @@
 #include "host/core/plugins/translator.hpp"
 #include "host/shaders/scan/file.hpp"
 #include "host/shaders/scan/limits.hpp"
+#include "host/shaders/scan/pipeline_hint.hpp"
+#include "host/shaders/scan/siblings.hpp"
 
 #include <map>
 #include <stop_token>
@@ -10,7 +12,7 @@ namespace preheat::scan {
 
 // Where a program lies, from the file on disk that was scanned.
 struct Place {
-    // "" for that file itself, else the path that leads on from it through archives: "maps.tar/shaders/sky.frag".
+    // "" for that file itself, else the path that leads on from it through packs: "maps.tar/shaders/sky.frag".
     // A file that is only compressed keeps the path of the compressed file.
     std::string member;
     uint64_t offset = 0;
@@ -26,6 +28,8 @@ struct Find {
 struct Listing {
     std::vector<Find> finds;           // In the order of the file.
     std::vector<std::string> problems; // What could not be read, each with its full path and the cause.
+    std::vector<PipelineHint> pipelines;
+    SiblingVersions siblings;
 };
 
 // "game/base.wz/shaders/sky.frag"
@@ -54,6 +58,7 @@ public:
 
 private:
     std::vector<const plugins::Translator*> m_finders;
+    const plugins::Containers& m_containers;
     Limits m_limits;
     std::stop_token m_stop;
 };

@@ -18,8 +18,8 @@ std::string with_lower_case_topic(const std::string& question) {
 
 } // namespace
 
-DefaultAnswers::DefaultAnswers(const config::Config& config, const Log& log)
-    : m_log(log), m_includes(config.list(config::host_settings().include_folders)) {
+DefaultAnswers::DefaultAnswers(const config::Config& config, const plugins::Containers& containers, const Log& log)
+    : m_log(log), m_includes(config.list(config::host_settings().include_folders), containers) {
     for (const std::string& item : config.list(config::host_settings().answers)) {
         const size_t equals = item.find('=');
         const std::string question = boost::algorithm::trim_all_copy(item.substr(0, equals));

@@ -12,7 +12,8 @@ namespace preheat::translate {
 // program and the translator's fallbacks. [any thread]
 class DefaultAnswers {
 public:
-    DefaultAnswers(const config::Config& config, const Log& log); // `log` outlives this object.
+    // `containers` and `log` outlive this object.
+    DefaultAnswers(const config::Config& config, const plugins::Containers& containers, const Log& log);
 
     // `program` is the program's path, or empty for one from memory. Never throws an Error. If an include is
     // refused, there is no such file, and the cause goes to `refusal`, or without that to the log.

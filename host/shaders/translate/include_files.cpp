@@ -8,7 +8,8 @@ namespace preheat::translate {
 
 namespace fs = std::filesystem;
 
-IncludeFiles::IncludeFiles(const std::vector<std::string>& include_folders) {
+IncludeFiles::IncludeFiles(const std::vector<std::string>& include_folders, const plugins::Containers& containers)
+    : m_files(containers) {
     for (const std::string& folder : include_folders) {
         m_folders.push_back(folder);
         if (fs::path{folder}.is_absolute()) {

@@ -19,7 +19,8 @@ public:
         std::string refusal; // Without content: the cause and the way out, if the name was refused.
     };
 
-    explicit IncludeFiles(const std::vector<std::string>& include_folders);
+    // `containers` outlives this object.
+    IncludeFiles(const std::vector<std::string>& include_folders, const plugins::Containers& containers);
 
     void add_scanned(std::span<const std::filesystem::path> paths);
     // `program` is the program's path, or empty for one from memory. Throws an Error if the file cannot be read.

@@ -5,7 +5,6 @@
 #include "host/core/config/words.hpp"
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/shared_library.hpp"
-#include "host/shaders/scan/containers.hpp"
 #include "host/tools/bundle/shader_code.hpp"
 #include "host/tools/files/manifest_json.hpp"
 #include "host/tools/files/relative_path.hpp"
@@ -24,6 +23,15 @@ using config::set_manifest;
 
 constexpr int64_t bundle_format = 1;
 
+// As a zip, a 7z or a tar does, or what gzip, bzip2, xz or zstd have compressed.
+bool starts_like_an_archive(ByteView head) {
+    constexpr std::array signatures{"PK",       "7z\xbc\xaf",       "\x1f\x8b",        "BZh",
+                                    "\3757zXZ", "\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"};
+    constexpr size_t tar_signature_offset = 257;
+    return std::ranges::any_of(signatures, [&](const char* signature) { return head.starts_with(signature); }) ||
+           head.substr(std::min(tar_signature_offset, head.size())).starts_with("ustar");
+}
+
 // Reads only the file's start.
 void require_possible_bundle(const BundleFile& file) {
     const platform::InputFile input{file.path};
@@ -33,7 +41,7 @@ void require_possible_bundle(const BundleFile& file) {
     }
     Bytes head(512, '\0');
     head.resize(input.read_at(0, head.data(), head.size()));
-    if (scan::container_by_head(head) == nullptr) {
+    if (!starts_like_an_archive(head)) {
         fail("{}: is not a bundle, because it is no archive.", file.name);
     }
 }

@@ -129,7 +129,8 @@ config::Flags flags_for_game(config::Flags flags, const std::string& game) {
 }
 
 runtime::SetupOptions without_translators(config::Flags flags) {
-    return {.flags = std::move(flags), .unwanted_kinds = {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_DEPLOYER}};
+    return {.flags = std::move(flags),
+            .unwanted_kinds = {PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_DEPLOYER, PREHEAT_KIND_CONTAINER}};
 }
 
 std::vector<std::string> known_games(const runtime::Setup& setup) {

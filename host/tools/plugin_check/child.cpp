@@ -19,7 +19,8 @@ namespace preheat::plugin_check {
 namespace {
 
 // In the order of preheat_kind, which starts at 1.
-constexpr std::array contracts{check_cache, check_translator, check_scheduler, check_draw_policy, check_deployer};
+constexpr std::array contracts{check_cache,       check_translator, check_scheduler,
+                               check_draw_policy, check_deployer,   check_container};
 constexpr const char* entry_name = "preheat_entry";
 constexpr size_t names_shown = 5;
 

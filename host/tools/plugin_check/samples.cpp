@@ -2,6 +2,7 @@
 
 #include "host/core/config/words.hpp"
 #include "host/core/platform/files.hpp"
+#include "host/core/platform/paths.hpp"
 #include "host/shaders/scan/scanner.hpp"
 #include "host/shaders/spirv_codec/empty_shader.hpp"
 
@@ -43,7 +44,15 @@ std::vector<std::string> formats_of(const Subject& subject) {
 
 // Reads the user's files as `preheat scan` would with no other translator.
 std::vector<Sample> found_programs(const Subject& subject) {
-    const preheat_library alone{sizeof alone, PREHEAT_ABI_MAJOR, PREHEAT_ABI_MINOR, 1, &subject.plugin.abi};
+    const plugins::PluginList installed = installed_containers();
+    std::vector chosen{subject.plugin.abi};
+    for (const plugins::Plugin& plugin : installed.plugins()) {
+        if (plugin.kind == PREHEAT_KIND_CONTAINER) {
+            chosen.push_back(plugin.abi);
+        }
+    }
+    const preheat_library alone{sizeof alone, PREHEAT_ABI_MAJOR, PREHEAT_ABI_MINOR,
+                                static_cast<uint32_t>(chosen.size()), chosen.data()};
     const plugins::PluginList plugin_list{std::array{&alone}, {}};
     std::optional<plugins::Translators> translators;
     subject.probe.call("create", [&] { translators.emplace(plugin_list, subject.config()); });
@@ -76,6 +85,13 @@ std::vector<Sample> found_programs(const Subject& subject) {
 }
 
 } // namespace
+
+plugins::PluginList installed_containers() {
+    return {{},
+            std::array{platform::install_plugin_folder()},
+            {PREHEAT_KIND_CACHE, PREHEAT_KIND_TRANSLATOR, PREHEAT_KIND_SCHEDULER, PREHEAT_KIND_DRAW_POLICY,
+             PREHEAT_KIND_DEPLOYER}};
+}
 
 std::vector<SampleFile> sample_files(const Subject& subject) {
     std::vector<SampleFile> files;

@@ -43,6 +43,7 @@ Contract check_translator;
 Contract check_scheduler;
 Contract check_draw_policy;
 Contract check_deployer;
+Contract check_container;
 
 config::Flags flags_of(const Task& task);
 

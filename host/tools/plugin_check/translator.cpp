@@ -159,7 +159,8 @@ private:
     void translate_samples() {
         m_carried.samples = sample_programs(m_subject, m_files);
         const Log log;
-        translate::DefaultAnswers defaults{m_subject.config(), log};
+        const plugins::Containers containers{installed_containers(), m_subject.config()};
+        translate::DefaultAnswers defaults{m_subject.config(), containers, log};
         defaults.add_scanned(
             std::vector<std::filesystem::path>(m_subject.task.samples.begin(), m_subject.task.samples.end()));
         std::map<std::string, std::string> failures; // Of the user's samples, by name.

@@ -106,6 +106,15 @@ Bytes rar5_of(const std::string& name, const Bytes& content) {
            block(numbers(1, {5, 0, 0}));
 }
 
+Bytes deflate64_zip_of(const std::string& name, const Bytes& stream, const Bytes& content) {
+    const Bytes common = numbers(2, {21, 0, 9, 0, 0}) + numbers(4, {crc_of(content), stream.size(), content.size()}) +
+                         numbers(2, {name.size(), 0});
+    const Bytes entry = "PK\3\4" + common + name + stream;
+    const Bytes directory = "PK\1\2" + numbers(2, {21}) + common + numbers(2, {0, 0, 0}) + numbers(4, {0, 0}) + name;
+    return entry + directory + "PK\5\6" + numbers(2, {0, 0, 1, 1}) + numbers(4, {directory.size(), entry.size()}) +
+           numbers(2, {0});
+}
+
 Bytes compressed(const char* filter, const Bytes& bytes) {
     return write_archive("raw", filter, {{"data", bytes}}, "");
 }

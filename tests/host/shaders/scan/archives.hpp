@@ -14,6 +14,8 @@ Bytes gnu_ar_of(const std::string& name, const Bytes& content);
 Bytes cab_of(const std::string& name, const Bytes& content);
 Bytes rar4_of(const std::string& name, const Bytes& content);
 Bytes rar5_of(const std::string& name, const Bytes& content); // Name and content have under 100 bytes.
+// `stream` is stored as it is, and the headers give the size and the checksum of `content`.
+Bytes deflate64_zip_of(const std::string& name, const Bytes& stream, const Bytes& content);
 // "gzip", "xz", "zstd", ...
 Bytes compressed(const char* filter, const Bytes& bytes);
 Bytes noise(size_t size);

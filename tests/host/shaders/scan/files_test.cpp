@@ -1,6 +1,7 @@
 #include "host/shaders/scan/game_files.hpp"
 #include "host/shaders/scan/walk.hpp"
 #include "tests/host/shaders/scan/archives.hpp"
+#include "tests/plugins/translator/shipped.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/process.hpp"
 
@@ -13,6 +14,11 @@ using namespace preheat::test;
 namespace fs = std::filesystem;
 
 namespace {
+
+const plugins::Containers& shipped_containers() {
+    static const plugins::Containers containers{shipped_plugin_list(), config::Config{{}}};
+    return containers;
+}
 
 std::optional<Bytes> content_at(scan::GameFiles& files, const fs::path& path,
                                 scan::LetterCase letter_case = scan::LetterCase::exact) {
@@ -51,7 +57,7 @@ BOOST_AUTO_TEST_CASE(an_entry_is_read_as_tar_would_leave_it) {
     const char* script = "echo 1 | tee changed linked twice; ln twice other; tar -cf x.tar changed linked twice twice;"
                          "echo 2 > changed; ln -sf changed linked; tar -rf x.tar ./changed linked";
     BOOST_TEST_REQUIRE(run({"env", "-C", folder.path(), "sh", "-ec", script}).status == 0);
-    scan::GameFiles files;
+    scan::GameFiles files{shipped_containers()};
     BOOST_TEST(content_at(files, folder / "x.tar/changed").value() == "2\n");
     BOOST_TEST(content_at(files, folder / "x.tar/twice").value() == "1\n");
     BOOST_CHECK_EXCEPTION(content_at(files, folder / "x.tar/linked"), std::runtime_error,
@@ -65,7 +71,7 @@ BOOST_AUTO_TEST_CASE(a_name_in_another_case_is_taken_only_if_it_is_the_only_one)
     for (const auto& [name, content] : entries) {
         write_file(folder / "Loose" / name, content);
     }
-    scan::GameFiles files;
+    scan::GameFiles files{shipped_containers()};
     for (const std::string place : {"packed", "loose"}) {
         const auto content = [&](const char* name) {
             return content_at(files, scan::with_case_on_disk(folder / place / name), scan::LetterCase::any);
@@ -126,7 +132,7 @@ BOOST_AUTO_TEST_CASE(a_path_may_lead_into_and_out_of_archives) {
     BOOST_TEST(split.file == folder / "base.wz");
     BOOST_TEST(split.member == "maps.tar/lib/fog.h");
 
-    scan::GameFiles files;
+    scan::GameFiles files{shipped_containers()};
     BOOST_TEST(content_at(files, folder / "base.wz/maps.tar/lib/fog.h").value() == "fog");
     BOOST_TEST(content_at(files, folder / "base.wz/maps.tar/empty.h").value().empty());
     BOOST_TEST(content_at(files, folder / "base.wz/maps.tar/../../loose.h").value() == "loose");
@@ -139,7 +145,7 @@ BOOST_AUTO_TEST_CASE(a_path_may_lead_into_and_out_of_archives) {
 
 BOOST_AUTO_TEST_CASE(an_edit_is_seen_at_once) {
     const TempFolder folder;
-    scan::GameFiles files;
+    scan::GameFiles files{shipped_containers()};
     // An old archive's members are remembered, and a new one's are not.
     const auto archive = write_file(folder / "x.tar", archive_of("gnutar", {{"b.h", "0"}}));
     fs::last_write_time(archive, fs::last_write_time(archive) - std::chrono::hours{1});

@@ -155,6 +155,52 @@ BOOST_AUTO_TEST_CASE(an_executable_and_the_zip_appended_to_it_are_both_scanned_o
     expect(scan_file("download", archive_of("zip", {{"game", game}})), {"game@4", "game/a.spv@0"});
 }
 
+BOOST_AUTO_TEST_CASE(an_appended_zip_may_be_zip64_and_be_followed_by_a_comment_or_a_signature) {
+    for (const char* options : {"", "zip64"}) {
+        BOOST_TEST_CONTEXT(options) {
+            const Bytes zip = archive_of("zip", {{"a.spv", compute_module(2)}}, options);
+            const Bytes game = "MZ.." + compute_module(1) + noise(300'000) + zip;
+            expect(scan_file("game", game), {"@4", "a.spv@0"});
+            expect(scan_file("signed", game + noise(200'000)), {"@4", "a.spv@0"});
+            expect(scan_file("script", "#!/bin/sh\n" + zip.substr(0, zip.size() - 2) + "\xff\xff" + noise(0xffff)),
+                   {"a.spv@0"});
+            // The zip is one of a program's resources.
+            const Bytes start = "MZ.." + zip + noise(20'000);
+            expect(scan_file("game", start + compute_module(1)), {"@" + std::to_string(start.size()), "a.spv@0"});
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(deflate64_has_longer_and_further_copies) {
+    const Bytes module = compute_module(1);
+    Bytes stored = module;
+    stored += noise(50'000 - stored.size());
+    // A stored block, and one with fixed codes that copies the first 40,000 bytes: length code 285, distance code 31.
+    const Bytes stream = Bytes{"\0\x50\xc3\xaf\x3c", 5} + stored + Bytes{"\x1b\xed\xe1\xfc\x4f\x03\x00", 7};
+    const Bytes content = stored + stored.substr(0, 40'000);
+    expect(scan_file("x", deflate64_zip_of("a", stream, content)), {"a@0", "a@50000"});
+    expect(scan_file("x", "MZ.." + deflate64_zip_of("a", stream, content)), {"a@0", "a@50000"});
+    // With no entry to read, the zip is searched as it is, and the stored block shows.
+    expect(scan_file("x", deflate64_zip_of("a", stream, content + '.')), {"@36"}, "x/a: cannot be unpacked: its size");
+    expect(scan_file("x", deflate64_zip_of("a", stream, Bytes(content.size(), '.'))), {"@36"}, "checksum");
+    expect(scan_file("x", deflate64_zip_of("a", stream.substr(50'005), content)), {},
+           "Deflate64 data is cut or damaged");
+}
+
+BOOST_AUTO_TEST_CASE(deflate64_reads_the_codes_that_zlib_writes) {
+    // Without a copy of 258 bytes, the two formats agree.
+    Bytes text = glsl;
+    for (const char byte : noise(100'000)) {
+        text += format("// {}\n", static_cast<int>(byte));
+    }
+    Bytes zip = archive_of("zip", {{"a.frag", text}});
+    zip[8] = zip[zip.rfind("PK\1\2") + 10] = 9;
+    const TempFolder folder;
+    const scan::Listing listing = scan::Scanner{shipped()}.list(write_file(folder / "x", zip));
+    BOOST_TEST_REQUIRE(count_of("glsl", listing) == 1U);
+    BOOST_TEST((listing.finds[0].program.content == hash_bytes(text)));
+}
+
 BOOST_AUTO_TEST_CASE(a_file_that_only_looks_like_an_archive_is_scanned_as_it_is) {
     for (Bytes head : {"PK\3\4", "\x1f\x8b\x08", "7z\xbc\xaf\x27\x1c", "#mtree\n", "070701", "LZIP", "PK\5\6"}) {
         head.resize(64, '\xee');

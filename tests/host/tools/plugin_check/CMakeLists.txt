@@ -11,6 +11,7 @@ function(broken_plugin name source)
     set(broken ${broken} broken_${name} PARENT_SCOPE)
 endfunction()
 broken_plugin(cache broken_cache.cpp)
+broken_plugin(container broken_container.cpp)
 broken_plugin(deployer broken_deployer.cpp)
 broken_plugin(policies broken_policies.c)
 broken_plugin(translator broken_translator.c)
@@ -34,7 +35,7 @@ endif()
 preheat_test(
     conformance
     SOURCES conformance_test.cpp
-    LIBRARIES system_support test_cache_calls
-    NEEDS product ${broken} test_plugin_later_kind test_plugin_no_entry test_plugin_other_major test_plugin_short_table
-          test_plugin_unresolved
+    LIBRARIES system_support test_archives test_cache_calls
+    NEEDS product ${broken} example_container test_plugin_later_kind test_plugin_no_entry test_plugin_other_major
+          test_plugin_short_table test_plugin_unresolved
 )

@@ -1,3 +1,5 @@
+#include "tests/host/shaders/scan/archives.hpp"
+#include "tests/host/shaders/scan/toy_pack.hpp"
 #include "tests/plugins/cache/redis_server.hpp"
 #include "tests/support/library.hpp"
 #include "tests/system/sandbox.hpp"
@@ -79,9 +81,16 @@ BOOST_AUTO_TEST_CASE(every_shipped_plugin_passes) {
     const Sandbox sandbox;
     const RedisServer server;
     sandbox.run_program("preheat-demo", {"write", sandbox.game.string(), "--materials", "2", "--console"});
-    const std::map<std::string, Command> flags{{"cache_redis", {"--set", server.setting()}},
-                                               {"translator_console", {"--sample", sandbox.game.string()}},
-                                               {"translator_dxbc", {"--sample", "/usr/bin/vkd3d-gears"}}};
+    const Entries entries{{"a", noise(100'000)}, {"b", "text"}};
+    write_file(sandbox.folder / "archives/a.zip", archive_of("zip", entries));
+    write_file(sandbox.folder / "archives/a.exe", "MZ" + archive_of("zip", entries, "zip64"));
+    write_file(sandbox.folder / "archives/a.tar", archive_of("pax", entries));
+    write_file(sandbox.folder / "archives/a.gz", compressed("gzip", "text"));
+    const std::map<std::string, Command> flags{
+        {"cache_redis", {"--set", server.setting()}},
+        {"container_libarchive", {"--sample", (sandbox.folder / "archives").string()}},
+        {"translator_console", {"--sample", sandbox.game.string()}},
+        {"translator_dxbc", {"--sample", "/usr/bin/vkd3d-gears"}}};
     int checked = 0;
     for (const fs::path& file : fs::directory_iterator{shipped}) {
         const std::string name = file.stem().string();
@@ -174,6 +183,34 @@ BOOST_AUTO_TEST_CASE(each_fault_of_a_deployer_is_found) {
                    {"one_thread", "threads put"},
                    {"mute", "errors begin"},
                    {"keeps_leftovers", "killed read_back", "left over"}});
+}
+
+BOOST_AUTO_TEST_CASE(each_fault_of_a_container_is_found) {
+    const TempFolder folder;
+    write_file(folder / "part", "text");
+    write_file(folder / "pack",
+               "toy\npart c part\n" + toy_file("a", noise(100'000)) + toy_file("b", "b") + "pipeline a b\n");
+    expect_faults("container", "container", {"--sample", folder.path().string()},
+                  {{"crash_on_empty", "empty recognise", "crashed"},
+                   {"starts_past_end", "empty recognise", "past the end"},
+                   {"hints_at_nothing", "results list", "\"nothing\""},
+                   {"counts", "repeatable list"},
+                   {"ignores_offsets", "any_order read"},
+                   {"reads_early", "in_order recognise"},
+                   {"goes_back", "in_order list", "went back"},
+                   {"wants_too_much", "wanted list"},
+                   {"goes_on", "stop list", "after `add` had returned 0"},
+                   {"mute", "errors list", "did not tell"},
+                   {"crash_on_damage", "damaged list", "crashed"}});
+    BOOST_TEST(contains(check(broken("container")).text("unchecked/0/text"), "--sample"));
+}
+
+BOOST_AUTO_TEST_CASE(the_example_container_passes) {
+    const TempFolder folder;
+    const fs::path pack =
+        write_file(folder / "pack", "indexed 1\nabfile 10 1 a\nfile 11 1 b\npipeline a b\n00000000000000000012");
+    expect_clean_and_whole(
+        check(build_folder() / "tests/lib/example_container/example_container" DOT_LIB, {"--sample", pack.string()}));
 }
 
 BOOST_AUTO_TEST_CASE(each_fault_of_a_translator_is_found) {
