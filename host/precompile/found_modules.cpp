@@ -3,6 +3,7 @@
 #include "host/core/base/packing.hpp"
 #include "host/core/config/words.hpp"
 #include "host/precompile/listing_cache.hpp"
+#include "host/precompile/predict/pipeline_hints.hpp"
 #include "host/precompile/predict/predictions.hpp"
 #include "host/precompile/work_list.hpp"
 #include "host/shaders/scan/walk.hpp"
@@ -84,15 +85,24 @@ void FoundModules::work() {
 }
 
 void FoundModules::go_on_with(Search& search) const {
-    std::optional<Listings> listings = list(files_to_read(), search);
+    std::vector<scan::PipelineHint> hints;
+    std::optional<Listings> listings;
+    // The files that have been listed are not read again, so their hints are stored however the listing ends.
+    try {
+        listings = list(files_to_read(), search, hints);
+    } catch (...) {
+        store_pipeline_hints(m_context.store, hints, nullptr);
+        throw;
+    }
     if (!listings) {
-        return;
+        return store_pipeline_hints(m_context.store, hints, nullptr);
     }
     std::set<Hash> shipped;
     for (auto& [file, modules] : *listings) {
         std::erase_if(modules, [&](const auto& one) { return !shipped.insert(one.first.content).second; });
     }
     note_shipped_modules(m_context.store, shipped);
+    store_pipeline_hints(m_context.store, hints, &shipped);
     if (const Hash modules = hash_of(shipped); search.stored.modules != modules) {
         search.stored = {.modules = modules, .is_done = shipped.empty()};
     }
@@ -134,7 +144,8 @@ std::vector<path> FoundModules::files_to_read() const {
     return files;
 }
 
-std::optional<FoundModules::Listings> FoundModules::list(std::span<const path> files, Search& search) const {
+std::optional<FoundModules::Listings> FoundModules::list(std::span<const path> files, Search& search,
+                                                         std::vector<scan::PipelineHint>& hints) const {
     const Hash scanner = scan::Scanner{m_context.translators}.identity();
     std::map<Hash, Modules> still_valid;
     std::vector<std::pair<Hash, const path*>> left;
@@ -158,7 +169,9 @@ std::optional<FoundModules::Listings> FoundModules::list(std::span<const path> f
             return std::nullopt;
         }
         Modules& modules = listings[*file];
-        for (scan::Find& find : cache.of(*file).finds) {
+        scan::Listing listing = cache.of(*file);
+        std::ranges::move(listing.pipelines, std::back_inserter(hints));
+        for (scan::Find& find : listing.finds) {
             if (is_spirv(find.program)) {
                 modules.emplace(std::move(find.program), std::move(find.place.member));
             }

@@ -28,8 +28,9 @@ private:
     void work();
     void go_on_with(Search& search) const;
     [[nodiscard]] std::vector<std::filesystem::path> files_to_read() const;
-    // Returns none if the time was up before all the files were listed.
-    std::optional<Listings> list(std::span<const std::filesystem::path> files, Search& search) const;
+    // Returns none if the time was up before all the files were listed. `hints` gets those of the files that it reads.
+    std::optional<Listings> list(std::span<const std::filesystem::path> files, Search& search,
+                                 std::vector<scan::PipelineHint>& hints) const;
     void store_candidates(Listings listings, Search& search) const;
     // Returns the bytes that it has stored.
     uint64_t store_candidate(const Program& program) const;

@@ -4,6 +4,7 @@
 #include "host/core/platform/files.hpp"
 #include "host/core/threads/task_group.hpp"
 #include "host/precompile/listing_cache.hpp"
+#include "host/precompile/predict/pipeline_hints.hpp"
 #include "host/precompile/usage/listed_data.hpp"
 #include "host/precompile/usage/lists.hpp"
 #include "host/precompile/usage/missed_data.hpp"
@@ -167,12 +168,14 @@ bool WorkList::takes(const ProgramId& program) const {
 
 void WorkList::collect_programs(std::vector<scan::Listing> listings) {
     std::set<Hash> shipped;
+    std::vector<scan::PipelineHint> hints;
     std::unordered_map<Hash, size_t> index_of;
     std::set<std::pair<size_t, std::filesystem::path>> folders;
     for (size_t file = 0; file != listings.size(); ++file) {
         std::ranges::move(listings[file].problems, std::back_inserter(problems));
+        std::ranges::move(listings[file].pipelines, std::back_inserter(hints));
         for (scan::Find& find : listings[file].finds) {
-            if (m_context.played && is_spirv(find.program)) {
+            if (is_spirv(find.program)) {
                 shipped.insert(find.program.content);
             }
             if (!takes(find.program)) {
@@ -202,6 +205,9 @@ void WorkList::collect_programs(std::vector<scan::Listing> listings) {
         }
     }
     add_played_programs(index_of);
+    if (!files.empty() && !m_stop) {
+        store_pipeline_hints(m_context.store, hints, &shipped);
+    }
     if (m_context.played && !files.empty() && !m_stop) {
         note_shipped_modules(m_context.store, shipped);
         payoff = measure_payoff(m_context.store, *m_context.played);

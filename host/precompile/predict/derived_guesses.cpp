@@ -4,6 +4,7 @@
 #include "host/vulkan/device/support.hpp"
 
 #include <algorithm>
+#include <deque>
 
 namespace preheat::precompile {
 namespace {
@@ -37,7 +38,8 @@ uint32_t set_count(const std::vector<vulkan::Binding>& bindings) {
 
 bool has_room_for(const vulkan::LayoutFamily& family, const vulkan::DeviceProfile& device) try {
     vulkan::require_room_for_resources({.bindings = family.bindings}, device);
-    return family.push_constant_bytes <= device.limits.push_constant_bytes;
+    return family.push_constant_bytes <= device.limits.push_constant_bytes &&
+           family.min_set_count <= device.limits.sets;
 } catch (const Error&) {
     return false;
 }
@@ -109,7 +111,64 @@ void add_groups(const KnownStage& stage, std::span<const ByteView> states, std::
     }
 }
 
+std::optional<vulkan::LayoutFamily> family_of(const HintedPipeline& pipeline,
+                                              const vulkan::LayoutConventions& conventions) {
+    if (const scan::LayoutHint* layout = pipeline.layout) {
+        std::vector<vulkan::ExactBinding> bindings(layout->bindings.size());
+        std::ranges::transform(layout->bindings, bindings.begin(), [](const preheat_layout_binding& one) {
+            return vulkan::ExactBinding{{one.set, one.binding, one.type, one.count}, one.stages};
+        });
+        return vulkan::exact_family(std::move(bindings), layout->set_count, layout->push_constant_stages,
+                                    layout->push_constant_bytes);
+    }
+    const auto is_new = [](const KnownStage& stage) { return !stage.is_used && !stage.is_alike; };
+    if (!conventions.fits_layouts_to_shaders() || std::ranges::none_of(pipeline.stages, is_new)) {
+        return std::nullopt;
+    }
+    std::vector<const EntryPoint*> entries(pipeline.stages.size());
+    std::ranges::transform(pipeline.stages, entries.begin(), &KnownStage::entry);
+    return conventions.family_for(entries);
+}
+
 } // namespace
+
+std::set<Hash> guess_hinted_pipelines(std::span<const HintedPipeline> pipelines,
+                                      const vulkan::StateTemplates& templates, const vulkan::DeviceProfile& device,
+                                      size_t per_stage, const OfferHinted& offer) {
+    std::deque<Family> families;
+    std::vector<Group> hinted;
+    std::vector<Group> derived;
+    std::set<Hash> modules;
+    for (const HintedPipeline& pipeline : pipelines) {
+        std::optional<vulkan::LayoutFamily> layouts = family_of(pipeline, templates.conventions());
+        if (!layouts || !has_room_for(*layouts, device) ||
+            !std::ranges::all_of(pipeline.stages, [&](const KnownStage& one) { return layouts->takes(*one.entry); })) {
+            continue;
+        }
+        const Family& family = families.emplace_back(Family{std::move(*layouts)});
+        for (const KnownStage& stage : pipeline.stages) {
+            modules.insert(stage.module);
+            const std::vector<ByteView> states = templates.states_for(*stage.entry);
+            for (size_t state = 0; state != std::min(states.size(), per_stage); ++state) {
+                (pipeline.layout != nullptr ? hinted : derived)
+                    .push_back({&stage, &family, states[state], family.layouts.size() * (state + 1)});
+            }
+        }
+    }
+    for (std::vector<Group>* groups : {&hinted, &derived}) {
+        std::ranges::stable_sort(*groups, {}, &Group::unlikeliness);
+        for (const auto& [stage, family, state, unlikeliness] : *groups) {
+            for (size_t index = 0; index != family->layouts.size(); ++index) {
+                if (!offer(*stage,
+                           vulkan::unit_from(state, stage->module, *stage->entry, family->layouts.layout(index)),
+                           groups == &hinted)) {
+                    return modules;
+                }
+            }
+        }
+    }
+    return modules;
+}
 
 void guess_with_derived_layouts(std::span<const KnownStage> stages, const vulkan::StateTemplates& templates,
                                 const vulkan::DeviceProfile& device, size_t per_stage, const OfferGuess& offer) {

@@ -1,4 +1,5 @@
 #pragma once
+#include "host/shaders/scan/pipeline_hint.hpp"
 #include "host/vulkan/device/profile.hpp"
 #include "host/vulkan/pipelines/state_templates.hpp"
 
@@ -19,5 +20,20 @@ struct KnownStage {
 using OfferGuess = std::function<bool(const KnownStage& stage, vulkan::BuildUnit unit)>;
 void guess_with_derived_layouts(std::span<const KnownStage> stages, const vulkan::StateTemplates& templates,
                                 const vulkan::DeviceProfile& device, size_t per_stage, const OfferGuess& offer);
+
+// The stages of a pipeline that the game's files name.
+struct HintedPipeline {
+    std::vector<KnownStage> stages;
+    const scan::LayoutHint* layout = nullptr;
+};
+
+// Guesses each stage of such a pipeline into the hinted layout, or else into the family that is derived from exactly
+// its stages, in at most `per_stage` recorded states. Returns the modules for which it had a layout.
+//
+// `offer` gets the guesses until it returns false: first those with a hinted layout, and then the smallest families.
+using OfferHinted = std::function<bool(const KnownStage& stage, vulkan::BuildUnit unit, bool has_hinted_layout)>;
+std::set<Hash> guess_hinted_pipelines(std::span<const HintedPipeline> pipelines,
+                                      const vulkan::StateTemplates& templates, const vulkan::DeviceProfile& device,
+                                      size_t per_stage, const OfferHinted& offer);
 
 } // namespace preheat::precompile

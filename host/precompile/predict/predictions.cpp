@@ -1,6 +1,7 @@
 #include "host/precompile/predict/predictions.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/precompile/predict/pipeline_hints.hpp"
 #include "host/vulkan/device/support.hpp"
 #include "host/vulkan/pipelines/recorded_split.hpp"
 #include "host/vulkan/pipelines/similar_data.hpp"
@@ -164,6 +165,7 @@ void Predictions::guess(std::vector<Prediction>& found) {
     const Coverage& coverage = m_context.coverage;
     std::vector<Prediction> guesses;
     std::vector<KnownStage> stages;
+    std::map<Hash, bool> alike_modules;
     uint64_t modules_with_guesses = 0;
     for (const CandidateModule candidate :
          {CandidateModule::created, CandidateModule::shipped, CandidateModule::found}) {
@@ -176,7 +178,8 @@ void Predictions::guess(std::vector<Prediction>& found) {
             }
             auto fitting = m_templates.guesses(module, *reflection, coverage.guesses_for_a_module);
             modules_with_guesses += fitting.empty() ? 0 : 1;
-            add_stages(module, !fitting.empty() && fitting.front().is_alike, stages);
+            alike_modules[module] = !fitting.empty() && fitting.front().is_alike;
+            add_stages(module, alike_modules[module], stages);
             auto unlikeliness = static_cast<uint32_t>(candidate);
             for (auto& [unit, entry, is_alike] : fitting) {
                 if (is_supported(module, *entry)) {
@@ -191,6 +194,10 @@ void Predictions::guess(std::vector<Prediction>& found) {
     for (Prediction& one : guesses) {
         offer(std::move(one), found);
     }
+    const std::set<Hash> hinted = guess_from_hints(alike_modules, found);
+    std::erase_if(stages, [&](const KnownStage& stage) {
+        return stage.entry->stage != PREHEAT_STAGE_VERTEX && hinted.contains(stage.module);
+    });
     if (!stages.empty() && has_room_for(Evidence::mere_fit)) {
         guess_new_layouts(std::move(stages), found);
     }
@@ -206,6 +213,42 @@ void Predictions::add_stages(const Hash& module, bool is_alike, std::vector<Know
             stages.push_back({module, &entry, m_used_modules.contains(module), is_alike});
         }
     }
+}
+
+std::set<Hash> Predictions::guess_from_hints(const std::map<Hash, bool>& is_alike, std::vector<Prediction>& found) {
+    const PipelineHints hints = stored_pipeline_hints(m_context.store);
+    std::vector<HintedPipeline> pipelines;
+    for (const auto& [modules, layout] : hints) {
+        if (m_stop || std::ranges::none_of(modules, [&](const Hash& module) { return is_alike.contains(module); })) {
+            continue;
+        }
+        HintedPipeline pipeline{.layout = layout ? &*layout : nullptr};
+        for (const Hash& module : modules) {
+            const bool is_used = m_used_modules.contains(module);
+            const auto* reflection = is_used || is_alike.contains(module) ? reflection_of(module) : nullptr;
+            if (reflection != nullptr && reflection->why_unreadable.empty() && reflection->entry_points.size() == 1 &&
+                is_supported(module, reflection->entry_points.front())) {
+                pipeline.stages.push_back(
+                    {module, &reflection->entry_points.front(), is_used, is_used || is_alike.at(module)});
+            }
+        }
+        if (pipeline.stages.size() == modules.size()) {
+            pipelines.push_back(std::move(pipeline));
+        }
+    }
+    const auto per_stage = m_context.coverage.guesses_for_a_module;
+    const auto offer_guess = [&](const KnownStage& stage, vulkan::BuildUnit unit, bool has_hinted_layout) {
+        // A hinted layout ranks with the likeliest recorded one of a shipped module.
+        const auto unlikeliness = static_cast<uint32_t>(has_hinted_layout ? 1 : per_stage + 1);
+        const Evidence evidence = has_hinted_layout ? Evidence::likeness : Evidence::mere_fit;
+        if (m_may_guess(stage.module)) {
+            offer(
+                {{PREHEAT_WORK_PREDICTION, stage.entry->stage, unlikeliness, stage.module}, std::move(unit), evidence},
+                found);
+        }
+        return has_room_for(evidence) && !m_stop;
+    };
+    return guess_hinted_pipelines(pipelines, m_templates, m_pipeline_jobs.device(), per_stage, offer_guess);
 }
 
 // These come after every guess with a recorded layout.

@@ -57,6 +57,8 @@ private:
     void guess(std::vector<Prediction>& found);
     // Adds nothing if no layouts are derived for this game.
     void add_stages(const Hash& module, bool is_alike, std::vector<KnownStage>& stages);
+    // `is_alike` has the unused modules that may be guessed. Returns the modules that have got a layout from a hint.
+    std::set<Hash> guess_from_hints(const std::map<Hash, bool>& is_alike, std::vector<Prediction>& found);
     void guess_new_layouts(std::vector<KnownStage> stages, std::vector<Prediction>& found);
     bool is_supported(const Hash& module, const vulkan::EntryPoint& entry);
     bool has_room_for(Evidence evidence);

@@ -11,6 +11,8 @@ namespace {
 // Every device allows this many in a layout.
 constexpr uint64_t max_dynamic_uniform_buffers = 8;
 constexpr uint64_t max_dynamic_storage_buffers = 4;
+// A driver may allocate for every number up to the highest.
+constexpr uint32_t max_binding_number = 65'535;
 
 std::pair<uint32_t, uint32_t> place_of(const Binding& binding) {
     return {binding.set, binding.binding};
@@ -103,7 +105,7 @@ size_t LayoutFamily::size() const {
 Bytes LayoutFamily::layout(size_t index) const {
     PlaceholderHandles placeholders;
     std::deque<VkSampler> samplers;
-    std::vector<SetBindings> sets(bindings.empty() ? 0 : bindings.back().set + 1);
+    std::vector<SetBindings> sets(std::max(min_set_count, bindings.empty() ? 0 : bindings.back().set + 1));
     for (size_t at = 0; at != bindings.size(); ++at) {
         const BindingStyle& style = styles[at][index % styles[at].size()];
         index /= styles[at].size();
@@ -125,6 +127,11 @@ Bytes LayoutFamily::layout(size_t index) const {
     return PlaceholderHandles::describe(&info);
 }
 
+bool LayoutFamily::has_few_dynamic_buffers() const {
+    return most_descriptors_of(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, *this) <= max_dynamic_uniform_buffers &&
+           most_descriptors_of(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, *this) <= max_dynamic_storage_buffers;
+}
+
 bool LayoutFamily::takes(const EntryPoint& entry) const {
     const auto is_offered = [&](const Binding& declared) {
         const auto found = std::ranges::find(bindings, place_of(declared), place_of);
@@ -135,6 +142,32 @@ bool LayoutFamily::takes(const EntryPoint& entry) const {
     const bool has_push_constants =
         (push_constant_stages & stage_flag(entry.stage)) != 0 && entry.push_constant_bytes <= push_constant_bytes;
     return (!entry.uses_push_constants || has_push_constants) && std::ranges::all_of(entry.bindings, is_offered);
+}
+
+std::optional<LayoutFamily> exact_family(std::vector<ExactBinding> bindings, uint32_t set_count,
+                                         uint32_t push_constant_stages, uint32_t push_constant_bytes) {
+    const auto are_stages = [](uint32_t stages) {
+        return stages == VK_SHADER_STAGE_ALL ||
+               (stages != 0 && (stages & ~uint32_t{VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_COMPUTE_BIT}) == 0);
+    };
+    if (push_constant_bytes % 4 != 0 || (push_constant_bytes != 0 && !are_stages(push_constant_stages))) {
+        return std::nullopt;
+    }
+    LayoutFamily family{.push_constant_stages = push_constant_bytes != 0 ? push_constant_stages : 0,
+                        .push_constant_bytes = push_constant_bytes,
+                        .min_set_count = set_count};
+    std::ranges::sort(bindings, {}, [](const ExactBinding& one) { return place_of(one.binding); });
+    for (const auto& [binding, stages] : bindings) {
+        const bool is_repeated = !family.bindings.empty() && place_of(family.bindings.back()) == place_of(binding);
+        // Input attachments come next in the enum, and no stage that reads one is predicted.
+        if (is_repeated || binding.set >= set_count || binding.binding > max_binding_number ||
+            binding.type > VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC || (stages != 0 && !are_stages(stages))) {
+            return std::nullopt;
+        }
+        family.bindings.push_back(binding);
+        family.styles.push_back({BindingStyle{binding.type, stages}});
+    }
+    return family.has_few_dynamic_buffers() ? std::optional{std::move(family)} : std::nullopt;
 }
 
 void LayoutConventions::add(ByteView layout, const EntryPoint& entry) {
@@ -195,10 +228,7 @@ std::optional<LayoutFamily> LayoutConventions::family_for(std::span<const EntryP
         family.styles.push_back(std::move(choice.second));
     }
     limit_size(family);
-    const bool is_valid =
-        most_descriptors_of(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, family) <= max_dynamic_uniform_buffers &&
-        most_descriptors_of(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, family) <= max_dynamic_storage_buffers;
-    return is_valid ? std::optional{std::move(family)} : std::nullopt;
+    return family.has_few_dynamic_buffers() ? std::optional{std::move(family)} : std::nullopt;
 }
 
 } // namespace preheat::vulkan

@@ -24,12 +24,25 @@ struct LayoutFamily {
     std::vector<std::vector<BindingStyle>> styles; // For each binding, with the likeliest first.
     uint32_t push_constant_stages = 0;
     uint32_t push_constant_bytes = 0;
+    uint32_t min_set_count = 0; // Sets past the last binding are empty.
 
     [[nodiscard]] size_t size() const;
     [[nodiscard]] Bytes layout(size_t index) const;
+    // Returns whether every device allows its dynamic buffers.
+    [[nodiscard]] bool has_few_dynamic_buffers() const;
     // Returns whether each layout has all that the stage declares.
     [[nodiscard]] bool takes(const EntryPoint& entry) const;
 };
+
+struct ExactBinding {
+    Binding binding;
+    uint32_t stages = 0;
+};
+
+// Returns the family whose one layout has exactly these bindings, sets and push constants, which nobody has checked.
+// Returns none if that would not be a valid layout on a device without extensions.
+std::optional<LayoutFamily> exact_family(std::vector<ExactBinding> bindings, uint32_t set_count,
+                                         uint32_t push_constant_stages, uint32_t push_constant_bytes);
 
 // How a game declares its bindings. [one thread]
 class LayoutConventions {

@@ -17,7 +17,7 @@ preheat_test(
     first_play
     SOURCES invariance_test.cpp late_draws_test.cpp prediction_test.cpp targets_test.cpp
     LIBRARIES system_support host_layer
-    NEEDS product test_layer drawing_game
+    NEEDS product test_layer drawing_game toy_container
 )
 preheat_test(
     parallel_compile

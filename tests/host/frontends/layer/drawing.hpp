@@ -15,8 +15,9 @@ struct Drawing : Layered {
     static inline const std::map<char, std::string> source_files{
         {'v', "a.vert"}, {'f', "a.frag"}, {'c', "a.comp"}, {'t', "a.tesc"}, {'e', "a.tese"}};
 
-    // "v1" is a vertex shader, "c1" a compute shader, and "t1" and "e1" tessellate. "f20" is a fragment shader that is
-    // 20 red, and may go on with "_fail" or "_flaky" for that fault, with "_stores" or "_loads", or with "_texture" or
+    // "v1" is a vertex shader, and "v1_output" has an output. "c1" is a compute shader, and "t1" and "e1" tessellate.
+    // "f20" is a fragment shader that is 20 red, and may go on with "_fail" or "_flaky" for that fault, with "_stores"
+    // or "_loads", or with "_texture" or
     // "_textures" to read one or two. The test layer knows each by that name. They are made once a run.
     static std::string shader_file(const std::string& name) {
         static const TempFolder shaders;
@@ -29,8 +30,9 @@ struct Drawing : Layered {
         if (name.starts_with('c')) {
             source += "void main() {}";
         } else if (name.starts_with('v')) {
-            source +=
-                "void main() { gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0.5, 1); }";
+            source += manner == "output" ? "layout(location = 0) out float unread; void main() { unread = 1;"
+                                         : "void main() {";
+            source += " gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0.5, 1); }";
         } else if (name.starts_with('t')) {
             source += R"(layout(vertices = 3) out; void main() {
                 gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;

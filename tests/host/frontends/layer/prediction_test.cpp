@@ -1,5 +1,6 @@
 // Libraries in place of an unmodified game's whole pipelines, and what is built for it before it asks.
 #include "tests/host/frontends/layer/drawing.hpp"
+#include "tests/host/shaders/scan/toy_pack.hpp"
 
 #include <boost/test/unit_test.hpp>
 
@@ -13,6 +14,17 @@ struct Predicting : Drawing {
                " fragment, " + std::to_string(events("link")) + " linked";
     }
     void ship(const std::string& name) const { write_file(game / (name + ".spv"), read_file(shader_file(name))); }
+    // Puts the stages into a pack, before the lines of `hints`, and returns how many guesses precompiling it makes.
+    [[nodiscard]] double predicted_from_pack(const std::vector<std::string>& stages, const std::string& hints) const {
+        std::string pack = "toy\n";
+        for (const std::string& name : stages) {
+            pack += toy_file(name, read_file(shader_file(name)));
+        }
+        write_file(game / "pack", pack + hints);
+        return ask({"precompile", game.string(), "--strict", "--set",
+                    "plugins.folders=" + toy_container_folder().string()})
+            .number("predicted");
+    }
     [[nodiscard]] std::string predictions(const std::string& name = "") const {
         return ask({"status"}, name).counts({"predictions", "predictions_used"});
     }
@@ -192,6 +204,31 @@ BOOST_AUTO_TEST_CASE(layouts_that_play_has_not_shown_are_derived_within_the_limi
 BOOST_AUTO_TEST_CASE(no_layout_is_derived_for_a_game_that_has_only_one) {
     draw("+clamped +texture device v1,f20_texture f30_textures end");
     BOOST_TEST(ask({"precompile", "--strict"}).number("predicted") == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_layout_that_a_pack_gives_is_used_unless_it_is_invalid_or_does_not_fit) {
+    draw("device v1,f10 end");
+    const auto predicted = [&](const std::string& layout) {
+        return predicted_from_pack({"v2", "f20_loads"}, "layout " + layout + "\npipeline v2 f20_loads\n");
+    };
+    // Both fit the recorded layout, which has no push constants.
+    BOOST_TEST(predicted_from_pack({"v2", "f20_loads"}, "") == 2);
+    for (const char* wrong :
+         {"1 64 16", "1 64 16  0 0 7 1 1", "0 64 16  0 0 7 1 16", "99 64 16  0 0 7 1 16", "1 63 16  0 0 7 1 16",
+          "1 64 0  0 0 7 1 16", "1 64 16  0 0 7 1 16  0 0 7 1 16", "1 64 16  0 0 7 1 16  0 1 99 1 16"}) {
+        BOOST_TEST(predicted(wrong) == 0, wrong);
+    }
+    BOOST_TEST(predicted("1 64 16  0 0 7 1 16") == 2);
+    draw("+constants device v2,f20_loads end");
+    BOOST_TEST(built() == "0 vertex, 0 fragment, 1 linked");
+}
+
+BOOST_AUTO_TEST_CASE(a_layout_is_derived_for_the_stages_that_a_pack_names_together) {
+    draw("device v1,f10 +texture v1,f20_texture end");
+    // Only the hint tells that these two belong together: the vertex stage has an output that the other does not read.
+    BOOST_TEST(predicted_from_pack({"v2_output", "f30_textures"}, "pipeline v2_output f30_textures\n") > 0);
+    draw("+textures device v2_output,f30_textures end");
+    BOOST_TEST(built() == "0 vertex, 0 fragment, 1 linked");
 }
 
 BOOST_AUTO_TEST_CASE(a_guess_that_crashes_the_driver_is_no_failure_and_is_not_tried_again) {
