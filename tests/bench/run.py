@@ -16,6 +16,7 @@ from typing import Any
 import caches
 import catalog_costs
 import lists
+import packs
 import recipes
 import replay_cost
 import scanning
@@ -309,6 +310,9 @@ class Bench:
     def publishing(self) -> None:
         catalog_costs.measure_publishing(self.build, self.folder, self.rounds)
 
+    def packs(self) -> None:
+        packs.measure_packs(self.build, self.folder, self.rounds)
+
     def scanning(self) -> None:
         scanning.measure_scanning(self.build, self.folder, self.rounds)
 
@@ -337,6 +341,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "catalog-update": Bench.catalog_update,
     "publishing": Bench.publishing,
     "scanning": Bench.scanning,
+    "packs": Bench.packs,
     "cache": Bench.translation_cache,
     "cache-scale": Bench.cache_scale,
     "update": Bench.update,

@@ -5,12 +5,13 @@ option(PREHEAT_FUZZ "Link the fuzz targets with libFuzzer, as tests/fuzz/run doe
 
 add_executable(
     fuzz_readers
-    catalogs.cpp finders.cpp inis.cpp main.cpp pipelines.cpp shipping.cpp signatures.cpp stored.cpp targets.cpp
+    catalogs.cpp containers.cpp finders.cpp inis.cpp main.cpp pipelines.cpp shipping.cpp signatures.cpp stored.cpp
+    targets.cpp
 )
 target_link_libraries(
-    fuzz_readers PRIVATE test_support host_fossilize host_bundle host_catalog host_deploy PkgConfig::libarchive
+    fuzz_readers PRIVATE test_archives host_fossilize host_bundle host_catalog host_deploy host_scan PkgConfig::libarchive
 )
-add_dependencies(fuzz_readers cache_memory translator_dxbc translator_glslang translator_spirv)
+add_dependencies(fuzz_readers cache_memory container_libarchive translator_dxbc translator_glslang translator_spirv)
 target_compile_options(fuzz_readers PRIVATE -O0)
 if(PREHEAT_FUZZ)
     target_compile_definitions(fuzz_readers PRIVATE PREHEAT_FUZZ)
