@@ -7,8 +7,6 @@
 
 #include <preheat/plugin.h>
 
-enum { PREHEAT_KIND_CONTAINER = 6 };
-
 #define PREHEAT_SIZE_UNKNOWN UINT64_MAX
 
 // A file on disk, or an entry of another pack. Once one of its reads has failed, return: the host knows the cause.

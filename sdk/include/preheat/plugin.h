@@ -11,6 +11,7 @@ enum {
     PREHEAT_KIND_SCHEDULER = 3,   // preheat_scheduler
     PREHEAT_KIND_DRAW_POLICY = 4, // preheat_draw_policy
     PREHEAT_KIND_DEPLOYER = 5,    // preheat_deployer
+    PREHEAT_KIND_CONTAINER = 6,   // preheat_container
 };
 
 // This struct and all that it points to last until the library is unloaded.
