@@ -44,12 +44,12 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_
 set(demos_own "${own}")
 
 # What is linked into the command and the plugins, and into the sample game.
-set(linked_in libboost1.*[0-9]-dev libcli11-dev libfmt-dev libsodium-dev libspdlog-dev libsqlite3-dev libxxhash-dev
-              libzstd-dev)
+set(linked_in libboost1.*[0-9]-dev libcli11-dev libfmt-dev liblz4-dev liblzma-dev libsodium-dev libspdlog-dev
+              libsqlite3-dev libxxhash-dev libzstd-dev)
 set(linked_into_demo libboost1.*[0-9]-dev libcli11-dev libglm-dev libstb-dev)
 if(PREHEAT_HAS_OWN_LIBRARIES)
     preheat_append_own_licences(own bzip2 curl glslang spirv-cross spirv-headers spirv-tools vulkan-headers vkd3d text-of-LGPL-2.1)
-    list(APPEND linked_in libarchive-dev liblz4-dev liblzma-dev libssl-dev zlib1g-dev)
+    list(APPEND linked_in libarchive-dev libssl-dev zlib1g-dev)
     preheat_append_own_licences(demos_own spirv-headers vulkan-headers)
 else()
     list(APPEND linked_in glslang-dev libspirv-cross-c-shared-dev libvulkan-dev spirv-headers spirv-tools*)
