@@ -42,6 +42,7 @@ foreach(
     folder
     sdk
     plugins/cache
+    plugins/engine_packs
     plugins/policy
     plugins/translator
     host/core/base

@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(config_get_prints_the_bare_value_that_counts) {
 
 BOOST_AUTO_TEST_CASE(a_broken_plugin_is_named_and_the_others_are_listed) {
     const size_t shipped = static_cast<size_t>(preheat({"plugins", "list"}).number("plugins"));
-    BOOST_TEST(shipped == 16U);
+    BOOST_TEST(shipped == 18U);
     write_file(folder / "plugins/notes" DOT_LIB, "no plugin");
     const Result listed = preheat({"plugins", "list", "--set", "plugins.folders=" + (folder / "plugins").string()});
     BOOST_TEST(listed.number("plugins") == shipped);

@@ -37,5 +37,5 @@ preheat_test(
     SOURCES conformance_test.cpp
     LIBRARIES system_support test_archives test_cache_calls
     NEEDS product ${broken} example_container test_plugin_later_kind test_plugin_no_entry test_plugin_other_major
-          test_plugin_short_table test_plugin_unresolved
+          test_plugin_short_table test_plugin_unresolved engine_pack_seeds
 )

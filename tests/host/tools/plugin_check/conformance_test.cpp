@@ -86,9 +86,12 @@ BOOST_AUTO_TEST_CASE(every_shipped_plugin_passes) {
     write_file(sandbox.folder / "archives/a.exe", "MZ" + archive_of("zip", entries, "zip64"));
     write_file(sandbox.folder / "archives/a.tar", archive_of("pax", entries));
     write_file(sandbox.folder / "archives/a.gz", compressed("gzip", "text"));
+    const fs::path engine_packs = build_folder() / "tests/plugins/engine_packs/seeds";
     const std::map<std::string, Command> flags{
         {"cache_redis", {"--set", server.setting()}},
+        {"container_godot", {"--sample", (engine_packs / "godot").string()}},
         {"container_libarchive", {"--sample", (sandbox.folder / "archives").string()}},
+        {"container_unity", {"--sample", (engine_packs / "unity").string()}},
         {"translator_console", {"--sample", sandbox.game.string()}},
         {"translator_dxbc", {"--sample", "/usr/bin/vkd3d-gears"}}};
     int checked = 0;
