@@ -47,3 +47,7 @@ target_link_libraries(
             glslang::glslang-default-resource-limits
 )
 add_dependencies(bench_cache cache_sqlite translator_glslang)
+
+add_executable(bench_unpack_lz4 unpack_lz4.cpp)
+target_include_directories(bench_unpack_lz4 SYSTEM PRIVATE ${LZ4_INCLUDE_DIR})
+target_link_libraries(bench_unpack_lz4 PRIVATE Boost::headers ${LZ4_ARCHIVE})

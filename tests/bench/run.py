@@ -20,6 +20,7 @@ import packs
 import recipes
 import replay_cost
 import scanning
+import unity_bundles
 import updates
 from measure import Finished, Words, compare, delete_driver_data, expect, figures, report, run
 
@@ -316,6 +317,9 @@ class Bench:
     def scanning(self) -> None:
         scanning.measure_scanning(self.build, self.folder, self.rounds)
 
+    def unity_bundle(self) -> None:
+        unity_bundles.measure_bundles(self.build, self.folder, self.rounds)
+
     def translation_cache(self) -> None:
         caches.translation_cache(self.build, self.folder, self.programs, self.memory_mib, self.rounds)
 
@@ -342,6 +346,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "publishing": Bench.publishing,
     "scanning": Bench.scanning,
     "packs": Bench.packs,
+    "unity-bundle": Bench.unity_bundle,
     "cache": Bench.translation_cache,
     "cache-scale": Bench.cache_scale,
     "update": Bench.update,

@@ -15,8 +15,8 @@ namespace {
 
 std::vector<Target> all_targets() {
     std::vector<Target> targets;
-    for (const auto some : {finder_targets, container_targets, stored_targets, pipeline_targets, ini_targets,
-                            shipping_targets, signature_targets, catalog_targets}) {
+    for (const auto some : {finder_targets, container_targets, engine_pack_targets, stored_targets, pipeline_targets,
+                            ini_targets, shipping_targets, signature_targets, catalog_targets}) {
         std::ranges::copy(some(), std::back_inserter(targets));
     }
     return targets;

@@ -17,6 +17,7 @@ struct Target {
 
 std::vector<Target> finder_targets();
 std::vector<Target> container_targets();
+std::vector<Target> engine_pack_targets();
 std::vector<Target> stored_targets();
 std::vector<Target> pipeline_targets();
 std::vector<Target> ini_targets();
