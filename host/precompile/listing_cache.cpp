@@ -3,22 +3,28 @@
 #include "host/core/base/error.hpp"
 #include "host/core/base/packing.hpp"
 #include "host/core/platform/files.hpp"
+#include "host/shaders/scan/nearby_files.hpp"
 
 namespace preheat::precompile {
 namespace {
 
-// A smaller file is read again about as fast as its listing.
-constexpr uint64_t min_remembered_bytes = 64 << 10;
-
+// Only `preheat scan` shows what was passed over, and that uses no cache.
 struct StoredListing {
     Hash version;
-    scan::Listing listing;
+    std::vector<scan::Find> finds;
+    std::vector<std::string> problems;
     std::optional<std::string> crash;
+    std::vector<scan::PipelineHint> pipelines;
+    scan::SiblingVersions siblings;
 };
 
 StoredListing list_now(Executor& executor, const scan::File& file) {
     try {
-        return {.listing = executor.list(file)};
+        scan::Listing listing = executor.list(file);
+        return {.finds = std::move(listing.finds),
+                .problems = std::move(listing.problems),
+                .pipelines = std::move(listing.pipelines),
+                .siblings = std::move(listing.siblings)};
     } catch (const Error& error) {
         return {.crash = error.what()};
     }
@@ -26,15 +32,20 @@ StoredListing list_now(Executor& executor, const scan::File& file) {
 
 scan::Listing listing_of(StoredListing result, const scan::File& file) {
     if (result.crash) {
-        result.listing.problems.push_back(format("{}: {}", file.path.string(), *result.crash));
+        result.problems.push_back(format("{}: {}", file.path.string(), *result.crash));
     }
-    return std::move(result.listing);
+    return {std::move(result.finds), std::move(result.problems), std::move(result.pipelines),
+            std::move(result.siblings)};
 }
 
 } // namespace
 
 scan::Listing list_in(Executor& executor, const scan::File& file) {
-    return listing_of(list_now(executor, file), file);
+    try {
+        return executor.list(file);
+    } catch (const Error& error) {
+        return listing_of({.crash = error.what()}, file);
+    }
 }
 
 ListingCache::ListingCache(Executor& executor, store::Store& store, const Hash& scanner_identity, bool retry_failed)
@@ -58,11 +69,11 @@ scan::Listing ListingCache::of(const scan::File& file) {
     // A listing of another version may have other fields.
     const bool is_current = stored && stored->starts_with(version.view());
     StoredListing result = is_current ? unpack<StoredListing>(*stored) : StoredListing{};
-    if (!is_current || (result.crash && m_retry_failed) || !scan::are_unchanged(result.listing.siblings, file.path)) {
+    if (!is_current || (result.crash && m_retry_failed) || !scan::are_unchanged(result.siblings, file.path)) {
         result = list_now(m_executor, file);
         result.version = version;
         // What could not be read may be readable next time, though the file is the same.
-        if (result.crash || (state.size >= min_remembered_bytes && result.listing.problems.empty())) {
+        if (result.crash || (state.size >= scan::min_remembered_bytes && result.problems.empty())) {
             m_store.put(key, pack(result));
         } else if (stored) {
             m_store.erase(key);

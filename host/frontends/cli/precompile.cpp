@@ -5,6 +5,7 @@
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/summary.hpp"
 #include "host/tools/report/sentences.hpp"
+#include "host/vulkan/pipelines/layouts.hpp"
 
 namespace preheat::cli {
 namespace {
@@ -16,8 +17,12 @@ void report_items(const Summary& summary, const Log& log) {
     for (const std::string& problem : summary.problems) {
         print_stderr(problem);
     }
+    bool has_named_collision = false;
     for (const precompile::Outcome& outcome : summary.remarks) {
-        if (outcome.verdict == Verdict::needs_pipeline) {
+        // Unlike the other stages that wait for a pipeline, these are unlikely to get one. One setting mends them all.
+        if (outcome.reason.ends_with(vulkan::colliding_bindings_advice) && !std::exchange(has_named_collision, true)) {
+            print_stderr(format("{}: {}", outcome.path, outcome.reason));
+        } else if (outcome.verdict == Verdict::needs_pipeline) {
             log.info("{}: {}", outcome.path, outcome.reason);
         } else {
             print_stderr(format("{}: {}: {}", outcome.path, verdict_name(outcome.verdict),
@@ -62,6 +67,8 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
     } else if (options.paths.empty() && summary.programs.all + summary.pipelines.all == 0) {
         print_stderr(format("Nothing is known of the game \"{}\". Name its files: preheat precompile PATH {}",
                             setup.config().game(), report::game_flag(setup.config().game())));
+    } else if (summary.programs.all + summary.pipelines.all == 0) {
+        print_stderr("There is no shader to precompile in these files. `preheat scan PATH` says what it passes over.");
     }
     if (options.json) {
         result = json_of(summary);

@@ -59,6 +59,18 @@ std::string line_of(const std::string& path, const scan::Find& find) {
                   find.program.entry.empty() ? "" : format(" ({})", find.program.entry));
 }
 
+// One line for each reason, since a game may have thousands of such files.
+void print_passed_over(std::span<const scan::PassedOver> files) {
+    std::map<std::string_view, std::vector<std::string_view>> paths;
+    for (const auto& [path, reason] : files) {
+        paths[reason].push_back(path);
+    }
+    for (const auto& [reason, some] : paths) {
+        const std::string others = some.size() == 1 ? "" : format(" and {} more", some.size() - 1);
+        print_stderr(format("{}{}: passed over: {}", some.front(), others, reason));
+    }
+}
+
 } // namespace
 
 ExitStatus scan_files(const Options& options, const runtime::Setup& setup) {
@@ -66,7 +78,9 @@ ExitStatus scan_files(const Options& options, const runtime::Setup& setup) {
     const std::vector<scan::Listing> listings = list_all(walk.files, options, setup);
 
     boost::json::array programs;
+    std::vector<scan::PassedOver> passed_over;
     for (size_t i = 0; i != listings.size(); ++i) {
+        passed_over.insert(passed_over.end(), listings[i].passed_over.begin(), listings[i].passed_over.end());
         walk.problems.insert(walk.problems.end(), listings[i].problems.begin(), listings[i].problems.end());
         for (const scan::Find& find : listings[i].finds) {
             const std::string path = scan::path_of(walk.files[i], find.place);
@@ -85,8 +99,19 @@ ExitStatus scan_files(const Options& options, const runtime::Setup& setup) {
     for (const std::string& problem : walk.problems) {
         print_stderr(problem);
     }
+    print_passed_over(passed_over);
+    if (std::ranges::all_of(listings, [](const scan::Listing& listing) { return listing.finds.empty(); })) {
+        print_stderr(format("No shader was found in {} {}. A game may keep its shaders in a pack that Preheat cannot "
+                            "read, or make them as it runs. `preheat run` records them during play.",
+                            walk.files.size(), walk.files.size() == 1 ? "file" : "files"));
+    }
     if (options.json) {
+        boost::json::array passed;
+        for (const auto& [path, reason] : passed_over) {
+            passed.push_back({{"path", path}, {"reason", reason}});
+        }
         print(boost::json::object{{"programs", std::move(programs)},
+                                  {"passed_over", std::move(passed)},
                                   {"problems", boost::json::array(walk.problems.begin(), walk.problems.end())}});
     }
     return done;

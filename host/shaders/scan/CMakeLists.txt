@@ -1,5 +1,5 @@
 preheat_host_folder(
-    SOURCES bounds.cpp game_files.cpp input.cpp pack_source.cpp pack_visitor.cpp scanner.cpp siblings.cpp
-            unpacking_reader.cpp walk.cpp
+    SOURCES bounds.cpp game_files.cpp input.cpp nearby_files.cpp pack_source.cpp pack_visitor.cpp scanner.cpp
+            siblings.cpp unpacking_reader.cpp walk.cpp
     USES base platform plugins
 )

@@ -2,7 +2,12 @@
 
 #include "host/core/base/error.hpp"
 #include "host/core/base/packing.hpp"
+#include "host/core/plugins/abi.hpp"
+#include "host/core/plugins/deferred_exception.hpp"
+#include "host/shaders/scan/nearby_files.hpp"
 #include "host/shaders/scan/unpacking_reader.hpp"
+
+#include <preheat/plugin.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -11,8 +16,26 @@ namespace preheat::scan {
 namespace {
 
 // Raise it when a change to this folder can change a listing.
-constexpr int listing_version = 5;
+constexpr int listing_version = 6;
 constexpr size_t max_piece_bytes = 256 << 20; // As <preheat/translator.h> promises.
+
+struct Asking : plugins::DeferredException {
+    NearbyFiles& files;
+    const std::string& member;
+};
+
+preheat_reply answer_include(void* context, const preheat_question* asked, const preheat_sink* sink) {
+    auto& asking = *static_cast<Asking*>(context);
+    preheat_reply reply = PREHEAT_REPLY_UNKNOWN;
+    asking.callback([&] {
+        if (const Question question = plugins::question_from(*asked); question.topic == PREHEAT_TOPIC_INCLUDE) {
+            const Answer answer = asking.files.include(asking.member, question.name);
+            write(*sink, answer.bytes);
+            reply = answer.reply;
+        }
+    });
+    return reply;
+}
 
 // One scan of one file on disk: feeds each plain file in it to the finders, piece by piece.
 class Search {
@@ -22,10 +45,11 @@ public:
 
     Search(std::span<const plugins::Translator* const> finders, const plugins::Containers& containers,
            const Limits& limits, std::optional<Members> wanted, const Visitor& visit, const std::stop_token& stop)
-        : m_finders(finders), m_limits(limits), m_visit(visit), m_stop(stop),
+        : m_finders(finders), m_containers(containers), m_limits(limits), m_visit(visit), m_stop(stop),
           m_reader(containers, limits, std::move(wanted), [this](const PlainFile& file) { search(file); }) {}
 
     std::vector<std::string> run(const File& file) {
+        m_nearby.emplace(file, m_containers);
         std::vector<std::string> problems = m_reader.read(file);
         if (m_visitor_failure) {
             std::rethrow_exception(m_visitor_failure);
@@ -36,9 +60,12 @@ public:
     [[nodiscard]] std::set<uint64_t> taken() const { return m_reader.taken(); }
     [[nodiscard]] const UnpackingReader& reader() const { return m_reader; }
 
+    std::vector<PassedOver> take_passed_over() { return std::move(m_passed_over); }
+
 private:
     void search(const PlainFile& file) {
         m_reported.clear();
+        m_why_passed_over.clear();
         Input& input = file.input;
         std::vector<uint64_t> resume(m_finders.size(), 0);
         while (true) {
@@ -51,6 +78,9 @@ private:
                 start = std::min(start, resume[i]);
             }
             if (start >= file.end || holds_end(file)) {
+                if (m_reported.empty() && !m_why_passed_over.empty()) {
+                    m_passed_over.push_back({file.path, m_why_passed_over});
+                }
                 return;
             }
             // Doubling keeps the work linear for a finder that asks to see more again and again.
@@ -64,15 +94,25 @@ private:
     // Gives `finder` what is held from `offset` on. Returns where it resumes.
     uint64_t feed(const plugins::Translator& finder, const PlainFile& file, uint64_t offset) {
         const uint64_t end = std::min(file.input.held_end(), file.end);
+        Asking asking{{}, *m_nearby, file.member};
+        const preheat_answerer includes{&asking, answer_include};
         try {
             while (offset < end) {
                 const ByteView bytes = file.input.held().substr(offset - file.input.held_start(), end - offset);
+                std::string why;
+                const preheat_sink passed_over = sink_into(why);
                 const preheat_file_piece piece{.struct_size = sizeof(preheat_file_piece),
                                                .ends_file = holds_end(file),
                                                .name = file.name.c_str(),
                                                .offset = offset,
-                                               .bytes = {bytes.data(), bytes.size()}};
+                                               .bytes = {bytes.data(), bytes.size()},
+                                               .includes = &includes,
+                                               .passed_over = &passed_over};
                 offset = finder.find(piece, [&](uint64_t at, const Program& program) { report(file, at, program); });
+                asking.rethrow();
+                if (m_why_passed_over.empty()) {
+                    m_why_passed_over = std::move(why);
+                }
                 if (piece.ends_file == 0 && offset < end && end - offset >= max_piece_bytes) {
                     fail("it asked to see more than {} MiB at once", max_piece_bytes >> 20);
                 }
@@ -110,11 +150,15 @@ private:
     }
 
     std::span<const plugins::Translator* const> m_finders;
+    const plugins::Containers& m_containers;
     const Limits& m_limits;
     const Visitor& m_visit;
     const std::stop_token& m_stop;
     UnpackingReader m_reader;
     std::set<std::pair<uint64_t, Hash>> m_reported; // In the current plain file.
+    std::string m_why_passed_over;                  // Of the current plain file.
+    std::vector<PassedOver> m_passed_over;
+    std::optional<NearbyFiles> m_nearby;
     size_t m_program_count = 0;
     std::exception_ptr m_visitor_failure;
 };
@@ -177,7 +221,8 @@ Listing Scanner::list(const File& file) const {
         first = last;
     }
     std::vector<PipelineHint> pipelines = hinted_pipelines(search.reader().hints(), finds);
-    return {std::move(finds), std::move(problems), std::move(pipelines), search.reader().siblings()};
+    return {std::move(finds), std::move(problems), std::move(pipelines), search.reader().siblings(),
+            search.take_passed_over()};
 }
 
 std::vector<std::string> Scanner::read(const File& file, std::span<const std::string> members,

@@ -25,11 +25,18 @@ struct Find {
     ProgramId program;
 };
 
+// A file that looks like a shader, and in which no translator found a program.
+struct PassedOver {
+    std::string path;
+    std::string reason;
+};
+
 struct Listing {
     std::vector<Find> finds;           // In the order of the file.
     std::vector<std::string> problems; // What could not be read, each with its full path and the cause.
     std::vector<PipelineHint> pipelines;
     SiblingVersions siblings;
+    std::vector<PassedOver> passed_over;
 };
 
 // "game/base.wz/shaders/sky.frag"

@@ -27,8 +27,8 @@ void add(SetBindings& set, const Binding& declared, VkShaderStageFlags stages) {
         set.try_emplace(declared.binding, VkDescriptorSetLayoutBinding{declared.binding, type}).first->second;
     if (binding.descriptorType != type) {
         if (!is_part_of_combined(type) || !is_part_of_combined(binding.descriptorType)) {
-            throw NeedsPipeline{
-                format("set {}, binding {} is declared as two kinds of resource", declared.set, declared.binding)};
+            throw NeedsPipeline{format("set {}, binding {} is declared as two kinds of resource. {}", declared.set,
+                                       declared.binding, colliding_bindings_advice)};
         }
         binding.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     }

@@ -21,6 +21,11 @@ Bytes describe_set(const SetBindings& set);
 // Returns whether a layout's VkDescriptorType is valid for the one that reflection gives.
 bool descriptor_serves(uint32_t offered, uint32_t declared);
 
+// It ends the reason of a NeedsPipeline for two kinds of resource at one binding.
+inline constexpr const char* colliding_bindings_advice =
+    "If the source is HLSL, whose registers b0, t0, s0 and u0 all become binding 0, move them apart with a setting "
+    "such as translator.glslang.register_shifts = t=16, s=32, u=48.";
+
 // Returns the description of a pipeline layout with all that `shaders` declare. With `alone`, an empty set that another
 // stage may fill is left null. Throws NeedsPipeline where SPIR-V does not say enough, and an Error with
 // PREHEAT_UNSUPPORTED for a module that is unreadable.

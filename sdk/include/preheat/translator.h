@@ -17,6 +17,13 @@ typedef struct preheat_file_piece {
     const char* name; // Without folders.
     uint64_t offset;
     preheat_bytes bytes;
+    // Since ABI 1.1: read these only if struct_size covers them. Either may be null. Both last for the call.
+    // Answers PREHEAT_TOPIC_INCLUDE, for a file whose programs depend on what it includes. It gives only files beside
+    // or below this one and in its archive, within limits, so a translation may get an include that it cannot give.
+    const preheat_answerer* includes;
+    // If the file looks like a shader and you report no program, write why: "no translator reads Slang". `preheat scan`
+    // shows that unless another translator finds a program in the file.
+    const preheat_sink* passed_over;
 } preheat_file_piece;
 
 typedef struct preheat_finds {

@@ -11,6 +11,7 @@
 #include <preheat/plugin.hpp>
 #include <preheat/translator.h>
 
+#include <cstddef>
 #include <initializer_list>
 
 namespace preheat {
@@ -28,6 +29,17 @@ public:
 private:
     const preheat_finds& m_finds;
 };
+
+// Null if the host gives none. Ask it through Questions.
+inline const preheat_answerer* includes_of(const preheat_file_piece& piece) {
+    return piece.struct_size > offsetof(preheat_file_piece, includes) ? piece.includes : nullptr;
+}
+
+inline void pass_over(const preheat_file_piece& piece, std::string_view reason) {
+    if (piece.struct_size > offsetof(preheat_file_piece, passed_over) && piece.passed_over != nullptr) {
+        write(*piece.passed_over, reason);
+    }
+}
 
 inline constexpr preheat_answer no_such_thing{PREHEAT_REPLY_NONE, {}};
 
