@@ -111,6 +111,11 @@ Seeds source_files() {
     return {
         format("sky.frag{}#version 450 core // why\n/* and\n */ void \\\n main() {{}}\n", seam),
         format("SkyVertexShader.glsl{}#pragma shader_stage(compute)\nvoid main() {{}}\n", seam),
+        format(
+            "sky.fx{}{}", seam,
+            "#pragma once\n#include <a.fxh>\nstruct A { float4 a : SV_Position; };\nstruct B : A { A b; };\n"
+            "B f(uint i : X, out vector<float, 2> o : Y, uniform bool b = true) { g(); }\n"
+            "technique T { pass { VertexShader = compile vs_4_0 f(); SetPixelShader(CompileShader(ps_4_0, g())); } }"),
         format("sky.vs{}#version 310 es\n", seam),
         format("sky_ps.hlsl{}{}", seam,
                "[numthreads(8, 1, 1)] [outputtopology(\"line\")] void a(uint i : X) { { } }\n#if A\n"

@@ -20,7 +20,9 @@ public:
             return status;
         }
         if (container.is_dxil) {
-            return failure("it is DXIL (shader model 6), and the dxbc translator reads only shader models 4 and 5");
+            return failure(
+                "it is DXIL (shader model 6), and the dxbc translator reads only shader models 4 and 5. Compile its "
+                "source with dxc -spirv, or play under `preheat run`, which records what vkd3d-proton makes of it.");
         }
         if (!container.has_shader || container.stage == PREHEAT_STAGE_UNKNOWN ||
             container.stage > PREHEAT_STAGE_COMPUTE) {

@@ -1,6 +1,8 @@
 #include "compiler.hpp"
 
 #include "find.hpp"
+#include "hlsl_dialect.hpp"
+#include "hlsl_outline.hpp"
 #include "includes.hpp"
 #include "messages.hpp"
 #include "version.hpp"
@@ -12,6 +14,7 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 
 namespace preheat::translator {
 namespace {
@@ -34,6 +37,7 @@ constexpr std::array spirv_versions{glslang::EShTargetSpv_1_0, glslang::EShTarge
 constexpr int dialect_version = 100; // Of GL_KHR_vulkan_glsl.
 
 struct Source {
+    std::string converted;
     std::string_view text;
     std::string_view version_line; // Empty if the text has its own.
     bool is_hlsl = false;
@@ -43,11 +47,16 @@ struct Source {
 
 Status read_source(const preheat_program& program, const Options& options, Source& source) {
     source.text = view(program.bytes);
-    if (Status status = trim_source(source.text); !status.ok()) {
+    if (Status status = decode_source(source.text, source.converted); !status.ok()) {
         return status;
     }
     if (source.text.empty()) {
         return failure("the source is empty");
+    }
+    // glslang refuses an #include on a last line that has no end.
+    if (!source.text.ends_with('\n')) {
+        source.converted = std::string{source.text} + '\n';
+        source.text = source.converted;
     }
     source.is_hlsl = std::string_view{program.format} == "hlsl";
     source.entry = program.entry != nullptr && *program.entry != '\0' ? program.entry : "main";
@@ -57,8 +66,9 @@ Status read_source(const preheat_program& program, const Options& options, Sourc
     }
     if (source.is_hlsl) {
         // glslang's HLSL parser would make modules without the stage's capability or execution modes.
-        return source.stage < PREHEAT_STAGE_TASK ? Status{}
-                                                 : failure("glslang has no task, mesh or ray tracing stages in HLSL");
+        return source.stage < PREHEAT_STAGE_TASK
+                   ? Status{}
+                   : failure(std::string{"glslang has no task, mesh or ray tracing stages in HLSL. "} + hlsl_remedy);
     }
     if (source.entry != "main") {
         return failure("a GLSL program starts at \"main\", so it cannot have the entry \"" + source.entry + "\"");
@@ -72,7 +82,10 @@ Status read_source(const preheat_program& program, const Options& options, Sourc
     }
     source.version_line = options.version_line;
     if (source.version_line.empty()) {
-        return failure("there is no #version line. If the game adds one, put it in translator.glslang.preamble.");
+        return failure(HlslOutline{source.text}.is_surely_hlsl()
+                           ? "it is HLSL, but was given the format \"glsl\". Give it the format \"hlsl\"."
+                           : "there is no #version line. If the game adds one, put it in translator.glslang.preamble. "
+                             "If the file is HLSL, name it in translator.glslang.file_formats.");
     }
     return check_version(source.version_line, source.stage);
 }
@@ -131,35 +144,91 @@ Status generate(glslang::TShader& shader, const Source& source, const Options& o
     return {};
 }
 
+EShMessages rules_for(const Source& source) {
+    return static_cast<EShMessages>(
+        EShMsgSpvRules | EShMsgVulkanRules |
+        (source.is_hlsl ? EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization : EShMsgDefault));
+}
+
+std::string preamble_for(const Source& source, const Options& options, const Macros& macros) {
+    std::string preamble = source.is_hlsl ? "" : "#extension GL_GOOGLE_include_directive : enable\n";
+    preamble += macros.definitions();
+    if (!options.preamble.empty()) {
+        preamble += std::string{"#line 1 \""} + preamble_name + "\"\n" + options.preamble + "\n";
+    }
+    return preamble;
+}
+
+// A glslang::TShader, with the strings that it points at. glslang counts the lines of each string from 1.
+class Shader {
+public:
+    // `source` and `text` outlive this object.
+    Shader(const Source& source, const Options& options, std::string preamble, std::string_view text)
+        : m_preamble(std::move(preamble)), m_strings{source.version_line.data(), text.data()},
+          m_sizes{static_cast<int>(source.version_line.size()), static_cast<int>(text.size())},
+          m_shader(languages.at(source.stage - PREHEAT_STAGE_VERTEX)) {
+        const int first = source.version_line.empty() ? 1 : 0;
+        m_shader.setStringsWithLengthsAndNames(&m_strings.at(first), &m_sizes.at(first), &names.at(first), 2 - first);
+        m_shader.setPreamble(m_preamble.c_str());
+        configure(m_shader, source, options);
+    }
+
+    glslang::TShader& get() { return m_shader; }
+
+private:
+    static constexpr std::array names{preamble_name, source_name};
+
+    std::string m_preamble;
+    std::array<const char*, 2> m_strings;
+    std::array<int, 2> m_sizes;
+    glslang::TShader m_shader;
+};
+
+// The source with its preamble, includes and macros expanded. Empty if that fails, for the parser to say why.
+std::string preprocessed(const Source& source, const Options& options, const Macros& macros, Includes& includes) {
+    const std::string text = (std::string{"#line 1 \""} + source_name + "\"\n").append(source.text);
+    std::string expanded;
+    bool is_whole = false;
+    do {
+        Shader shader{source, options, preamble_for(source, options, macros), text};
+        includes.begin_parse();
+        try {
+            is_whole = shader.get().preprocess(GetDefaultResources(), dialect_version, ENoProfile, false, false,
+                                               rules_for(source), &expanded, includes);
+        } catch (const std::length_error&) {
+            return {}; // glslang indents each line by its first token's column less one, without checking for 0.
+        }
+    } while (includes.found_new_macro());
+    return is_whole ? expanded : std::string{};
+}
+
 Status parse_and_generate(const Source& source, const Options& options, const Questions& host, Words& module) {
     Macros macros{options.macros, host};
     macros.read(options.preamble);
     macros.read(source.text);
     Includes includes{host, macros};
 
-    // glslang counts the lines of each string from 1.
-    const std::array strings{source.version_line.data(), source.text.data()};
-    const std::array sizes{static_cast<int>(source.version_line.size()), static_cast<int>(source.text.size())};
-    const std::array names{preamble_name, source_name};
-    const int first = source.version_line.empty() ? 1 : 0;
-    const auto rules = static_cast<EShMessages>(
-        EShMsgSpvRules | EShMsgVulkanRules |
-        (source.is_hlsl ? EShMsgReadHlsl | EShMsgHlslOffsets | EShMsgHlslLegalization : EShMsgDefault));
+    const std::string expanded = source.is_hlsl ? preprocessed(source, options, macros, includes) : std::string{};
+    AdaptedHlsl adapted;
+    if (Status status = adapt_hlsl(expanded, adapted); !status.ok()) {
+        return status;
+    }
     while (true) {
-        std::string preamble = source.is_hlsl ? "" : "#extension GL_GOOGLE_include_directive : enable\n";
-        preamble += macros.definitions();
-        if (!options.preamble.empty()) {
-            preamble += std::string{"#line 1 \""} + preamble_name + "\"\n" + options.preamble + "\n";
-        }
-        glslang::TShader shader{languages.at(source.stage - PREHEAT_STAGE_VERTEX)};
-        shader.setStringsWithLengthsAndNames(&strings.at(first), &sizes.at(first), &names.at(first), 2 - first);
-        shader.setPreamble(preamble.c_str());
-        configure(shader, source, options);
+        Shader shader = adapted.text.empty()
+                            ? Shader{source, options, preamble_for(source, options, macros), source.text}
+                            : Shader{source, options, "", adapted.text};
         includes.begin_parse();
-        const bool parsed = shader.parse(GetDefaultResources(), dialect_version, false, rules, includes);
-        if (!includes.found_new_macro()) {
-            return parsed ? generate(shader, source, options, rules, module) : failure(errors_in(shader.getInfoLog()));
+        const bool parsed =
+            shader.get().parse(GetDefaultResources(), dialect_version, false, rules_for(source), includes);
+        if (includes.found_new_macro()) {
+            continue;
         }
+        if (!parsed) {
+            std::string errors = errors_in(shader.get().getInfoLog());
+            return failure(expanded.empty() ? errors : with_advice(std::move(errors), cause_of_errors(expanded)));
+        }
+        const Status status = generate(shader.get(), source, options, rules_for(source), module);
+        return status.ok() ? join_buffer_arrays(adapted.buffer_arrays, module) : status;
     }
 }
 
@@ -194,23 +263,27 @@ void Compiler::start_glslang() const {
 Status Compiler::compile(const preheat_program& program, const Options& options, const Questions& host,
                          Words& module) const {
     Source source;
-    if (Status status = read_source(program, options, source); !status.ok()) {
+    Status status = read_source(program, options, source);
+    if (!status.ok()) {
         return status;
     }
     start_glslang();
-    if (Status status = parse_and_generate(source, options, host, module); !status.ok()) {
+    if (status = parse_and_generate(source, options, host, module); !status.ok()) {
         return status;
     }
     // glslang numbers only the resources in use and leaves the others at binding 0, where no layout could hold them.
     const bool must_drop = (options.auto_bind || source.is_hlsl) && has_shared_binding(module);
-    if (Status status = run_passes(module, {.legalize = source.is_hlsl, .drop_unused_resources = must_drop});
-        !status.ok()) {
+    status = run_passes(module, {.legalize = source.is_hlsl, .drop_unused_resources = must_drop});
+    if (status.ok()) {
+        status = validate(module);
+    }
+    if (!status.ok() && source.is_hlsl) {
+        status.message = with_advice(std::move(status.message), "glslang did not compile this HLSL correctly.");
+    }
+    if (!status.ok() || options.optimize == "off") {
         return status;
     }
-    if (Status status = validate(module); !status.ok() || options.optimize == "off") {
-        return status;
-    }
-    const Status status = run_passes(module, {.optimize = options.optimize});
+    status = run_passes(module, {.optimize = options.optimize});
     return status.ok() ? validate(module) : status;
 }
 

@@ -1,4 +1,6 @@
 #pragma once
+#include "names.hpp"
+
 #include <preheat/translator.hpp>
 
 namespace preheat::translator {
@@ -7,6 +9,7 @@ namespace preheat::translator {
 preheat_stage_kind pragma_stage(std::string_view text);
 
 // Each program's bytes are the whole file, so that the same source from a game's memory is the same program.
-Status find_sources(const preheat_file_piece& piece, const Finds& finds, uint64_t& resume);
+Status find_sources(const preheat_file_piece& piece, const std::vector<FileFormat>& formats, const Finds& finds,
+                    uint64_t& resume);
 
 } // namespace preheat::translator

@@ -1,7 +1,6 @@
 #include "includes.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <locale>
 
 namespace preheat::translator {
@@ -9,11 +8,6 @@ namespace {
 
 constexpr size_t max_depth = 64;
 constexpr size_t max_includes = 10'000;
-
-std::string normalized(const std::filesystem::path& folder, std::string name) {
-    std::replace(name.begin(), name.end(), '\\', '/');
-    return (folder / name).lexically_normal().generic_string();
-}
 
 // glslang ignores "#pragma once", and only it knows which branch of a conditional counts. So that line becomes an
 // include of this name, for which glslang calls us if it reaches the line.
@@ -72,10 +66,9 @@ Includes::IncludeResult* Includes::includeSystem(const char* name, const char*, 
         return stop("there are more than " + std::to_string(max_includes) + " includes");
     }
     m_parse.open_paths.resize(depth - 1);
-    const std::filesystem::path includer = depth > 1 ? m_parse.open_paths.back() : "";
-    std::string path = normalized(includer.parent_path(), name);
+    std::string path = include_path(depth > 1 ? m_parse.open_paths.back() : "", name);
     if (fetch(path).answer.reply == PREHEAT_REPLY_NONE) {
-        path = normalized({}, name);
+        path = include_path({}, name);
     }
     const File& file = fetch(path);
     if (!file.status.ok()) {
@@ -98,7 +91,7 @@ const Includes::File& Includes::fetch(const std::string& path) {
     }
     file.answer = m_host.ask({.topic = PREHEAT_TOPIC_INCLUDE, .name = path.c_str()});
     file.text = file.answer.bytes;
-    file.status = file.answer.reply == PREHEAT_REPLY_GIVEN  ? trim_source(file.text)
+    file.status = file.answer.reply == PREHEAT_REPLY_GIVEN  ? decode_source(file.text, file.converted)
                   : file.answer.reply == PREHEAT_REPLY_NONE ? failure("there is no such file")
                                                             : failure("the game did not supply it");
     if (file.status.ok()) {

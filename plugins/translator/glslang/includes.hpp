@@ -22,8 +22,9 @@ public:
 private:
     struct File {
         Questions::Answer answer;
+        std::string converted;
         std::string marked;
-        std::string_view text; // What glslang gets: a part of the answer, or `marked`.
+        std::string_view text; // What glslang gets: a part of one of the three above.
         Status status;
     };
     struct Parse {

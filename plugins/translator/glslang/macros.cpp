@@ -3,35 +3,6 @@
 #include <algorithm>
 
 namespace preheat::translator {
-namespace {
-
-// X, if all of `text` is inside "#ifndef X", "#define X" and "#endif". With nothing else inside, that gives X a
-// default and is no guard.
-std::string_view include_guard(std::string_view text) {
-    Lexer lexer{text};
-    Tokens test;
-    while (lexer.next_line(test) && is_directive(test, "pragma")) {
-    }
-    std::erase_if(test, [](std::string_view token) { return token == "(" || token == ")"; });
-    const bool tests_absence = (is_directive(test, "ifndef") && test.size() == 3) ||
-                               (is_directive(test, "if") && test.size() == 5 && test[2] == "!" && test[3] == "defined");
-    Tokens line;
-    if (!tests_absence || !lexer.next_line(line) || !is_directive(line, "define") || line.size() < 3 ||
-        line[2] != test.back() || (line.size() > 3 && line[3] != "1")) {
-        return {};
-    }
-    int depth = 1;
-    int lines = 0;
-    for (; depth != 0 && lexer.next_line(line); ++lines) {
-        depth += change_of_nesting(line);
-        if (depth == 1 && (is_directive(line, "else") || is_directive(line, "elif"))) {
-            return {};
-        }
-    }
-    return lines > 1 && !lexer.next_line(line) ? test.back() : std::string_view{};
-}
-
-} // namespace
 
 bool is_askable(std::string_view name) {
     return is_identifier(name) && !name.starts_with("GL_") && !name.starts_with("__") && name != "VULKAN" &&

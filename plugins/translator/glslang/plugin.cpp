@@ -43,6 +43,12 @@ public:
         .label = "HLSL register shifts",
         .help = "The offset that is added to each type of HLSL register to get its binding, such as \"t=16, s=32, "
                 "u=48\". Without offsets, b0, t0, s0 and u0 are all binding 0."};
+    static constexpr TextSetting file_formats{
+        .key = "file_formats",
+        .label = "File formats",
+        .help =
+            "The format of the files whose names match a pattern, and perhaps their stage, such as \"*.shader=hlsl, "
+            "*.vprog=glsl:vertex, *_inc.frag=none\". The first pattern that matches counts."};
 
     explicit Glslang(const Settings& settings)
         : m_options{.vulkan_minor = settings.get(target).back() - '0',
@@ -52,12 +58,13 @@ public:
         read_preamble(settings.get(preamble));
         read_macros(settings);
         read_shifts(settings.get(register_shifts));
+        read_file_formats(settings.get(file_formats));
     }
 
     Status start() { return m_refusal; }
 
     Status find(const preheat_file_piece& piece, const Finds& finds, uint64_t& resume) const {
-        return find_sources(piece, finds, resume);
+        return find_sources(piece, m_file_formats, finds, resume);
     }
 
     Status translate(const preheat_program& program, const Questions& host, const preheat_stage_sinks& stage) const {
@@ -113,7 +120,20 @@ private:
         }
     }
 
+    void read_file_formats(const std::string& list) {
+        for (const ListItem& item : parse_list(list)) {
+            if (const auto format = read_file_format(item.name, item.value.value_or(""))) {
+                m_file_formats.push_back(*format);
+            } else {
+                refuse(file_formats, item,
+                       "a pattern without folders, and then glsl, hlsl or none with an optional stage, such as "
+                       "*.vprog=glsl:vertex");
+            }
+        }
+    }
+
     Options m_options;
+    std::vector<FileFormat> m_file_formats;
     Status m_refusal;
     Compiler m_compiler;
 };
@@ -123,4 +143,5 @@ private:
 
 using namespace preheat::translator;
 PREHEAT_TRANSLATOR(Glslang, "glslang", PREHEAT_VERSION, Glslang::preamble, Glslang::macros, Glslang::open_macros,
-                   Glslang::target, optimize_setting, Glslang::auto_bind, Glslang::relaxed, Glslang::register_shifts)
+                   Glslang::target, optimize_setting, Glslang::auto_bind, Glslang::relaxed, Glslang::register_shifts,
+                   Glslang::file_formats)

@@ -11,10 +11,12 @@ inline constexpr const char* source_too_large = "the source has more than the li
 
 // Also true for UTF-32, and without a byte order mark.
 bool is_utf16(std::string_view bytes);
-// Takes off a byte order mark and the zeros that close a C string. Fails for what is not text that glslang reads.
-Status trim_source(std::string_view& text);
+// Narrows `text` from a file's bytes to what glslang reads: without a byte order mark and the zeros that close a C
+// string. UTF-16 is converted into `converted`, at which `text` then points. Fails for what is not text.
+Status decode_source(std::string_view& text, std::string& converted);
 
 bool is_identifier(std::string_view text);
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
 
 using Tokens = std::vector<std::string_view>;
 
@@ -32,6 +34,13 @@ private:
 
     std::string_view m_rest;
 };
+
+// X, if all of `text` is inside "#ifndef X", "#define X" and "#endif". With nothing else inside, that gives X a
+// default and is no guard.
+std::string_view include_guard(std::string_view text);
+
+// The path of an include from the program's folder, as a question names it. `includer` is such a path, or empty.
+std::string include_path(std::string_view includer, std::string name);
 
 // The name of an interface block that an earlier function has too, outside conditionals; else empty.
 std::string_view block_named_like_a_function(std::string_view text);

@@ -1,6 +1,6 @@
 preheat_test(
     translators
-    SOURCES glslang_test.cpp spirv_test.cpp
+    SOURCES glslang_test.cpp hlsl_test.cpp spirv_test.cpp
     LIBRARIES host_plugins SPIRV-Tools-opt
     NEEDS translator_glslang translator_spirv
 )

@@ -1,5 +1,5 @@
 #include "tests/plugins/translator/disassemble.hpp"
-#include "tests/plugins/translator/shipped.hpp"
+#include "tests/plugins/translator/found_in.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/test/unit_test.hpp>
@@ -30,18 +30,6 @@ float4 PSMain() : SV_Target { Both both; both.image = albedo; both.state = linea
 [numthreads(8, 1, 1)]
 void count(uint3 id : SV_DispatchThreadID) { counts[id.x] = 1; }
 )";
-
-// "glsl vertex", "hlsl fragment PSMain", with commas between.
-std::string found_in(const std::string& name, ByteView bytes) {
-    std::string found;
-    const preheat_file_piece piece{sizeof piece, 1, name.c_str(), 0, {bytes.data(), bytes.size()}};
-    (void)default_glslang().find(piece, [&](uint64_t, const Program& program) {
-        BOOST_TEST(program.bytes == bytes);
-        found += (found.empty() ? "" : ", ") + program.id.format + " " + stage_name(program.id.stage) +
-                 (program.id.entry.empty() ? "" : " " + program.id.entry);
-    });
-    return found;
-}
 
 std::string reason(const std::string& source, const plugins::Translator& translator = default_glslang(),
                    ScriptedHost host = {}) {
@@ -118,8 +106,41 @@ BOOST_AUTO_TEST_CASE(a_source_as_editors_save_it_translates_like_a_clean_one) {
     const std::string clean = version + "#define RED \\\n 0.5\n" + paints_red;
     const std::string saved = "\xef\xbb\xbf" + boost::replace_all_copy(clean, "\n", "\r\n");
     BOOST_TEST((translate(default_glslang(), fragment, saved) == translate(default_glslang(), fragment, clean)));
-    BOOST_TEST(contains(reason(utf16(clean)), "UTF-16"));
-    BOOST_TEST(contains(reason(utf16(clean).substr(2)), "UTF-16"));
+    std::string big_endian = utf16(clean);
+    for (size_t at = 0; at != big_endian.size(); at += 2) {
+        std::swap(big_endian[at], big_endian[at + 1]);
+    }
+    for (const std::string& wide : {utf16(clean), big_endian}) {
+        BOOST_TEST((translate(default_glslang(), fragment, wide) == translate(default_glslang(), fragment, clean)));
+    }
+    BOOST_TEST(contains(reason(utf16(clean).substr(2)), "UTF-16 without a byte order mark"));
+    BOOST_TEST(contains(reason("\xff\xfe\0\0#\0\0\0"s), "UTF-32"));
+}
+
+BOOST_AUTO_TEST_CASE(a_last_line_needs_no_end_even_if_it_is_an_include) {
+    const ScriptedHost host{{{"include a.h", "#include \"b.h\""}, {"include b.h", "void main() {}"}}};
+    BOOST_TEST(reason(version + "#include \"a.h\"", default_glslang(), host) == "");
+}
+
+BOOST_AUTO_TEST_CASE(an_include_may_be_utf16_and_name_another_beyond_ascii) {
+    // utf16() widens Latin-1.
+    ScriptedHost host{
+        {{"include a.h", utf16("#include \"gr\xfcn.h\"\n")}, {"include gr\xc3\xbcn.h", "#define RED 0.25"}}};
+    const std::string source = version + "#include \"a.h\"\n" + paints_red;
+    BOOST_TEST(contains(disassemble(translate(default_glslang(), fragment, source, &host)), "0.25"));
+}
+
+BOOST_AUTO_TEST_CASE(a_setting_gives_any_name_a_format_and_a_stage) {
+    const auto finder = shipped_translator(
+        "glslang",
+        {"file_formats=*_inc.*=none, *.VProg=glsl:vertex, sky?=hlsl:Tess_Control *.shader=hlsl *.frag=hlsl"});
+    BOOST_TEST(found_in("a.b.vprog", empty_main, finder) == "glsl vertex");
+    BOOST_TEST(found_in("a_inc.vprog", empty_main, finder) == "");
+    BOOST_TEST(found_in("Sky2", empty_main, finder) == "hlsl tess_control");
+    BOOST_TEST(found_in("sky", empty_main, finder) == "");
+    BOOST_TEST(found_in("a.shader", "float4 paint() : SV_Target {}", finder) == "hlsl fragment paint");
+    BOOST_TEST(found_in("a.frag", empty_main, finder) == "hlsl fragment");
+    BOOST_TEST(found_in("a.vert", empty_main, finder) == "glsl vertex");
 }
 
 BOOST_AUTO_TEST_CASE(an_error_starts_with_the_users_own_line_and_the_cause) {
@@ -284,7 +305,8 @@ BOOST_AUTO_TEST_CASE(hlsl_is_legalised_and_keeps_its_entry_name) {
 }
 
 BOOST_AUTO_TEST_CASE(a_wrong_setting_is_refused_by_name) {
-    for (const std::string setting : {"macros=1A", "open_macros=A=1", "register_shifts=x=1"}) {
+    for (const std::string setting : {"macros=1A", "open_macros=A=1", "register_shifts=x=1", "file_formats=*.a",
+                                      "file_formats=*.a=glsl:hall", "file_formats=a/*=hlsl"}) {
         const std::string error = error_of([&] { return shipped_translator("glslang", {setting}); });
         BOOST_TEST(contains(error, setting.substr(0, setting.find('=')) + ": "), error);
     }
