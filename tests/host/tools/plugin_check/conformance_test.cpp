@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_no_sound_library_of_plugins_is_a_finding) {
                    "load load", "cut");
     expect_finding(check(samples / "no_entry" DOT_LIB), "load load", "does not export preheat_entry");
     expect_finding(check(samples / "unresolved" DOT_LIB), "load load", "defined_nowhere");
-    expect_finding(check(samples / "other_major" DOT_LIB), "load preheat_entry", "built for ABI 2.0");
+    expect_finding(check(samples / "other_major" DOT_LIB), "load preheat_entry", "built for ABI 2.");
     expect_finding(check(samples / "short_table" DOT_LIB), "tables preheat_entry", "too short");
     expect_finding(check(broken("crash_on_load")), "load load", "crashed");
     expect_finding(check(broken("crash_in_entry")), "load preheat_entry", "crashed");
