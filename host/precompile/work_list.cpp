@@ -259,7 +259,7 @@ void WorkList::add_played_programs(const std::unordered_map<Hash, size_t>& index
                                 .paths = {translate::name_of(program)},
                                 .source = is_stored ? Source::store : Source::nowhere,
                                 .played = translations});
-        } else if (scan_is_complete && std::ranges::all_of(translations, was_scanned)) {
+        } else if (scan_is_complete && std::ranges::any_of(translations, was_scanned)) {
             // A file that is missing may be on a disk that is not mounted, but this one has other content.
             for (PlayedStages::Node* node : translations) {
                 m_played_stages.set_replaced(*node);

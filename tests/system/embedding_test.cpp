@@ -221,10 +221,10 @@ BOOST_FIXTURE_TEST_CASE(what_is_not_learned_leaves_nothing_behind, Attached) {
     restart({"translate.learn=off"});
     REQUIRE_OK(preheat_wait(graphics(empty_main)));
     quit();
-    // The device's and the layouts' choice, the versions in use, the driver's variables, the figures, the last play
-    // with its counts, what it could not keep and why it compiled, that two programs were used, and that the game
-    // embeds Preheat.
-    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 12);
+    // The device's and the layouts' choice, the versions in use, the driver's variables, the program's name, the
+    // figures, the last play with its counts, what it could not keep and why it compiled, that two programs were used,
+    // and that the game embeds Preheat.
+    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 13);
     BOOST_TEST(preheat({"report", "--output", folder / "report.html"}).text("missed_conditions/0/condition") ==
                "stage_not_cached");
 }

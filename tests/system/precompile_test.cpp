@@ -41,7 +41,9 @@ BOOST_FIXTURE_TEST_CASE(a_real_game_is_built_once_and_its_opengl_shaders_are_nam
     BOOST_TEST(first.counts({"reused", "unsupported", "needs_pipeline", "percent"}) ==
                "reused 0, unsupported 0, needs_pipeline 0, percent 100");
     BOOST_TEST(first.number("programs") == known.for_vulkan.size() + known.for_opengl.size());
-    for (const double count : {first.number("translated"), first.number("built"), 1.0 * events("compile")}) {
+    const double guessed = first.number("predicted");
+    for (const double count :
+         {first.number("translated"), first.number("built") - guessed, events("compile") - guessed}) {
         BOOST_TEST(count == known.for_vulkan.size());
     }
     BOOST_TEST(first.number("failed") == known.for_opengl.size());

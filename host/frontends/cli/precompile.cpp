@@ -55,7 +55,9 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
     const auto catalogs =
         options.all_games ? std::nullopt : std::optional{fetch_first(options, {setup.config().game()})};
     runtime::Game game{setup, runtime::open_cache(setup)};
-    const Summary summary = run_precompiler(game, options, setup, false);
+    Summary summary = run_precompiler(game, options, setup, false);
+    // Ctrl-C may have ended the fetch, and left nothing to stop.
+    summary.stopped = summary.stopped || platform::interrupted();
 
     report_items(summary, setup.log());
     if (summary.programs.all_failures() + summary.pipelines.all_failures() != 0) {

@@ -190,6 +190,7 @@ public:
     // Writes the new files, and names them in the game's entries.
     std::vector<PublishedEntry> finish(uint64_t version) && {
         std::vector<PublishedEntry> published;
+        published.reserve(m_merging.size());
         for (auto& [engine, merging] : m_merging) {
             published.push_back(write_entry(engine, std::move(merging), version));
         }

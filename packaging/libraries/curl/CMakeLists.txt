@@ -30,6 +30,7 @@ else()
     add_compile_options(-ffunction-sections -fdata-sections)
 endif()
 
+add_compile_options(-fmacro-prefix-map=${SOURCES}/=)
 add_subdirectory(${SOURCES}/curl curl EXCLUDE_FROM_ALL)
 install_library(libcurl_static)
 install(DIRECTORY ${SOURCES}/curl/include/curl DESTINATION include FILES_MATCHING PATTERN *.h)

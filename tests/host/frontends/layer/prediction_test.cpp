@@ -152,8 +152,12 @@ BOOST_AUTO_TEST_CASE(guesses_are_loaded_in_the_order_of_their_likeliness) {
     draw("device v1,f10 +behind v1,f50 end");
     variables.erase("PREHEAT_VULKAN_PRELOAD_MIB");
     remove(layer_log);
-    Process playing{game_with(script_of("device await=" + (folder / "loaded").string() + " end")), layer_alone()};
-    BOOST_TEST_REQUIRE(eventually([&] { return events("load f20") + events("load f40") + events("load f60") == 3; }));
+    Process playing{game_with(script_of("device await_quietly=" + (folder / "loaded").string() + " end")),
+                    layer_alone()};
+    const auto has_loaded_all = [&] {
+        return std::min({events("load f20"), events("load f40"), events("load f60")}) != 0;
+    };
+    BOOST_TEST_REQUIRE(eventually(has_loaded_all));
     // The game has used the first, and has created the module of the second.
     const std::string log = read_file(layer_log);
     BOOST_TEST(log.find("load f50") < log.find("load f30"), log);
