@@ -69,7 +69,7 @@ void play(uint32_t programs) {
 
 } // namespace
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
     const auto programs = static_cast<uint32_t>(count > 2 ? std::strtoul(words[2], nullptr, 10) : 0);
     if (count == 4 && words[1] == std::string_view{"write"}) {
         write_pack(programs, words[3]);
@@ -79,4 +79,7 @@ int main(int count, char** words) {
         std::cerr << "updates.py starts this program\n";
         return 2;
     }
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }
