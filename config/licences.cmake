@@ -46,6 +46,9 @@ set(demos_own "${own}")
 # What is linked into the command and the plugins, and into the sample game.
 set(linked_in libboost1.*[0-9]-dev libcli11-dev libfmt-dev liblz4-dev liblzma-dev libsodium-dev libspdlog-dev
               libsqlite3-dev libxxhash-dev libzstd-dev)
+if(TARGET dxvk_helper_for_wine)
+    list(APPEND linked_in mingw-w64-common)
+endif()
 set(linked_into_demo libboost1.*[0-9]-dev libcli11-dev libglm-dev libstb-dev)
 if(PREHEAT_HAS_OWN_LIBRARIES)
     preheat_append_own_licences(own bzip2 curl glslang spirv-cross spirv-headers spirv-tools vulkan-headers vkd3d text-of-LGPL-2.1)

@@ -78,6 +78,7 @@ foreach(
     packages
     bench
     games
+    host/tools/dxvk
 )
     add_subdirectory(${folder})
 endforeach()

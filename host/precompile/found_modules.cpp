@@ -89,7 +89,7 @@ void FoundModules::go_on_with(Search& search) const {
     std::optional<Listings> listings;
     // The files that have been listed are not read again, so their hints are stored however the listing ends.
     try {
-        listings = list(files_to_read(), search, hints);
+        listings = list(files_to_search(m_folder, m_stop.get_token()), search, hints);
     } catch (...) {
         store_pipeline_hints(m_context.store, hints, nullptr);
         throw;
@@ -117,19 +117,19 @@ void FoundModules::go_on_with(Search& search) const {
 }
 
 // Where the limits leave files out, those whose path hints at shaders go first, and then the smallest.
-std::vector<path> FoundModules::files_to_read() const {
+std::vector<path> files_to_search(const path& folder, const std::stop_token& stop) {
     size_t entries = 0;
-    const auto goes_on = [&] { return ++entries <= max_entries_walked && !m_stop.stop_requested(); };
+    const auto goes_on = [&] { return ++entries <= max_entries_walked && !stop.stop_requested(); };
     std::vector<std::tuple<bool, uint64_t, path>> ranked;
-    for (path& file : scan::walk({&m_folder, 1}, goes_on).files) {
-        const std::string name = config::lower(file.lexically_relative(m_folder).string());
+    for (path& file : scan::walk({&folder, 1}, goes_on).files) {
+        const std::string name = config::lower(file.lexically_relative(folder).string());
         const bool has_no_hint = name.find("shader") == std::string::npos && name.find("spv") == std::string::npos;
         std::error_code gone;
         if (const uint64_t size = file_size(file, gone); !gone) {
             ranked.emplace_back(has_no_hint, size, std::move(file));
         }
     }
-    if (m_stop.stop_requested()) {
+    if (stop.stop_requested()) {
         throw FatalError{"stopped"};
     }
     std::ranges::sort(ranked);

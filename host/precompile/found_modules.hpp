@@ -27,7 +27,6 @@ private:
 
     void work();
     void go_on_with(Search& search) const;
-    [[nodiscard]] std::vector<std::filesystem::path> files_to_read() const;
     // Returns none if the time was up before all the files were listed. `hints` gets those of the files that it reads.
     std::optional<Listings> list(std::span<const std::filesystem::path> files, Search& search,
                                  std::vector<scan::PipelineHint>& hints) const;
@@ -43,6 +42,8 @@ private:
     platform::WorkThread m_thread; // It is the last member, so it is joined before the others end.
 };
 
+// Returns as many files of a folder that the user has not named as may be read. Throws a FatalError after a stop.
+std::vector<std::filesystem::path> files_to_search(const std::filesystem::path& folder, const std::stop_token& stop);
 // Returns the folder that a FoundModules has last looked into, unless the user has named files.
 std::optional<std::string> found_folder(store::Store& store);
 bool has_named_files(const store::Store& store);

@@ -24,19 +24,6 @@ store::Key schedules_compiles_key(std::string_view executable) {
     return {store::tables::launches, hash_of("schedules compiles", name_of_executable(executable))};
 }
 
-// A Wine prefix has a symbolic link for each drive letter.
-std::string path_outside_wine(std::string path) {
-    std::ranges::replace(path, '\\', '/');
-    if (path.size() > 2 && path[1] == ':') {
-        const std::string prefix = platform::environment_variable("WINEPREFIX")
-                                       .value_or(platform::environment_variable("HOME").value_or("") + "/.wine");
-        path = format("{}/dosdevices/{}{}", prefix, config::lower(path.substr(0, 2)), path.substr(2));
-    }
-    std::error_code missing;
-    const std::filesystem::path full = std::filesystem::canonical(path, missing);
-    return missing ? path : full.string();
-}
-
 } // namespace
 
 std::optional<Launch> last_launch(store::Store& store) {
@@ -114,6 +101,19 @@ bool is_windows_executable(std::string_view path) {
 
 bool is_wine(const std::filesystem::path& program) {
     return program.filename().string().starts_with("wine");
+}
+
+// A Wine prefix has a symbolic link for each drive letter.
+std::string path_outside_wine(std::string path) {
+    std::ranges::replace(path, '\\', '/');
+    if (path.size() > 2 && path[1] == ':') {
+        const std::string prefix = platform::environment_variable("WINEPREFIX")
+                                       .value_or(platform::environment_variable("HOME").value_or("") + "/.wine");
+        path = format("{}/dosdevices/{}{}", prefix, config::lower(path.substr(0, 2)), path.substr(2));
+    }
+    std::error_code missing;
+    const std::filesystem::path full = std::filesystem::canonical(path, missing);
+    return missing ? path : full.string();
 }
 
 std::string executable_of(const std::filesystem::path& program, std::span<const std::string> arguments) {

@@ -45,6 +45,8 @@ std::string name_of_executable(std::string_view path);
 bool is_windows_executable(std::string_view path);
 // Whether a process that runs `program` is one of Wine's.
 bool is_wine(const std::filesystem::path& program);
+// Returns this system's path for a Windows path in the Wine prefix of this process.
+std::string path_outside_wine(std::string path);
 // Returns Launch::executable for a process that runs `program` with these arguments.
 std::string executable_of(const std::filesystem::path& program, std::span<const std::string> arguments);
 

@@ -219,8 +219,15 @@ private:
         const std::set<Hash> old_devices = replaced_devices(m_store, m_history);
         for_each(tables::parts, [&](const store::Key& key, uint64_t bytes) {
             const auto unit = read<vulkan::StoredBuildUnit>(key);
-            add_to_group(key.hash.short_form(), key, bytes).replaced =
+            Group& group = add_to_group(key.hash.short_form(), key, bytes);
+            group.replaced =
                 unit && (old_devices.contains(unit->device) || std::ranges::any_of(unit->unit.modules, is_replaced));
+            // Nothing else needs the modules of a guess that DXVK has made.
+            if (unit && m_store.holds({tables::predictions, key.hash})) {
+                for (const Hash& module : unit->unit.modules) {
+                    need(group.needs, module);
+                }
+            }
         });
         for_each(tables::step_results, [&](const store::Key& key, uint64_t bytes) {
             if (const auto result = read<store::StepResult>(key)) {

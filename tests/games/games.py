@@ -16,6 +16,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import catalogs
+import first_draws
 import first_play
 import predictions
 import table
@@ -75,6 +76,12 @@ def parse_options() -> argparse.Namespace:
         f"default for {', '.join(catalogs.DEFAULT_PROGRAMS)}",
     )
     parser.add_argument(
+        "--first-draws",
+        action="store_true",
+        help="measure the first play of a Direct3D 11 program that creates each shader at its first draw, after "
+        f"`precompile --dxvk` of its files, for {', '.join(first_draws.PROGRAMS)}",
+    )
+    parser.add_argument(
         "--published-on",
         choices=DRIVERS,
         help="with --catalog: take the catalog that a run on this driver left in --work",
@@ -85,8 +92,13 @@ def parse_options() -> argparse.Namespace:
         help="with --catalog: keep the recorded play and the one without Preheat that an earlier run left in --work",
     )
     options = parser.parse_args()
-    if sum(map(bool, (options.predictions, options.first_play, options.step, options.catalog))) > 1:
-        parser.error("only one of --predictions, --first-play, --step and --catalog can be given")
+    if (
+        sum(map(bool, (options.predictions, options.first_play, options.step, options.catalog, options.first_draws)))
+        > 1
+    ):
+        parser.error("only one of --predictions, --first-play, --first-draws, --step and --catalog can be given")
+    if options.first_draws and set(options.names) - set(first_draws.PROGRAMS):
+        parser.error(f"--first-draws is only for {', '.join(first_draws.PROGRAMS)}")
     if (options.published_on or options.reuse_plays) and not options.catalog:
         parser.error("--published-on and --reuse-plays need --catalog")
     if options.published_on == options.driver:
@@ -123,6 +135,8 @@ def take_step(player: Player, name: str, validate: bool) -> None:
 def default_programs(options: argparse.Namespace) -> Iterable[str]:
     if options.first_play:
         return first_play.DEFAULT_PROGRAMS
+    if options.first_draws:
+        return first_draws.PROGRAMS[:1]
     if options.catalog:
         return catalogs.DEFAULT_PROGRAMS
     return list(predictions.GAMES) if options.predictions else list(PROGRAMS)
@@ -139,6 +153,7 @@ def main() -> int:
     failed: dict[str, str] = {}
     predicted: dict[str, predictions.Prediction] = {}
     from_catalogs: dict[str, catalogs.CatalogPlay] = {}
+    drawn: dict[str, first_draws.FirstDraws] = {}
     for name in options.names or default_programs(options):
         print(f"{name}:", file=sys.stderr, flush=True)
         folder = options.work / options.driver / name
@@ -149,6 +164,8 @@ def main() -> int:
                 tool("bwrap")
             if options.predictions:
                 predicted |= predictions.measure(name, setting, folder, options.set, options.validate)
+            elif options.first_draws:
+                drawn[name] = first_draws.measure(name, setting, folder, options.set, options.rounds)
             else:
                 player = Player(name, PROGRAMS[name](setting), setting, folder, options.set)
                 for step in options.step or []:
@@ -169,11 +186,13 @@ def main() -> int:
             played |= {name: asdict(each) | {"missed": each.misses()} for name, each in first_plays.items()}
             played |= {name: asdict(each) | {"missed": each.misses()} for name, each in from_catalogs.items()}
             played |= {name: asdict(each) | {"missed": each.has_missed} for name, each in predicted.items()}
+            played |= {name: asdict(each) | {"missed": each.misses()} for name, each in drawn.items()}
             options.json.write_text(json.dumps({"played": played, "absent": absent, "failed": failed}, indent=1))
 
     table.print_results(results)
     first_play.print_results(list(first_plays.values()))
     catalogs.print_results(list(from_catalogs.values()))
+    first_draws.print_results(drawn)
     for name, prediction in predicted.items():
         print(f"{name}: {prediction}")
     for verdict, reasons in ("was not played", absent), ("failed", failed):
@@ -181,6 +200,7 @@ def main() -> int:
             print(f"{name} {verdict}: {reason}")
     has_missed = any(map(table.misses, results.values())) or any(each.misses() for each in first_plays.values())
     has_missed = has_missed or any(each.misses() for each in from_catalogs.values())
+    has_missed = has_missed or any(each.misses() for each in drawn.values())
     return 1 if failed or has_missed or any(each.has_missed for each in predicted.values()) else 0
 
 

@@ -28,7 +28,12 @@ class Call(NamedTuple):
     thread: int
     start_ns: int
     duration_ns: int
-    only_links: bool = False  # It made a fast link, or a library without shaders.
+    kind: str = ""  # Of the pipeline that it made.
+
+    @property
+    def only_links(self) -> bool:
+        """Whether it made a fast link, or a library without shaders."""
+        return self.kind in KINDS_WITHOUT_COMPILE
 
 
 class LongCall(NamedTuple):
@@ -111,8 +116,7 @@ def read_line(process: Process, layer: str, line: str) -> None:
         case ["module", thread, start_ns, duration_ns]:
             process.module_calls.append(Call(int(thread), int(start_ns), int(duration_ns)))
         case ["call", thread, start_ns, duration_ns, kind]:
-            only_links = kind in KINDS_WITHOUT_COMPILE
-            process.pipeline_calls.append(Call(int(thread), int(start_ns), int(duration_ns), only_links))
+            process.pipeline_calls.append(Call(int(thread), int(start_ns), int(duration_ns), kind))
         case ["long", thread, group, *numbers]:
             process.long_calls.append(LongCall(int(thread), GROUPS[int(group)], *map(int, numbers)))
         case ["renders", thread]:

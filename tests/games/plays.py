@@ -23,7 +23,7 @@ from drivers import VALIDATION_LIBRARY
 from layer_logs import Process, Totals
 from real_programs import Launch, Setting, tool
 
-QUIET_S = 3
+QUIET_S = 3.0
 TIME_LIMIT_S = 3600
 
 
@@ -149,12 +149,18 @@ class Player:
     def precompile(self, name: str, *, validate: bool, files: Iterable[str] = (), has_network: bool = False) -> Step:
         return self.command(name, ["precompile", *files], validate=validate, has_network=has_network)
 
-    def command(self, name: str, words: Words, *, validate: bool = False, has_network: bool = False) -> Step:
+    def command(
+        self, name: str, words: Words, *, validate: bool = False, has_network: bool = False, has_display: bool = False
+    ) -> Step:
         """Runs one of Preheat's commands for this program."""
         logs = self._begin(name)
         environment = self._environment(logs, validate, count_compiles=True)
         command: Words = [self.preheat, *words, *self.preheat_flags]
-        return self._run(command, environment, logs, validate, is_play=False, has_network=has_network)
+        with ExitStack() as stack:
+            if has_display:
+                environment["DISPLAY"] = stack.enter_context(display())
+            step = self._run(command, environment, logs, validate, is_play=False, has_network=has_network)
+        return step
 
     def _begin(self, name: str) -> Path:
         shutil.rmtree(self.home, ignore_errors=True)
@@ -249,16 +255,18 @@ class Player:
     def _end_when_done(self, process: "subprocess.Popen[bytes]", logs: Path, deadline: float) -> Totals | None:
         """Returns the program's totals at that moment, or None if it ended by itself."""
         frames, text = self.launch.end_after_frames, self.launch.end_after_text
-        creations, presents_at_change, last_change = 0, 0, time.monotonic()
+        changes: dict[int, tuple[int, int, float]] = {}  # By process, since DXVK may run in Preheat's helper too.
         while (frames or text) and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.25)
             for game in layer_logs.read_processes(logs, layers=["stopwatch"]):
                 if game.is_worker or not game.created or not (totals := game.totals):
                     continue
                 presents = totals.by_group["present"].calls
+                creations, presents_at_change, last_change = changes.get(game.pid, (0, 0, time.monotonic()))
                 has_printed = text in (logs / "output").read_text(errors="replace")
                 if not has_printed or not creations == totals.creations_begun == totals.creations_ended:
                     creations, presents_at_change, last_change = totals.creations_begun, presents, time.monotonic()
+                changes[game.pid] = creations, presents_at_change, last_change
                 if time.monotonic() - last_change < QUIET_S or presents < presents_at_change + frames:
                     continue
                 if frames:

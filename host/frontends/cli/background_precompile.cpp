@@ -3,6 +3,7 @@
 #include "host/core/base/packing.hpp"
 #include "host/core/config/host_settings.hpp"
 #include "host/frontends/cli/background_fetch.hpp"
+#include "host/frontends/cli/dxvk.hpp"
 #include "host/frontends/cli/named_game.hpp"
 #include "host/frontends/cli/workers.hpp"
 #include "host/precompile/found_modules.hpp"
@@ -70,6 +71,7 @@ struct GameWork {
     std::optional<runtime::Game> open; // These two exist once the game has a cache.
     std::optional<plugins::Policies> policies;
     std::list<DeviceWork> devices; // The most important first.
+    std::optional<DxvkBehindPlay> dxvk;
     size_t pipelines = 0;
     size_t played_configurations = 0;
     Hash last_import;         // The history has what this one and the earlier ones have brought.
@@ -158,6 +160,9 @@ public:
             for (DeviceWork& device : game.devices) {
                 device.precompiling.queue().wake();
             }
+            if (game.dxvk) {
+                game.dxvk->wake();
+            }
         });
     }
 
@@ -234,6 +239,7 @@ private:
             } catch (const std::exception& error) {
                 print_stderr(format("Nothing is compiled ahead for the game \"{}\": {}", game.name, error.what()));
                 game.is_given_up = true;
+                game.dxvk.reset();
                 game.devices.clear();
             }
         }
@@ -271,6 +277,8 @@ private:
         game.pipelines = game.open->store().keys(store::tables::pipelines).size();
         launcher::note_command(m_options.command, game.open->store());
         game.open->prune_in_background();
+        game.dxvk.emplace(named.options, named.setup, *game.open, *game.policies,
+                          [this] { return m_active_device != nullptr; });
     }
 
     // A fetch imports on a thread of its own, and `cache import` in another process.
@@ -284,7 +292,11 @@ private:
     void update_devices(GameWork& game) {
         std::list<DeviceWork> earlier = std::move(game.devices);
         game.devices.clear();
-        for (runtime::Target& target : runtime::targets_of(game.open->store())) {
+        std::vector<runtime::Target> targets = runtime::targets_of(game.open->store());
+        if (m_is_playing) {
+            game.dxvk->update(targets);
+        }
+        for (runtime::Target& target : targets) {
             const auto same = std::ranges::find_if(earlier, [&](const DeviceWork& one) { return one.serves(target); });
             if (same != earlier.end()) {
                 game.devices.splice(game.devices.end(), earlier, same);

@@ -6,8 +6,10 @@
 #include "host/precompile/checkpoint.hpp"
 #include "host/precompile/usage/lists.hpp"
 #include "host/runtime/cache_files.hpp"
+#include "host/runtime/dxvk_note.hpp"
 #include "host/runtime/game.hpp"
 #include "host/runtime/listed_targets.hpp"
+#include "host/tools/dxvk/helper_process.hpp"
 #include "host/tools/fossilize/export.hpp"
 #include "host/tools/fossilize/import.hpp"
 #include "host/tools/launcher/games.hpp"
@@ -142,7 +144,9 @@ ExitStatus prune_cache(const Options& options, const runtime::Setup& setup) {
 ExitStatus remove_cache(const Options& options, const runtime::Setup& setup) {
     const uint64_t bytes = runtime::cache_bytes(setup);
     recipe::remove_logs(recipe::logs_folder(setup.cache_folder()));
+    dxvk::remove_scratch_folder(setup);
     runtime::remove_cache(setup);
+    runtime::remove_dxvk_notes(setup);
     if (options.json) {
         print(boost::json::object{{"game", setup.config().game()}, {"bytes_removed", bytes}});
     } else if (bytes == 0) {

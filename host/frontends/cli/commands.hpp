@@ -20,6 +20,7 @@ struct Options {
     bool retry_failed = false;
     bool strict = false;
     precompile::Shard shard;
+    std::filesystem::path dxvk;
     std::string progress;
     std::string setting;
     std::string value;

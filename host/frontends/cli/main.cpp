@@ -197,6 +197,9 @@ private:
         const auto set_shard = [this](const std::string& text) { m_options.shard = parse_shard(text); };
         compile->add_option_function<std::string>("--shard", set_shard, "Compile only part I of N, counted from 1")
             ->type_name("I/N");
+        compile->add_option("--dxvk", m_options.dxvk, "The folder of a Direct3D 11 game's DXVK, before its first play")
+            ->type_name("FOLDER")
+            ->excludes("--all", "--shard");
         compile->add_flag("--before-play", m_options.before_play,
                           "Compile only what shaders.compile wants done before the game starts");
         compile->add_flag("--retry-failed", m_options.retry_failed,

@@ -1,6 +1,7 @@
 #include "host/core/base/error.hpp"
 #include "host/core/platform/terminal.hpp"
 #include "host/frontends/cli/catalog_fetch.hpp"
+#include "host/frontends/cli/dxvk.hpp"
 #include "host/frontends/cli/named_game.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/summary.hpp"
@@ -55,7 +56,14 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
     const auto catalogs =
         options.all_games ? std::nullopt : std::optional{fetch_first(options, {setup.config().game()})};
     runtime::Game game{setup, runtime::open_cache(setup)};
+    if (!options.dxvk.empty()) {
+        note_named_dxvk(game, options, setup);
+    }
     Summary summary = run_precompiler(game, options, setup, false);
+    const std::optional<std::string> dxvk_problem = precompile_with_dxvk(game, options, setup, summary);
+    if (dxvk_problem) {
+        summary.problems.push_back(*dxvk_problem);
+    }
     // Ctrl-C may have ended the fetch, and left nothing to stop.
     summary.stopped = summary.stopped || platform::interrupted();
 
@@ -79,18 +87,21 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
                        {"reused", summary.reused},
                        {"built", summary.built},
                        {"predicted", summary.predicted},
+                       {"dxvk", json_of_dxvk(game.store())},
                        {"stopped", summary.stopped}});
         if (catalogs) {
             result["catalogs"] = *catalogs;
         }
     } else {
         print_state(summary);
+        print_dxvk_state(game.store());
         print_row("This run", this_run_text(summary));
         print_prepared(summary, setup.config().game());
     }
     const bool flawed =
         summary.programs.all_failures() + summary.pipelines.all_failures() + summary.problems.size() != 0;
-    return summary.stopped || (options.strict && flawed) ? work_failed : done;
+    return summary.stopped || (options.strict && flawed) || (dxvk_problem && !options.dxvk.empty()) ? work_failed
+                                                                                                    : done;
 }
 
 // Returns why the game needs precompiling, or nothing if it does not.
@@ -101,7 +112,7 @@ std::string why_stale(const Options& options, const runtime::Setup& setup) {
         fail("there is no Vulkan device");
     }
     if (summary.programs.left + summary.pipelines.left == 0) {
-        return {};
+        return has_work_for_dxvk(game, setup) ? "its DXVK has changed, or was not given all shaders" : "";
     }
     const store::SavedLruOrder usage = game.usage().save();
     for (const auto& [maker, key] : summary.unfinished_devices) {

@@ -1,3 +1,4 @@
+#include "host/frontends/cli/dxvk.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/summary.hpp"
 #include "host/precompile/found_modules.hpp"
@@ -127,6 +128,7 @@ ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
                        {"predictions", predictions.built},
                        {"predictions_used", predictions.used},
                        {"found_folder", found ? boost::json::value(*found) : nullptr},
+                       {"dxvk", json_of_dxvk(game.store())},
                        {"last_play", last_play},
                        {"all_plays", json_of_figures(figures.all_plays)},
                        {"not_recorded", boost::json::object(not_recorded.begin(), not_recorded.end())},
@@ -141,6 +143,7 @@ ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
     if (found) {
         print_row("Files", format("`preheat run` has looked for shaders in {}.", *found));
     }
+    print_dxvk_state(game.store());
     if (predictions.built != 0) {
         print_row("Predicted", format("Compiled {} likely pipelines or pipeline libraries, of which play has used {}.",
                                       report::count_text(predictions.built), report::count_text(predictions.used)));

@@ -2,6 +2,7 @@
 
 #include "host/core/platform/terminal.hpp"
 #include "host/frontends/cli/driver_probe.hpp"
+#include "host/frontends/cli/dxvk.hpp"
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/progress.hpp"
 #include "host/frontends/cli/workers.hpp"
@@ -71,6 +72,7 @@ struct Devices {
         for (const runtime::Target& target : targets) {
             workers.emplace_back(worker_settings(options, setup, target), setup.translators(), setup.log());
             context.push_back(game.context(workers.back(), target));
+            skip_translations_for_dxvk(context.back(), target, setup);
         }
     }
 

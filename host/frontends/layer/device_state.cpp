@@ -6,6 +6,7 @@
 #include "host/core/platform/this_process.hpp"
 #include "host/frontends/layer/hooks/generated.hpp"
 #include "host/frontends/layer/process_exit.hpp"
+#include "host/runtime/dxvk_note.hpp"
 #include "host/runtime/launches.hpp"
 
 #include <algorithm>
@@ -92,6 +93,9 @@ DeviceState::DeviceState(std::unique_ptr<runtime::Setup> setup, const vulkan::Ph
     const Log& log = m_setup->log();
     log.info("the game \"{}\" runs on {}, with {}", m_setup->config().game(), m_driver.profile().name,
              host.has_our_libraries ? "pipeline libraries" : "whole pipelines");
+    if (const GameIdentity& game = m_cache.identity(); game.configuration.choice.engine == runtime::dxvk_engine) {
+        guarded([&] { runtime::note_dxvk_of_this_process(*m_setup, game.executable); });
+    }
     const std::string obstacle =
         host.has_allocator ? "an allocator of its own" : unfollowed_feature(m_driver.profile());
     if (obstacle.empty()) {

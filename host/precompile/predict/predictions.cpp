@@ -42,6 +42,10 @@ std::optional<CandidateModule> candidate_kind_of(store::Store& store, const Hash
     return stored ? std::optional{unpack<CandidateModule>(*stored)} : std::nullopt;
 }
 
+void note_guess(store::Store& store, const Hash& driver_data_key, uint32_t unlikeliness) {
+    store.put_if_absent({tables::predictions, driver_data_key}, pack(StoredGuess{false, unlikeliness}));
+}
+
 void note_prediction_used(store::Store& store, const Hash& driver_data_key) {
     if (const auto guess = stored_guess(store, driver_data_key); guess && !guess->is_used) {
         store.put({tables::predictions, driver_data_key}, pack(StoredGuess{true, guess->unlikeliness}));
@@ -311,8 +315,7 @@ bool Predictions::make(const Prediction& prediction) const {
     }
     share_data_of(prediction.unit);
     if (prediction.evidence != Evidence::recording) {
-        m_context.store.put_if_absent({tables::predictions, key.hash},
-                                      pack(StoredGuess{false, prediction.work.variant}));
+        note_guess(m_context.store, key.hash, prediction.work.variant);
     }
     return true;
 }

@@ -11,6 +11,8 @@ enum class CandidateModule { created, shipped, found };
 // The caller has stored the module already.
 void note_candidate_module(store::Store& store, const Hash& module, CandidateModule candidate);
 std::optional<CandidateModule> candidate_kind_of(store::Store& store, const Hash& module);
+// The caller has stored the driver data. A likelier guess has a lower `unlikeliness`.
+void note_guess(store::Store& store, const Hash& driver_data_key, uint32_t unlikeliness);
 // Does nothing unless that driver data was made for a guess.
 void note_prediction_used(store::Store& store, const Hash& driver_data_key);
 

@@ -1,8 +1,9 @@
 // A Direct3D 11 program that draws off screen with a real game's shaders. It builds for DXVK Native and with MinGW.
-// Usage: games_d3d11 FOLDER_OF_DXBC_FILES
-// It creates all shaders, as a game does while it loads, and then shows two new pairs in each frame. Then it prints
-// "route done", and waits for the end of its input, so that DXVK can finish what it compiles in the background. Last it
-// draws every pair into a tile of its own, and prints "picture HASH COUNT_OF_DISTINCT_COLOURS".
+// Usage: games_d3d11 FOLDER_OF_DXBC_FILES [--at-first-draw]
+// It creates all shaders, as a game does while it loads, or with the flag each one just before its first draw. It shows
+// two new pairs in each frame. Then it prints "frames MICROSECONDS", the time that those frames took, and "route done",
+// and waits for the end of its input, so that DXVK can finish what it compiles in the background. Last it draws every
+// pair into a tile of its own, and prints "picture HASH COUNT_OF_DISTINCT_COLOURS".
 #include "dxbc.hpp"
 
 #include <d3d11.h>
@@ -68,8 +69,8 @@ struct Shader {
 };
 
 struct Pair {
-    const Shader* vertex;
-    const Shader* pixel;
+    Shader* vertex;
+    Shader* pixel;
 };
 
 class Renderer {
@@ -95,18 +96,16 @@ public:
         m_device->Release();
     }
 
-    Shader create_shader(Dxbc dxbc) {
-        Shader shader{std::move(dxbc)};
+    void create_once(Shader& shader) {
         const std::string& code = shader.dxbc.bytes;
-        if (shader.dxbc.stage == Dxbc::Stage::pixel) {
+        if (shader.dxbc.stage == Dxbc::Stage::pixel && !shader.pixel) {
             keep(m_device->CreatePixelShader(code.data(), code.size(), nullptr, &shader.pixel), shader.pixel,
                  "a pixel shader");
-        } else if (shader.dxbc.stage == Dxbc::Stage::vertex) {
+        } else if (shader.dxbc.stage == Dxbc::Stage::vertex && !shader.vertex) {
             keep(m_device->CreateVertexShader(code.data(), code.size(), nullptr, &shader.vertex), shader.vertex,
                  "a vertex shader");
             shader.layout = create_layout(shader.dxbc);
         }
-        return shader;
     }
 
     void begin_frame() {
@@ -116,6 +115,8 @@ public:
     }
 
     void draw(const Pair& pair, size_t number) {
+        create_once(*pair.vertex);
+        create_once(*pair.pixel);
         const size_t row = number / tiles_in_row % tiles_in_row;
         const D3D11_VIEWPORT tile{static_cast<float>(number % tiles_in_row * tile_size),
                                   static_cast<float>(row * tile_size),
@@ -262,12 +263,13 @@ private:
 };
 
 // Each pixel shader gets a vertex shader that fits it, and those that fit take turns.
-std::vector<Pair> pair_up(const std::vector<Shader>& shaders) {
+std::vector<Pair> pair_up(std::vector<Shader>& shaders) {
     std::vector<Pair> pairs;
-    for (const Shader& pixel : shaders) {
-        std::vector<const Shader*> fitting;
-        for (const Shader& vertex : shaders) {
-            if (pixel.pixel && vertex.vertex && can_be_paired(vertex.dxbc, pixel.dxbc)) {
+    for (Shader& pixel : shaders) {
+        std::vector<Shader*> fitting;
+        for (Shader& vertex : shaders) {
+            if (pixel.dxbc.stage == Dxbc::Stage::pixel && vertex.dxbc.stage == Dxbc::Stage::vertex &&
+                can_be_paired(vertex.dxbc, pixel.dxbc)) {
                 fitting.push_back(&vertex);
             }
         }
@@ -278,13 +280,16 @@ std::vector<Pair> pair_up(const std::vector<Shader>& shaders) {
     return pairs;
 }
 
-void play(const std::filesystem::path& folder) {
+void play(const std::filesystem::path& folder, bool creates_at_first_draw) {
     Renderer renderer;
     const std::set<std::filesystem::path> files(std::filesystem::directory_iterator{folder}, {});
     std::vector<Shader> shaders;
     shaders.reserve(files.size());
     for (const auto& file : files) {
-        shaders.push_back(renderer.create_shader(read_dxbc(file)));
+        shaders.push_back({read_dxbc(file)});
+        if (!creates_at_first_draw) {
+            renderer.create_once(shaders.back());
+        }
     }
     const std::vector<Pair> pairs = pair_up(shaders);
     const auto draw_frame = [&](size_t first, size_t count) {
@@ -295,11 +300,14 @@ void play(const std::filesystem::path& folder) {
         return renderer.end_frame();
     };
 
+    std::chrono::steady_clock::duration busy{};
     for (size_t first = 0; first < pairs.size(); first += 2) {
-        const auto next_frame = std::chrono::steady_clock::now() + std::chrono::microseconds{16'667};
+        const auto start = std::chrono::steady_clock::now();
         draw_frame(first, 2);
-        std::this_thread::sleep_until(next_frame);
+        busy += std::chrono::steady_clock::now() - start;
+        std::this_thread::sleep_until(start + std::chrono::microseconds{16'667});
     }
+    std::cout << "frames " << busy / std::chrono::microseconds{1} << '\n';
     std::cout << shaders.size() << " shaders, " << pairs.size() << " pairs, route done" << std::endl;
     std::cin.ignore(std::numeric_limits<std::streamsize>::max());
 
@@ -314,10 +322,11 @@ void play(const std::filesystem::path& folder) {
 
 int main(int count, char** arguments) {
     try {
-        if (count != 2) {
+        const bool creates_at_first_draw = count == 3 && std::string_view{arguments[2]} == "--at-first-draw";
+        if (count != 2 && !creates_at_first_draw) {
             throw std::runtime_error{"name a folder of DXBC files"};
         }
-        games::play(arguments[1]);
+        games::play(arguments[1], creates_at_first_draw);
         return 0;
     } catch (const std::exception& error) {
         std::cerr << "games_d3d11: " << error.what() << '\n';

@@ -6,6 +6,7 @@
 #include "host/core/base/error.hpp"
 #include "host/core/platform/linux/system.hpp"
 #include "host/core/platform/paths.hpp"
+#include "host/core/platform/supervised_command.hpp"
 #include "host/core/platform/this_process.hpp"
 #include "host/core/platform/work_thread.hpp"
 
@@ -90,6 +91,7 @@ void allow_descriptors_for(size_t channel_count) {
 
 struct ReaperTask {
     const IsolatedCommand& command;
+    const Supervision& supervision;
     Start start;
     pid_t parent = getpid();
     Report report;
@@ -107,27 +109,34 @@ bool set_up_files(const IsolatedCommand& command) {
            chdir(command.folder.c_str()) == 0;
 }
 
-Report wait_for(pid_t child, Clock::time_point deadline) {
+Report wait_for(pid_t child, Clock::time_point deadline, const Supervision& supervision) {
+    constexpr std::chrono::milliseconds stop_period{100};
     sigset_t awaited;
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGCHLD);
     sigaddset(&awaited, SIGTERM);
-    while (true) {
+    Report report;
+    while (!supervision.stop.stop_requested()) {
         int status = 0;
-        for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-            if (ended == child) {
-                return {Report::ended, status};
-            }
+        pid_t ended = 0;
+        while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+            report = ended == child ? Report{Report::ended, status} : report;
         }
-        const auto left_ns = std::chrono::nanoseconds{deadline - Clock::now()}.count();
-        if (left_ns <= 0) {
+        if (report.outcome == Report::ended && (ended < 0 || !supervision.waits_for_descendants)) {
+            return report;
+        }
+        const Clock::time_point now = Clock::now();
+        if (now >= deadline) {
             return {Report::timed_out};
         }
+        const auto wake = supervision.stop.stop_possible() ? std::min(deadline, now + stop_period) : deadline;
+        const auto left_ns = std::chrono::nanoseconds{wake - now}.count();
         const timespec left{static_cast<time_t>(left_ns / 1'000'000'000), static_cast<long>(left_ns % 1'000'000'000)};
         if (sigtimedwait(&awaited, nullptr, &left) == SIGTERM) {
-            return {};
+            break;
         }
     }
+    return {};
 }
 
 // Returns whether it could kill any.
@@ -153,7 +162,11 @@ int reap(void* context) {
     ReaperTask& task = *static_cast<ReaperTask*>(context);
     signal(SIGCHLD, SIG_DFL);
     // A signal for our terminal, or for all processes of our name, must not end the reaper before it has cleaned up.
-    setsid();
+    if (task.supervision.only_when_idle) {
+        run_only_when_idle(); // This starts a session too.
+    } else {
+        setsid();
+    }
     prctl(PR_SET_NAME, "step reaper");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -165,7 +178,7 @@ int reap(void* context) {
         task.report = {Report::not_started, cause};
         return 0;
     }
-    task.report = wait_for(child, Clock::now() + task.command.time_limit);
+    task.report = wait_for(child, Clock::now() + task.command.time_limit, task.supervision);
     // A child's own children become ours as it dies.
     while (waitpid(-1, nullptr, WNOHANG) >= 0) {
         kill(-child, SIGKILL);
@@ -283,7 +296,12 @@ ChildProcess::Ending ChildProcess::end() {
 }
 
 std::optional<std::string> run_isolated(const IsolatedCommand& command) {
-    ReaperTask task{command, {command.program.c_str(), c_list(command.arguments), c_list(command.variables)}};
+    return run_isolated(command, {});
+}
+
+std::optional<std::string> run_isolated(const IsolatedCommand& command, const Supervision& supervision) {
+    ReaperTask task{
+        command, supervision, {command.program.c_str(), c_list(command.arguments), c_list(command.variables)}};
     sigfillset(&task.start.signals_to_reset);
     if (gettid() != getpid()) {
         run_reaper(task);

@@ -2,6 +2,7 @@
 
 #include "host/core/base/error.hpp"
 #include "host/core/platform/paths.hpp"
+#include "host/core/platform/supervised_command.hpp"
 #include "host/core/platform/windows/process.hpp"
 
 #include <psapi.h>
@@ -81,6 +82,10 @@ ChildProcess::Ending ChildProcess::end() {
 }
 
 std::optional<std::string> run_isolated(const IsolatedCommand& command) {
+    return run_isolated(command, {});
+}
+
+std::optional<std::string> run_isolated(const IsolatedCommand& command, const Supervision& supervision) {
     try {
         // Windows would hand it to cmd.exe, which reads the arguments again as commands.
         if (has_suffix(command.program, L".bat") || has_suffix(command.program, L".cmd")) {
@@ -98,8 +103,12 @@ std::optional<std::string> run_isolated(const IsolatedCommand& command) {
                                .folder = fs::path{command.folder}.make_preferred(),
                                .standard = {input.get(), output ? output.get() : log.get(), log.get()},
                                .flags = CREATE_NO_WINDOW}};
+        const std::stop_callback kill_at_stop{supervision.stop, [&] { process.kill(); }};
         const auto limit_ms = std::chrono::milliseconds{command.time_limit}.count();
         const auto code = process.wait_for(static_cast<DWORD>(std::min<int64_t>(limit_ms, INFINITE)));
+        if (supervision.stop.stop_requested()) {
+            return "was stopped from outside";
+        }
         if (!code) {
             return format("took longer than {} s", command.time_limit.count());
         }
