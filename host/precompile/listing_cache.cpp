@@ -69,11 +69,13 @@ scan::Listing ListingCache::of(const scan::File& file) {
     // A listing of another version may have other fields.
     const bool is_current = stored && stored->starts_with(version.view());
     StoredListing result = is_current ? unpack<StoredListing>(*stored) : StoredListing{};
-    if (!is_current || (result.crash && m_retry_failed) || !scan::are_unchanged(result.siblings, file.path)) {
+    const bool has_failed = result.crash || !result.problems.empty();
+    if (!is_current || (has_failed && m_retry_failed) || !scan::are_unchanged(result.siblings, file.path)) {
         result = list_now(m_executor, file);
         result.version = version;
-        // What could not be read may be readable next time, though the file is the same.
-        if (result.crash || (state.size >= scan::min_remembered_bytes && result.problems.empty())) {
+        // After a problem that is not the content's, as when the disk fails, the siblings count as changed.
+        if (result.crash ||
+            (state.size >= scan::min_remembered_bytes && scan::are_unchanged(result.siblings, file.path))) {
             m_store.put(key, pack(result));
         } else if (stored) {
             m_store.erase(key);

@@ -100,7 +100,12 @@ bool is_windows_executable(std::string_view path) {
 }
 
 bool is_wine(const std::filesystem::path& program) {
-    return program.filename().string().starts_with("wine");
+    constexpr std::string_view loaders[] = {"wine", "wine32", "wine64", "wineloader", "wineloader64"};
+    // Distributions add the name of Wine's branch.
+    constexpr std::string_view endings[] = {"", "-preloader", ".bin", "-stable", "-staging", "-development"};
+    const std::string name = program.filename().string();
+    const size_t end = std::min(name.find_first_of("-."), name.size());
+    return std::ranges::count(loaders, name.substr(0, end)) != 0 && std::ranges::count(endings, name.substr(end)) != 0;
 }
 
 // A Wine prefix has a symbolic link for each drive letter.

@@ -69,7 +69,7 @@ void Setup::start_log(Log::Listener listener) {
         m_log.info("{}", line);
     }
     if (!m_translators.all().empty() && m_translators.containers().all().empty()) {
-        m_log.info("no container plugin is loaded, so archives are not looked into");
+        m_log.info("archives are not looked into, because the plugin container_libarchive is not loaded");
     }
 }
 

@@ -163,18 +163,29 @@ std::optional<std::string> precompile_with_dxvk(runtime::Game& game, const Optio
     return unusable_text(error.what());
 }
 
-bool has_work_for_dxvk(runtime::Game& game, const runtime::Setup& setup) try {
+std::string why_dxvk_has_work(runtime::Game& game, const Options& options, const runtime::Setup& setup) try {
     const std::vector<runtime::Target> targets = runtime::targets_of(game.store());
     const runtime::Target& target = current_target(targets);
-    auto note = predicts(setup) ? dxvk::note_for(setup, target) : std::nullopt;
+    const auto note = predicts(setup) ? dxvk::note_for(setup, target) : std::nullopt;
     if (!note ||
         precompile::measure_payoff(game.store(), {note->executable, target.last_use.play}).guesses_do_not_pay()) {
-        return false;
+        return "";
     }
     const auto state = dxvk::stored_state(game.store());
-    return !state || !state->is_done || state->installation != dxvk::find_installation(std::move(*note)).identity;
+    if (!state || !state->is_done || state->installation != dxvk::find_installation(*note).identity) {
+        return "its DXVK has changed, or was not given all shaders";
+    }
+    precompile::WorkerPool workers = workers_for(options, setup, target);
+    if (game.context(workers, target).executor.open_device().key != state->worker_device_key) {
+        return "the driver has changed";
+    }
+    // Other files do not mend a DXVK that cannot be used.
+    const bool has_new_files =
+        state->failure.empty() &&
+        state->files_version != precompile::version_of(game_files(game, options, setup, note->executable, {}));
+    return has_new_files ? "its files have changed" : "";
 } catch (const Error&) {
-    return false; // The game's next start tells where its DXVK is now.
+    return ""; // The game's next start tells where its DXVK is now.
 }
 
 boost::json::value json_of_dxvk(store::Store& store) {

@@ -22,8 +22,8 @@ void skip_translations_for_dxvk(precompile::Context& context, const runtime::Tar
 // Does nothing unless the game has a DXVK. Adds what it has built to `summary`. Returns why DXVK could not be used.
 std::optional<std::string> precompile_with_dxvk(runtime::Game& game, const Options& options,
                                                 const runtime::Setup& setup, precompile::Summary& summary);
-// Whether the game's DXVK is new or was not finished with. It reads none of the game's files.
-bool has_work_for_dxvk(runtime::Game& game, const runtime::Setup& setup);
+// Returns why the game's DXVK has work to do, or nothing if it has none. It reads none of the game's files.
+std::string why_dxvk_has_work(runtime::Game& game, const Options& options, const runtime::Setup& setup);
 
 // The first is null, and the second prints nothing, for a game whose shaders no DXVK was given.
 boost::json::value json_of_dxvk(store::Store& store);

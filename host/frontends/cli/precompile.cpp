@@ -112,7 +112,7 @@ std::string why_stale(const Options& options, const runtime::Setup& setup) {
         fail("there is no Vulkan device");
     }
     if (summary.programs.left + summary.pipelines.left == 0) {
-        return has_work_for_dxvk(game, setup) ? "its DXVK has changed, or was not given all shaders" : "";
+        return why_dxvk_has_work(game, options, setup);
     }
     const store::SavedLruOrder usage = game.usage().save();
     for (const auto& [maker, key] : summary.unfinished_devices) {

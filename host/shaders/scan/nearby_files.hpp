@@ -2,8 +2,10 @@
 #include "host/core/base/program.hpp"
 #include "host/shaders/scan/file.hpp"
 #include "host/shaders/scan/game_files.hpp"
+#include "host/shaders/scan/limits.hpp"
 
-#include <set>
+#include <map>
+#include <stop_token>
 
 namespace preheat::scan {
 
@@ -16,20 +18,31 @@ inline constexpr uint64_t min_remembered_bytes = 64 << 10;
 // (scan::is_near) a loose file whose listing is not remembered.
 class NearbyFiles {
 public:
-    // Both outlive this object.
-    NearbyFiles(const File& file, const plugins::Containers& containers) : m_file(file), m_files(containers) {}
+    // The references outlive this object.
+    NearbyFiles(const File& file, const plugins::Containers& containers, const Limits& limits,
+                const std::stop_token& stop)
+        : m_file(file), m_containers(containers), m_limits(limits), m_stop(stop) {}
 
     // `name` is a path from the folder of `member`, which is as in Place. The reply is PREHEAT_REPLY_UNKNOWN for what
-    // is out of reach or cannot be read.
+    // is out of reach or cannot be read. Throws an Error if the disk fails to give the archive.
     [[nodiscard]] Answer include(const std::string& member, const std::filesystem::path& name);
 
 private:
-    std::optional<SplitPath> beside_file(const std::filesystem::path& name) const;
-    std::optional<SplitPath> beside_member(const std::filesystem::path& member, const std::filesystem::path& name);
+    struct Member {
+        std::string name;
+        Bytes content;
+    };
+
+    [[nodiscard]] std::optional<Bytes> beside_file(const std::filesystem::path& name) const;
+    std::optional<Bytes> beside_member(const std::filesystem::path& member, const std::filesystem::path& name);
+    void read_members();
 
     const File& m_file;
-    GameFiles m_files;
-    std::set<std::string> m_searched_members;
+    const plugins::Containers& m_containers;
+    const Limits& m_limits;
+    const std::stop_token& m_stop;
+    bool m_has_read_members = false;
+    std::multimap<std::string, Member> m_members; // By the name in lower case.
 };
 
 } // namespace preheat::scan

@@ -16,7 +16,7 @@ namespace preheat::scan {
 namespace {
 
 // Raise it when a change to this folder can change a listing.
-constexpr int listing_version = 6;
+constexpr int listing_version = 7;
 constexpr size_t max_piece_bytes = 256 << 20; // As <preheat/translator.h> promises.
 
 struct Asking : plugins::DeferredException {
@@ -49,7 +49,7 @@ public:
           m_reader(containers, limits, std::move(wanted), [this](const PlainFile& file) { search(file); }) {}
 
     std::vector<std::string> run(const File& file) {
-        m_nearby.emplace(file, m_containers);
+        m_nearby.emplace(file, m_containers, m_limits, m_stop);
         std::vector<std::string> problems = m_reader.read(file);
         if (m_visitor_failure) {
             std::rethrow_exception(m_visitor_failure);
@@ -123,6 +123,7 @@ private:
             }
             return offset;
         } catch (const Error& error) {
+            m_reader.note_passing_problem(); // Only the translator knows.
             m_reader.add_problem(format("{}: not searched by {}: {}", file.path, finder.name(), error.what()));
             return PREHEAT_FIND_DONE;
         }
@@ -253,6 +254,12 @@ std::vector<std::string> Scanner::read_member(const std::filesystem::path& file,
     std::vector<std::string> problems = search.run(file);
     if (!search.taken().contains(last_number)) {
         programs.clear();
+    }
+    const auto reads_archives = [](const auto& container) { return container->name() == "libarchive"; };
+    if (!member.empty() && programs.empty() && std::ranges::none_of(m_containers.all(), reads_archives)) {
+        problems.push_back(format("{}: no program is found there. Archives are not looked into, because the plugin "
+                                  "container_libarchive is not loaded.",
+                                  path_of(file, {member})));
     }
     return problems;
 }

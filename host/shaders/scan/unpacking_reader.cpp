@@ -25,14 +25,32 @@ std::string UnpackingReader::Layer::member_of(const std::string& entry) const {
     return member.empty() ? entry : member + "/" + entry;
 }
 
+void UnpackingReader::note_passing_problem() {
+    m_has_passing_problem = true;
+    m_siblings[m_file->path.filename().string()] = hash_bytes("not read");
+}
+
+template <class Access> auto UnpackingReader::access_disk(const Access& access) {
+    try {
+        return access();
+    } catch (const Error&) {
+        note_passing_problem();
+        throw;
+    }
+}
+
 std::vector<std::string> UnpackingReader::read(const File& file) {
     m_file = &file;
     try {
         std::optional<platform::InputFile> disk;
-        const uint64_t size = file.read ? file.state().size : disk.emplace(file.path).size();
+        const uint64_t size =
+            access_disk([&] { return file.read ? file.state().size : disk.emplace(file.path).size(); });
         m_allowed_bytes = m_limits.unpacked_bytes + m_limits.unpacked_ratio * size;
-        Input input{disk ? std::bind_front(&platform::InputFile::read_at, &*disk) : file.read, Input::Access::any_order,
-                    size};
+        const auto read_piece = [&](uint64_t offset, char* buffer, size_t count) {
+            return access_disk(
+                [&] { return disk ? disk->read_at(offset, buffer, count) : file.read(offset, buffer, count); });
+        };
+        Input input{read_piece, Input::Access::any_order, size};
         read(input, {.name = file.path.filename().string(), .path = file.path.string()});
     } catch (const Error& error) {
         add_problem(error.what());
@@ -225,11 +243,12 @@ std::optional<PackSource::Sibling> UnpackingReader::open_on_disk(const std::stri
     if (!is_near(real, real_location(folder))) {
         fail("{}: not read: it is a link that leads out of its folder", path.string());
     }
-    const uint64_t size = platform::InputFile{real}.size();
+    const uint64_t size = access_disk([&] { return platform::InputFile{real}.size(); });
     m_allowed_bytes += is_new ? m_limits.unpacked_ratio * size : 0;
     // A pack may have more parts than a process may have open files.
-    return PackSource::Sibling{[real](uint64_t offset, char* buffer, size_t count) {
-                                   return platform::InputFile{real}.read_at(offset, buffer, count);
+    return PackSource::Sibling{[this, real](uint64_t offset, char* buffer, size_t count) {
+                                   return access_disk(
+                                       [&] { return platform::InputFile{real}.read_at(offset, buffer, count); });
                                },
                                size};
 }
@@ -251,6 +270,9 @@ std::optional<PackSource::Sibling> UnpackingReader::unpack_sibling(const std::st
     reader.m_unpacks_wanted = false;
     reader.m_unpacked_bytes = m_unpacked_bytes;
     const std::vector<std::string> problems = reader.read(*m_file);
+    if (reader.has_passing_problem()) {
+        note_passing_problem();
+    }
     count_unpacked(reader.m_unpacked_bytes - m_unpacked_bytes);
     if (reader.taken().empty()) {
         return problems.empty() ? std::nullopt : throw Error{problems.front()};
@@ -294,6 +316,9 @@ std::string UnpackingReader::as_wanted(const std::string& member) const {
 }
 
 bool UnpackingReader::leads_to_wanted(const std::string& member) const {
+    if (m_filter && !member.empty() && !m_filter(member)) {
+        return false;
+    }
     if (!m_wanted || member.empty() || m_wanted->contains(as_wanted(member))) {
         return true;
     }

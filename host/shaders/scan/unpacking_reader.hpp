@@ -42,6 +42,9 @@ public:
         : m_containers(containers), m_limits(limits), m_wanted(std::move(wanted)), m_ignores_case(ignores_case),
           m_visit(std::move(visit)) {}
 
+    // Skips each entry for which `filter` returns false, and all that is packed in it. It may throw a Stop.
+    void skip_entries_unless(std::function<bool(const std::string& member)> filter) { m_filter = std::move(filter); }
+
     // Returns the problems.
     std::vector<std::string> read(const File& file);
 
@@ -51,6 +54,10 @@ public:
     // earlier, as it does when the archive is unpacked, so this is known only at the end.
     [[nodiscard]] std::set<uint64_t> taken() const;
     void add_problem(std::string problem);
+    // Says that a problem does not come from the file's content, so that the next reading may not have it. siblings()
+    // then has a version that no file has, and the result is never taken for current.
+    void note_passing_problem();
+    [[nodiscard]] bool has_passing_problem() const { return m_has_passing_problem; }
     // There are none if only some members are wanted.
     [[nodiscard]] const std::vector<Hint>& hints() const { return m_hints; }
     [[nodiscard]] const SiblingVersions& siblings() const { return m_siblings; }
@@ -71,6 +78,7 @@ private:
         preheat_pack pack;
     };
 
+    template <class Access> auto access_disk(const Access& access);
     void read(Input& input, Layer layer);
     void hold_in_memory(Input& input, Layer& layer) const;
     std::vector<Candidate> recognise(Input& input, Layer& layer);
@@ -89,7 +97,9 @@ private:
     const plugins::Containers& m_containers;
     const Limits& m_limits;
     std::optional<Members> m_wanted;
+    std::function<bool(const std::string& member)> m_filter;
     bool m_ignores_case;
+    bool m_has_passing_problem = false;
     bool m_unpacks_wanted = true; // If not, a wanted member is visited as it is stored, even if it is a pack.
     Visit m_visit;
     const File* m_file = nullptr;

@@ -67,6 +67,10 @@ void add_installed_command(Contents& contents, const SetFile& set) {
     for (const char* path : {platform::layer_library_path, platform::layer_manifest_path}) {
         contents.add(path, platform::install_folder() / path);
     }
+    // Only Preheat for Linux has helper programs.
+    if (constexpr const char* helpers = "libexec/preheat"; exists(platform::install_folder() / helpers)) {
+        contents.add(helpers, platform::install_folder() / helpers, Contents::Mode::as_found);
+    }
     std::vector<fs::path> plugins;
     for (const auto& [name, file] : installed_plugins()) {
         contents.add("lib/preheat/" + file.filename().string(), file);

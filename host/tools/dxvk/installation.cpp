@@ -110,6 +110,11 @@ std::string named_wine() {
 Installation find_installation(DxvkNote note) {
     const Library d3d11 = find_library(note, DxvkLibrary::d3d11);
     const Library dxgi = find_library(note, DxvkLibrary::dxgi);
+    if (!d3d11.is_dll) {
+        note.wine.clear();
+    } else if (note.wine.empty()) {
+        fail("{} is a DLL, and the game was not started by a Wine that Preheat knows", d3d11.file.string());
+    }
     std::error_code missing;
     Bytes config = fs::exists(note.config_file, missing) ? platform::read_file(note.config_file, max_config_bytes) : "";
     const auto variable = [&](const char* name) { return note.variables.contains(name) ? note.variables[name] : ""; };

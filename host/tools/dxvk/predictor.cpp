@@ -3,6 +3,7 @@
 #include "host/core/base/packing.hpp"
 #include "host/core/config/host_settings.hpp"
 #include "host/precompile/predict/predictions.hpp"
+#include "host/precompile/work_list.hpp"
 #include "host/vulkan/pipelines/cache_data.hpp"
 
 #include <algorithm>
@@ -92,7 +93,10 @@ bool Predictor::begin() {
             m_state.tried.erase(shader);
         }
     }
-    m_shaders.emplace(m_context, m_options.find_files(m_stop.get_token()), m_stop.get_token());
+    std::vector<std::filesystem::path> files = m_options.find_files(m_stop.get_token());
+    m_state.files_version = precompile::version_of(files);
+    m_state.worker_device_key = m_device.key;
+    m_shaders.emplace(m_context, std::move(files), m_stop.get_token());
     return true;
 }
 

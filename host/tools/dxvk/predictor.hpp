@@ -15,6 +15,9 @@ struct State {
     Hash device_key;
     std::string failure; // Why DXVK cannot be used at all.
 
+    Hash files_version; // The last search for shaders had these files, and a worker with this device.
+    Hash worker_device_key;
+
     Hash shader_set; // The next two count for this set of shaders.
     uint64_t shaders = 0;
     uint64_t guesses = 0;

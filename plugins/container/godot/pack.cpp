@@ -60,13 +60,14 @@ struct Header {
     uint64_t directory_start = 0;
 };
 
-Header read_header(const Source& source, uint64_t start) {
+// A pack of Godot 3 or older has none, for it holds no Vulkan shaders.
+std::optional<Header> read_header(const Source& source, uint64_t start) {
     const std::string bytes = Input{source}.read(start, std::min<uint64_t>(source.size() - start, 40));
     ByteReader reader{bytes, "the header of this Godot pack"};
     reader.skip(pack_magic.size());
     const uint32_t version = reader.u32();
     if (version < oldest_version) {
-        throw_unsupported("it is a pack of Godot 3 or older, which has no Vulkan shaders");
+        return std::nullopt;
     }
     if (version > newest_version) {
         throw_unknown_version("a Godot pack", version, oldest_version, newest_version);
@@ -103,11 +104,11 @@ std::string read_path(Directory& directory) {
 } // namespace
 
 void list_pack(const Source& source, uint64_t start, const PackVisitor& visitor, SkippedParts& skipped) {
-    const Header header = read_header(source, start);
-    if ((header.flags & only_directory_flag) != 0) {
+    const std::optional<Header> header = read_header(source, start);
+    if (!header || (header->flags & only_directory_flag) != 0) {
         return;
     }
-    Directory directory{source, header.directory_start};
+    Directory directory{source, header->directory_start};
     for (uint32_t left = directory.next(4).u32(); left != 0; --left) {
         std::string path = read_path(directory);
         ByteReader file = directory.next(36);
@@ -122,9 +123,9 @@ void list_pack(const Source& source, uint64_t start, const PackVisitor& visitor,
             skipped.add(path, "it is encrypted");
         } else if ((flags & delta_file_flag) != 0) {
             skipped.add(path, "it is a patch for a file in another pack");
-        } else if (offset > source.size() || !source.holds(header.base + offset, size)) {
+        } else if (offset > source.size() || !source.holds(header->base + offset, size)) {
             skipped.add(path, "it passes the end of the pack");
-        } else if (!visitor.add_range(std::move(path), source, header.base + offset, size)) {
+        } else if (!visitor.add_range(std::move(path), source, header->base + offset, size)) {
             return;
         }
     }

@@ -157,11 +157,14 @@ class Packs(unittest.TestCase):
         cases = {
             "it is an encrypted Godot pack": pack(self.files, flags=3),
             "it is a Godot pack of version 5, and only versions 2 to 4 can be read": pack(self.files, 5),
-            "it is a pack of Godot 3 or older, which has no Vulkan shaders": pack(self.files, 1),
         }
         for cause, packed in cases.items():
             listing = listed(packed)
             self.assertEqual((listing.problems, listing.files), ([f"unsupported: {cause}"], {}))
+
+    def test_a_pack_of_godot_3_is_no_problem(self) -> None:
+        listing = listed(pack(self.files, 1))
+        self.assertEqual((listing.problems, listing.files), ([], {}))
 
     def test_encrypted_files_make_one_line_and_the_others_are_read(self) -> None:
         flags = {"a.gdc": 1, "b.gdc": 1, "c.gdc": 1, "removed": 2, "patched": 4}

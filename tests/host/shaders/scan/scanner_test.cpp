@@ -208,6 +208,35 @@ BOOST_AUTO_TEST_CASE(a_file_that_only_looks_like_an_archive_is_scanned_as_it_is)
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_member_has_the_same_program_however_many_includes_were_asked_for_before_it) {
+    constexpr size_t count = 1100;
+    Entries entries;
+    for (size_t number = 0; number != count; ++number) {
+        entries.emplace_back(format("{}CS.hlsl", number), format("#include \"{}.hlsli\"\n", number));
+        entries.emplace_back(format("{}.hlsli", number), "[numthreads(1, 1, 1)] void CSMain() {}\n");
+    }
+    const TempFolder folder;
+    const auto file = write_file(folder / "x", archive_of("zip", {{"inner.tar", archive_of("pax", entries)}}));
+    const scan::Scanner scanner{shipped()};
+    const scan::Listing listing = scanner.list(file);
+    BOOST_TEST_REQUIRE(count_of("hlsl", listing) == count);
+    BOOST_TEST(listing.finds.back().program.entry == "CSMain");
+    std::map<ProgramId, Bytes> alone;
+    BOOST_TEST(scanner.read_member(file, listing.finds.back().place.member, alone).empty());
+    BOOST_TEST(alone.contains(listing.finds.back().program));
+}
+
+BOOST_AUTO_TEST_CASE(a_listing_stays_current_after_a_problem_of_the_content_but_not_after_a_failed_read) {
+    const TempFolder folder;
+    const scan::Scanner scanner{shipped()};
+    const auto cut = write_file(folder / "cut", archive_of("pax", {{"a", noise(600'000)}}).substr(0, 400'000));
+    const scan::Listing damaged = scanner.list(cut);
+    BOOST_TEST((!damaged.problems.empty() && scan::are_unchanged(damaged.siblings, cut)));
+    const scan::File failing{"image", {.size = 100}, [](uint64_t, char*, size_t) -> size_t { fail("no disc"); }};
+    const scan::Listing unread = scanner.list(failing);
+    BOOST_TEST((!unread.problems.empty() && !scan::are_unchanged(unread.siblings, failing.path)));
+}
+
 BOOST_AUTO_TEST_CASE(a_damaged_or_encrypted_entry_is_named_and_the_rest_goes_on) {
     const Entries entries{{"a.frag", glsl}, {"b.frag", glsl + "// marked" + noise(2000)}, {"c.frag", glsl}};
     Bytes stored = archive_of("zip", entries, "compression=store");

@@ -563,6 +563,10 @@ BOOST_AUTO_TEST_CASE(a_set_with_no_tool_carries_preheat_if_it_asks_for_that) {
     create();
     install();
     BOOST_TEST(exists(sets / "share/bin"));
+    if (const fs::path helper = "libexec/preheat/dxvk-helper"; exists(build_folder() / helper)) {
+        BOOST_TEST_REQUIRE(exists(sets / "share" / helper));
+        BOOST_TEST(((fs::status(sets / "share" / helper).permissions() & fs::perms::owner_exec) != fs::perms::none));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(the_sample_game_uses_a_sets_draw_policy) {

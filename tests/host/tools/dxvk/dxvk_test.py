@@ -180,7 +180,7 @@ class Native(WithGame):
         self.assertEqual(self.preheat("precompile")["predicted"], built + 2)
         self.assertEqual(self.compiled_in_play(), 0)
 
-    def test_precompile_all_follows_an_update_of_dxvk(self) -> None:
+    def test_precompile_all_follows_an_update_of_dxvk_the_game_or_the_driver(self) -> None:
         self.game.dxvk = self.folder / "dxvk"
         self.game.dxvk.mkdir()
         for library in debian_root.unpacked(debian_root.LIBRARIES).glob("libdxvk_*.so.0"):
@@ -191,6 +191,12 @@ class Native(WithGame):
         with (self.game.dxvk / "libdxvk_d3d11.so.0").open("ab") as file:
             file.write(b"another build")
         self.assertIn("DXVK has changed", self.preheat("precompile", "--all")["games"][0]["why"])
+        self.assertIsNone(self.preheat("precompile", "--all")["games"][0]["why"])
+        self.add_unused_shaders(range(10, 12))
+        self.assertEqual(self.preheat("precompile", "--all")["games"][0]["dxvk"]["tried"], SHADERS + 2)
+        self.assertIsNone(self.preheat("precompile", "--all")["games"][0]["why"])
+        self.variables["AMDGPU_GPU_ID"] = "vangogh"
+        self.assertGreaterEqual(self.preheat("precompile", "--all")["games"][0]["predicted"], SHADERS + 2)
         self.assertIsNone(self.preheat("precompile", "--all")["games"][0]["why"])
 
     def test_predict_limit_bounds_the_guesses(self) -> None:
