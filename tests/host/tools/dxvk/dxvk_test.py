@@ -199,6 +199,13 @@ class Native(WithGame):
         self.assertGreaterEqual(self.preheat("precompile", "--all")["games"][0]["predicted"], SHADERS + 2)
         self.assertIsNone(self.preheat("precompile", "--all")["games"][0]["why"])
 
+    def test_a_game_whose_name_starts_like_wines_is_not_taken_for_it(self) -> None:
+        winery = self.game.executable.with_name("winery")
+        self.game.executable.rename(winery)
+        command = self.player.launch.command
+        command[command.index(self.game.executable)] = winery
+        self.expect_learning_from_a_first_play()
+
     def test_predict_limit_bounds_the_guesses(self) -> None:
         self.add_unused_shaders(range(10, 20))
         # DXVK makes one library of its own with the first batch.
