@@ -200,10 +200,9 @@ class Native(WithGame):
         self.assertIsNone(self.preheat("precompile", "--all")["games"][0]["why"])
 
     def test_a_game_whose_name_starts_like_wines_is_not_taken_for_it(self) -> None:
-        winery = self.game.executable.with_name("winery")
-        self.game.executable.rename(winery)
-        command = self.player.launch.command
-        command[command.index(self.game.executable)] = winery
+        files = self.game.files = self.game.files.rename(self.folder / "Winery")
+        command: list[str | Path] = [(files / "garden").rename(files / "winery"), files / "shaders", "--at-first-draw"]
+        self.player.launch = replace(self.player.launch, command=command, working_folder=files)
         self.expect_learning_from_a_first_play()
 
     def test_predict_limit_bounds_the_guesses(self) -> None:
