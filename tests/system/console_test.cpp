@@ -41,8 +41,8 @@ struct ConsoleGame : Sandbox {
         write_file(file, older);
         permissions(file, std::filesystem::perms::owner_all);
         create_directory_symlink(build_folder() / "lib", folder / "lib");
-        return run_program(file.c_str(), {"play", game, "--console", "--hash-frames", "--size", "160x90", "--set",
-                                          "shaders.when_not_ready=wait"});
+        return run_program(file.string().c_str(), {"play", game, "--console", "--hash-frames", "--size", "160x90",
+                                                   "--set", "shaders.when_not_ready=wait"});
     }
 };
 

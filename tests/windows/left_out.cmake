@@ -41,6 +41,7 @@ leave_out(scan files/a_walk_names_what_it_steps_over_and_goes_on
           files/a_walk_names_a_link_that_leads_out_and_follows_one_that_the_user_names
           containers/a_sibling_that_is_a_link_out_of_the_folder_is_not_read)
 leave_out(swapping swapping/an_ini_behind_a_link_is_followed)
+leave_out(console console_game/one_play_serves_the_next_translator_and_another_machine)
 
 # File modes and users.
 leave_out(cache_plugins the_sqlite_cache/entries_last_in_folders_that_only_the_user_can_read
