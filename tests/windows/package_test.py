@@ -199,6 +199,7 @@ class Package(unittest.TestCase):
 
     def test_every_file_needs_only_windows_and_exports_only_its_interface(self) -> None:
         allowed = {"advapi32", "bcrypt", "gdi32", "imm32", "kernel32", "msvcrt", "ole32", "shell32", "user32", "ws2_32"}
+        allowed.add("crypt32")  # The command checks a server's certificate with it.
         files = [*install().rglob("*.dll"), *install().rglob("*.exe")]
         self.assertGreater(len(files), 15)
         for file in files:
