@@ -496,7 +496,9 @@ BOOST_AUTO_TEST_CASE(added_programs_are_precompiled_and_not_stored) {
 
 BOOST_AUTO_TEST_CASE(no_served_stage_differs_from_the_live_one_whatever_changes_between_plays) {
     std::mt19937 random{19};
-    const auto any_of = [&](auto... choices) { return std::array{choices...}[random() % sizeof...(choices)]; };
+    const auto any_of = [&](auto... choices) {
+        return std::array{std::move(choices)...}[random() % sizeof...(choices)];
+    };
     std::set<Draw> played;
     std::map<std::pair<uint32_t, Draw>, std::string> served;
     for (int run = 0; run != 10; ++run) {

@@ -1,3 +1,4 @@
+#include "host/core/base/error.hpp"
 #include "tests/plugins/translator/disassemble.hpp"
 #include "tests/plugins/translator/found_in.hpp"
 
@@ -183,7 +184,7 @@ BOOST_AUTO_TEST_CASE(any_other_use_of_an_array_of_buffers_is_refused_before_glsl
              {type + "all[2][2];", "all[1][1][i] = 0;"},
              {type + "one, all[2];", "all[1][i] = 0;"},
              {type + "all[2];", "all[1].IncrementCounter();"},
-             {type + "all[2]; void clear(" + type + "one) { one[0] = 0; }", "clear(all[1]);"},
+             {format("{0}all[2]; void clear({0}one) {{ one[0] = 0; }}", type), "clear(all[1]);"},
              {"void clear(" + type + "all[2]) { all[1][0] = 0; }", ""},
              {"struct Set { " + type + "all[2]; }; static Set set;", "set.all[1][i] = 0;"}}) {
         expect_parts(reason(kernel(declarations, statements)), {"the array of buffers \"all\", because", "dxc -spirv"});
