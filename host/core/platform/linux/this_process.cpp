@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <linux/ioprio.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -50,7 +49,11 @@ void run_only_when_idle() {
     setpriority(PRIO_PROCESS, 0, 19);
     const sched_param no_priority{};
     sched_setscheduler(0, SCHED_IDLE, &no_priority);
-    syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_CLASS_IDLE << IOPRIO_CLASS_SHIFT);
+    // These are from <linux/ioprio.h>, which in some releases is not valid C++.
+    constexpr int ioprio_who_process = 1;
+    constexpr int ioprio_class_idle = 3;
+    constexpr int ioprio_class_shift = 13;
+    syscall(SYS_ioprio_set, ioprio_who_process, 0, ioprio_class_idle << ioprio_class_shift);
 
     // With autogroups, Linux first shares the processor equally among sessions, whatever their threads' priorities. A
     // game may have a session of its own, as under Wine. So we take one too, and lower its share. The leader of a
