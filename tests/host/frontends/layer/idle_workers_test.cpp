@@ -3,7 +3,6 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include <linux/ioprio.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -68,7 +67,9 @@ BOOST_AUTO_TEST_CASE(every_thread_of_a_worker_is_idle_and_the_games_share_is_lef
     const int worker = worker_of(command);
     for (const int thread : threads_of(worker)) {
         BOOST_TEST(getpriority(PRIO_PROCESS, static_cast<id_t>(thread)) == 19);
-        BOOST_TEST((syscall(SYS_ioprio_get, IOPRIO_WHO_PROCESS, thread) >> IOPRIO_CLASS_SHIFT) == IOPRIO_CLASS_IDLE);
+        constexpr int ioprio_who_process = 1;
+        constexpr int ioprio_class_idle = 3;
+        BOOST_TEST((syscall(SYS_ioprio_get, ioprio_who_process, thread) >> 13) == ioprio_class_idle);
     }
     BOOST_TEST(sched_getscheduler(worker) == SCHED_IDLE);
     BOOST_TEST(getsid(worker) == worker);
