@@ -11,7 +11,8 @@ using Deadline = std::chrono::steady_clock::time_point;
 class WorkThread {
 public:
     // A ChildProcess that it starts inherits its priority. On Linux all threads and processes do.
-    enum class Priority { low, as_creator };
+    // `batch` has the creator's share of the processor, but on Linux it preempts no thread when it wakes.
+    enum class Priority { low, batch, as_creator };
     // Compilers recurse deeply. A thread that never calls one saves address space, which a 32-bit game is short of.
     enum class Stack : size_t { ordinary = 1 << 20, for_compilers = 64 << 20 };
     struct Options {

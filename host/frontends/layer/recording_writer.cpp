@@ -12,9 +12,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto tick = 100ms;
-// Only the first pipeline of a batch wakes the thread, which costs the game a system call. Others may join it this
-// long.
+// A pipeline waits this long at most for others to join its batch.
 constexpr auto gather_time = 20ms;
+// Waking the thread costs the game a system call, in which its thread may lose the core. So for this long after a
+// pipeline, the thread looks for more by itself.
+constexpr auto polling_time = 1s;
 constexpr auto longest_stall_at_closing = 3s; // `preheat run` may add two more.
 constexpr uint64_t max_waiting_bytes = 512 << 20;
 // What is written is freed sooner than that only in a tick that brings nothing new.
@@ -33,8 +35,9 @@ RecordingWriter::RecordingWriter(const runtime::Setup& setup, const vulkan::Devi
     : m_log(setup.log()), m_device(device), m_session(session), m_cache(cache),
       m_unused(static_cast<uint64_t>(setup.config().number(config::host_settings().max_predictions))),
       m_figures(session.frames(), setup.config().game(), device.name, id_of_this_process()) {
-    // At low priority, a busy game would keep it from saving.
-    m_thread.emplace([this] { work(); }, platform::WorkThread::Options{platform::WorkThread::Priority::as_creator,
+    // At low priority, a busy game would keep it from saving. At the game's own, it would preempt the thread that wakes
+    // it, which on busy cores then waits milliseconds for its next turn.
+    m_thread.emplace([this] { work(); }, platform::WorkThread::Options{platform::WorkThread::Priority::batch,
                                                                        platform::WorkThread::Stack::ordinary});
 }
 
@@ -88,7 +91,7 @@ void RecordingWriter::note_build(const vulkan::BuildUnit& unit, bool had_data, s
 // Wine must not end a game's thread inside these two, which take locks that our thread needs to save.
 void RecordingWriter::add(CreatedPipeline created) {
     platform::without_signals([&] {
-        const std::lock_guard lock{m_mutex};
+        std::unique_lock lock{m_mutex};
         if (m_waiting.bytes > max_waiting_bytes) {
             m_session.count_not_recorded("they came faster than they could be written");
             return;
@@ -103,7 +106,8 @@ void RecordingWriter::add(CreatedPipeline created) {
                 m_waiting.pipelines.size();
         }
         m_waiting.pipelines.push_back(std::move(created));
-        if (m_waiting.pipelines.size() == 1) {
+        if (std::exchange(m_wants_wake_up, false)) {
+            lock.unlock();
             m_changed.notify_all();
         }
     });
@@ -111,6 +115,28 @@ void RecordingWriter::add(CreatedPipeline created) {
 
 void RecordingWriter::add(std::shared_ptr<const vulkan::Spirv> module) {
     platform::without_signals([&] { m_unused.created(std::move(module)); });
+}
+
+// Returns when a batch is due, or after a tick without one. The result tells whether it is the last.
+bool RecordingWriter::wait_for_batch(std::unique_lock<std::mutex>& lock) {
+    const auto start = frame::Clock::now();
+    const auto is_closing = [&] { return m_closing.load(); };
+    if (start >= m_polls_until) {
+        m_wants_wake_up = true;
+        const bool has_work = m_changed.wait_for(lock, tick, [&] { return m_closing || !m_waiting.pipelines.empty(); });
+        m_wants_wake_up = false;
+        if (!has_work) {
+            return false;
+        }
+    }
+    bool is_last = false;
+    do {
+        is_last = m_changed.wait_for(lock, gather_time, is_closing);
+    } while (!is_last && m_waiting.pipelines.empty() && frame::Clock::now() < start + tick);
+    if (!m_waiting.pipelines.empty()) {
+        m_polls_until = frame::Clock::now() + polling_time;
+    }
+    return is_last;
 }
 
 // Wine may end a game's thread inside malloc(), and freeing what that thread has allocated then blocks for ever. So
@@ -123,9 +149,7 @@ void RecordingWriter::work() {
     uint64_t unfreed_bytes = 0;
     for (bool last = false; !last;) {
         std::unique_lock lock{m_mutex};
-        if (m_changed.wait_for(lock, tick, [&] { return m_closing || !m_waiting.pipelines.empty(); })) {
-            last = m_changed.wait_for(lock, gather_time, [&] { return m_closing.load(); });
-        }
+        last = wait_for_batch(lock);
         m_writing = std::exchange(m_waiting, {});
         lock.unlock();
         try {

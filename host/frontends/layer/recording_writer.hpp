@@ -37,6 +37,7 @@ private:
     };
 
     void work();
+    bool wait_for_batch(std::unique_lock<std::mutex>& lock);
     void write(const Batch& batch);
     void write_figures_and_modules(bool last);
 
@@ -51,6 +52,8 @@ private:
 
     std::mutex m_mutex;
     std::condition_variable m_changed;
+    bool m_wants_wake_up = false;
+    frame::Clock::time_point m_polls_until;
     Batch m_waiting;
     Batch m_writing; // Only the thread changes it.
     std::optional<platform::WorkThread> m_thread;

@@ -23,9 +23,11 @@ CachedPipeline PreloadedPipelines::take(const Hash& key) {
         std::unique_lock lock{m_mutex};
         remember_request(key);
         // Its modules are destroyed, since by now the game has those that it wants.
-        Item item = remove(key);
+        const Entries::node_type entry = remove(key);
         lock.unlock();
-        cached = std::move(item.cached);
+        if (entry) {
+            cached = std::move(entry.mapped().item.cached);
+        }
     });
     return cached;
 }
@@ -91,7 +93,7 @@ void PreloadedPipelines::offer(const Hash& key, Item item) {
 }
 
 void PreloadedPipelines::close() {
-    decltype(m_entries) destroyed;
+    Entries destroyed;
     const std::scoped_lock locks{m_creating, m_mutex};
     m_is_closed = true;
     destroyed.swap(m_entries);
@@ -108,7 +110,7 @@ bool PreloadedPipelines::make_room(uint64_t bytes, uint64_t priority, std::vecto
             m_last_refused_bytes = bytes;
             return false;
         }
-        evicted.push_back(remove(key));
+        evicted.push_back(std::move(remove(key).mapped().item));
     }
     return true;
 }
@@ -120,14 +122,13 @@ void PreloadedPipelines::add(const Hash& key, Item& item, uint64_t priority) {
     }
 }
 
-PreloadedPipelines::Item PreloadedPipelines::remove(const Hash& key) {
-    auto entry = m_entries.extract(key);
-    if (!entry) {
-        return {};
+PreloadedPipelines::Entries::node_type PreloadedPipelines::remove(const Hash& key) {
+    Entries::node_type entry = m_entries.extract(key);
+    if (entry) {
+        m_by_priority.erase(entry.mapped().position);
+        m_bytes -= entry.mapped().item.bytes;
     }
-    m_by_priority.erase(entry.mapped().position);
-    m_bytes -= entry.mapped().item.bytes;
-    return std::move(entry.mapped().item);
+    return entry;
 }
 
 } // namespace preheat::runtime

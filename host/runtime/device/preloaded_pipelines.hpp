@@ -50,12 +50,14 @@ private:
         Item item;
         ByPriority::iterator position;
     };
+    using Entries = std::unordered_map<Hash, Entry>;
 
-    // These four need m_mutex. The caller destroys the removed items after it has unlocked that.
+    // These four need m_mutex. The caller destroys the removed items after it has unlocked that, since even
+    // free() may wait for the preloader.
     void remember_request(const Hash& key);
     bool make_room(uint64_t bytes, uint64_t priority, std::vector<Item>& evicted);
     void add(const Hash& key, Item& item, uint64_t priority);
-    Item remove(const Hash& key);
+    Entries::node_type remove(const Hash& key);
 
     const uint64_t m_budget_bytes;
 
@@ -63,7 +65,7 @@ private:
     bool m_is_closed = false;
 
     std::mutex m_mutex;
-    std::unordered_map<Hash, Entry> m_entries;
+    Entries m_entries;
     ByPriority m_by_priority;
     std::unordered_set<Hash> m_requested;
     uint64_t m_bytes = 0;

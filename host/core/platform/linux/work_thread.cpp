@@ -4,15 +4,29 @@
 #include "host/core/platform/descriptor.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <future>
 
 namespace preheat::platform {
+namespace {
 
 // Not the idle class: a frame may come to wait for this thread.
 constexpr int niceness = 10;
+
+// On Linux these calls change the calling thread alone.
+void set_priority(WorkThread::Priority priority) {
+    if (priority == WorkThread::Priority::low) {
+        setpriority(PRIO_PROCESS, 0, std::max(getpriority(PRIO_PROCESS, 0), niceness));
+    } else if (priority == WorkThread::Priority::batch && sched_getscheduler(0) == SCHED_OTHER) {
+        const sched_param no_priority{};
+        sched_setscheduler(0, SCHED_BATCH, &no_priority);
+    }
+}
+
+} // namespace
 
 struct WorkThread::State {
     std::function<void()> work;
@@ -25,10 +39,7 @@ struct WorkThread::State {
 WorkThread::WorkThread(std::function<void()> work, Options options)
     : m_state(new State{std::move(work), options.priority}) {
     const auto run = [](void* state) -> void* {
-        if (static_cast<State*>(state)->priority == Priority::low) {
-            // On Linux this is the calling thread's alone.
-            setpriority(PRIO_PROCESS, 0, std::max(getpriority(PRIO_PROCESS, 0), niceness));
-        }
+        set_priority(static_cast<State*>(state)->priority);
         static_cast<State*>(state)->work();
         static_cast<State*>(state)->end.set_value();
         return nullptr;

@@ -87,6 +87,23 @@ BOOST_AUTO_TEST_CASE(a_setting_gives_them_low_priority_instead) {
     BOOST_TEST(getpriority(PRIO_PROCESS, static_cast<id_t>(worker)) == std::max(nice(0), 10));
 }
 
+BOOST_AUTO_TEST_CASE(the_thread_that_records_preempts_none_of_the_games_and_theirs_keep_their_policy) {
+    const Process command = start({});
+    std::vector<int> processes;
+    const int policy = sched_getscheduler(0) == SCHED_OTHER ? SCHED_BATCH : sched_getscheduler(0);
+    const auto has_such_a_thread = [&](int process) {
+        return std::ranges::count(threads_of(process), policy, sched_getscheduler) != 0;
+    };
+    BOOST_TEST(eventually([&] {
+        processes = children_of(command.id());
+        processes.push_back(command.id());
+        return std::ranges::any_of(processes, has_such_a_thread);
+    }));
+    for (const int process : processes) {
+        BOOST_TEST(sched_getscheduler(process) == sched_getscheduler(0));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(the_work_that_the_player_waits_for_is_not_idle) {
     play({"device", "cache", spirv("a"), "end"});
     remove(layer_log);
