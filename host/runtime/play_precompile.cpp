@@ -20,6 +20,10 @@ PlayPrecompile::~PlayPrecompile() {
 }
 
 void PlayPrecompile::start(std::vector<std::filesystem::path> roots, const Progress& progress) {
+    start(std::move(roots), progress, true);
+}
+
+void PlayPrecompile::start(std::vector<std::filesystem::path> roots, const Progress& progress, bool is_before_play) {
     for (std::filesystem::path& root : roots) {
         if (std::error_code ignored; !exists(root, ignored)) {
             refuse("{}: there is no such file or folder", root.string());
@@ -34,7 +38,7 @@ void PlayPrecompile::start(std::vector<std::filesystem::path> roots, const Progr
         return;
     }
     const auto choice = m_policies.current();
-    const bool player_waits = choice->may_delay_play() && !m_game.was_past_limit();
+    const bool player_waits = is_before_play && choice->may_delay_play() && !m_game.was_past_limit();
     m_queue.set_playing(!player_waits);
     m_surveying = true;
     try {

@@ -29,6 +29,8 @@ public:
     // Starts the work, and waits for what the scheduler puts before play, as preheat_start() does.
     using Progress = std::function<bool(uint64_t done, uint64_t total)>;
     void start(std::vector<std::filesystem::path> roots, const Progress& progress);
+    // Starts the work for a game that is running already, with no more workers than the scheduler allows during play.
+    void start_during_play() { start({}, {}, false); }
     // Queues what play has added, and writes the checkpoint. Without `always` it does so only if this process has
     // changed something. [one thread at a time]
     void catch_up(bool always);
@@ -36,6 +38,7 @@ public:
     bool close(platform::Deadline deadline);
 
 private:
+    void start(std::vector<std::filesystem::path> roots, const Progress& progress, bool is_before_play);
     void survey(const std::vector<std::filesystem::path>& roots, const Hash& scheduler, bool player_waits);
     void wait_for_before_play(const Progress& progress);
 

@@ -147,7 +147,7 @@ public:
                 }
                 for (DeviceWork& device : game.devices) {
                     if (!std::exchange(device.is_started, true)) {
-                        device.precompiling.start({}, [](uint64_t, uint64_t) { return false; });
+                        device.precompiling.start_during_play();
                     } else {
                         device.precompiling.catch_up(true);
                         device.workers.release_if_idle();
