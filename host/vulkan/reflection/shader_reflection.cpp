@@ -50,7 +50,7 @@ EntryPoint name_and_stage(const spirv::Instruction& entry_point) {
 // Reads a module once, and then each of its entry points.
 class Reflector {
 public:
-    explicit Reflector(ByteView module) {
+    explicit Reflector(ByteView module) : m_declarations(m_constants, module.size()) {
         spirv::Instructions instructions{module};
         m_lists_all_variables = instructions.version() >= spirv_1_4;
         bool is_in_code = false;
@@ -147,7 +147,7 @@ private:
     }
 
     spirv::Constants m_constants;
-    spirv::Declarations m_declarations{m_constants};
+    spirv::Declarations m_declarations;
     spirv::StaticUseFinder m_uses{m_constants};
     std::vector<spirv::Instruction> m_entry_points;
     std::multimap<uint32_t, spirv::Instruction> m_modes; // By their functions.

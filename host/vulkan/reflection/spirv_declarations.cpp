@@ -15,6 +15,8 @@ constexpr uint32_t max_type_depth = 64;
 // These two are SPIR-V's universal limits.
 constexpr uint32_t max_id = 4'194'302;
 constexpr uint32_t max_struct_members = 16'383;
+// SPIRV-Cross allocates for every id up to the highest, so ids may be sparse only below this.
+constexpr size_t max_sparse_id = 500'000;
 
 constexpr uint32_t version_1_0 = 0x10000;
 
@@ -41,6 +43,9 @@ void require_member(uint32_t member) {
 }
 
 } // namespace
+
+Declarations::Declarations(const Constants& constants, size_t module_bytes)
+    : m_constants(constants), m_id_bound(std::clamp<size_t>(module_bytes / sizeof(uint32_t), max_sparse_id, max_id)) {}
 
 void Declarations::add(const Instruction& instruction) {
     switch (instruction.opcode) {
@@ -184,7 +189,7 @@ void Declarations::copy(const Instruction& instruction) {
 }
 
 void Declarations::keep(uint32_t id, uint32_t depth) {
-    if (id == 0 || id >= max_id || !m_depths.emplace(id, depth).second) {
+    if (id == 0 || id >= m_id_bound || !m_depths.emplace(id, depth).second) {
         fail("the id %{} is out of range, or is defined twice", id);
     }
     m_highest_id = std::max(m_highest_id, id);

@@ -12,7 +12,7 @@ namespace preheat::vulkan::spirv {
 class Declarations {
 public:
     // `constants` gets each instruction before this object does, and outlives it.
-    explicit Declarations(const Constants& constants) : m_constants(constants) {}
+    Declarations(const Constants& constants, size_t module_bytes);
 
     // Takes the instructions before the first function, in order. Throws an Error if a variable that the layout or
     // the limits depend on must be left out.
@@ -32,6 +32,7 @@ private:
     [[nodiscard]] bool is_kept(uint32_t id) const { return m_depths.contains(id); }
 
     const Constants& m_constants;
+    const size_t m_id_bound;
     std::unordered_map<uint32_t, uint32_t> m_depths; // Of each id that is kept.
     std::vector<uint32_t> m_words;
     uint32_t m_highest_id = 0;

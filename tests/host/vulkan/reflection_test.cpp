@@ -200,6 +200,14 @@ BOOST_AUTO_TEST_CASE(a_type_that_is_too_deep_or_unknown_matters_only_in_the_inte
     }
 }
 
+BOOST_AUTO_TEST_CASE(ids_may_be_sparse_but_not_so_much_that_a_small_module_takes_much_memory) {
+    const auto with_type_id = [](uint32_t id) {
+        return Assembly{.declarations = format("%nop = OpUndef %uint\n!{} !{} !16 !0", 4 << 16 | SpvOpTypeInt, id)};
+    };
+    BOOST_TEST(with_type_id(400'000).reflected().why_unreadable == "");
+    BOOST_TEST(with_type_id(4'000'000).reflected().why_unreadable.ends_with("out of range, or is defined twice"));
+}
+
 BOOST_AUTO_TEST_CASE(push_constants_without_offsets_are_unreadable) {
     const Assembly module{.decorations = "OpDecorate %block Block", .declarations = R"(%block = OpTypeStruct %uint
         %to_block = OpTypePointer PushConstant %block
