@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdlib>
 #include <memory>
 
@@ -115,14 +116,27 @@ std::filesystem::path resolved_path(const std::filesystem::path& path, std::erro
     return weakly_canonical(absolute(path), error);
 }
 
+// What dladdr() returns is freed if another thread unloads the library. That waits for dl_iterate_phdr().
 std::filesystem::path module_holding(const void* address) {
-    Dl_info info;
-    link_map* module = nullptr;
-    dladdr1(address, &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
+    struct Search {
+        uintptr_t address;
+        std::array<char, PATH_MAX> name{};
+    } result{reinterpret_cast<uintptr_t>(address)};
+    const auto look_in = [](dl_phdr_info* module, size_t /*size*/, void* context) {
+        auto& search = *static_cast<Search*>(context);
+        const auto holds_address = [&](const ElfW(Phdr) & segment) {
+            return segment.p_type == PT_LOAD && search.address - module->dlpi_addr - segment.p_vaddr < segment.p_memsz;
+        };
+        if (std::none_of(module->dlpi_phdr, module->dlpi_phdr + module->dlpi_phnum, holds_address)) {
+            return 0;
+        }
+        std::string_view{module->dlpi_name}.copy(search.name.data(), search.name.size() - 1);
+        return 1;
+    };
+    dl_iterate_phdr(look_in, &result);
     std::error_code ignored;
     // The program itself has no name in the loader's list.
-    return module != nullptr && *module->l_name != '\0' ? std::filesystem::canonical(module->l_name, ignored)
-                                                        : own_program();
+    return result.name[0] != '\0' ? std::filesystem::canonical(result.name.data(), ignored) : own_program();
 }
 
 std::filesystem::path own_program() {
