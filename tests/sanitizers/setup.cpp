@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sanitizer/common_interface_defs.h>
+#include <sanitizer/tsan_interface.h>
 #include <sched.h>
 #include <sys/auxv.h>
 #include <sys/personality.h>
@@ -18,6 +19,15 @@ extern "C" int __clone(int (*start)(void*), void* stack, int flags, void* argume
 namespace {
 
 const pid_t first_process = getpid();
+
+// ThreadSanitizer does not see the dynamic loader's lock, nor that a library which is loaded again has new memory.
+void pass_through_loader_lock() {
+#ifdef WITH_TSAN
+    static char lock;
+    __tsan_acquire(&lock);
+    __tsan_release(&lock);
+#endif
+}
 
 // GCC's runtimes need fixed ranges of addresses, in which a kernel with more than 28 random bits puts the program.
 void start_again_at_fixed_addresses() {
@@ -77,8 +87,20 @@ extern "C" int dlclose(void* library) noexcept {
             return 0;
         }
     }
-    return reinterpret_cast<int (*)(void*)>(dlsym(RTLD_NEXT, "dlclose"))(library);
+    pass_through_loader_lock();
+    const int result = reinterpret_cast<int (*)(void*)>(dlsym(RTLD_NEXT, "dlclose"))(library);
+    pass_through_loader_lock();
+    return result;
 }
+
+#ifdef WITH_TSAN
+extern "C" void* dlopen(const char* file, int flags) noexcept {
+    pass_through_loader_lock();
+    void* library = reinterpret_cast<void* (*)(const char*, int)>(dlsym(RTLD_NEXT, "dlopen"))(file, flags);
+    pass_through_loader_lock();
+    return library;
+}
+#endif
 
 // The runtimes take a clone for a fork. A step's keeper shares its parent thread's state in them, so they take turns.
 extern "C" int clone(int (*start)(void*), void* stack, int flags, void* argument, ...) noexcept {
