@@ -106,7 +106,7 @@ void RecordingWriter::add(CreatedPipeline created) {
                 m_waiting.pipelines.size();
         }
         m_waiting.pipelines.push_back(std::move(created));
-        if (std::exchange(m_wants_wake_up, false)) {
+        if (m_waiting.pipelines.size() == 1 && frame::Clock::now() >= m_polls_until) {
             lock.unlock();
             m_changed.notify_all();
         }
@@ -121,13 +121,9 @@ void RecordingWriter::add(std::shared_ptr<const vulkan::Spirv> module) {
 bool RecordingWriter::wait_for_batch(std::unique_lock<std::mutex>& lock) {
     const auto start = frame::Clock::now();
     const auto is_closing = [&] { return m_closing.load(); };
-    if (start >= m_polls_until) {
-        m_wants_wake_up = true;
-        const bool has_work = m_changed.wait_for(lock, tick, [&] { return m_closing || !m_waiting.pipelines.empty(); });
-        m_wants_wake_up = false;
-        if (!has_work) {
-            return false;
-        }
+    const auto has_work = [&] { return m_closing || !m_waiting.pipelines.empty(); };
+    if (start >= m_polls_until && !m_changed.wait_for(lock, tick, has_work)) {
+        return false;
     }
     bool is_last = false;
     do {

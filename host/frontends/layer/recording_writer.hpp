@@ -52,8 +52,7 @@ private:
 
     std::mutex m_mutex;
     std::condition_variable m_changed;
-    bool m_wants_wake_up = false;
-    frame::Clock::time_point m_polls_until;
+    frame::Clock::time_point m_polls_until; // Until then, a new batch need not wake the thread.
     Batch m_waiting;
     Batch m_writing; // Only the thread changes it.
     std::optional<platform::WorkThread> m_thread;
