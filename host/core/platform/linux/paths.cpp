@@ -116,7 +116,7 @@ std::filesystem::path resolved_path(const std::filesystem::path& path, std::erro
     return weakly_canonical(absolute(path), error);
 }
 
-// What dladdr() returns is freed if another thread unloads the library. That waits for dl_iterate_phdr().
+// The name that dladdr() returns is freed if another thread unloads the library. During dl_iterate_phdr(), none can.
 std::filesystem::path module_holding(const void* address) {
     struct Search {
         uintptr_t address;
