@@ -285,6 +285,15 @@ const HostSettings& host_settings() {
                       .help =
                           "Whether `preheat run` compiles during play only on cores that nothing else wants. Without "
                           "this it compiles at low priority, and takes some time from a game that uses every core."},
+        .overlay = {.name = "overlay.show",
+                    .type = Type::choice,
+                    .fallback = "off",
+                    .choices = {"off", "counter", "graph"},
+                    .applies_at_once = true,
+                    .label = "Overlay",
+                    .help = "What the layer draws over the game. The counter shows how many percent of the shaders are "
+                            "compiled, while work remains. The graph adds each frame's wait for shaders, and the "
+                            "policies in force."},
         .deployer = {.name = "deploy.with",
                      .fallback = "directory",
                      .label = "Deployer",

@@ -44,6 +44,7 @@ struct HostSettings {
     Setting start_wait_s;
     Setting finds_files;
     Setting idle_only;
+    Setting overlay;
     Setting deployer;
     Setting backup_dir;
     std::vector<Setting> stages; // From PREHEAT_STAGE_VERTEX on.
