@@ -4,8 +4,9 @@
 
 namespace preheat::platform {
 
-std::vector<Descriptor> ChildProcess::connect(std::vector<std::string>& arguments, size_t channel_count) {
-    arguments.insert(arguments.begin(), own_program().string());
+std::vector<Descriptor> ChildProcess::connect(const std::filesystem::path& program, std::vector<std::string>& arguments,
+                                              size_t channel_count) {
+    arguments.insert(arguments.begin(), (program.empty() ? own_program() : program).string());
     std::vector<Descriptor> childs_ends;
     for (size_t i = 0; i != channel_count; ++i) {
         auto [ours, theirs] = connected_pair();

@@ -12,12 +12,14 @@ namespace preheat::platform {
 // Changes to the environment that a process would inherit. A variable with no value is unset.
 using VariableChanges = std::map<std::string, std::optional<std::string>>;
 
-// Another run of this program, with channels to it. It is out of the terminal's reach, so that Ctrl-C is not
+// A process of Preheat's own, with channels to it. It is out of the terminal's reach, so that Ctrl-C is not
 // mistaken for its crash, and what it prints goes to our standard error. [any thread]
 class ChildProcess {
 public:
-    // Appends the descriptor of the child's end of each channel to `arguments`. Throws a std::system_error.
-    ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables = {});
+    // Appends the descriptor of the child's end of each channel to `arguments`. An empty `program` stands for this one.
+    // Throws a std::system_error.
+    ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables = {},
+                 const std::filesystem::path& program = {});
     // Calls end().
     ~ChildProcess();
 
@@ -37,7 +39,8 @@ private:
     struct Child;
 
     // Makes the channels, completes `arguments` with argv[0] and the child's ends, and returns those ends.
-    std::vector<Descriptor> connect(std::vector<std::string>& arguments, size_t channel_count);
+    std::vector<Descriptor> connect(const std::filesystem::path& program, std::vector<std::string>& arguments,
+                                    size_t channel_count);
 
     std::vector<Channel> m_channels;
     std::mutex m_mutex;

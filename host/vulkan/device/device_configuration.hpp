@@ -22,6 +22,8 @@ struct DeviceConfiguration {
     uint32_t driver_id = 0; // A VkDriverId, or 0 where Vulkan cannot be asked.
     FeatureSet instance_extensions;
     FeatureFlags features;
+    // A 32-bit process loads another build of the driver, whose data serves no 64-bit one.
+    uint32_t pointer_bits = 8 * sizeof(void*);
 };
 
 } // namespace preheat::vulkan

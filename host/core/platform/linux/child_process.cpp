@@ -228,7 +228,8 @@ struct ChildProcess::Child {
     std::optional<int> wait_status;
 };
 
-ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables)
+ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables,
+                           const std::filesystem::path& program)
     : m_child(std::make_unique<Child>()) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -238,7 +239,7 @@ ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_co
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     }
     allow_descriptors_for(channel_count);
-    const std::vector<Descriptor> childs_ends = connect(arguments, channel_count);
+    const std::vector<Descriptor> childs_ends = connect(program, arguments, channel_count);
     for (const Descriptor& end : childs_ends) {
         // A copy to the same number only clears the close-on-exec flag.
         posix_spawn_file_actions_adddup2(&actions, end.number(), end.number());

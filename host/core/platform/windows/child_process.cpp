@@ -43,11 +43,12 @@ struct ChildProcess::Child : Process {
     using Process::Process;
 };
 
-ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables) {
-    const std::vector<Descriptor> childs_ends = connect(arguments, channel_count);
+ChildProcess::ChildProcess(std::vector<std::string> arguments, size_t channel_count, const VariableChanges& variables,
+                           const std::filesystem::path& program) {
+    const std::vector<Descriptor> childs_ends = connect(program, arguments, channel_count);
     // A process does not get the priority of the thread that starts it by itself.
     const bool is_low = GetThreadPriority(GetCurrentThread()) < THREAD_PRIORITY_NORMAL;
-    Start start{.program = own_program(),
+    Start start{.program = program.empty() ? own_program() : program,
                 .arguments = std::move(arguments),
                 .standard = {nullptr, GetStdHandle(STD_ERROR_HANDLE), GetStdHandle(STD_ERROR_HANDLE)},
                 .flags = CREATE_NEW_PROCESS_GROUP | (is_low ? BELOW_NORMAL_PRIORITY_CLASS : 0U)};
