@@ -29,18 +29,20 @@ download() {
     mv "$2.part" "$2"
 }
 
-# use_own_apt_lists SUITE FOLDER sets the array `apt` to an apt-get that knows only that suite of $mirror, takes no
-# package as installed, and keeps its files in FOLDER, which is absolute. The system's lists and sources stay as they
-# are. tests/drivers/unpack-debian uses it too.
+# use_own_apt_lists SUITE FOLDER [ARCHITECTURE] sets the array `apt` to an apt-get that knows only that suite of $mirror,
+# takes no package as installed, and keeps its files in FOLDER, which is absolute. The system's lists and sources stay as
+# they are. tests/drivers/unpack-debian uses it too.
 use_own_apt_lists() {
+    local architecture=${3:-amd64}
     mkdir -p "$2"/{lists,archives}/partial
-    echo "deb [arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >"$2/sources.list"
+    echo "deb [arch=$architecture signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" \
+        >"$2/sources.list"
     # The hooks of the system's apt are for the system's lists.
     printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$2/apt.conf"
     apt=(apt-get -qq -c "$2/apt.conf" -o Dir::Etc::SourceList="$2/sources.list" -o Dir::Etc::SourceParts=/dev/null
         -o Dir::Etc::Preferences=/dev/null -o Dir::Etc::PreferencesParts=/dev/null -o APT::Default-Release=
         -o Dir::State::Lists="$2/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$2"
-        -o APT::Architecture=amd64 -o Acquire::Languages=none -o APT::Sandbox::User=root)
+        -o APT::Architecture="$architecture" -o Acquire::Languages=none -o APT::Sandbox::User=root)
 }
 
 # download_from_unstable PACKAGE LOWEST_VERSION FILE
