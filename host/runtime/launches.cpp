@@ -80,11 +80,17 @@ std::string draw_policy_under_layer(const plugins::SelectedPolicies& choice) {
     return counts ? chosen.text : std::string{config::default_draw_policy_of_layer};
 }
 
+// A shortcut to a game from elsewhere gets 0. umu passes "default" or an MD5 hash, which may happen to have only
+// digits.
+bool is_steam_app_id(std::string_view text) {
+    constexpr size_t max_digits = 20;
+    return !text.empty() && text != "0" && text.size() <= max_digits &&
+           text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 std::optional<std::string> steam_app_id() {
     for (const char* variable : {"SteamAppId", "STEAM_COMPAT_APP_ID"}) {
-        // A shortcut to a game from elsewhere gets 0.
-        if (auto id = platform::environment_variable(variable);
-            id && *id != "0" && id->find_first_not_of("0123456789") == std::string::npos) {
+        if (auto id = platform::environment_variable(variable); id && is_steam_app_id(*id)) {
             return id;
         }
     }
@@ -97,6 +103,32 @@ std::string name_of_executable(std::string_view path) {
 
 bool is_windows_executable(std::string_view path) {
     return config::lower(path).ends_with(".exe");
+}
+
+// The names are like ld.so, ld-linux-x86-64.so.2 and ld-2.31.so.
+bool is_dynamic_loader(std::string_view program) {
+    const std::string name = name_of_executable(program);
+    return name.starts_with("ld.so") || (name.starts_with("ld-") && name.find(".so") != std::string::npos);
+}
+
+std::span<const std::string> without_dynamic_loader(std::span<const std::string> command) {
+    constexpr std::string_view options_with_value[] = {
+        "--argv0",        "--audit",  "--glibc-hwcaps-mask", "--glibc-hwcaps-prepend", "--inhibit-rpath",
+        "--library-path", "--preload"};
+    if (command.empty() || !is_dynamic_loader(command.front())) {
+        return command;
+    }
+    size_t at = 1;
+    while (at < command.size() && command[at].starts_with("--")) {
+        at += std::ranges::count(options_with_value, command[at]) != 0 ? 2 : 1;
+    }
+    return command.subspan(std::min(at, command.size()));
+}
+
+// The last two get Vulkan through Zink.
+bool is_part_of_display(std::string_view program) {
+    constexpr std::string_view names[] = {"gamescope", "gamescope-wl", "mangoapp", "xwayland"};
+    return std::ranges::count(names, name_of_executable(program)) != 0;
 }
 
 bool is_wine(const std::filesystem::path& program) {

@@ -38,11 +38,18 @@ void note_schedules_compiles(store::Store& store, std::string_view executable);
 // left out.
 std::string draw_policy_under_layer(const plugins::SelectedPolicies& choice);
 
+bool is_steam_app_id(std::string_view text);
 // Steam's app id, if this process runs under Steam as one of its games.
 std::optional<std::string> steam_app_id();
 // "game.exe" for "C:\Games\Game.exe".
 std::string name_of_executable(std::string_view path);
 bool is_windows_executable(std::string_view path);
+// Whether `program` is ld.so, by any of its names.
+bool is_dynamic_loader(std::string_view program);
+// Returns "game --fast" for "ld.so --library-path lib game --fast", and any other command as it is.
+std::span<const std::string> without_dynamic_loader(std::span<const std::string> command);
+// Whether `program` only shows a game, as gamescope does. It may use Vulkan for that, but is no game.
+bool is_part_of_display(std::string_view program);
 // Whether a process that runs `program` is one of Wine's.
 bool is_wine(const std::filesystem::path& program);
 // Returns this system's path for a Windows path in the Wine prefix of this process.

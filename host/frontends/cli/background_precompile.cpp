@@ -89,8 +89,9 @@ public:
         // The game may start at any moment, so the times are taken before the caches are looked into.
         launcher::CacheTimes at_start;
         try {
-            at_start = launcher::has_one_name(m_options.flags, m_setup) ? launcher::CacheTimes{}
-                                                                        : launcher::cache_times(m_setup);
+            at_start = launcher::has_one_name(m_options.command, m_options.flags, m_setup)
+                           ? launcher::CacheTimes{}
+                           : launcher::cache_times(m_setup);
         } catch (const std::exception&) {
             // Then every cache is looked into again.
         }
@@ -335,11 +336,12 @@ private:
 
 } // namespace
 
-bool has_nothing_before_play(const config::Flags& flags, const runtime::Setup& setup) {
+bool has_nothing_before_play(const Options& options, const runtime::Setup& setup) {
     if (!catalog::added_catalog_names().empty()) {
         return false;
     }
-    return launcher::has_one_name(flags, setup) ? !has_cache_or_lists(setup) : launcher::known_games(setup).empty();
+    return launcher::has_one_name(options.command, options.flags, setup) ? !has_cache_or_lists(setup)
+                                                                         : launcher::known_games(setup).empty();
 }
 
 void precompile_around_play(const Options& options, const std::future<void>& play_begun,

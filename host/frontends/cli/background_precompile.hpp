@@ -19,7 +19,7 @@ using ReportStatus = std::function<void(const BackgroundStatus&)>;
 
 // Returns true if precompile_around_play() is certain to let the game start at once. It opens no cache, but looks into
 // the cache's folders.
-bool has_nothing_before_play(const config::Flags& flags, const runtime::Setup& setup);
+bool has_nothing_before_play(const Options& options, const runtime::Setup& setup);
 
 // Precompiles for `preheat run`, before and during play: for each game that the command starts, and there for each
 // device configuration. Only one configuration works at a time, the most important first, so that the scheduler's count

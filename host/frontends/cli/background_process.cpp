@@ -6,8 +6,10 @@
 #include "host/core/base/packing.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/frontends/cli/output.hpp"
+#include "host/tools/launcher/games_tools.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
 
+#include <csignal>
 #include <cstdlib>
 
 namespace preheat::cli {
@@ -44,7 +46,7 @@ void receive_phases(const platform::Channel& channel, std::promise<void> play_be
 BackgroundProcess::BackgroundProcess(const Options& options) {
     try {
         if (!platform::environment_variable(launcher::layer_off_variable)) {
-            m_process.emplace(std::vector<std::string>{background_command}, 2);
+            m_process.emplace(std::vector<std::string>{background_command}, 2, launcher::without_games_tools());
             const auto& [game, file, cache_dir, overrides] = options.flags;
             const Request request{options.command, game, file.string(), cache_dir.string(), overrides};
             m_receiver = std::thread{&BackgroundProcess::receive, this, pack(request)};
@@ -109,6 +111,10 @@ Status BackgroundProcess::end_play(platform::Deadline deadline) {
 }
 
 ExitStatus serve_as_background_process(const std::vector<int>& channels) {
+    // The Stop buttons of Lutris and Heroic send this to every process below the launcher. The game ends by it, and
+    // then this process saves its work and ends too. The workers inherit the setting, so no pipeline is blamed for the
+    // signal.
+    std::signal(SIGTERM, SIG_IGN);
     const platform::Channel statuses{channels.at(status_channel)};
     std::promise<void> begin;
     std::promise<void> end;

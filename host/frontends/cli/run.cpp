@@ -75,7 +75,7 @@ std::optional<std::string> game_name(const Options& options, const runtime::Setu
     if (!games.empty()) {
         return games.front();
     }
-    return setup.config().game_was_named() || runtime::steam_app_id()
+    return setup.config().game_was_named() || launcher::app_id_of(options.command)
                ? launcher::likely_game(options.command, options.flags, setup)
                : std::nullopt;
 }
@@ -157,8 +157,7 @@ CacheAccess prepare_cache_folder(const SharedSetup& setup) {
 }
 
 bool may_start_at_once(const Options& options, const SharedSetup& setup) try {
-    return result_within(first_look_wait,
-                         [flags = options.flags, setup] { return has_nothing_before_play(flags, *setup); })
+    return result_within(first_look_wait, [options, setup] { return has_nothing_before_play(options, *setup); })
         .value_or(false);
 } catch (const std::exception&) {
     return false; // The background process says what is wrong.

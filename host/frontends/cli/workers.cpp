@@ -3,6 +3,7 @@
 #include "host/core/config/host_settings.hpp"
 #include "host/core/platform/machine.hpp"
 #include "host/core/platform/this_process.hpp"
+#include "host/tools/launcher/games_tools.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
 #include "host/vulkan/device/driver_variables.hpp"
 
@@ -20,8 +21,8 @@ std::vector<std::string> worker_arguments(const Options& options, const runtime:
 }
 
 platform::VariableChanges worker_variables(const std::optional<vulkan::DeviceConfiguration>& device) {
-    platform::VariableChanges variables{{launcher::layer_off_variable, "1"}};
-    launcher::turn_off_steams_layers(variables);
+    platform::VariableChanges variables = launcher::without_games_tools();
+    variables[launcher::layer_off_variable] = "1";
     if (device && !device->executable.empty()) {
         variables[vulkan::executable_variable] = device->executable;
     }

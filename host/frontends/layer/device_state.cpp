@@ -52,6 +52,9 @@ std::string unfollowed_feature(const vulkan::DeviceProfile& device) {
 } // namespace
 
 std::unique_ptr<runtime::Setup> setup_of_this_process() {
+    if (runtime::is_part_of_display(platform::own_program().string())) {
+        return nullptr;
+    }
     using Note = runtime::RunNote::Kind;
     runtime::RunNoteWriter run;
     const bool embeds = embeds_preheat();
@@ -66,7 +69,8 @@ std::unique_ptr<runtime::Setup> setup_of_this_process() {
         options.flags.game = runtime::steam_app_id().value_or(runtime::name_of_executable(own_executable()));
     }
     auto setup = std::make_unique<runtime::Setup>(options);
-    options.flags.game = config::game_with_title(setup->config(), platform::own_arguments());
+    const std::vector<std::string> arguments = platform::own_arguments();
+    options.flags.game = config::game_with_title(setup->config(), runtime::without_dynamic_loader(arguments));
     if (options.flags.game != setup->config().game()) {
         setup = std::make_unique<runtime::Setup>(options);
     }

@@ -114,6 +114,18 @@ std::optional<fs::path> folder_named_after(const fs::path& executable) {
     return is_own ? std::optional{folder} : std::nullopt;
 }
 
+// Heroic says where it has installed a game from a store. For any other it only repeats the executable's folder.
+std::optional<fs::path> folder_from_heroic(const fs::path& executable) {
+    constexpr std::array stores{"gog", "legendary", "nile"};
+    const auto installed = platform::environment_variable("STEAM_COMPAT_INSTALL_PATH");
+    if (!installed || !is_one_of(platform::environment_variable("HEROIC_APP_RUNNER").value_or(""), stores)) {
+        return std::nullopt;
+    }
+    const fs::path folder = scan::real_location(*installed);
+    const bool is_own = platform::starts_with_folder(executable, folder) && may_be_a_games_own(folder);
+    return is_own ? std::optional{folder} : std::nullopt;
+}
+
 } // namespace
 
 std::optional<fs::path> own_folder_of_game(const fs::path& executable) {
@@ -126,7 +138,13 @@ std::optional<fs::path> own_folder_of_game(const fs::path& executable) {
             return may_be_a_games_own(folder) ? std::optional{folder} : std::nullopt;
         }
     }
-    return real.empty() ? std::nullopt : folder_named_after(real);
+    if (real.empty()) {
+        return std::nullopt;
+    }
+    if (auto folder = folder_from_heroic(real)) {
+        return folder;
+    }
+    return folder_named_after(real);
 }
 
 } // namespace preheat::launcher

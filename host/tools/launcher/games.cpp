@@ -1,11 +1,9 @@
 #include "host/tools/launcher/games.hpp"
 
 #include "host/core/base/error.hpp"
-#include "host/core/base/packing.hpp"
 #include "host/core/config/host_settings.hpp"
 #include "host/core/config/titles.hpp"
 #include "host/core/config/words.hpp"
-#include "host/core/platform/child_process.hpp"
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/runtime/cache_files.hpp"
@@ -44,27 +42,22 @@ std::optional<std::string> only_program_in(const path& folder) {
     return names.size() == 1 ? std::optional{std::move(names.front())} : std::nullopt;
 }
 
-// Returns an empty path if a shell would find no such program.
-path program_named(const std::string& word) {
-    std::error_code missing;
-    return canonical(path{word}.has_parent_path() ? path{word} : platform::find_on_search_path(word).value_or(""),
-                     missing);
-}
-
 // Returns the name that every process of the command has, before a title is added.
-std::optional<std::string> common_name(const runtime::Setup& setup) {
-    return setup.config().game_was_named() ? setup.config().game() : runtime::steam_app_id();
+std::optional<std::string> common_name(std::span<const std::string> command, const runtime::Setup& setup) {
+    return setup.config().game_was_named() ? setup.config().game() : app_id_of(command);
 }
 
 // Returns `game` or one of its titles, if the command's words name its program.
 std::optional<std::string> as_named_by(std::span<const std::string> command, const std::string& game,
                                        const config::Flags& flags, const runtime::Setup& setup) try {
-    const auto program =
-        common_name(setup) == game ? command.begin() : std::ranges::find(command, game, runtime::name_of_executable);
-    if (program == command.end()) {
+    const std::span words = game_words(command);
+    const auto program = common_name(command, setup) == game
+                             ? words.begin()
+                             : std::ranges::find(words, game, runtime::name_of_executable);
+    if (program == words.end()) {
         return std::nullopt;
     }
-    return config::game_with_title(config::Config{flags_for_game(flags, game)}, {program, command.end()});
+    return config::game_with_title(config::Config{flags_for_game(flags, game)}, {program, words.end()});
 } catch (const Error&) {
     return std::nullopt; // It cannot be a game's name.
 }
@@ -116,13 +109,6 @@ bool is_program(const std::filesystem::directory_entry& file) {
     }
 }
 
-bool names_program(const std::string& word) {
-    std::error_code missing;
-    const std::filesystem::file_status file = status(program_named(word), missing);
-    const bool runs = (file.permissions() & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
-    return is_regular_file(file) && (runs || runtime::is_windows_executable(word));
-}
-
 config::Flags flags_for_game(config::Flags flags, const std::string& game) {
     flags.game = game;
     return flags;
@@ -152,10 +138,6 @@ bool has_no_cache(const runtime::Setup& setup) {
            setup.config().text(backend) == backend.fallback;
 }
 
-std::string launch_name(std::span<const std::string> command) {
-    return hash_of(program_named(command.front()).string(), command.subspan(1), runtime::steam_app_id()).hex();
-}
-
 // It takes the times of the files, because the folder's time changes whenever the cache is opened.
 CacheTimes cache_times(const runtime::Setup& setup) {
     CacheTimes times;
@@ -168,23 +150,23 @@ CacheTimes cache_times(const runtime::Setup& setup) {
     return times;
 }
 
-bool has_one_name(const config::Flags& flags, const runtime::Setup& setup) {
-    const auto name = common_name(setup);
+bool has_one_name(std::span<const std::string> command, const config::Flags& flags, const runtime::Setup& setup) {
+    const auto name = common_name(command, setup);
     return name && (config::emulator_of(*name) ||
                     config::Config{flags_for_game(flags, *name)}.list(config::host_settings().titles).empty());
 }
 
 std::optional<std::string> likely_game(std::span<const std::string> command, const config::Flags& flags,
                                        const runtime::Setup& setup) {
-    return as_named_by(command, common_name(setup).value_or(runtime::name_of_executable(command.front())), flags,
-                       setup);
+    const std::string program = runtime::name_of_executable(game_words(command).front());
+    return as_named_by(command, common_name(command, setup).value_or(program), flags, setup);
 }
 
 std::vector<std::string> games_started_by(std::span<const std::string> command, const config::Flags& flags,
                                           const runtime::Setup& setup, const CacheTimes& before,
                                           const std::set<std::string>& known) {
-    const auto common = common_name(setup);
-    if (has_one_name(flags, setup)) {
+    const auto common = common_name(command, setup);
+    if (has_one_name(command, flags, setup)) {
         return known.contains(*common) ? std::vector<std::string>{} : std::vector{*common};
     }
     const std::string launch = launch_name(command);
@@ -196,13 +178,17 @@ std::vector<std::string> games_started_by(std::span<const std::string> command, 
                                                     (earlier != before.end() && earlier->second == times)) {
             continue;
         }
+        if (runtime::is_dynamic_loader(program) || runtime::is_part_of_display(program)) {
+            continue; // Preheat 1.0 has taken it for a game.
+        }
         const auto by_words = as_named_by(command, program, flags, setup);
         if (by_words && by_words != program && name == program) {
             continue; // The command has started it only while its titles were not told apart.
         }
         if (cache_says(flags, name, [&](store::Store& store) { return runtime::was_started_by(store, launch); })) {
             started.push_back(name);
-        } else if (by_words == name || std::ranges::count(command, name, runtime::name_of_executable) != 0) {
+        } else if (by_words == name ||
+                   std::ranges::count(game_words(command), name, runtime::name_of_executable) != 0) {
             named.push_back(name);
         }
     }

@@ -3,6 +3,7 @@
 #pragma once
 #include "host/core/store/store.hpp"
 #include "host/runtime/setup.hpp"
+#include "host/tools/launcher/command_words.hpp"
 
 #include <map>
 #include <set>
@@ -18,25 +19,19 @@ runtime::SetupOptions without_translators(config::Flags flags);
 // Returns true for an executable of this system or of Windows, and false for a script or a shared library.
 bool is_program(const std::filesystem::directory_entry& file);
 
-// Returns whether a word of a command names a program, be it the game or a wrapper, and is no other argument.
-bool names_program(const std::string& word);
-
 // Lists the games that have a cache.
 std::vector<std::string> known_games(const runtime::Setup& setup);
 
 // If this returns true, opening the default cache would create it. Another backend may have one without any file.
 bool has_no_cache(const runtime::Setup& setup);
 
-// The name is equal for equal command lines that start the same file.
-std::string launch_name(std::span<const std::string> command);
-
 // When each game's cache was last written. A clock may be set back, so these are only ever compared for equality.
 using CacheTimes = std::map<std::string, std::set<std::filesystem::file_time_type>>;
 CacheTimes cache_times(const runtime::Setup& setup);
 // Whether the layer gives every process that `run` starts the same name.
-bool has_one_name(const config::Flags& flags, const runtime::Setup& setup);
+bool has_one_name(std::span<const std::string> command, const config::Flags& flags, const runtime::Setup& setup);
 // Returns the name that the layer is likely to give the game, judging only by the command's words. Unless
-// has_one_name() is true, the game may have another. Returns nothing if the first word cannot be a game's name.
+// has_one_name() is true, the game may have another. Returns nothing if the program cannot be a game's name.
 std::optional<std::string> likely_game(std::span<const std::string> command, const config::Flags& flags,
                                        const runtime::Setup& setup);
 // Lists the games that `command` starts, by what it started before or else by its words, without those that are

@@ -46,25 +46,6 @@ std::set<path> steam_libraries() {
     return libraries;
 }
 
-// Takes the entries that have `part` in them out of a list.
-void remove_entries(const char* variable, const char* separators, std::string_view part,
-                    platform::VariableChanges& changes) {
-    const std::string list = platform::environment_variable(variable).value_or("");
-    if (list.find(part) == std::string::npos) {
-        return;
-    }
-    std::string kept;
-    for (size_t start = 0; start < list.size();) {
-        const size_t end = std::min(list.find_first_of(separators, start), list.size());
-        const std::string_view entry = std::string_view{list}.substr(start, end - start);
-        if (!entry.empty() && entry.find(part) == std::string_view::npos) {
-            kept.append(kept.empty() ? "" : list.substr(start - 1, 1)).append(entry);
-        }
-        start = end + 1;
-    }
-    changes[variable] = kept.empty() ? std::nullopt : std::optional{kept};
-}
-
 } // namespace
 
 std::vector<path> steam_archive_folders(const std::string& app_id) {
@@ -148,16 +129,6 @@ Variables::value_type share_with_container(std::span<const path> folders, Access
         }
     }
     return {variable, list};
-}
-
-void turn_off_steams_layers(platform::VariableChanges& changes) {
-    for (const char* layer : {"VK_LAYER_VALVE_steam_fossilize_1", "VK_LAYER_VALVE_steam_overlay_1"}) {
-        changes[format("DISABLE_{}", layer)].emplace("1");
-        changes[format("ENABLE_{}", layer)] = std::nullopt;
-    }
-    remove_entries("VK_INSTANCE_LAYERS", ":;", "VALVE_steam_", changes);
-    remove_entries("VK_LOADER_LAYERS_ENABLE", ",", "VALVE_steam_", changes);
-    remove_entries("LD_PRELOAD", ": ", "gameoverlayrenderer", changes);
 }
 
 } // namespace preheat::launcher

@@ -1,9 +1,12 @@
-// What Preheat knows of Steam: its libraries, its container and its Vulkan layers. The app id of a running game is in
+// What Preheat knows of Steam: its libraries and its container. The app id of a running game is in
 // runtime/launches.hpp, because the layer needs it too.
 #pragma once
-#include "host/core/platform/child_process.hpp"
-
+#include <filesystem>
+#include <map>
+#include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 namespace preheat::launcher {
 
@@ -23,9 +26,5 @@ bool can_enter_container(const std::filesystem::path& folder);
 enum class Access { read, write };
 // Returns the variable that lets a game in the container see those of `folders` that exist.
 Variables::value_type share_with_container(std::span<const std::filesystem::path> folders, Access access);
-
-// Steam starts `run` as it would the game. Its Fossilize layer would put a worker's pipelines into archives that it
-// shares with other players, and its overlay would take a worker for the game.
-void turn_off_steams_layers(platform::VariableChanges& changes);
 
 } // namespace preheat::launcher

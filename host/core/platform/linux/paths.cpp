@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -16,6 +17,20 @@
 
 namespace preheat::platform {
 namespace {
+
+// The lines of that file begin with a range of addresses, and have no slash before the path.
+std::filesystem::path file_mapped_at(uint64_t address) {
+    std::istringstream lines = system_file("/proc/self/maps");
+    for (std::string line; std::getline(lines, line);) {
+        char* dash = nullptr;
+        const bool is_in_range =
+            std::strtoull(line.c_str(), &dash, 16) <= address && address < std::strtoull(dash + 1, nullptr, 16);
+        if (const size_t start = line.find('/'); is_in_range && start != std::string::npos) {
+            return line.substr(start);
+        }
+    }
+    return {};
+}
 
 // The lines of that file are like XDG_DOWNLOAD_DIR="$HOME/Descargas".
 bool is_xdg_user_folder(const std::filesystem::path& real) {
@@ -140,6 +155,13 @@ std::filesystem::path module_holding(const void* address) {
 }
 
 std::filesystem::path own_program() {
+    // After `ld.so PROGRAM` the system has loaded no interpreter, and takes ld.so for the program. But ld.so has noted
+    // where it has put the program's headers.
+    if (getauxval(AT_BASE) == 0) {
+        if (std::filesystem::path program = file_mapped_at(getauxval(AT_PHDR)); !program.empty()) {
+            return program;
+        }
+    }
     std::error_code ignored;
     return std::filesystem::read_symlink("/proc/self/exe", ignored);
 }

@@ -65,7 +65,7 @@ class Waits(Sandbox):
     def test_the_game_outlives_the_background_process_and_the_command_ends_without_it(self) -> None:
         go = self.home / "go"
         os.mkfifo(go)
-        for number in (signal.SIGSTOP, signal.SIGTERM):
+        for number in (signal.SIGSTOP, signal.SIGUSR1):
             process = self.start(PREHEAT, "run", "--", "sh", "-c", 'read line < "$0"; exit 6', go)
             with go.open("w"):
                 children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
@@ -76,7 +76,7 @@ class Waits(Sandbox):
             err = process.communicate(timeout=TIMEOUT_S)[1]
             self.assertEqual(process.returncode, 6)
             self.assertIn("Preheat saw no Vulkan device", err.splitlines()[-1])
-            self.assertEqual("stopped compiling ahead" in err, number == signal.SIGTERM, err)
+            self.assertEqual("stopped compiling ahead" in err, number == signal.SIGUSR1, err)
 
 
 if __name__ == "__main__":

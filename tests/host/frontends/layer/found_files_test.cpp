@@ -160,6 +160,19 @@ BOOST_AUTO_TEST_CASE(steam_knows_a_games_folder_whatever_runs_it) {
     BOOST_TEST(folder_of(wine) == "none");
 }
 
+BOOST_AUTO_TEST_CASE(heroic_knows_the_folder_of_a_game_from_a_store) {
+    const fs::path executable = "Games/Heroic/The Hill/Client/Binaries/Win64/Client.exe";
+    set("STEAM_COMPAT_INSTALL_PATH", home / "Games/Heroic/The Hill");
+    set("HEROIC_APP_RUNNER", "legendary");
+    BOOST_TEST(folder_of(executable) == "Games/Heroic/The Hill");
+    BOOST_TEST(folder_of("Games/Heroic/Other/x.exe") == "none");
+    set("HEROIC_APP_RUNNER", "sideload");
+    BOOST_TEST(folder_of(executable) == "Games/Heroic/The Hill/Client");
+    set("STEAM_COMPAT_INSTALL_PATH", home / "Games");
+    set("HEROIC_APP_RUNNER", "gog");
+    BOOST_TEST(folder_of("Games/Heroic/Other/x.exe") == "none");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(found_files, Finding)
