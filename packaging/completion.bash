@@ -1,5 +1,5 @@
-# Completion of preheat and preheat-demo. Commands and flags come from the program's own --help, and settings from
-# `preheat config list`. Where nothing is offered, bash offers files.
+# Completion of preheat and preheat-demo. Commands and flags come from the program's own --help, settings from
+# `preheat config list`, and games from the default cache folders. Where nothing is offered, bash offers files.
 
 _preheat_offer() {
     mapfile -t COMPREPLY < <(compgen -W "$1" -- "${COMP_WORDS[COMP_CWORD]}")
@@ -11,6 +11,20 @@ _preheat_subcommands() {
 
 _preheat_settings() {
     "$1" config list 2>/dev/null | sed -n 's/^\([a-z][a-z0-9_.]*\) =.*/\1/p'
+}
+
+# The folders' names are quicker than `preheat games`, which opens a device. A name is never expanded.
+_preheat_offer_games() {
+    local folder name
+    for folder in "${XDG_CACHE_HOME:-$HOME/.cache}"/preheat/*/ \
+        "${XDG_DATA_HOME:-$HOME/.local/share}"/preheat/recordings/*/; do
+        name=${folder%/}
+        name=${name##*/}
+        if [[ -d $folder && $name == "$1"* ]]; then
+            printf -v name %q "$name"
+            COMPREPLY+=("$name")
+        fi
+    done
 }
 
 _preheat() {
@@ -34,6 +48,8 @@ _preheat() {
 
     if [[ $word == -* ]]; then
         _preheat_offer "$(sed -n 's/^  \(-.,\)\?\(--[a-z0-9-]*\).*/\2/p' <<<"$help")"
+    elif [[ $previous == --game ]]; then
+        _preheat_offer_games "$word"
     elif [[ $previous == --set ]]; then
         compopt -o nospace 2>/dev/null
         _preheat_offer "$(_preheat_settings "${program%-demo}" | sed 's/$/=/')"

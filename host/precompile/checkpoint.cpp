@@ -1,6 +1,7 @@
 #include "host/precompile/checkpoint.hpp"
 
 #include "host/core/base/packing.hpp"
+#include "host/precompile/last_check_key.hpp"
 
 #include <algorithm>
 
@@ -50,12 +51,16 @@ void write_checkpoint(const Context& context, const Hash& work_list, const Hash&
                               ? before_play_identity(work_list, scheduler, context.history.subjects())
                               : work_list;
     if (Bytes checkpoint = pack(Checkpoint{extent, identity}); store.get(key) != checkpoint) {
+        if (store.holds(last_check_key())) {
+            store.erase(last_check_key());
+        }
         store.put(key, std::move(checkpoint));
         store.flush();
     }
 }
 
 void erase_checkpoints(store::Store& store) {
+    store.erase(last_check_key());
     store.erase({store::tables::prepared, {}});
     for (const Hash& configuration : store.keys(store::tables::configurations)) {
         store.erase({store::tables::prepared, configuration});

@@ -141,8 +141,10 @@ bool update_checkpoint(Precompiler& precompiler, const Options& options, const C
 
 unsigned Summary::percent() const {
     const uint64_t not_done = programs.not_done() + pipelines.not_done() + not_recorded;
+    const uint64_t ready = programs.ready + pipelines.ready;
     const bool unknown = not_done == 0 && (programs.all + pipelines.all == 0 || stopped);
-    return unknown ? 0 : percent_of(programs.ready + pipelines.ready, not_done);
+    const bool none_can_be_built = ready == 0 && programs.unsupported + pipelines.all != 0;
+    return unknown || none_can_be_built ? 0 : percent_of(ready, not_done);
 }
 
 Summary precompile_all(const Options& options, std::span<const Context> devices) {

@@ -93,6 +93,10 @@ uint64_t bytes_of_files(std::span<const fs::path> files) {
     return bytes;
 }
 
+std::vector<fs::path> cache_files_of_game(const Setup& setup) {
+    return cache_files(setup);
+}
+
 uint64_t cache_bytes(const Setup& setup) {
     return bytes_of_files(cache_files(setup));
 }

@@ -8,6 +8,7 @@
 
 namespace preheat::runtime {
 
+std::vector<std::filesystem::path> cache_files_of_game(const Setup& setup);
 uint64_t cache_bytes(const Setup& setup);
 // Leaves out the files that the plugin has set aside as damaged, which no pruning makes smaller.
 uint64_t cache_bytes_in_use(const Setup& setup);

@@ -2,6 +2,7 @@
 
 #include "host/core/base/packing.hpp"
 #include "host/runtime/frame/wait_log.hpp"
+#include "host/runtime/last_played.hpp"
 #include "host/runtime/launches.hpp"
 
 #include <algorithm>
@@ -116,6 +117,7 @@ uint64_t begin_device_play(store::Store& store, const Hash& play) {
     if (store.holds(key_of_1_0)) {
         store.erase(key_of_1_0);
     }
+    note_played(store);
     return number.value_or(highest + 1);
 }
 

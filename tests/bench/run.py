@@ -16,6 +16,7 @@ from typing import Any
 import caches
 import catalog_costs
 import lists
+import many_games
 import packs
 import recipes
 import replay_cost
@@ -311,6 +312,9 @@ class Bench:
     def publishing(self) -> None:
         catalog_costs.measure_publishing(self.build, self.folder, self.rounds)
 
+    def many_games(self) -> None:
+        many_games.measure_many_games(self.build, self.folder, self.rounds)
+
     def packs(self) -> None:
         packs.measure_packs(self.build, self.folder, self.rounds)
 
@@ -344,6 +348,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "list-size": Bench.list_size,
     "catalog-update": Bench.catalog_update,
     "publishing": Bench.publishing,
+    "many-games": Bench.many_games,
     "scanning": Bench.scanning,
     "packs": Bench.packs,
     "unity-bundle": Bench.unity_bundle,

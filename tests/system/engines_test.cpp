@@ -25,6 +25,30 @@ BOOST_FIXTURE_TEST_CASE(a_game_builds_the_pairs_itself_and_says_when_its_work_ha
     BOOST_TEST(events("compile") == 4);
 }
 
+BOOST_FIXTURE_TEST_CASE(the_commands_advise_the_settings_that_play_has_shown_to_be_missing, Engine) {
+    const auto advised = [&](const Command& words) { return preheat(words).text("advised_settings/0"); };
+    install();
+    (void)water();
+    quit();
+    BOOST_TEST(preheat({"status"}).number("advised_settings") == 0);
+
+    install();
+    own_water();
+    quit();
+    BOOST_TEST(preheat({"precompile"}).counts({"percent", "advised_settings/0", "advised_settings/1"}) ==
+               "percent 100, advised_settings/0 vulkan.own_layouts, advised_settings/1 vulkan.render_passes");
+    BOOST_TEST(contains(preheat({"doctor"}).out, "`preheat config set vulkan.render_passes on --game "));
+    BOOST_TEST(eventually(
+        [&] { return contains(preheat({"games"}).out, "preheat config set vulkan.own_layouts on --game "); }));
+    BOOST_TEST(advised({"status", "--set", "vulkan.own_layouts=on"}) == "vulkan.render_passes");
+
+    // This play uses only the pipeline that is known now, and so misses nothing.
+    restart();
+    own_water();
+    BOOST_TEST(missed_conditions() == "");
+    BOOST_TEST(advised({"status"}) == "vulkan.own_layouts");
+}
+
 BOOST_FIXTURE_TEST_CASE(the_log_and_the_report_name_the_condition_that_a_compiled_pipeline_missed, Engine) {
     install({"predict.limit=0"});
     (void)water();

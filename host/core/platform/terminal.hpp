@@ -2,6 +2,7 @@
 #pragma once
 #include <atomic>
 #include <memory>
+#include <string_view>
 
 namespace preheat::platform {
 
@@ -16,6 +17,8 @@ inline bool interrupted() {
 
 // Returns 0 if standard error is no terminal.
 unsigned terminal_columns();
+// Returns how many columns a terminal takes for printable UTF-8 text.
+size_t text_columns(std::string_view text);
 
 // While it lasts, a key is neither shown nor held back until Enter.
 class KeyWatch {

@@ -2,7 +2,7 @@ preheat_host_folder(
     OBJECTS
     SOURCES background_fetch.cpp background_precompile.cpp background_process.cpp build.cpp bundle.cpp cache.cpp
             catalog.cpp catalog_fetch.cpp check.cpp deploy.cpp
-            doctor.cpp download_progress.cpp driver_probe.cpp dxvk.cpp
+            doctor.cpp download_progress.cpp driver_probe.cpp dxvk.cpp games.cpp readiness.cpp
             main.cpp output.cpp precompile.cpp progress.cpp report.cpp run.cpp
             run_summary.cpp scan.cpp settings.cpp status.cpp summary.cpp workers.cpp
     USES bundle catalog deploy download dxvk fossilize launcher plugin_check recipe report runtime

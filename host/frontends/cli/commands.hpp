@@ -55,6 +55,7 @@ using Command = ExitStatus(const Options& options, const runtime::Setup& setup);
 Command scan_files;
 Command precompile;
 Command show_status;
+Command show_games;
 Command run_doctor;
 Command list_settings;
 Command get_setting;

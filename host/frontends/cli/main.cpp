@@ -219,6 +219,8 @@ private:
             command->add_option("--device", m_options.device, "The GPU, by its index in vkEnumeratePhysicalDevices");
         }
 
+        add(m_app, "games", "List every game, how ready it is, and what to do next", show_games);
+
         CLI::App* report =
             add(m_app, "report", "Write an HTML report on the frames that waited for shaders in the last run",
                 write_report);

@@ -8,28 +8,69 @@
 #include "host/tools/report/sentences.hpp"
 #include "host/vulkan/pipelines/layouts.hpp"
 
+#include <algorithm>
+
 namespace preheat::cli {
 namespace {
 
 using precompile::Summary;
 using precompile::Verdict;
 
+constexpr size_t unsupported_shown = 5;
+
+std::string remark_text(const precompile::Outcome& outcome) {
+    return format("{}: {}: {}", outcome.path, verdict_name(outcome.verdict),
+                  outcome.reason.substr(0, outcome.reason.find('\n')));
+}
+
+// A list from another GPU may have thousands, so the commonest reasons get a line each.
+void report_unsupported(const std::vector<const precompile::Outcome*>& outcomes, const Log& log) {
+    if (outcomes.size() <= unsupported_shown) {
+        std::ranges::for_each(outcomes, [](const auto* outcome) { print_stderr(remark_text(*outcome)); });
+        return;
+    }
+    struct Reason {
+        const precompile::Outcome* example = nullptr;
+        size_t count = 0;
+    };
+    std::vector<Reason> reasons;
+    std::map<std::string_view, size_t> index_of;
+    for (const precompile::Outcome* outcome : outcomes) {
+        log.info("{}", remark_text(*outcome));
+        const auto [entry, is_new] = index_of.try_emplace(outcome->reason, reasons.size());
+        ++(is_new ? reasons.emplace_back(Reason{outcome}) : reasons[entry->second]).count;
+    }
+    std::ranges::stable_sort(reasons, std::greater{}, &Reason::count);
+    size_t others = outcomes.size();
+    for (const auto& [example, count] : std::span{reasons}.first(std::min(reasons.size(), unsupported_shown))) {
+        print_stderr(remark_text(*example) +
+                     (count > 1 ? format(" (and {} more)", report::count_text(count - 1)) : ""));
+        others -= count;
+    }
+    if (others != 0) {
+        print_stderr(format("Unsupported for other reasons: {}. --json lists all.", report::count_text(others)));
+    }
+}
+
 void report_items(const Summary& summary, const Log& log) {
     for (const std::string& problem : summary.problems) {
         print_stderr(problem);
     }
     bool has_named_collision = false;
+    std::vector<const precompile::Outcome*> unsupported;
     for (const precompile::Outcome& outcome : summary.remarks) {
         // Unlike the other stages that wait for a pipeline, these are unlikely to get one. One setting mends them all.
         if (outcome.reason.ends_with(vulkan::colliding_bindings_advice) && !std::exchange(has_named_collision, true)) {
             print_stderr(format("{}: {}", outcome.path, outcome.reason));
         } else if (outcome.verdict == Verdict::needs_pipeline) {
             log.info("{}: {}", outcome.path, outcome.reason);
+        } else if (outcome.verdict == Verdict::unsupported) {
+            unsupported.push_back(&outcome);
         } else {
-            print_stderr(format("{}: {}: {}", outcome.path, verdict_name(outcome.verdict),
-                                outcome.reason.substr(0, outcome.reason.find('\n'))));
+            print_stderr(remark_text(outcome));
         }
     }
+    report_unsupported(unsupported, log);
 }
 
 // Without a network, or after any other problem with a catalog, precompiling goes on with what the caches have.
@@ -88,6 +129,7 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
                        {"built", summary.built},
                        {"predicted", summary.predicted},
                        {"dxvk", json_of_dxvk(game.store())},
+                       {"advised_settings", json_of_advised_settings(game, setup)},
                        {"stopped", summary.stopped}});
         if (catalogs) {
             result["catalogs"] = *catalogs;
@@ -96,7 +138,7 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
         print_state(summary);
         print_dxvk_state(game.store());
         print_row("This run", this_run_text(summary));
-        print_prepared(summary, setup.config().game());
+        print_prepared(summary, game, setup);
     }
     const bool flawed =
         summary.programs.all_failures() + summary.pipelines.all_failures() + summary.problems.size() != 0;
@@ -178,7 +220,7 @@ ExitStatus precompile_chosen_game(const Options& options, const runtime::Setup& 
     if (!name) {
         if (!options.json && !options.paths.empty() && !setup.config().game_was_named()) {
             print_stderr(format("It is not known whose files these are, so they go to the game \"{}\". If the game has "
-                                "another name in `preheat status`, give that with --game.",
+                                "another name in `preheat games`, give that with --game.",
                                 setup.config().game()));
         }
         return precompile_one(options, setup, result);

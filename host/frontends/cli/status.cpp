@@ -5,6 +5,7 @@
 #include "host/precompile/predict/predictions.hpp"
 #include "host/runtime/cache_files.hpp"
 #include "host/runtime/play_history.hpp"
+#include "host/tools/launcher/game_list.hpp"
 #include "host/tools/launcher/games.hpp"
 #include "host/tools/report/html.hpp"
 #include "host/tools/report/sentences.hpp"
@@ -16,6 +17,7 @@ using translate::Event;
 using translate::Figures;
 
 constexpr size_t questions_shown = 5;
+constexpr size_t other_games_shown = 5;
 
 struct EventName {
     Event event;
@@ -92,9 +94,33 @@ void print_missing_questions(const Figures& figures) {
     }
 }
 
+void print_other_games(std::map<std::string, uint64_t> games, const runtime::Setup& setup) {
+    games.erase(setup.config().game());
+    if (games.size() > other_games_shown) {
+        print_row("Also here", format("{}, which `preheat games` lists.", report::count_text(games.size(), "game")));
+        return;
+    }
+    const char* title = "Also here";
+    for (const auto& [name, size] : games) {
+        print_row(std::exchange(title, ""), format("{}: {}", name, size_text(size)));
+    }
+}
+
+bool has_nothing_to_show(const runtime::Setup& setup) {
+    if (launcher::has_no_cache(setup)) {
+        return true;
+    }
+    store::Store store{runtime::open_local_cache(setup), setup.log()};
+    return launcher::is_empty_cache(store);
+}
+
 } // namespace
 
 ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
+    // Scripts read the JSON as that of "default", whatever it holds.
+    if (!options.json && !options.device && !setup.config().game_was_named() && has_nothing_to_show(setup)) {
+        return show_games(options, setup);
+    }
     // Before the cache is opened, which adds files for a while.
     std::map<std::string, uint64_t> games;
     for (const auto& [name, files] : runtime::cache_files_of_games(setup)) {
@@ -129,6 +155,7 @@ ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
                        {"predictions_used", predictions.used},
                        {"found_folder", found ? boost::json::value(*found) : nullptr},
                        {"dxvk", json_of_dxvk(game.store())},
+                       {"advised_settings", json_of_advised_settings(game, setup)},
                        {"last_play", last_play},
                        {"all_plays", json_of_figures(figures.all_plays)},
                        {"not_recorded", boost::json::object(not_recorded.begin(), not_recorded.end())},
@@ -138,7 +165,7 @@ ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
     }
     print_last_play(setup, play);
     print_row("Game", setup.config().game());
-    print_prepared(summary, setup.config().game());
+    print_prepared(summary, game, setup);
     print_state(summary);
     if (found) {
         print_row("Files", format("`preheat run` has looked for shaders in {}.", *found));
@@ -156,12 +183,7 @@ ExitStatus show_status(const Options& options, const runtime::Setup& setup) {
     print_translations("Lookups", "Last play", figures.last_play);
     print_translations("", "All plays", figures.all_plays);
     print_missing_questions(figures.all_plays);
-    const char* title = "Also here";
-    for (const auto& [name, size] : games) {
-        if (name != setup.config().game()) {
-            print_row(std::exchange(title, ""), format("{}: {}", name, size_text(size)));
-        }
-    }
+    print_other_games(std::move(games), setup);
     return done;
 }
 

@@ -6,8 +6,10 @@
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/progress.hpp"
 #include "host/frontends/cli/workers.hpp"
+#include "host/precompile/checkpoint.hpp"
 #include "host/runtime/play_history.hpp"
 #include "host/runtime/unrecorded.hpp"
+#include "host/tools/launcher/advised_settings.hpp"
 #include "host/tools/report/html.hpp"
 #include "host/tools/report/sentences.hpp"
 
@@ -65,6 +67,14 @@ std::shared_ptr<const plugins::SelectedPolicies> scheduler_of(const runtime::Set
     return choice;
 }
 
+struct DeviceWorkers : precompile::WorkerPool {
+    using WorkerPool::WorkerPool;
+
+    vulkan::DeviceProfile open_device() override { return opened.emplace(WorkerPool::open_device()); }
+
+    std::optional<vulkan::DeviceProfile> opened;
+};
+
 // Workers for each of the game's device configurations, the most important first.
 struct Devices {
     Devices(runtime::Game& game, const Options& options, const runtime::Setup& setup)
@@ -77,17 +87,54 @@ struct Devices {
     }
 
     std::vector<runtime::Target> targets;
-    std::list<precompile::WorkerPool> workers;
+    std::list<DeviceWorkers> workers;
     std::vector<precompile::Context> context;
 };
 
-} // namespace
+struct Result {
+    Summary summary;
+    bool lacks_games_device = false;
+    std::optional<launcher::LastCheck> check; // It is set if the summary is exact, and of the whole game.
+};
 
-Summary run_precompiler(runtime::Game& game, const Options& options, const runtime::Setup& setup, bool look_only) {
+bool lacks_games_device(const Devices& devices, const Summary& summary) {
+    const runtime::Target& first = devices.targets.front();
+    const auto& played = first.configuration;
+    return played && played->choice.unmodified && !played->choice.partial && summary.device &&
+           !summary.device->is_games_device && first.listed.empty();
+}
+
+std::optional<launcher::LastCheck> last_check_of(const Result& result, launcher::CheckInputs inputs,
+                                                 const Devices& devices, runtime::Game& game,
+                                                 const runtime::Setup& setup) {
+    const Summary& summary = result.summary;
+    launcher::LastCheck check{.inputs = std::move(inputs),
+                              .percent = summary.percent(),
+                              .pipelines = summary.pipelines.all,
+                              .left = summary.programs.left + summary.pipelines.left,
+                              .unprepared = summary.used_but_not_built + summary.not_recorded,
+                              .unsupported = summary.pipelines.unsupported,
+                              .without_code = summary.pipelines.needs_pipeline,
+                              .driver_keeps_nothing = summary.driver_keeps_nothing,
+                              .lacks_games_device = result.lacks_games_device,
+                              .advised_settings = launcher::advised_settings(game, setup)};
+    auto target = devices.targets.begin();
+    for (const DeviceWorkers& workers : devices.workers) {
+        if (!workers.opened) {
+            return std::nullopt;
+        }
+        check.devices.push_back(launcher::checked_device(game.store(), *target++, *workers.opened));
+    }
+    return check;
+}
+
+Result precompile_game(runtime::Game& game, const Options& options, const runtime::Setup& setup, bool look_only) {
     if (!look_only) {
         // A list may bring a device configuration. Game::precompile() reports the lists that cannot be imported.
         std::ignore = game.import_shipped_lists();
     }
+    const bool is_usual = game.store().backend() != nullptr && options.shard.count == 1 && !options.device;
+    auto inputs = is_usual ? launcher::inputs_of_check(game, setup, options.paths) : std::nullopt;
     Devices devices{game, options, setup};
     ProgressDisplay display{options.progress};
     Summary summary = game.precompile({.roots = options.paths,
@@ -106,20 +153,47 @@ Summary run_precompiler(runtime::Game& game, const Options& options, const runti
     summary.not_recorded = runtime::unrecorded_pipelines(game.store()).all_not_recorded();
     summary.driver_keeps_nothing =
         has_driver_that_keeps_nothing(game, devices.workers.front(), summary, look_only && play && !options.all_games);
+
+    Result result{.lacks_games_device = !options.device && lacks_games_device(devices, summary)};
+    const bool has_checkpoint =
+        precompile::last_noted_extent(game.store(), devices.targets.front().selection) != precompile::Extent::unknown;
+    // A run that builds counts what it leaves from a sample, and pruning after it erases the checkpoint.
+    const bool is_exact =
+        !summary.stopped && (look_only || (summary.programs.left + summary.pipelines.left == 0 && has_checkpoint));
+    result.summary = std::move(summary);
+    if (inputs && is_exact) {
+        result.check = last_check_of(result, std::move(*inputs), devices, game, setup);
+    }
+    if (result.check) {
+        launcher::store_last_check(game.store(), *result.check);
+    } else if (!look_only) {
+        launcher::erase_last_check(game.store());
+    }
+    return result;
+}
+
+} // namespace
+
+Summary run_precompiler(runtime::Game& game, const Options& options, const runtime::Setup& setup, bool look_only) {
+    Result result = precompile_game(game, options, setup, look_only);
+    const Summary& summary = result.summary;
     if (!summary.why_no_device.empty()) {
         print_stderr(format("There is no Vulkan device: {}. {} and {} are left to compile.", summary.why_no_device,
                             count_text(summary.programs.left, "shader"),
                             count_text(summary.pipelines.left, "pipeline")));
     }
-    const auto& played = devices.targets.front().configuration;
-    if (played && played->choice.unmodified && !played->choice.partial && summary.device && !options.device &&
-        !summary.device->is_games_device && devices.targets.front().listed.empty()) {
+    if (result.lacks_games_device) {
         print_stderr(
             format("The GPU and driver that the game was played on are not available here. What follows is for {}, "
                    "and serves the game only if it is played on that.",
                    summary.device->name));
     }
-    return summary;
+    return std::move(result.summary);
+}
+
+std::optional<launcher::LastCheck> check_quietly(runtime::Game& game, const Options& options,
+                                                 const runtime::Setup& setup) {
+    return precompile_game(game, options, setup, true).check;
 }
 
 Summary look_at_pipelines(runtime::Game& game, const Options& options, const runtime::Setup& setup) {
@@ -148,6 +222,7 @@ boost::json::object json_of(const Summary& summary) {
             {"modules_in_files", summary.payoff.modules_in_files},
             {"pipelines", summary.pipelines.all},
             {"pipelines_failed", summary.pipelines.all_failures()},
+            {"pipelines_unsupported", summary.pipelines.unsupported},
             {"pipelines_unprepared", summary.used_but_not_built + summary.not_recorded},
             {"left", summary.programs.left + summary.pipelines.left},
             {"percent", summary.percent()},
@@ -193,8 +268,15 @@ std::string this_run_text(const Summary& summary) {
     return text + '.';
 }
 
-void print_prepared(const Summary& summary, std::string_view game) {
-    print_row("Prepared", format("{}%", summary.percent()));
+void print_prepared(const Summary& summary, runtime::Game& game, const runtime::Setup& setup) {
+    const std::string& name = setup.config().game();
+    const Tally& pipelines = summary.pipelines;
+    const bool leaves_some_out = summary.percent() == 100 && pipelines.unsupported + pipelines.needs_pipeline != 0;
+    print_row("Prepared", format("{}%{}", summary.percent(), leaves_some_out ? " of what can be compiled here" : ""));
+    if (pipelines.unsupported != 0) {
+        print_row("", format("{} of {} cannot be compiled on this device.", count_text(pipelines.unsupported),
+                             count_text(pipelines.all, "pipeline")));
+    }
     if (summary.first_not_built) {
         print_row("", report::not_built_text(summary));
     }
@@ -203,8 +285,17 @@ void print_prepared(const Summary& summary, std::string_view game) {
                              count_text(summary.not_recorded, "pipeline")));
     }
     if (summary.first_not_built || summary.not_recorded != 0) {
-        print_row("", format("`preheat doctor {}` says what can be done.", report::game_flag(game)));
+        print_row("", format("`preheat doctor {}` says what can be done.", report::game_flag(name)));
     }
+    if (const std::vector<std::string> advised = launcher::advised_settings(game, setup); !advised.empty()) {
+        print_row("", launcher::advice_text(advised));
+        print_row("Next step", launcher::advice_remedy(advised, name));
+    }
+}
+
+boost::json::value json_of_advised_settings(runtime::Game& game, const runtime::Setup& setup) {
+    const std::vector<std::string> advised = launcher::advised_settings(game, setup);
+    return boost::json::array(advised.begin(), advised.end());
 }
 
 } // namespace preheat::cli

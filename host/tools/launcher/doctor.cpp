@@ -12,6 +12,7 @@
 #include "host/runtime/open_cache.hpp"
 #include "host/runtime/play_history.hpp"
 #include "host/runtime/unrecorded.hpp"
+#include "host/tools/launcher/advised_settings.hpp"
 #include "host/tools/launcher/games.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
 #include "host/tools/report/html.hpp"
@@ -224,6 +225,9 @@ private:
         }
         if (const auto off = report::draw_policy_off(setup, *play)) {
             say(Severity::note, *off, format("Compile ahead instead, with `preheat precompile {}`.", flag));
+        }
+        if (const std::vector<std::string> advised = advised_settings(game, setup); !advised.empty()) {
+            say(Severity::note, advice_text(advised), advice_remedy(advised, setup.config().game()));
         }
         if (is_other ? was_all_built(game.store()) : !m_device) {
             return;

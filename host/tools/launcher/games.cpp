@@ -10,6 +10,7 @@
 #include "host/runtime/configurations.hpp"
 #include "host/runtime/launches.hpp"
 #include "host/runtime/open_cache.hpp"
+#include "host/tools/launcher/cache_index.hpp"
 #include "host/tools/launcher/steam.hpp"
 
 #include <algorithm>
@@ -169,8 +170,7 @@ std::vector<std::string> games_started_by(std::span<const std::string> command, 
     if (has_one_name(command, flags, setup)) {
         return known.contains(*common) ? std::vector<std::string>{} : std::vector{*common};
     }
-    const std::string launch = launch_name(command);
-    std::vector<std::string> started;
+    CacheTimes candidates;
     std::vector<std::string> named;
     for (const auto& [name, times] : cache_times(setup)) {
         const std::string program = config::emulator_of(name).value_or(name);
@@ -185,14 +185,13 @@ std::vector<std::string> games_started_by(std::span<const std::string> command, 
         if (by_words && by_words != program && name == program) {
             continue; // The command has started it only while its titles were not told apart.
         }
-        if (cache_says(flags, name, [&](store::Store& store) { return runtime::was_started_by(store, launch); })) {
-            started.push_back(name);
-        } else if (by_words == name ||
-                   std::ranges::count(game_words(command), name, runtime::name_of_executable) != 0) {
+        candidates[name] = times;
+        if (by_words == name || std::ranges::count(game_words(command), name, runtime::name_of_executable) != 0) {
             named.push_back(name);
         }
     }
-    return started.empty() && known.empty() ? named : started;
+    const std::set<std::string> started = games_with_launch(launch_name(command), candidates, flags, setup);
+    return started.empty() && known.empty() ? named : std::vector(started.begin(), started.end());
 }
 
 void note_command(std::span<const std::string> command, store::Store& store) {

@@ -215,7 +215,7 @@ Html page(const Facts& facts) {
     Html body = facts.play ? overview(facts, *facts.play) + section("How long frames waited", frames(*facts.play))
                            : R"(<p class="verdict">No play of this game is recorded yet.</p>)"
                              "<p>Play it, then run <code>preheat report</code> again. If you have, name the game with "
-                             "<code>--game</code>: <code>preheat status</code> lists those that have a cache.</p>";
+                             "<code>--game</code>: <code>preheat games</code> lists those that have a cache.</p>";
     body += section("Hit rates", hit_rates(facts));
     if (facts.play) {
         body += section("The worst pipelines", worst_pipelines(*facts.play));

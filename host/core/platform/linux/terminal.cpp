@@ -1,10 +1,15 @@
 #include "host/core/platform/terminal.hpp"
 
+#include "host/core/platform/this_process.hpp"
+
+#include <boost/nowide/utf/convert.hpp>
+
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cwchar>
 
 namespace preheat::platform {
 namespace {
@@ -36,6 +41,16 @@ void catch_interrupts() {
 unsigned terminal_columns() {
     winsize size{};
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+size_t text_columns(std::string_view text) {
+    const auto locale = scoped_utf8_locale();
+    size_t columns = 0;
+    for (const wchar_t letter : boost::nowide::utf::convert_string<wchar_t>(text.data(), text.data() + text.size())) {
+        const int width = wcwidth(letter);
+        columns += width < 0 ? 1 : static_cast<size_t>(width);
+    }
+    return columns;
 }
 
 struct KeyWatch::Mode : termios {};

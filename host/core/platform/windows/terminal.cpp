@@ -1,5 +1,7 @@
 #include "host/core/platform/terminal.hpp"
 
+#include "host/core/base/format.hpp"
+
 #include <windows.h>
 
 #include <fcntl.h>
@@ -60,6 +62,12 @@ void catch_interrupts() {
         return is_first;
     };
     SetConsoleCtrlHandler(handle, TRUE);
+}
+
+// fmt pads by its estimate of the width, which is never more than the number of bytes.
+size_t text_columns(std::string_view text) {
+    const size_t padding = format("{:<{}}", text, text.size()).size() - text.size();
+    return text.size() - padding;
 }
 
 unsigned terminal_columns() {

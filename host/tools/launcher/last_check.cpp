@@ -1,0 +1,152 @@
+#include "host/tools/launcher/last_check.hpp"
+
+#include "host/core/base/error.hpp"
+#include "host/core/base/packing.hpp"
+#include "host/core/config/host_settings.hpp"
+#include "host/precompile/last_check_key.hpp"
+#include "host/precompile/usage/inputs.hpp"
+#include "host/precompile/usage/lists.hpp"
+#include "host/precompile/usage/missed_data.hpp"
+#include "host/precompile/work_list.hpp"
+#include "host/shaders/scan/scanner.hpp"
+#include "host/shaders/scan/walk.hpp"
+#include "host/vulkan/pipelines/cache_data.hpp"
+
+#include <algorithm>
+
+namespace preheat::launcher {
+namespace {
+
+namespace tables = store::tables;
+using std::filesystem::path;
+
+// VkPipelineCacheHeaderVersionOne, which has the pipeline cache UUID.
+constexpr size_t cache_header_bytes = 32;
+constexpr size_t entries_sampled = 16;
+
+std::set<std::string> stored_roots(const store::Store& store) {
+    std::set<std::string> roots;
+    store.for_each(tables::roots, [&](const Hash&, ByteView root) { roots.emplace(root); });
+    return roots;
+}
+
+std::optional<Bytes> some_driver_data(store::Store& store, const vulkan::DeviceProfile& device) try {
+    // The default cache lists them in the order in which they were written, so the present driver's are the last.
+    const std::vector<Hash> keys = store.keys(tables::parts);
+    for (const Hash& key : std::span{keys}.last(std::min(keys.size(), entries_sampled))) {
+        const auto unit = store.get({tables::parts, key});
+        if (unit && unpack<vulkan::StoredBuildUnit>(*unit).device == device.key) {
+            if (auto data = store.get({tables::driver_data, key}); data && data->size() >= cache_header_bytes) {
+                return data;
+            }
+        }
+    }
+    return std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+CheckInputs inputs_with(const std::set<std::string>& roots, store::Store& store, const runtime::Setup& setup) {
+    CheckInputs inputs{recordings_identity(store), settings_identity(setup), {roots.begin(), roots.end()}};
+    if (!roots.empty()) {
+        std::ranges::move(setup.config().list(config::host_settings().include_folders),
+                          std::back_inserter(inputs.roots));
+        inputs.files = files_identity(inputs.roots);
+    }
+    return inputs;
+}
+
+} // namespace
+
+Hash recordings_identity(store::Store& store) {
+    Hash identity =
+        hash_of(precompile::last_miss(store), precompile::last_import(store), precompile::last_import_of_inputs(store));
+    // The entries of these tables never change, or not in a way that matters.
+    for (const store::Table& table :
+         {tables::pipelines, tables::pipeline_inputs, tables::stage_inputs, tables::configurations, tables::roots}) {
+        std::vector<Hash> keys = store.keys(table);
+        std::ranges::sort(keys);
+        identity = hash_of(identity, keys);
+    }
+    for (const store::Table& table :
+         {tables::plays, tables::configuration_uses, tables::device_choice, tables::environment}) {
+        std::map<Hash, Bytes> entries;
+        store.for_each(table, [&](const Hash& key, ByteView value) { entries[key] = value; });
+        identity = hash_of(identity, entries);
+    }
+    return identity;
+}
+
+Hash settings_identity(const runtime::Setup& setup) {
+    const config::HostSettings& host = config::host_settings();
+    Hash identity = hash_of(std::string_view{PREHEAT_VERSION}, setup.vulkan_options(),
+                            scan::Scanner{setup.translators()}.identity());
+    for (const auto& translator : setup.translators().all()) {
+        identity = hash_of(identity, translator->identity());
+    }
+    for (const config::Setting* setting :
+         {&host.include_folders, &host.answers, &host.open_questions, &host.built_variants}) {
+        identity = hash_of(identity, setup.config().text(*setting));
+    }
+    for (const config::Setting& stage : host.stages) {
+        identity = hash_of(identity, setup.config().flag(stage));
+    }
+    return identity;
+}
+
+Hash files_identity(std::span<const std::string> roots) {
+    std::vector<path> present;
+    std::ranges::copy_if(roots, std::back_inserter(present), [](const std::string& root) {
+        std::error_code ignored;
+        return std::filesystem::exists(root, ignored);
+    });
+    return precompile::version_of(scan::walk(present).files);
+}
+
+std::optional<CheckInputs> inputs_of_check(runtime::Game& game, const runtime::Setup& setup,
+                                           const std::vector<path>& paths) {
+    store::Store& store = game.store();
+    std::set<std::string> named;
+    if (!paths.empty()) {
+        for (const path& root : game.roots_for(paths)) {
+            std::error_code missing;
+            named.insert(canonical(root, missing).string());
+        }
+        store.flush();
+    }
+    try {
+        const std::set<std::string> roots = stored_roots(store);
+        return paths.empty() || named == roots ? std::optional{inputs_with(roots, store, setup)} : std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt; // The check may not need what is damaged.
+    }
+}
+
+CheckedDevice checked_device(store::Store& store, const runtime::Target& target, const vulkan::DeviceProfile& device) {
+    const std::optional<Bytes> data = some_driver_data(store, device);
+    // A game that has never been played gets the most powerful GPU, and so follows a new one.
+    const bool chooses_gpu = target.configuration && target.listed.empty();
+    const uint32_t pointer_bits = target.configuration ? target.configuration->pointer_bits : 0;
+    const Bytes build = data ? data->substr(0, cache_header_bytes) : Bytes{device.key.view()};
+    return {device.key, hash_of(device.name, device.driver, build, chooses_gpu, pointer_bits)};
+}
+
+void store_last_check(store::Store& store, const LastCheck& check) {
+    if (Bytes value = pack(check); store.get(precompile::last_check_key()) != value) {
+        store.put(precompile::last_check_key(), std::move(value));
+    }
+}
+
+void erase_last_check(store::Store& store) {
+    if (store.holds(precompile::last_check_key())) {
+        store.erase(precompile::last_check_key());
+    }
+}
+
+std::optional<LastCheck> last_check(store::Store& store) {
+    const auto stored = store.get(precompile::last_check_key());
+    auto check = stored ? std::optional{unpack<LastCheck>(*stored)} : std::nullopt;
+    return check && check->inputs.recordings == recordings_identity(store) ? std::move(check) : std::nullopt;
+}
+
+} // namespace preheat::launcher
