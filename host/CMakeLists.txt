@@ -57,17 +57,6 @@ function(preheat_host_folder)
     endforeach()
 endfunction()
 
-# Loading OpenSSL's shared libraries would take a millisecond at each start of the command, and so of each game.
-if(PREHEAT_HAS_OWN_LIBRARIES AND NOT WIN32)
-    find_package(OpenSSL 3 REQUIRED)
-    preheat_find_static(crypto libcrypto)
-    preheat_find_static(ssl libssl)
-    list(REMOVE_ITEM crypto_STATIC_LIBRARIES crypto)
-    set_target_properties(OpenSSL::Crypto PROPERTIES IMPORTED_LOCATION ${crypto_ARCHIVE})
-    target_link_libraries(OpenSSL::Crypto INTERFACE ${crypto_STATIC_LIBRARIES})
-    set_target_properties(OpenSSL::SSL PROPERTIES IMPORTED_LOCATION ${ssl_ARCHIVE})
-endif()
-
 set(earlier_folders)
 foreach(peers IN LISTS order)
     string(REPLACE "," ";" peers ${peers})

@@ -12,7 +12,7 @@ VALIDATION_LIBRARY = "libVkLayer_khronos_validation.so"
 # Mesa, and what Preheat's command and a shell script need in the container.
 CONTAINER_PACKAGES = (
     *("mesa-vulkan-drivers", "mesa-drm-shim", "libvulkan1", "vulkan-validationlayers"),
-    *("libarchive13t64", "dash", "coreutils"),
+    *("dash", "coreutils"),
 )
 
 

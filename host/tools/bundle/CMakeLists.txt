@@ -3,4 +3,4 @@ preheat_host_folder(
             shader_code.cpp unshippable.cpp
     USES download files plugins precompile recipe signature
 )
-target_link_libraries(host_bundle PRIVATE Boost::json PkgConfig::libarchive)
+target_link_libraries(host_bundle PRIVATE Boost::json shipped_libarchive)

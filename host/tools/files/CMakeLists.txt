@@ -3,4 +3,4 @@ preheat_host_folder(
     USES config platform threads
 )
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-target_link_libraries(host_files PRIVATE Boost::json OpenSSL::Crypto PkgConfig::libarchive)
+target_link_libraries(host_files PRIVATE Boost::json OpenSSL::Crypto shipped_libarchive)

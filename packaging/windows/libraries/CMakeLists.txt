@@ -1,4 +1,4 @@
-# Every library but those in packaging/libraries/shaders, for Windows. SOURCES holds the unpacked archives.
+# Every library but those in packaging/libraries, for Windows. SOURCES holds the unpacked archives.
 cmake_minimum_required(VERSION 3.25)
 project(Libraries LANGUAGES C CXX)
 include(../../libraries/describe.cmake)
@@ -73,13 +73,6 @@ install(DIRECTORY ${SOURCES}/hiredis/ DESTINATION include/hiredis FILES_MATCHING
 describe_module(hiredis 1.2.0 hiredis)
 install_licence(hiredis COPYING)
 
-set(GLFW_BUILD_DOCS OFF)
-add_subdirectory(${SOURCES}/glfw3 glfw EXCLUDE_FROM_ALL)
-install_library(glfw)
-install(DIRECTORY ${SOURCES}/glfw3/include DESTINATION .)
-describe_package(glfw3 3.3.8 glfw glfw)
-install_licence(glfw3 LICENSE.md)
-
 plain_library(
     imgui imgui
     SOURCES imgui.cpp imgui_draw.cpp imgui_tables.cpp imgui_widgets.cpp misc/cpp/imgui_stdlib.cpp
@@ -87,7 +80,7 @@ plain_library(
     HEADERS imconfig.h imgui.h misc/cpp/imgui_stdlib.h
 )
 install(FILES ${SOURCES}/imgui/backends/imgui_impl_glfw.h DESTINATION include/backends)
-target_link_libraries(imgui PRIVATE glfw)
+target_include_directories(imgui PRIVATE ${SOURCES}/glfw3/include)
 describe_module(imgui 1.86 imgui)
 install_licence(imgui LICENSE.txt)
 

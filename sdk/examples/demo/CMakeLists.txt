@@ -1,6 +1,4 @@
 find_package(glm REQUIRED)
-find_package(glfw3 3.3 QUIET)
-pkg_check_modules(imgui QUIET IMPORTED_TARGET imgui>=1.86)
 find_path(stb_INCLUDE_DIR stb/stb_image_write.h REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
@@ -49,7 +47,7 @@ target_include_directories(preheat-demo PRIVATE .)
 target_include_directories(preheat-demo SYSTEM PRIVATE ${stb_INCLUDE_DIR})
 target_link_libraries(
     preheat-demo
-    PRIVATE preheat Preheat::sdk Vulkan::Vulkan Boost::json CLI11::CLI11 PkgConfig::libarchive OpenSSL::Crypto glm::glm
+    PRIVATE preheat Preheat::sdk Vulkan::Vulkan Boost::json CLI11::CLI11 shipped_libarchive OpenSSL::Crypto glm::glm
             Threads::Threads console_linked_in
 )
 if(glfw3_FOUND AND imgui_FOUND)
