@@ -3,65 +3,11 @@
 import json
 import os
 import re
-import shutil
-import subprocess
-import tempfile
-import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
 from guides import GuideError, follow
-
-SOURCE = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ["BUILD_FOLDER"])
-WORK = Path(tempfile.mkdtemp(prefix="preheat-packages-"))
-MOVED = WORK / "moved here ü"
-
-
-def setUpModule() -> None:
-    unittest.addModuleCleanup(shutil.rmtree, WORK)
-    # Both commands write this list, with which a developer would remove an install of their own.
-    manifest = BUILD / "install_manifest.txt"
-    kept = manifest.rename(manifest.with_suffix(".kept")) if manifest.exists() else None
-    try:
-        for command in (
-            ["cmake", "--install", str(BUILD), "--prefix", str(WORK / "first")],
-            ["cpack", "--config", str(BUILD / "CPackConfig.cmake"), "-G", "TZST", "-B", str(WORK / "packages")],
-        ):
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=os.environ | {"DESTDIR": ""})
-    finally:
-        manifest.unlink(missing_ok=True)
-        if kept:
-            kept.rename(manifest)
-    (WORK / "first").rename(MOVED)
-
-
-class NewUser(unittest.TestCase):
-    """Has an empty home, lavapipe, and the moved install on PATH."""
-
-    def setUp(self) -> None:
-        self.home = Path(tempfile.mkdtemp(dir=WORK))
-        self.variables = {
-            "HOME": str(self.home),
-            "PATH": f"{MOVED}/bin:{os.environ['PATH']}",
-            "LANG": "C.UTF-8",
-            "XDG_RUNTIME_DIR": str(self.home),
-            "VK_DRIVER_FILES": ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*"))),
-        }
-
-    def output(self, *command: str | Path, status: int = 0) -> str:
-        result = subprocess.run(command, cwd=self.home, env=self.variables, capture_output=True, text=True)
-        self.assertEqual(result.returncode, status, f"{command}:\n{result.stdout}{result.stderr}")
-        return result.stdout + (result.stderr if status else "")
-
-    def count(self, key: str, *command: str | Path) -> int:
-        return int(json.loads(self.output(*command, "--json"))[key])
-
-    def write(self, name: str, text: str) -> Path:
-        file = self.home / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text)
-        return file
+from new_user import BUILD, MOVED, SOURCE, WORK, NewUser
 
 
 class Install(NewUser):
@@ -225,11 +171,13 @@ class Guides(NewUser):
         self.variables["PATH"] = os.environ["PATH"]
         install = SOURCE / "docs/guides/install.md"
         follow(install, "Without root", WORK / "packages", self.variables)
-        (exports,) = re.findall(r"^export .*", install.read_text(), re.M)
-        page = self.home / "preheat/share/doc/preheat/docs/guides" / guide
+        exports = "; ".join(re.findall(r"^export .*", install.read_text(), re.M))
+        page = self.home / ".local/opt/preheat/current/share/doc/preheat/docs/guides" / guide
         (self.home / "empty").mkdir()
         runner = Path(__file__).with_name("guides.py")
         self.output("bash", "-c", f'{exports}; cd empty; xvfb-run --auto-servernum "$0" "$1"', runner, page)
+        follow(install, "Removing", self.home, self.variables)
+        self.assertFalse((self.home / ".local/opt").exists())
 
     def test_the_players_guide_works(self) -> None:
         self.follow_from_the_archive("player.md")
@@ -248,7 +196,3 @@ class Guides(NewUser):
         ):
             with self.assertRaisesRegex(GuideError, complaint):
                 follow(self.write("page.md", text), None, self.home, self.variables)
-
-
-if __name__ == "__main__":
-    unittest.main(verbosity=2)

@@ -27,7 +27,11 @@ bool loader_finds_layer() {
             return true;
         }
     }
-    return equivalent(user_folder(UserFolder::data).parent_path(), data_folder(), missing);
+    const std::filesystem::path users = user_folder(UserFolder::data).parent_path();
+    // The archive's `install` puts a link there, to a manifest of this install.
+    const auto manifest =
+        canonical(users / std::filesystem::path{layer_manifest_path}.lexically_relative("share"), missing);
+    return equivalent(users, data_folder(), missing) || starts_with_folder(manifest, data_folder());
 }
 
 std::map<std::string, std::string> variables_to_find_layer() {
