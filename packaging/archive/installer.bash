@@ -93,7 +93,9 @@ read_placed() {
 
 # Removes a file that `placed` names, unless the user has put another one there.
 remove_placed() {
-    rm -f "$1.preheat-new"
+    if exists "$1.preheat-new"; then
+        rm "$1.preheat-new"
+    fi
     if is_ours "$1"; then
         rm "$1"
     fi

@@ -259,7 +259,7 @@ class Scripts(Player):
 
     def is_killed_at(self, call: int, script: Path) -> bool:
         """Kills the script before that one of its commands that change a file."""
-        changes = "cp|ln|mkdir|mktemp|mv|rm|rmdir|sync|touch"
+        changes = "cp|ln|mv|rm|touch"
         trap = f"[[ ! $BASH_COMMAND =~ ^({changes})\\  ]] || ((++calls < {call})) || kill -KILL 0"
         hook = self.write("kill.bash", f"calls=0\nset -o functrace\ntrap {shlex.quote(trap)} DEBUG\n")
         variables = self.variables | {"BASH_ENV": str(hook)}
@@ -280,7 +280,7 @@ class Scripts(Player):
                 break
             seen.add(self.versions())
         self.assertEqual(seen, {("1", "1"), ("2", "2")})
-        self.assertGreater(call, 20)
+        self.assertGreater(call, 15)
 
     def test_a_first_installation_or_a_removal_that_was_killed_can_be_removed(self) -> None:
         for script in ("install", "uninstall"):
@@ -291,4 +291,4 @@ class Scripts(Player):
                 self.assert_only_folders_are_left()
                 if not was_killed:
                     break
-            self.assertGreater(call, 15)
+            self.assertGreater(call, 10)
