@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if a struct that can be part of a graphics or compute pipeline is neither recorded nor listed with a reason.
+"""Fails if a struct that can be part of a pipeline is neither recorded nor listed with a reason.
 
 It walks the registry by itself, and compares what it finds with the tables that the build has generated.
 
@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, parse
 
 from generate_registry import DROPPED, NOT_DESCRIBED
 
-PIPELINES = ["VkGraphicsPipelineCreateInfo", "VkComputePipelineCreateInfo"]
+PIPELINES = ["VkGraphicsPipelineCreateInfo", "VkComputePipelineCreateInfo", "VkRayTracingPipelineCreateInfoKHR"]
 
 
 def is_for_vulkan(element: Element) -> bool:

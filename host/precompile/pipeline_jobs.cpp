@@ -148,7 +148,9 @@ bool PipelineJobs::is_unbuilt(const Hash& key) {
 void PipelineJobs::require_code_support(const Hash& module, JobMode mode) {
     vulkan::ShaderReflection reflection = vulkan::read_preamble(StoredSpirv::spirv_of(m_stages, module));
     require_support(reflection, m_device);
-    const auto has_groups = [](const vulkan::EntryPoint& entry) { return entry.stage >= PREHEAT_STAGE_COMPUTE; };
+    const auto has_groups = [](const vulkan::EntryPoint& entry) {
+        return entry.stage >= PREHEAT_STAGE_COMPUTE && entry.stage <= PREHEAT_STAGE_MESH;
+    };
     if (reflection.entry_points.size() == 1 && has_groups(reflection.entry_points.front())) {
         try {
             reflection = reflection_of(module, mode);

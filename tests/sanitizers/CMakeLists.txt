@@ -7,6 +7,7 @@ set(left_out
     # Mesa's DRM shim uses freed memory as a process exits, and RADV's threads are not instrumented.
     devices
     radv
+    ray_tracing_radv
 )
 if(PREHEAT_SANITIZER STREQUAL "tsan")
     # At a forked copy's exit lavapipe joins its parent's threads, for which this sanitizer waits for ever.

@@ -207,8 +207,8 @@ std::vector<Condition> missed_conditions(const Compilation& compilation, const D
         return {Condition::known_not_built};
     }
     PlaceholderHandles placeholders;
-    return visit_pipeline(placeholders.read(compilation.description),
-                          [&](const auto& info) { return missed_by(info, compilation, device, store); });
+    return visit_declared_pipeline(placeholders.read(compilation.description),
+                                   [&](const auto& info) { return missed_by(info, compilation, device, store); });
 }
 
 } // namespace preheat::api

@@ -68,9 +68,8 @@ ExitStatus import_into(const runtime::Setup& setup, std::span<const std::filesys
         print(
             format("Left out {} that neither a recent list nor the newest version of the game has.", listed.aged_out));
     }
-    if (archived.left_out + archived.ray_tracing != 0) {
-        print(format("Left out {} pipelines that cannot be read whole, and {} for ray tracing.", archived.left_out,
-                     archived.ray_tracing));
+    if (archived.left_out != 0) {
+        print(format("Left out {} pipelines that cannot be read whole.", archived.left_out));
     }
     return done;
 }

@@ -17,6 +17,7 @@ preheat_host_folder(
             unused_modules.cpp wrapped_pipeline.cpp draw_skip/draw_skipper.cpp draw_skip/render_targets.cpp
             hooks/command_hooks.cpp hooks/create_device.cpp hooks/create_instance.cpp hooks/create_pipelines.cpp
             hooks/frame_hooks.cpp hooks/name_hook.cpp hooks/object_hooks.cpp ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp
+            deferred_creations.cpp hooks/ray_tracing_hooks.cpp
     USES device
 )
 

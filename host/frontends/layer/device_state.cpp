@@ -173,6 +173,7 @@ void DeviceState::leave_device() {
     if (m_pipelines) {
         m_pipelines->destroy_all();
     }
+    m_deferred_creations.forget_all();
     m_preloaded.close();
     if (m_precreated) {
         m_precreated->destroy_all();

@@ -1,4 +1,5 @@
 #pragma once
+#include "host/frontends/layer/deferred_creations.hpp"
 #include "host/frontends/layer/draw_skip/draw_skipper.hpp"
 #include "host/frontends/layer/pipeline_handles.hpp"
 #include "host/frontends/layer/recording_writer.hpp"
@@ -55,6 +56,7 @@ public:
     [[nodiscard]] PipelineHandles* pipeline_handles() { return m_pipelines.get(); }
     [[nodiscard]] DrawSkipper* draws() { return m_draws.get(); }
     [[nodiscard]] LayerSession& session() { return m_session; }
+    [[nodiscard]] DeferredCreations& deferred_creations() { return m_deferred_creations; }
 
     // As PipelineRecorder::created.
     void created(uint64_t handle, const void* info, bool has_allocator);
@@ -93,6 +95,7 @@ private:
     runtime::LibraryCache m_libraries;
     std::unique_ptr<PipelineHandles> m_pipelines;
     std::unique_ptr<DrawSkipper> m_draws;
+    DeferredCreations m_deferred_creations;
     std::atomic<bool> m_closed = false;
 };
 

@@ -3,6 +3,7 @@
 #include "host/core/base/packing.hpp"
 #include "host/tools/files/manifest_json.hpp"
 #include "host/vulkan/create_info/description.hpp"
+#include "host/vulkan/pipelines/pipeline_kind.hpp"
 
 #include <boost/json/value.hpp>
 #include <openssl/evp.h>
@@ -97,8 +98,9 @@ const void* CreateInfos::read(VkStructureType type, const value& json) {
 void CreateInfos::chain(const value& json, char* place) {
     for (const value& link : list_of(json, "pNext")) {
         const Schema& schema = schema_of(number_at(link, "sType"));
-        expect(static_cast<uint64_t>(schema.type) >= vulkan::registry::first_extension_value, schema.name,
-               "a struct that can be chained");
+        expect(static_cast<uint64_t>(schema.type) >= vulkan::registry::first_extension_value &&
+                   vulkan::find_pipeline_kind(schema.type) == nullptr,
+               schema.name, "a struct that can be chained");
         char* info = allocate(schema.size);
         fields(schema, link, info, true);
         if (schema.type == VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO) {

@@ -52,7 +52,7 @@ std::optional<Body> parse(const Bytes& bytes) {
 }
 
 // Passes the objects to a PipelineRecorder as a game would, so that a pipeline gets the description that it gets in
-// play. An object's key is its handle.
+// play. An object's key is its handle, except for a pipeline.
 class Importer {
 public:
     Importer(Archives& archives, store::Store& store, const translate::Stages& stages, precompile::History& history)
@@ -65,11 +65,10 @@ public:
             const Tag tag = entry.name.tag;
             if (tag == Tag::application) {
                 applications.insert(entry.name);
-            } else if (tag == Tag::graphics_pipeline || tag == Tag::compute_pipeline) {
+            } else if (tag == Tag::graphics_pipeline || tag == Tag::compute_pipeline ||
+                       tag == Tag::ray_tracing_pipeline) {
                 load(entry.name);
                 free_modules();
-            } else if (tag == Tag::ray_tracing_pipeline && m_states.emplace(entry.name, State::lost).second) {
-                ++m_result.ray_tracing;
             }
         }
         for (const Name& name : applications) {
@@ -117,12 +116,21 @@ private:
             const bool is_pipeline = kind.object == VK_OBJECT_TYPE_PIPELINE;
             known->second = read(name, kind.word, [&](const Body& body) { create(name, body); });
             m_result.left_out += is_pipeline && known->second == State::lost ? 1 : 0;
+            m_result.ray_tracing += name.tag == Tag::ray_tracing_pipeline ? 1 : 0;
         }
         return known->second;
     }
 
-    uint64_t find(VkObjectType type, uint64_t key) {
-        const Kind* kind = std::ranges::find(kinds, type, &Kind::object);
+    // Pipelines of two kinds may have one key.
+    [[nodiscard]] uint64_t handle_of_pipeline(const Name& name) const {
+        return reinterpret_cast<uintptr_t>(&m_states.at(name));
+    }
+
+    // `owner` is the tag of the object that names this one.
+    uint64_t find(VkObjectType type, uint64_t key, Tag owner) {
+        const Tag of_libraries = owner == Tag::ray_tracing_pipeline ? owner : Tag::graphics_pipeline;
+        const Kind* kind = type == VK_OBJECT_TYPE_PIPELINE ? std::ranges::find(kinds, of_libraries, &Kind::tag)
+                                                           : std::ranges::find(kinds, type, &Kind::object);
         if (kind == std::end(kinds)) {
             fail("it names an object of VkObjectType {}, which no archive holds", static_cast<int>(type));
         }
@@ -139,11 +147,11 @@ private:
             fail("it needs the {} {:016x}, which {}", kind->word, key,
                  state == State::absent ? "none of the archives has" : "needs it in turn");
         }
-        return key;
+        return type == VK_OBJECT_TYPE_PIPELINE ? handle_of_pipeline({kind->tag, key}) : key;
     }
 
     void create(const Name& name, const Body& body) {
-        CreateInfos infos{[this](VkObjectType type, uint64_t key) { return find(type, key); },
+        CreateInfos infos{[&](VkObjectType type, uint64_t key) { return find(type, key, name.tag); },
                           [this](const void* conversion) {
                               m_recorder.created(++m_conversions, conversion);
                               return m_conversions;
@@ -178,7 +186,7 @@ private:
         }
         auto& recording = std::get<vulkan::Recording>(described);
         vulkan::require_well_formed(recording.unit.description);
-        m_recorder.created(vulkan::to_handle<VkPipeline>(name.key), described);
+        m_recorder.created(vulkan::to_handle<VkPipeline>(handle_of_pipeline(name)), described);
         std::erase_if(recording.code, [&](const auto& code) { return !m_stored_modules.insert(code->hash).second; });
         precompile::mark_as_strangers(m_store, hash_bytes(recording.unit.description));
         const std::optional<Hash> pipeline = precompile::keep_recording(recording, m_store, m_stages);

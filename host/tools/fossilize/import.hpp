@@ -23,7 +23,7 @@ struct Imported {
     uint64_t pipelines = 0;
     uint64_t added = 0;                // Of those, the ones that were not known.
     uint64_t left_out = 0;             // They are damaged, or need an object that is.
-    uint64_t ray_tracing = 0;          // Left out too.
+    uint64_t ray_tracing = 0;          // The ray tracing pipelines in the archives, whether or not they are left out.
     std::vector<std::string> problems; // The first few causes.
     vulkan::DeviceChoice choice;
 };

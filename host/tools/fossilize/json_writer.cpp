@@ -22,6 +22,8 @@ using vulkan::registry::Schema;
 // Fossilize refuses a whole pipeline for a chained struct that it does not know.
 constexpr std::array unknown_endings{
     "AMD", "AMDX", "ARM", "HUAWEI", "NV", "NVX", "QCOM", "AccessFlags3KHR", "BorderColorIndexCreateInfoEXT"};
+constexpr VkStructureType known_vendor_struct =
+    VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CLUSTER_ACCELERATION_STRUCTURE_CREATE_INFO_NV;
 
 // Of the features that change compiled code, it reads these.
 constexpr std::array feature_structs{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT,
@@ -138,7 +140,8 @@ private:
         array links;
         for (; link != nullptr; link = link->pNext) {
             const std::string_view name = vulkan::registry::find_schema(link->sType)->name;
-            if (std::ranges::any_of(unknown_endings, [&](const char* ending) { return name.ends_with(ending); })) {
+            if (link->sType != known_vendor_struct &&
+                std::ranges::any_of(unknown_endings, [&](const char* ending) { return name.ends_with(ending); })) {
                 fail("Fossilize does not read their {}", name);
             }
             links.push_back(link->sType == VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO

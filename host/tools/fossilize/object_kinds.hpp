@@ -29,6 +29,8 @@ inline constexpr Kind kinds[] = {
      VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO},
     {Tag::compute_pipeline, VK_OBJECT_TYPE_PIPELINE, "pipeline", "computePipelines",
      VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO},
+    {Tag::ray_tracing_pipeline, VK_OBJECT_TYPE_PIPELINE, "pipeline", "raytracingPipelines",
+     VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR},
 };
 
 } // namespace preheat::fossilize

@@ -1,5 +1,5 @@
 // A pipeline's create flags are in its `flags`, unless it chains a VkPipelineCreateFlags2CreateInfo, which replaces
-// them. `Info` is the create info of a graphics or compute pipeline.
+// them. `Info` is the create info of any kind of pipeline.
 #pragma once
 #include "host/vulkan/create_info/chain_copy.hpp"
 #include "host/vulkan/create_info/description.hpp"

@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element, parse
 ROOTS = [
     "VkGraphicsPipelineCreateInfo",
     "VkComputePipelineCreateInfo",
+    "VkRayTracingPipelineCreateInfoKHR",
     "VkPipelineLayoutCreateInfo",
     "VkDescriptorSetLayoutCreateInfo",
     "VkSamplerCreateInfo",
@@ -39,6 +40,10 @@ NOT_DESCRIBED = {
     "VkComputePipelineIndirectBufferInfoNV": "its device address is valid in one run only",
     "VkOpaqueCaptureDescriptorDataCreateInfoEXT": "its data has no stated size, and is for capture tools",
 }
+# A description leaves these members out, and they are null in a create info that is made from one.
+DROPPED_MEMBERS = {
+    "pShaderGroupCaptureReplayHandle": "it is read only with a create flag that keeps a pipeline from being recorded",
+}
 HANDLES = [
     "VkShaderModule",
     "VkPipeline",
@@ -56,7 +61,9 @@ FEATURES_OF_VALUES = {
     r"STAGE_(2_)?MESH": "meshShader",
     r"STAGE_(2_)?TASK": "taskShader",
     r"BLEND_FACTOR_.*SRC1": "dualSrcBlend",
-    r"CREATE_(2_)?LIBRARY_BIT|INDEPENDENT_SETS": "graphicsPipelineLibrary",
+    r"INDEPENDENT_SETS": "graphicsPipelineLibrary",
+    r"RAY_TRACING_SKIP_": "rayTraversalPrimitiveCulling",
+    r"GROUP_HANDLE_CAPTURE_REPLAY": "rayTracingPipelineShaderGroupHandleCaptureReplay",
     r"DESCRIPTOR_BUFFER_BIT": "descriptorBuffer",
     r"DESCRIPTOR_HEAP_BIT": "descriptorHeap",
     r"DESCRIPTOR_TYPE_MUTABLE": "mutableDescriptorType",
@@ -239,7 +246,8 @@ class Schemas:
         if name in NOT_DESCRIBED or name in self.begun or name not in self.registry.sources:
             raise Indescribable(name)
         self.begun.add(name)
-        members = [member for member in members_of(self.registry.types[name]) if name_of(member) != "sType"]
+        left_out = {"sType", *DROPPED_MEMBERS}
+        members = [member for member in members_of(self.registry.types[name]) if name_of(member) not in left_out]
         fields = [field for member in members for field in self.fields_of(name, member)]
         self.members[name] = [member for member, _ in fields]
         self.fields[name] = [code for _, code in fields]

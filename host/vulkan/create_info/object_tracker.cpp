@@ -167,6 +167,12 @@ Bytes ObjectTracker::describe_any(const VkComputePipelineCreateInfo& info) const
     return describe_with(&info, &normalizer);
 }
 
+// Its groups name its stages by index, so those stay in the game's order.
+Bytes ObjectTracker::describe_any(const VkRayTracingPipelineCreateInfoKHR& info) const {
+    const WithoutHints normalizer;
+    return describe_with(&info, &normalizer);
+}
+
 Bytes ObjectTracker::describe(VkGraphicsPipelineCreateInfo info,
                               std::span<const VkPipelineShaderStageCreateInfo> stages) const {
     make_declared(info);

@@ -15,6 +15,7 @@ struct TrackedObject {
     std::vector<SubpassAttachments> subpasses; // The subpasses of a render pass.
     std::optional<PreRaster> pre_raster;       // This and `modules` describe a library and those that it links.
     std::vector<Hash> modules;
+    int library_depth = 0; // How deep the libraries within a ray tracing library nest.
 };
 
 // Remembers the description of each of a game's objects, and describes the create infos that name them. State that
@@ -40,6 +41,7 @@ public:
     // `pre_raster` holds the state of the linked libraries on entry, and that of this pipeline on return.
     [[nodiscard]] Bytes describe_any(VkGraphicsPipelineCreateInfo info, std::optional<PreRaster>& pre_raster) const;
     [[nodiscard]] Bytes describe_any(const VkComputePipelineCreateInfo& info) const;
+    [[nodiscard]] Bytes describe_any(const VkRayTracingPipelineCreateInfoKHR& info) const;
 
 private:
     struct Entry {

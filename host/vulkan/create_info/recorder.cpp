@@ -191,4 +191,39 @@ Described PipelineRecorder::describe(const VkComputePipelineCreateInfo& info) co
     });
 }
 
+Described PipelineRecorder::describe(const VkRayTracingPipelineCreateInfoKHR& info) const {
+    return or_why_not([&] {
+        require_recordable(info);
+        if (has_replayable_group_handles(info)) {
+            refuse("its shader group handles are for a capture tool to replay");
+        }
+        Recording recording;
+        PlaceholderHandles placeholders;
+        std::vector<VkPipelineShaderStageCreateInfo> stages;
+        for (const VkPipelineShaderStageCreateInfo& stage : span_of(info.pStages, info.stageCount)) {
+            stages.push_back(add_stage(stage, recording, placeholders));
+        }
+        TrackedObject whole{.modules = std::move(recording.unit.modules)};
+        for (VkPipeline handle : libraries_of(info)) {
+            const auto library = m_objects.find(VK_OBJECT_TYPE_PIPELINE, to_number(handle));
+            whole.modules.insert(whole.modules.end(), library->modules.begin(), library->modules.end());
+            whole.library_depth = std::max(whole.library_depth, library->library_depth + 1);
+        }
+        // vkd3d-proton nests them one deeper with each addition to a state object.
+        if (whole.library_depth > max_library_depth) {
+            refuse("its libraries nest more than {} deep", max_library_depth);
+        }
+        VkRayTracingPipelineCreateInfoKHR recorded = info;
+        recorded.stageCount = static_cast<uint32_t>(stages.size());
+        recorded.pStages = stages.data();
+        recorded.basePipelineIndex = recorded_mark;
+        recording.unit = {m_objects.describe_any(recorded), whole.modules};
+        if ((flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0) {
+            whole.name = recording.unit.description;
+            recording.library = std::make_shared<const TrackedObject>(std::move(whole));
+        }
+        return recording;
+    });
+}
+
 } // namespace preheat::vulkan

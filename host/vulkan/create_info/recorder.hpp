@@ -36,6 +36,7 @@ public:
     // Call these within the game's creation call, before or after the driver's.
     [[nodiscard]] Described describe(const VkGraphicsPipelineCreateInfo& info) const;
     [[nodiscard]] Described describe(const VkComputePipelineCreateInfo& info) const;
+    [[nodiscard]] Described describe(const VkRayTracingPipelineCreateInfoKHR& info) const;
 
 private:
     // Adds the stage's code to `recording`, and returns the stage with a placeholder for the hash of its module.

@@ -71,6 +71,15 @@ std::span<const VkPipeline> libraries_of(const VkGraphicsPipelineCreateInfo& inf
     return linked != nullptr ? span_of(linked->pLibraries, linked->libraryCount) : std::span<const VkPipeline>{};
 }
 
+std::span<const VkPipeline> libraries_of(const VkRayTracingPipelineCreateInfoKHR& info) {
+    const VkPipelineLibraryCreateInfoKHR* linked = info.pLibraryInfo;
+    return linked != nullptr ? span_of(linked->pLibraries, linked->libraryCount) : std::span<const VkPipeline>{};
+}
+
+bool has_replayable_group_handles(const VkRayTracingPipelineCreateInfoKHR& info) {
+    return (flags_of(info) & VK_PIPELINE_CREATE_RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_BIT_KHR) != 0;
+}
+
 VkGraphicsPipelineLibraryFlagsEXT subsets_of(const VkGraphicsPipelineCreateInfo& info) {
     if (const auto* own = find_chained<VkGraphicsPipelineLibraryCreateInfoEXT>(
             info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT)) {

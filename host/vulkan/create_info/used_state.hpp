@@ -23,6 +23,9 @@ struct PreRaster {
 };
 
 std::span<const VkPipeline> libraries_of(const VkGraphicsPipelineCreateInfo& info);
+std::span<const VkPipeline> libraries_of(const VkRayTracingPipelineCreateInfoKHR& info);
+// Returns whether the pipeline's shader group handles must be the same in another run, as a capture tool asks.
+bool has_replayable_group_handles(const VkRayTracingPipelineCreateInfoKHR& info);
 // Returns the library subsets whose state `info` gives itself.
 VkGraphicsPipelineLibraryFlagsEXT subsets_of(const VkGraphicsPipelineCreateInfo& info);
 // Returns whether the pipeline has stages of its own, or is an optimised link.

@@ -11,6 +11,7 @@ namespace {
 
 // The deepest library may still name a layout, a set layout, a sampler and its conversion.
 constexpr int max_object_depth = max_library_depth + 4;
+constexpr VkStructureType ray_tracing = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR;
 
 void require_array(const void* first, uint32_t count, const char* what) {
     if (first == nullptr && count != 0) {
@@ -38,24 +39,63 @@ void require_contents(const CreateInfo& read) {
     }
 }
 
-void require_object(VkObjectType type, ByteView description, int depth) try {
+// Returns how many stages the pipeline has with those of its libraries. A driver uses a group's indices unchecked.
+uint64_t require_ray_tracing(const VkRayTracingPipelineCreateInfoKHR& info, uint64_t linked_stages) {
+    require_array(info.pStages, info.stageCount, "stages");
+    require_array(info.pGroups, info.groupCount, "shader groups");
+    if (info.pLibraryInfo != nullptr) {
+        require_array(info.pLibraryInfo->pLibraries, info.pLibraryInfo->libraryCount, "libraries");
+    }
+    if (info.pDynamicState != nullptr) {
+        require_array(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount, "dynamic states");
+    }
+    if (std::ranges::any_of(libraries_of(info), [](VkPipeline library) { return library == VK_NULL_HANDLE; })) {
+        fail("its description links a null library");
+    }
+    for (const VkPipelineShaderStageCreateInfo& stage : stages_of(info)) {
+        if (find_pipeline_kind(stage.stage) != find_pipeline_kind(info.sType)) {
+            fail("its description has a stage that is not for ray tracing");
+        }
+    }
+    const uint64_t stages = info.stageCount + linked_stages;
+    for (const VkRayTracingShaderGroupCreateInfoKHR& group : span_of(info.pGroups, info.groupCount)) {
+        const auto is_absent = [&](uint32_t stage) { return stage != VK_SHADER_UNUSED_KHR && stage >= stages; };
+        const std::array of_hit{group.closestHitShader, group.anyHitShader, group.intersectionShader};
+        if (group.type == VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR ? group.generalShader >= stages
+                                                                       : std::ranges::any_of(of_hit, is_absent)) {
+            fail("its description has a shader group with a stage that the pipeline lacks");
+        }
+    }
+    return stages;
+}
+
+// Returns the number of stages of a ray tracing pipeline, and 0 for any other object. `owner` is the sType of the
+// description that names this one, if there is one.
+uint64_t require_object(VkObjectType type, ByteView description, std::optional<VkStructureType> owner, int depth) try {
     if (depth > (type == VK_OBJECT_TYPE_PIPELINE ? max_library_depth : max_object_depth)) {
         fail("its libraries nest more than {} deep, or its objects more than {}", max_library_depth, max_object_depth);
     }
+    const auto own = static_cast<VkStructureType>(Unpacker{description}.number() & VK_STRUCTURE_TYPE_MAX_ENUM);
+    uint64_t linked_stages = 0;
     const CreateInfo read{description, [&](VkObjectType inner, ByteView name) {
                               if (inner == VK_OBJECT_TYPE_SHADER_MODULE) {
                                   unpack<Hash>(name);
                               } else {
-                                  require_object(inner, name, depth + 1);
+                                  linked_stages += require_object(inner, name, own, depth + 1);
                               }
                               return 1;
                           }};
-    if (object_type_of(&read.as<char>()) != type) {
+    const bool is_foreign_library =
+        type == VK_OBJECT_TYPE_PIPELINE && owner && (*owner == ray_tracing) != (own == ray_tracing);
+    if (object_type_of(&read.as<char>()) != type || is_foreign_library) {
         fail("its description has one kind of object in the place of another");
     }
     require_contents(read);
+    return own == ray_tracing ? require_ray_tracing(read.as<VkRayTracingPipelineCreateInfoKHR>(), linked_stages) : 0;
 } catch (const Indescribable&) {
-    // It may come from a build with newer Vulkan headers. This build refuses it wherever it is read.
+    // It may come from a build with newer Vulkan headers. This build refuses it wherever it is read, so any index into
+    // its stages may pass.
+    return type == VK_OBJECT_TYPE_PIPELINE ? UINT32_MAX : 0;
 }
 
 } // namespace
@@ -64,7 +104,7 @@ void require_well_formed(ByteView description) {
     if (description.size() > max_description_bytes) {
         fail("its description has more than {} MiB", max_description_bytes >> 20);
     }
-    require_object(VK_OBJECT_TYPE_PIPELINE, description, 0);
+    require_object(VK_OBJECT_TYPE_PIPELINE, description, std::nullopt, 0);
 }
 
 } // namespace preheat::vulkan

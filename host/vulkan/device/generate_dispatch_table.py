@@ -14,6 +14,7 @@ from generate_registry import Registry, name_of
 COMMANDS = [
     r"vk(Create|Destroy)(ShaderModule|Sampler|SamplerYcbcrConversion|DescriptorSetLayout|PipelineLayout|RenderPass2?)",
     r"vkCreate(Graphics|Compute|RayTracing)Pipelines(KHR|NV)?|vkCreateShadersEXT|vkDestroyPipeline",
+    r"vk(DeferredOperationJoin|GetDeferredOperationResult|DestroyDeferredOperation)KHR|vkMergePipelineCaches",
     r"vk(Create|Destroy)PipelineCache|vkGetPipelineCacheData|vkGetShaderModule(CreateInfo)?IdentifierEXT",
     r"vk(Create|Destroy)(Image|ImageView|Framebuffer|SwapchainKHR)|vkGetSwapchainImagesKHR",
     r"vkQueueSubmit2?|vkQueuePresentKHR|vkSetDebugUtilsObjectNameEXT|vkDestroyDevice",

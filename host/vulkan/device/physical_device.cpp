@@ -329,6 +329,17 @@ Limits PhysicalDevice::limits(const FeatureSet& enabled) const {
         limits.mesh_vertices = mesh.maxMeshOutputVertices;
         limits.mesh_primitives = mesh.maxMeshOutputPrimitives;
     }
+    if (m_minor_version != 0 && enabled.contains(VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME)) {
+        const auto structures = query<VkPhysicalDeviceAccelerationStructurePropertiesKHR>(
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR);
+        limits.acceleration_structures = structures.maxPerStageDescriptorAccelerationStructures;
+    }
+    if (m_minor_version != 0 && enabled.contains(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME)) {
+        const auto rays = query<VkPhysicalDeviceRayTracingPipelinePropertiesKHR>(
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR);
+        limits.ray_recursion_depth = rays.maxRayRecursionDepth;
+        limits.ray_hit_attribute_bytes = rays.maxRayHitAttributeSize;
+    }
     return limits;
 }
 

@@ -38,6 +38,9 @@ struct Limits {
     uint32_t sample_counts = 0; // A mask.
     uint32_t least_subgroup = 0;
     uint32_t most_subgroup = 0;
+    uint32_t acceleration_structures = 0; // For one stage.
+    uint32_t ray_recursion_depth = 0;
+    uint32_t ray_hit_attribute_bytes = 0;
 };
 
 // How an embedding game makes its pipelines. Stages that are built before its pipelines are known follow this.

@@ -159,11 +159,28 @@ private:
     }
 
     template <class Info> void pipeline_rules(const Info& info) const {
+        kind_rules(info);
+        if (!stages_of(info).empty() && takes_reflected_layout(info)) {
+            fail("it has neither a layout nor descriptor heaps");
+        }
+    }
+
+    // For a graphics or compute pipeline.
+    template <class Info> void kind_rules(const Info& info) const {
+        need((flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0, "graphicsPipelineLibrary",
+             "VK_PIPELINE_CREATE_LIBRARY_BIT_KHR");
         need(m_graphics.sType == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO &&
                  m_graphics.renderPass == VK_NULL_HANDLE && needs_render_pass(m_graphics),
              "dynamicRendering", "a pipeline without a render pass");
-        if (!stages_of(info).empty() && takes_reflected_layout(info)) {
-            fail("it has neither a layout nor descriptor heaps");
+    }
+
+    void kind_rules(const VkRayTracingPipelineCreateInfoKHR& info) const {
+        need(true, "rayTracingPipeline", "a ray tracing pipeline");
+        require_at_most(info.maxPipelineRayRecursionDepth, m_limits.ray_recursion_depth, "levels of ray recursion");
+        if (const auto* sizes = info.pLibraryInterface) {
+            need(true, VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME, "a library's interface");
+            require_at_most(sizes->maxPipelineRayHitAttributeSize, m_limits.ray_hit_attribute_bytes,
+                            "bytes of hit attributes");
         }
     }
 
@@ -304,7 +321,7 @@ private:
         if ((info.flags & ~VkFlags{VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT}) != 0) {
             return;
         }
-        for (VkShaderStageFlags stage = 1; stage <= VK_SHADER_STAGE_COMPUTE_BIT; stage <<= 1) {
+        for (VkShaderStageFlags stage = 1; stage <= VK_SHADER_STAGE_CALLABLE_BIT_KHR; stage <<= 1) {
             EntryPoint visible;
             for (const VkDescriptorSetLayoutBinding& binding : span_of(info.pBindings, info.bindingCount)) {
                 if ((binding.stageFlags & stage) != 0) {

@@ -150,7 +150,7 @@ void require_support(const ShaderReflection& module, const EntryPoint& entry, co
 FeatureSet subgroup_features(uint32_t supported_stages, bool has_quads_in_all_stages) {
     FeatureSet features;
     for (preheat_stage_kind stage = PREHEAT_STAGE_VERTEX; stage <= PREHEAT_STAGE_CALLABLE; ++stage) {
-        // A ray tracing stage has no flag here, and is never built.
+        // A ray tracing stage has no flag here, and is never built alone.
         if (stage_flag(stage) == 0 || (supported_stages & stage_flag(stage)) != 0) {
             features.insert(subgroups_in(stage));
         }
@@ -184,6 +184,8 @@ void require_room_for_resources(const EntryPoint& entry, const DeviceProfile& de
                     limits.sampled_images, "sampled images");
     require_at_most(count({VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER}),
                     limits.storage_images, "storage images");
+    require_at_most(count({VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR}), limits.acceleration_structures,
+                    "acceleration structures");
 }
 
 } // namespace preheat::vulkan

@@ -95,7 +95,8 @@ std::optional<Bytes> generic_form(const BuildUnit& unit) {
         return std::nullopt;
     }
     PlaceholderHandles placeholders;
-    return visit_pipeline(placeholders.read(unit.description), [](const auto& info) { return generic_form_of(info); });
+    return visit_declared_pipeline(placeholders.read(unit.description),
+                                   [](const auto& info) { return generic_form_of(info); });
 }
 
 uint32_t colour_attachments_of(const VkGraphicsPipelineCreateInfo& info) {

@@ -51,7 +51,7 @@ bool is_for_others_only(ByteView set_layout, VkShaderStageFlags stages) {
 VkShaderStageFlags stages_beside(VkShaderStageFlagBits stage) {
     constexpr VkShaderStageFlags mesh_stages = VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
     const PipelineTraits* kind = find_pipeline_kind(stage);
-    if (kind == nullptr) {
+    if (kind == nullptr || kind->kind == PipelineKind::ray_tracing) {
         throw NeedsPipeline{"only a graphics or compute stage gets a layout from Preheat"};
     }
     return (stage & mesh_stages) != 0 ? kind->stages : kind->stages & ~mesh_stages;

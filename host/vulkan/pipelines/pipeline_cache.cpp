@@ -18,6 +18,16 @@ PipelineCache::~PipelineCache() {
     m_vk.vkDestroyPipelineCache(m_vk.device, m_handle, nullptr);
 }
 
+void PipelineCache::merge(ByteView data) {
+    const PipelineCache source{m_vk, data};
+    check(m_vk.vkMergePipelineCaches(m_vk.device, m_handle, 1, &source.m_handle), "vkMergePipelineCaches");
+}
+
+size_t PipelineCache::data_bytes() const {
+    size_t size = 0;
+    return m_vk.vkGetPipelineCacheData(m_vk.device, m_handle, &size, nullptr) == VK_SUCCESS ? size : 0;
+}
+
 std::optional<Bytes> PipelineCache::data_if_changed() const {
     size_t size = 0;
     if (m_vk.vkGetPipelineCacheData(m_vk.device, m_handle, &size, nullptr) != VK_SUCCESS) {
@@ -32,10 +42,9 @@ std::optional<Bytes> PipelineCache::data_if_changed() const {
 }
 
 std::optional<Bytes> PipelineCache::data_if_resized() const {
-    size_t size = 0;
-    const bool has_same_size =
-        !m_initial_data.empty() && m_vk.vkGetPipelineCacheData(m_vk.device, m_handle, &size, nullptr) == VK_SUCCESS &&
-        size < m_initial_data.size() + max_padding_bytes && m_initial_data.size() < size + max_padding_bytes;
+    const size_t size = m_initial_data.empty() ? 0 : data_bytes();
+    const bool has_same_size = size != 0 && size < m_initial_data.size() + max_padding_bytes &&
+                               m_initial_data.size() < size + max_padding_bytes;
     return has_same_size ? std::nullopt : data_if_changed();
 }
 

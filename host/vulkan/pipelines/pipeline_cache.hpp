@@ -8,7 +8,7 @@
 
 namespace preheat::vulkan {
 
-// A VkPipelineCache for one pipeline, so that none is ever read out while something builds into it.
+// A VkPipelineCache for one creation call, so that none is ever read out while something builds into it.
 class PipelineCache {
 public:
     // `data` is empty, or exactly what an earlier cache gave. It and `vk` outlive this object.
@@ -18,6 +18,11 @@ public:
     ~PipelineCache();
 
     [[nodiscard]] VkPipelineCache handle() const { return m_handle; }
+
+    // Adds more data of that kind. Throws an Error if the driver fails.
+    void merge(ByteView data);
+    // Returns the size of its data, or 0 if the driver does not say.
+    [[nodiscard]] size_t data_bytes() const;
 
     // These return none if the cache has just the data that it was created with, or the driver does not hand it out.
     [[nodiscard]] std::optional<Bytes> data_if_changed() const;

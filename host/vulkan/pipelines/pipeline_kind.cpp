@@ -12,6 +12,15 @@ VkResult create_one(const DispatchTable& vk, VkPipelineCache cache, const void* 
     return (vk.*command)(vk.device, cache, 1, static_cast<const Info*>(info), nullptr, &pipeline);
 }
 
+VkResult create_ray_tracing(const DispatchTable& vk, VkPipelineCache cache, const void* info, VkPipeline& pipeline) {
+    if (vk.vkCreateRayTracingPipelinesKHR == nullptr) {
+        return VK_ERROR_EXTENSION_NOT_PRESENT;
+    }
+    return vk.vkCreateRayTracingPipelinesKHR(vk.device, VK_NULL_HANDLE, cache, 1,
+                                             static_cast<const VkRayTracingPipelineCreateInfoKHR*>(info), nullptr,
+                                             &pipeline);
+}
+
 constexpr PipelineTraits kinds[] = {
     {.kind = PipelineKind::graphics,
      .structure_type = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
@@ -25,6 +34,13 @@ constexpr PipelineTraits kinds[] = {
      .stages = VK_SHADER_STAGE_COMPUTE_BIT,
      .can_be_split = false,
      .create = create_one<&DispatchTable::vkCreateComputePipelines, VkComputePipelineCreateInfo>},
+    {.kind = PipelineKind::ray_tracing,
+     .structure_type = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
+     .bind_point = VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR,
+     .stages = VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR | VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR |
+               VK_SHADER_STAGE_MISS_BIT_KHR | VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR,
+     .can_be_split = false,
+     .create = create_ray_tracing},
 };
 
 } // namespace

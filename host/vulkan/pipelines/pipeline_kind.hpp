@@ -9,7 +9,7 @@ namespace preheat::vulkan {
 
 struct DispatchTable;
 
-enum class PipelineKind { graphics, compute };
+enum class PipelineKind { graphics, compute, ray_tracing };
 
 struct PipelineTraits {
     PipelineKind kind;
@@ -35,6 +35,8 @@ template <class Visit> auto visit_pipeline(const void* info, Visit visit) {
         return visit(*static_cast<const VkGraphicsPipelineCreateInfo*>(info));
     case PipelineKind::compute:
         return visit(*static_cast<const VkComputePipelineCreateInfo*>(info));
+    case PipelineKind::ray_tracing:
+        return visit(*static_cast<const VkRayTracingPipelineCreateInfoKHR*>(info));
     }
     std::abort();
 }
@@ -43,12 +45,29 @@ template <class Visit> auto visit_pipeline(const CreateInfo& info, Visit visit) 
     return visit_pipeline(&info.as<VkBaseInStructure>(), visit);
 }
 
+// The same for the kinds that an embedding game can declare. Throws an Error for a ray tracing pipeline too.
+template <class Visit> auto visit_declared_pipeline(const CreateInfo& info, Visit visit) {
+    switch (pipeline_kind_of(info.type()).kind) {
+    case PipelineKind::graphics:
+        return visit(info.as<const VkGraphicsPipelineCreateInfo>());
+    case PipelineKind::compute:
+        return visit(info.as<const VkComputePipelineCreateInfo>());
+    case PipelineKind::ray_tracing:
+        break;
+    }
+    fail("a ray tracing pipeline is only built as it was recorded");
+}
+
 inline std::span<const VkPipelineShaderStageCreateInfo> stages_of(const VkGraphicsPipelineCreateInfo& info) {
     return span_of(info.pStages, info.stageCount);
 }
 
 inline std::span<const VkPipelineShaderStageCreateInfo> stages_of(const VkComputePipelineCreateInfo& info) {
     return {&info.stage, 1};
+}
+
+inline std::span<const VkPipelineShaderStageCreateInfo> stages_of(const VkRayTracingPipelineCreateInfoKHR& info) {
+    return span_of(info.pStages, info.stageCount);
 }
 
 // The stages belong to `info`, and may be changed.

@@ -132,7 +132,7 @@ Plan plan_pipeline(ByteView description, const FindReflection& find_reflection, 
         refuse("a recorded pipeline is replayed as it stands, and not planned");
     }
     PlaceholderHandles placeholders;
-    return visit_pipeline(placeholders.read(description), [&](const auto& info) {
+    return visit_declared_pipeline(placeholders.read(description), [&](const auto& info) {
         return plan_with(info, shaders_of(stages_of(info), find_reflection, device, checks), device);
     });
 }

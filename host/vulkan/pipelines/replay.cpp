@@ -31,6 +31,11 @@ std::vector<Hash> add_steps(ByteView description, std::vector<ReplayStep>& steps
         break;
     case PipelineKind::compute:
         break;
+    case PipelineKind::ray_tracing:
+        // Even a link without stages compiles, since the code that traverses the scene depends on all of its groups.
+        step.is_library =
+            (flags_of(info.as<VkRayTracingPipelineCreateInfoKHR>()) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
+        break;
     }
     if (has_work) {
         step.unit.modules = modules;

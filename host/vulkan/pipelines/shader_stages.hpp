@@ -5,7 +5,7 @@
 
 namespace preheat::vulkan {
 
-// Returns 0 for a stage that belongs to no PipelineKind.
+// Returns 0 for a ray tracing stage, which Preheat builds only in a recorded pipeline, and for an unknown one.
 inline VkShaderStageFlagBits stage_flag(preheat_stage_kind stage) {
     constexpr std::array flags{VkShaderStageFlagBits{},
                                VK_SHADER_STAGE_VERTEX_BIT,

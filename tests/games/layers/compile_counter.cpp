@@ -73,10 +73,10 @@ void destroy_pipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCa
     next(destroy_pipeline, device)(device, pipeline, allocator);
 }
 
-template <typename Info>
-VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count, const Info* infos,
-                          const VkAllocationCallbacks* allocator, VkPipeline* out) {
-    const auto create = next(create_pipelines<Info>, device);
+// `create` passes create infos to the next layer, with the other parameters of the call.
+template <typename Info, typename Create>
+VkResult create_and_log(VkDevice device, uint32_t count, const Info* infos, const VkAllocationCallbacks* allocator,
+                        VkPipeline* out, const Create& create) {
     std::vector<Info> attempts{infos, infos + count};
     std::vector<const char*> outcomes;
     StructCopies copies;
@@ -88,7 +88,7 @@ VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count
 
     const uint64_t start_ns = now_ns();
     uint64_t lost_ns = 0;
-    VkResult result = create(device, cache, count, attempts.data(), allocator, out);
+    VkResult result = create(attempts.data());
     if (result == VK_PIPELINE_COMPILE_REQUIRED && may_compile) {
         for (uint32_t index = 0; index < count; ++index) {
             if (out[index]) {
@@ -98,7 +98,7 @@ VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count
             }
         }
         lost_ns = now_ns() - start_ns;
-        result = create(device, cache, count, infos, allocator, out);
+        result = create(infos);
     }
 
     for (uint32_t index = 0; index < count; ++index) {
@@ -110,6 +110,24 @@ VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count
         }
     }
     return result;
+}
+
+template <typename Info>
+VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count, const Info* infos,
+                          const VkAllocationCallbacks* allocator, VkPipeline* out) {
+    return create_and_log(device, count, infos, allocator, out, [&](const Info* given) {
+        return next(create_pipelines<Info>, device)(device, cache, count, given, allocator, out);
+    });
+}
+
+// The driver's answer is needed within the call, so nothing is deferred.
+VkResult create_ray_tracing(VkDevice device, VkDeferredOperationKHR operation, VkPipelineCache cache, uint32_t count,
+                            const VkRayTracingPipelineCreateInfoKHR* infos, const VkAllocationCallbacks* allocator,
+                            VkPipeline* out) {
+    const VkResult result = create_and_log(device, count, infos, allocator, out, [&](const auto* given) {
+        return next(create_ray_tracing, device)(device, VK_NULL_HANDLE, cache, count, given, allocator, out);
+    });
+    return operation && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 
 VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo* info, const VkAllocationCallbacks* allocator,
@@ -132,6 +150,7 @@ std::span<const Hook> device_hooks() {
         {"vkCreateShaderModule", create_module},
         {"vkCreateGraphicsPipelines", create_pipelines<VkGraphicsPipelineCreateInfo>},
         {"vkCreateComputePipelines", create_pipelines<VkComputePipelineCreateInfo>},
+        {"vkCreateRayTracingPipelinesKHR", create_ray_tracing},
         {"vkDestroyPipeline", destroy_pipeline},
     };
     return hooks;

@@ -143,6 +143,28 @@ Identity identify(const VkGraphicsPipelineCreateInfo& info) {
     return {"whole", hash_of(stages, flags, is_link ? 0 : hash_state(info)), stages, code};
 }
 
+Identity identify(const VkRayTracingPipelineCreateInfoKHR& info) {
+    const VkPipelineCreateFlags2 flags = effective_flags(info.pNext, info.flags) & ~flags_of_the_call;
+    uint64_t stages = 0;
+    std::string code;
+    for (const auto& stage : std::span{info.pStages, info.stageCount}) {
+        stages = hash_of(stages, hash_stage(stage, code));
+    }
+    for (const auto& group : std::span{info.pGroups, info.groupCount}) {
+        stages = hash_of(stages, group.type, group.generalShader, group.closestHitShader, group.anyHitShader,
+                         group.intersectionShader);
+    }
+    if (const auto* linked = info.pLibraryInfo) {
+        for (VkPipeline library : std::span{linked->pLibraries, linked->libraryCount}) {
+            const Identity part = libraries().get(library);
+            stages = hash_of(stages, part.stages_hash);
+            code += part.modules;
+        }
+    }
+    return {flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR ? "ray-tracing-library" : "ray-tracing",
+            hash_of(stages, flags, info.maxPipelineRayRecursionDepth), stages, code};
+}
+
 Identity identify(const VkShaderCreateInfoEXT& info) {
     const uint64_t code = hash_bytes(info.pCode, info.codeSize);
     const uint64_t stage = hash_of(info.stage, code);

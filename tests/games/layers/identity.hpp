@@ -12,7 +12,8 @@
 namespace games {
 
 struct Identity {
-    // compute, whole, library, optimised-link, fast-link, shader-object, or interface for a library that has no shader.
+    // compute, whole, library, optimised-link, fast-link, shader-object, ray-tracing, ray-tracing-library, or interface
+    // for a graphics library that has no shader.
     const char* kind;
     uint64_t hash;
     // Of the stages alone, which is what a library gives to a link's hash.
@@ -24,6 +25,7 @@ struct Identity {
 // [any thread]
 Identity identify(const VkComputePipelineCreateInfo& info);
 Identity identify(const VkGraphicsPipelineCreateInfo& info);
+Identity identify(const VkRayTracingPipelineCreateInfoKHR& info);
 Identity identify(const VkShaderCreateInfoEXT& info);
 void remember(VkShaderModule module, const VkShaderModuleCreateInfo& info);
 void remember(VkPipeline pipeline, const Identity& identity);

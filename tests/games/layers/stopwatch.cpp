@@ -107,24 +107,41 @@ VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo* info, co
     return result;
 }
 
-template <typename Info>
-VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count, const Info* infos,
-                          const VkAllocationCallbacks* allocator, VkPipeline* out) {
-    const auto create = next(create_pipelines<Info>, device);
+// `create` makes the call. The pipelines of a deferred one are logged at once, though they are written later.
+template <typename Info, typename Create>
+VkResult time_creation(uint32_t count, const Info* infos, const VkPipeline* out, const Create& create) {
     ++totals().creations_begun;
     const uint64_t start_ns = now_ns();
-    const VkResult result = create(device, cache, count, infos, allocator, out);
+    const VkResult result = create();
     const uint64_t duration_ns = count_call(Group::create, start_ns);
     log("call", gettid(), start_ns, duration_ns, count == 1 ? identify(*infos).kind : "batch");
+    const bool is_deferred = result == VK_OPERATION_DEFERRED_KHR;
     for (uint32_t index = 0; index < count; ++index) {
-        if (out[index]) {
+        if (is_deferred || out[index]) {
             const Identity identity = identify(infos[index]);
-            remember(out[index], identity);
+            if (!is_deferred) {
+                remember(out[index], identity);
+            }
             log("pipeline", identity.kind, identity.hash, identity.modules);
         }
     }
     ++totals().creations_ended;
     return result;
+}
+
+template <typename Info>
+VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count, const Info* infos,
+                          const VkAllocationCallbacks* allocator, VkPipeline* out) {
+    const auto create = next(create_pipelines<Info>, device);
+    return time_creation(count, infos, out, [&] { return create(device, cache, count, infos, allocator, out); });
+}
+
+VkResult create_ray_tracing(VkDevice device, VkDeferredOperationKHR operation, VkPipelineCache cache, uint32_t count,
+                            const VkRayTracingPipelineCreateInfoKHR* infos, const VkAllocationCallbacks* allocator,
+                            VkPipeline* out) {
+    const auto create = next(create_ray_tracing, device);
+    return time_creation(count, infos, out,
+                         [&] { return create(device, operation, cache, count, infos, allocator, out); });
 }
 
 // Shader objects take the place of pipelines, so they are logged as those are.
@@ -157,10 +174,13 @@ std::span<const Hook> device_hooks() {
         {"vkCreateShaderModule", create_module},
         {"vkCreateGraphicsPipelines", create_pipelines<VkGraphicsPipelineCreateInfo>},
         {"vkCreateComputePipelines", create_pipelines<VkComputePipelineCreateInfo>},
+        {"vkCreateRayTracingPipelinesKHR", create_ray_tracing},
         {"vkCreateShadersEXT", create_shaders},
+        TIMED(create, vkDeferredOperationJoinKHR),
         // A query about a pipeline needs it compiled, as a bind does.
         TIMED(query, vkGetPipelineExecutablePropertiesKHR),
         TIMED(query, vkGetPipelineExecutableStatisticsKHR),
+        TIMED(query, vkGetRayTracingShaderGroupHandlesKHR),
         TIMED(query, vkSetPrivateData),
         TIMED(query, vkGetPrivateData),
         TIMED(bind, vkCmdBindPipeline),
@@ -175,6 +195,7 @@ std::span<const Hook> device_hooks() {
         TIMED(draw, vkCmdDrawMultiIndexedEXT),
         TIMED(draw, vkCmdDispatch),
         TIMED(draw, vkCmdDispatchIndirect),
+        TIMED(draw, vkCmdTraceRaysKHR),
         TIMED(end, vkEndCommandBuffer),
         TIMED(submit, vkQueueSubmit),
         TIMED(submit, vkQueueSubmit2),

@@ -383,8 +383,13 @@ template <class Info> VkResult create_with(DeviceState& device_state, const Crea
         return call.as_asked();
     }
     std::fill_n(call.pipelines, requests.size(), VK_NULL_HANDLE);
-    const ObservedCall observed{device_state.session(), call, requests};
-    share_with_layer(call, device_state, observed.method(), requests);
+    std::optional<ObservedCall> observed;
+    // A game asks at once for the shader group handles of a ray tracing pipeline, so the layer never builds one in its
+    // place. Nor does such a call tell how the game schedules the pipelines that the layer can build.
+    if constexpr (!std::is_same_v<Info, VkRayTracingPipelineCreateInfoKHR>) {
+        observed.emplace(device_state.session(), call, requests);
+        share_with_layer(call, device_state, observed->method(), requests);
+    }
     const VkResult result = has_order(call.infos) ? create_in_order(call, device_state, requests)
                                                   : create_in_any_order(call, device_state, requests);
     for (size_t i = 0; i != requests.size(); ++i) {
@@ -425,5 +430,6 @@ template <class Info> VkResult Creation<Info>::on(const Device& ours) const noex
 
 template struct Creation<VkGraphicsPipelineCreateInfo>;
 template struct Creation<VkComputePipelineCreateInfo>;
+template struct Creation<VkRayTracingPipelineCreateInfoKHR>;
 
 } // namespace preheat::layer

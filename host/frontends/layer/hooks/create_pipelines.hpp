@@ -3,7 +3,7 @@
 
 namespace preheat::layer {
 
-// One call of vkCreateGraphicsPipelines or vkCreateComputePipelines.
+// One call that creates pipelines of any kind, and has no deferred operation.
 template <class Info> struct Creation {
     VkResult(VKAPI_PTR* next)(VkDevice, VkPipelineCache, uint32_t, const Info*, const VkAllocationCallbacks*,
                               VkPipeline*);

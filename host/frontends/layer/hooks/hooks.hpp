@@ -15,6 +15,8 @@ using vulkan::DispatchTable;
 // These return the hook for a command, or null. The first has the hooks that record pipelines and load their cache
 // data.
 PFN_vkVoidFunction object_hook(std::string_view wanted);
+// This one has those among them that are for ray tracing pipelines and their deferred operations.
+PFN_vkVoidFunction ray_tracing_hook(std::string_view wanted);
 // This one has the hooks that count frames.
 PFN_vkVoidFunction frame_hook(std::string_view wanted);
 // This one has the hooks that decide whether a draw may be left out.

@@ -85,7 +85,7 @@ VKAPI_ATTR void VKAPI_CALL identify_code(VkDevice handle, const VkShaderModuleCr
     tell(device, [&](DeviceState& device_state) { device_state.recorder().identified(*identifier, *info); });
 }
 
-constexpr char ray_tracing[] = "ray tracing pipelines";
+constexpr char nv_ray_tracing[] = "pipelines of VK_NV_ray_tracing";
 constexpr char shader_objects[] = "shader objects";
 
 // The only uint32_t argument of these commands is the count of objects.
@@ -121,12 +121,10 @@ PFN_vkVoidFunction object_hook(std::string_view wanted) {
     PREHEAT_HOOK(vkDestroyPipeline, destroy_pipeline)
     PREHEAT_HOOK(vkGetShaderModuleIdentifierEXT, identify_module)
     PREHEAT_HOOK(vkGetShaderModuleCreateInfoIdentifierEXT, identify_code)
-    PREHEAT_HOOK(vkCreateRayTracingPipelinesKHR,
-                 pass_and_count<&DispatchTable::vkCreateRayTracingPipelinesKHR, ray_tracing>)
     PREHEAT_HOOK(vkCreateRayTracingPipelinesNV,
-                 pass_and_count<&DispatchTable::vkCreateRayTracingPipelinesNV, ray_tracing>)
+                 pass_and_count<&DispatchTable::vkCreateRayTracingPipelinesNV, nv_ray_tracing>)
     PREHEAT_HOOK(vkCreateShadersEXT, pass_and_count<&DispatchTable::vkCreateShadersEXT, shader_objects>)
-    return nullptr;
+    return ray_tracing_hook(wanted);
 }
 
 } // namespace preheat::layer

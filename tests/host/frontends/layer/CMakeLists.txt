@@ -69,6 +69,29 @@ preheat_test(
     DRIVER lavapipe
 )
 
+if(NOT WIN32)
+    add_executable(ray_tracing_game ray_tracing_game.cpp)
+    target_compile_options(ray_tracing_game PRIVATE -O0)
+    target_link_libraries(ray_tracing_game PRIVATE Vulkan::Vulkan Threads::Threads)
+    add_library(games_deferring MODULE deferring_layer.cpp)
+    target_include_directories(games_deferring PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(games_deferring PRIVATE games_layer)
+    add_dependencies(ray_tracing_game games_deferring games_compile_counter)
+
+    find_package(Python3 REQUIRED COMPONENTS Interpreter)
+    set(script Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/ray_tracing_test.py)
+    add_test(NAME ray_tracing_radv COMMAND ${script} OnRadv ${only_with_radv})
+    add_test(NAME ray_tracing_lavapipe COMMAND ${script} OnLavapipe ${only_with_lavapipe})
+    set(modules ${PROJECT_SOURCE_DIR}/tests/faults:${PROJECT_SOURCE_DIR}/tests/games)
+    foreach(driver radv lavapipe)
+        set_tests_properties(
+            ray_tracing_${driver}
+            PROPERTIES FIXTURES_REQUIRED ${driver} LABELS ${driver}
+                       ENVIRONMENT "BUILD_FOLDER=${PROJECT_BINARY_DIR};PYTHONPATH=${modules}"
+        )
+    endforeach()
+endif()
+
 # There is no 32-bit build yet. These files have the hooks, and the code that treats handles as numbers.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT PREHEAT_SANITIZER)
     set(layer ${PROJECT_SOURCE_DIR}/host/frontends/layer)
