@@ -89,6 +89,27 @@ Progress Precompiler::progress() const {
     return m_progress;
 }
 
+void Precompiler::queue_guesses(Items items) {
+    if (!items.empty()) {
+        begin(Progress::Phase::compiling, items.size());
+        const std::lock_guard lock{m_mutex};
+        m_guesses_queued += items.size();
+    }
+    m_queue->add(std::move(items));
+}
+
+void Precompiler::count_ended_guess() {
+    const std::lock_guard lock{m_mutex};
+    ++m_progress.done;
+    ++m_guesses_ended;
+}
+
+Progress Precompiler::progress_with_guesses() const {
+    const std::lock_guard lock{m_mutex};
+    return {Progress::Phase::compiling, m_tally.ready + m_guesses_ended,
+            m_tally.ready + m_tally.left + m_guesses_queued};
+}
+
 Outcome Precompiler::await_builds(StoredPipeline& pipeline) {
     Outcome outcome = m_work_list->outcome_of(pipeline);
     if (!outcome.awaiting.empty()) {
@@ -283,14 +304,11 @@ void Precompiler::queue_pair_guesses() {
             const Work work = one.work;
             const auto build = [this, &jobs, one = std::move(one)] {
                 run_unless_failed([&] { m_predictions_built += build_guess(m_context, jobs, one) ? 1 : 0; });
-                add_done();
+                count_ended_guess();
             };
             items.push_back({work, build});
         }
-        if (!items.empty()) {
-            begin(Progress::Phase::compiling, items.size());
-        }
-        m_queue->add(std::move(items));
+        queue_guesses(std::move(items));
     };
     m_queue->add({{guessing, [this, guess] { run_unless_failed(guess); }}});
 }
@@ -309,14 +327,11 @@ void Precompiler::queue_predictions() {
                                      run_unless_failed([&] {
                                          m_predictions_built += can_pay(one) && m_predictions->make(one) ? 1 : 0;
                                      });
-                                     add_done();
+                                     count_ended_guess();
                                  }});
             }
         }
-        if (!items.empty()) {
-            begin(Progress::Phase::compiling, items.size());
-        }
-        m_queue->add(std::move(items));
+        queue_guesses(std::move(items));
         m_is_predicting = false;
     };
     m_queue->add({{{.kind = PREHEAT_WORK_PREDICTION}, [this, predict] { run_unless_failed(predict); }}});

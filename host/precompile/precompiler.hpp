@@ -43,6 +43,8 @@ public:
     [[nodiscard]] Progress progress() const;
     // Returns 0 until count() has run. `not_recorded` pipelines count as not done. [no lock]
     [[nodiscard]] unsigned percent(uint64_t not_recorded) const;
+    // Returns the items that are ready and those that are left, with the guesses that were queued in this run.
+    [[nodiscard]] Progress progress_with_guesses() const;
     [[nodiscard]] bool has_queued_items() const { return m_queued_items != 0; }
     // This number grows whenever catch_up() may have a newer checkpoint to write.
     [[nodiscard]] uint64_t changes() const { return m_changes; }
@@ -59,6 +61,8 @@ private:
 
     void begin(Progress::Phase phase, uint64_t total);
     void add_done();
+    void queue_guesses(Items items);
+    void count_ended_guess();
     [[nodiscard]] bool is_wanted(const Work& work) const;
     [[nodiscard]] bool may_guess(const Hash& module) const;
     [[nodiscard]] bool can_pay(const Predictions::Prediction& prediction) const;
@@ -116,6 +120,8 @@ private:
     mutable std::mutex m_mutex;
     Progress m_progress;
     Tally m_tally;
+    uint64_t m_guesses_queued = 0;
+    uint64_t m_guesses_ended = 0;
     uint32_t m_translations_queued = 0;
     // The pipelines that lack SPIR-V, each with whether it counts as Tally::needed_anyway.
     std::unordered_map<const StoredPipeline*, bool> m_without_code;

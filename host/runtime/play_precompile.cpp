@@ -111,6 +111,12 @@ void PlayPrecompile::wait_for_before_play(const Progress& progress) {
     }
 }
 
+WorkCounts PlayPrecompile::work() const {
+    const bool is_counting = !m_is_started || (m_surveying && !m_has_counted);
+    const precompile::Progress progress = m_precompiler.progress_with_guesses();
+    return {progress.done, progress.total - progress.done, is_counting};
+}
+
 void PlayPrecompile::catch_up(bool always) {
     const auto changed = [](uint64_t& seen, uint64_t now) { return std::exchange(seen, now) != now; };
     const bool history_changed = changed(m_seen_history, m_game.history().changes());

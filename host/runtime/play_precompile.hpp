@@ -1,6 +1,7 @@
 #pragma once
 #include "host/precompile/precompiler.hpp"
 #include "host/runtime/game.hpp"
+#include "host/runtime/play_progress.hpp"
 
 #include <future>
 
@@ -23,6 +24,8 @@ public:
     [[nodiscard]] bool has_counted() const { return m_has_counted; }
     // Whether that figure may still grow.
     [[nodiscard]] bool is_preparing() const { return m_surveying || m_precompiler.has_queued_items(); }
+    // Unlike percent(), this counts guesses too, and nothing that has failed or cannot be built.
+    [[nodiscard]] WorkCounts work() const;
     // Whether work is done in the background.
     [[nodiscard]] bool has_started() const { return m_is_started && !m_keeps_nothing; }
 

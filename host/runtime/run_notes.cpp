@@ -5,6 +5,7 @@
 #include "host/core/platform/file_changes.hpp"
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/paths.hpp"
+#include "host/runtime/play_progress.hpp"
 
 namespace preheat::runtime {
 namespace {
@@ -57,6 +58,10 @@ RunNoteFolder::Content RunNoteFolder::read() const {
     Content content;
     std::error_code error;
     for (const fs::path& file : fs::directory_iterator{m_path, error}) {
+        // That is no note, and neither is its draft.
+        if (file.filename().string().find(play_progress_file) != std::string::npos) {
+            continue;
+        }
         if (file.extension() == platform::FileReplacement::draft_extension) {
             content.some_are_lost = true;
             continue;

@@ -167,6 +167,19 @@ public:
         });
     }
 
+    void write_progress(const std::filesystem::path& play_folder) {
+        runtime::PlayProgress progress{.searches = m_ticks / ticks_between_updates};
+        for_each_game([&](const GameWork& game) {
+            for (const DeviceWork& device : game.devices) {
+                progress.work += device.precompiling.work();
+            }
+            progress.work += game.dxvk ? game.dxvk->work() : runtime::WorkCounts{};
+        });
+        if (progress != m_written_progress && runtime::write_play_progress(play_folder, progress)) {
+            m_written_progress = progress;
+        }
+    }
+
     void after_play() {
         find_games();
         for (GameWork& game : m_games) {
@@ -329,6 +342,7 @@ private:
     bool m_is_off = false;
     bool m_is_playing = false;
     unsigned m_ticks = 0;
+    std::optional<runtime::PlayProgress> m_written_progress;
     launcher::CacheTimes m_at_start;
     std::atomic<const DeviceWork*> m_active_device = nullptr; // Only this one starts items. If it is null, all may.
     std::list<GameWork> m_games;
@@ -345,7 +359,8 @@ bool has_nothing_before_play(const Options& options, const runtime::Setup& setup
 }
 
 void precompile_around_play(const Options& options, const std::future<void>& play_begun,
-                            const std::future<void>& play_ended, const ReportStatus& report) {
+                            const std::future<void>& play_ended, const std::shared_future<std::string>& play_folder,
+                            const ReportStatus& report) {
     BackgroundStatus status;
     std::optional<BackgroundPrecompile> work{std::in_place, options, status, report};
     work->before_play(play_begun);
@@ -353,6 +368,9 @@ void precompile_around_play(const Options& options, const std::future<void>& pla
     std::packaged_task<void()> play{[&] {
         while (play_ended.wait_for(tick) != std::future_status::ready) {
             work->during_play();
+            if (play_folder.wait_for(std::chrono::seconds{}) == std::future_status::ready) {
+                work->write_progress(play_folder.get());
+            }
         }
     }};
     std::future<void> played = play.get_future();

@@ -24,8 +24,10 @@ bool has_nothing_before_play(const Options& options, const runtime::Setup& setup
 // Precompiles for `preheat run`, before and during play: for each game that the command starts, and there for each
 // device configuration. Only one configuration works at a time, the most important first, so that the scheduler's count
 // of workers holds for all together. Nothing that goes wrong here keeps the game from running. It may wait for a
-// cache's lock, and returns once play has ended and all is saved.
+// cache's lock, and returns once play has ended and all is saved. Once `play_folder` is known, it keeps its progress
+// there for the overlay.
 void precompile_around_play(const Options& options, const std::future<void>& play_begun,
-                            const std::future<void>& play_ended, const ReportStatus& report);
+                            const std::future<void>& play_ended, const std::shared_future<std::string>& play_folder,
+                            const ReportStatus& report);
 
 } // namespace preheat::cli

@@ -1,5 +1,5 @@
 // On the first channel the process gets a Request, and answers with a Status whenever that changes. On the second it
-// gets an empty message when play begins, and another when it ends.
+// gets an empty message when play begins, and another when it ends. In between it may get the play's folder.
 #include "host/frontends/cli/background_process.hpp"
 
 #include "host/core/base/format.hpp"
@@ -29,10 +29,12 @@ struct Request {
 };
 
 // It ends this process as soon as `run` is gone, whatever the other threads wait for.
-void receive_phases(const platform::Channel& channel, std::promise<void> play_begun,
-                    std::promise<void> play_ended) try {
+void receive_phases(const platform::Channel& channel, std::promise<void> play_begun, std::promise<void> play_ended,
+                    std::promise<std::string> play_folder) try {
     for (std::promise<void>* phase : {&play_begun, &play_ended}) {
-        std::ignore = channel.receive();
+        for (Bytes message = channel.receive(); !message.empty(); message = channel.receive()) {
+            play_folder.set_value(message);
+        }
         phase->set_value();
     }
     channel.wait_until_closed();
@@ -85,12 +87,18 @@ void BackgroundProcess::receive(const Bytes& request) try {
     m_changed.notify_all();
 }
 
-void BackgroundProcess::announce_next_phase() try {
+void BackgroundProcess::announce(const std::string& message) try {
     if (m_process) {
-        m_process->channel(phase_channel).send({});
+        m_process->channel(phase_channel).send(message);
     }
 } catch (const platform::ChannelBroke&) {
     // The receiving thread notices that too.
+}
+
+void BackgroundProcess::write_progress_to(const std::string& play_folder) {
+    if (!play_folder.empty()) {
+        announce(play_folder);
+    }
 }
 
 Status BackgroundProcess::wait_until_ready(platform::Deadline deadline) {
@@ -100,7 +108,7 @@ Status BackgroundProcess::wait_until_ready(platform::Deadline deadline) {
 }
 
 Status BackgroundProcess::end_play(platform::Deadline deadline) {
-    announce_next_phase();
+    announce({});
     std::unique_lock lock{m_mutex};
     m_changed.wait_until(lock, deadline, [this] { return m_status.is_finished; });
     // Whoever has killed it knows that.
@@ -118,15 +126,18 @@ ExitStatus serve_as_background_process(const std::vector<int>& channels) {
     const platform::Channel statuses{channels.at(status_channel)};
     std::promise<void> begin;
     std::promise<void> end;
+    std::promise<std::string> folder;
     const std::future<void> play_begun = begin.get_future();
     const std::future<void> play_ended = end.get_future();
-    std::thread{receive_phases, platform::Channel{channels.at(phase_channel)}, std::move(begin), std::move(end)}
+    const std::shared_future<std::string> play_folder = folder.get_future();
+    std::thread{receive_phases, platform::Channel{channels.at(phase_channel)}, std::move(begin), std::move(end),
+                std::move(folder)}
         .detach();
 
     const auto request = unpack<Request>(statuses.receive());
     const Options options{.flags = {request.game, request.config_file, request.cache_dir, request.overrides},
                           .command = request.command};
-    precompile_around_play(options, play_begun, play_ended, [&](const Status& status) {
+    precompile_around_play(options, play_begun, play_ended, play_folder, [&](const Status& status) {
         try {
             statuses.send(pack(status));
         } catch (const platform::ChannelBroke&) {

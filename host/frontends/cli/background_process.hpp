@@ -20,13 +20,15 @@ public:
 
     // Returns the status as soon as the game may start, and at `deadline` at the latest.
     Status wait_until_ready(platform::Deadline deadline);
-    void begin_play() { announce_next_phase(); }
+    void begin_play() { announce({}); }
+    // Call it at most once. An empty name is ignored.
+    void write_progress_to(const std::string& play_folder);
     // Call it after begin_play(). Returns the status as soon as all is saved, and at `deadline` at the latest.
     Status end_play(platform::Deadline deadline);
 
 private:
     void receive(const Bytes& request);
-    void announce_next_phase();
+    void announce(const std::string& message);
 
     std::mutex m_mutex;
     std::condition_variable m_changed;

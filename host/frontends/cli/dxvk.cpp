@@ -231,21 +231,24 @@ struct DxvkBehindPlay::Work {
         queue.add({{prediction, [this] { step(); }}});
     }
 
-    void step() try {
-        if (session.predictor.step()) {
-            queue_step();
-        } else {
+    void step() {
+        try {
+            if (session.predictor.step()) {
+                return queue_step();
+            }
             session.workers.release();
             log.info("the game's DXVK has compiled {} shaders ahead", session.predictor.guesses_made());
+        } catch (const precompile::FatalError& error) {
+            log.info("the work with the game's DXVK has ended: {}", error.what());
+        } catch (const std::exception& error) {
+            session.workers.release();
+            log.info("{}", unusable_text(error.what()));
         }
-    } catch (const precompile::FatalError& error) {
-        log.info("the work with the game's DXVK has ended: {}", error.what());
-    } catch (const std::exception& error) {
-        session.workers.release();
-        log.info("{}", unusable_text(error.what()));
+        has_ended = true;
     }
 
     const Log& log;
+    std::atomic<bool> has_ended = false;
     Session session;
     precompile::ScheduledQueue queue;
 };
@@ -275,6 +278,15 @@ void DxvkBehindPlay::update(std::span<const runtime::Target> targets) try {
     }
 } catch (const Error& error) {
     m_setup.log().info("{}", unusable_text(error.what()));
+}
+
+runtime::WorkCounts DxvkBehindPlay::work() const {
+    if (!m_work) {
+        return {};
+    }
+    const uint64_t total = m_work->session.predictor.shaders_to_try();
+    const uint64_t done = std::min(m_work->session.predictor.shaders_tried(), total);
+    return m_work->has_ended ? runtime::WorkCounts{done} : runtime::WorkCounts{done, total - done, true};
 }
 
 void DxvkBehindPlay::wake() {

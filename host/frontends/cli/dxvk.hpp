@@ -2,6 +2,7 @@
 #pragma once
 #include "host/frontends/cli/commands.hpp"
 #include "host/runtime/game.hpp"
+#include "host/runtime/play_progress.hpp"
 
 namespace boost::json {
 class value;
@@ -41,6 +42,7 @@ public:
     void update(std::span<const runtime::Target> targets);
     // As ScheduledQueue::wake().
     void wake();
+    [[nodiscard]] runtime::WorkCounts work() const;
 
 private:
     struct Work;

@@ -193,6 +193,7 @@ void play(const Options& options, platform::ForegroundProcess& process) {
     if (!work) {
         work.emplace(options).begin_play();
     }
+    work->write_progress_to(access.summary.folder());
     const int status = process.wait();
     const std::vector<std::string> games = work->end_play(Clock::now() + save_wait).games;
     // It must print nothing after the last line.

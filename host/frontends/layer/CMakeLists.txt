@@ -18,7 +18,11 @@ preheat_host_folder(
             hooks/command_hooks.cpp hooks/create_device.cpp hooks/create_instance.cpp hooks/create_pipelines.cpp
             hooks/frame_hooks.cpp hooks/name_hook.cpp hooks/object_hooks.cpp ${CMAKE_CURRENT_BINARY_DIR}/generated.cpp
             deferred_creations.cpp hooks/ray_tracing_hooks.cpp
+            overlay/monitor.cpp overlay/overlay.cpp overlay/palette.cpp overlay/picture.cpp overlay/renderer.cpp
+            overlay/submitter.cpp
     USES device
 )
+find_path(stb_INCLUDE_DIR stb/stb_easy_font.h REQUIRED)
+target_include_directories(host_layer SYSTEM PRIVATE ${stb_INCLUDE_DIR})
 
 include(library.cmake)

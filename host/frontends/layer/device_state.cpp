@@ -165,6 +165,9 @@ void DeviceState::created(VkPipeline pipeline, PipelineRequest request) {
     if (was_prepared && request.has_listed_data) {
         request.new_data = std::move(request.data);
     }
+    if (!was_prepared && recording->compiles()) {
+        m_session.monitor().note_unprepared_pipeline();
+    }
     m_writer.add({std::move(*recording), std::move(request.new_data), was_prepared, request.data_missed});
 }
 

@@ -54,6 +54,7 @@ void LayerSession::follow_policies() {
         const bool may_leave_out = policy != config::default_draw_policy_of_layer;
         m_watches_draws = m_watches_draws || may_leave_out;
         m_may_leave_out = may_leave_out;
+        m_monitor.follow(*choice);
         m_followed = std::move(choice);
         observers().log.info("from frame {}, the draw policy is \"{}\"", frames().number(), policy);
     }
@@ -63,6 +64,7 @@ void LayerSession::presented() {
     const std::lock_guard lock{m_ending_frame};
     // The game's cap is not known.
     frames().end(0);
+    m_monitor.end_frame(frames().totals());
     follow_policies();
 }
 
@@ -85,6 +87,7 @@ void LayerSession::optimise_when_due(std::weak_ptr<frame::Pipeline> pipeline) {
 }
 
 void LayerSession::do_housekeeping() {
+    m_monitor.poll();
     std::unique_lock lock{m_linking};
     const auto arrived = std::exchange(m_new_links, {});
     lock.unlock();
@@ -95,13 +98,15 @@ void LayerSession::do_housekeeping() {
         if (!pipeline || !pipeline->claim_optimising()) {
             return !pipeline;
         }
-        due.push_back(optimisation_of(*pipeline, pipeline->declaration()));
+        auto& task = due.emplace_back(optimisation_of(*pipeline, pipeline->declaration())).task;
+        task = m_monitor.counted(std::move(task));
         return true;
     });
     m_optimisations.add(std::move(due));
 }
 
 void LayerSession::note_draw_policy_off(std::string why) {
+    m_monitor.note_draw_policy_off();
     const std::lock_guard lock{m_noting};
     if (m_why_draw_policy_off.empty()) {
         m_why_draw_policy_off = std::move(why);

@@ -1,6 +1,7 @@
 #pragma once
 #include "host/frontends/layer/creation_pattern.hpp"
 #include "host/frontends/layer/game_cache.hpp"
+#include "host/frontends/layer/overlay/monitor.hpp"
 #include "host/runtime/device/device_session.hpp"
 
 namespace preheat::layer {
@@ -21,6 +22,7 @@ public:
 
     using DeviceSession::is_closing;
 
+    [[nodiscard]] overlay::Monitor& monitor() { return m_monitor; }
     [[nodiscard]] CreationPattern& creation_pattern() { return m_creation_pattern; }
     void note_render_pass() { m_creation_pattern.note_render_pass(frames().number()); }
     // This calls CreationPattern::begin_call(), and applies the player's setting and what earlier plays have shown.
@@ -53,6 +55,7 @@ private:
     GameCache& m_cache;
     const bool m_compiles_in_parallel;
     CreationPattern m_creation_pattern;
+    overlay::Monitor m_monitor;
     std::atomic<frame::Clock::time_point> m_last_creation{};
     std::atomic<bool> m_may_leave_out = false;
     std::atomic<bool> m_watches_draws = false;

@@ -73,7 +73,8 @@ std::optional<Cause> WrappedPipeline::build(Effort effort) {
 }
 
 void WrappedPipeline::start(threads::ThreadPool& pool, threads::Priority priority) {
-    pool.submit([self = shared_from_this()] { self->advance(Effort::full); }, priority);
+    const auto build = [self = shared_from_this()] { self->advance(Effort::full); };
+    pool.submit(m_context.session.monitor().counted(build), priority);
 }
 
 VkPipeline WrappedPipeline::finish() {

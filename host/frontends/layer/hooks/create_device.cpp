@@ -11,6 +11,27 @@
 namespace preheat::layer {
 namespace {
 
+std::unique_ptr<overlay::Overlay> overlay_for(const Device& device, VkInstance instance, VkPhysicalDevice gpu,
+                                              const VkDeviceCreateInfo& info) {
+    const auto* loader = loader_info<VkLayerDeviceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO,
+                                                              VK_LOADER_DATA_CALLBACK);
+    if (loader == nullptr || device.next.vkQueuePresentKHR == nullptr) {
+        return nullptr;
+    }
+#define FETCHED(name) reinterpret_cast<PFN_##name>(fetched_function(instance, #name))
+    overlay::DeviceFacts facts{device.next.get_proc_addr, loader->u.pfnSetDeviceLoaderData, device.next.device};
+    FETCHED(vkGetPhysicalDeviceMemoryProperties)(gpu, &facts.memory);
+    const auto get_families = FETCHED(vkGetPhysicalDeviceQueueFamilyProperties);
+    uint32_t count = 0;
+    get_families(gpu, &count, nullptr);
+    overlay::Overlay::Gpu physical{gpu, std::vector<VkQueueFamilyProperties>(count),
+                                   FETCHED(vkGetPhysicalDeviceSurfaceCapabilitiesKHR)};
+#undef FETCHED
+    get_families(gpu, &count, physical.queue_families.data());
+    return std::make_unique<overlay::Overlay>(facts, std::move(physical),
+                                              device.owned_device_state->session().observers().log);
+}
+
 // Prepares one call of vkCreateDevice. If anything fails here, the game runs as it would without the layer.
 class DeviceSetup {
 public:
@@ -118,6 +139,9 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice gpu, const VkDevic
             device->next_of_generated.push_back(link.pfnNextGetDeviceProcAddr(*handle, hook.name));
         }
         device_setup.attach_state(*device);
+        if (DeviceState* device_state = device->device_state()) {
+            device_state->guarded([&] { device->overlay = overlay_for(*device, instance.handle, gpu, *info); });
+        }
         devices.add(*handle, std::move(device));
     }
     return result;
@@ -130,6 +154,10 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
         return;
     }
     const auto device = devices.remove(handle);
+    if (ProcessExit::is_forked_child()) {
+        [[maybe_unused]] const overlay::Overlay* abandoned = device->overlay.release();
+    }
+    device->overlay.reset();
     if (device->owned_device_state && !ProcessExit::is_forked_child()) {
         device->owned_device_state->leave_device();
     }

@@ -2,6 +2,7 @@
 #pragma once
 #include "host/frontends/layer/device_state.hpp"
 #include "host/frontends/layer/dispatch_map.hpp"
+#include "host/frontends/layer/overlay/overlay.hpp"
 #include "host/vulkan/device/dispatch_table.hpp"
 
 namespace preheat::layer {
@@ -14,6 +15,10 @@ struct Device {
     // the layer's handles.
     PipelineHandles* pipeline_handles = nullptr;
     DrawSkipper* draws = nullptr;
+    // It is null without a DeviceState, and for a device that cannot present.
+    std::unique_ptr<overlay::Overlay> overlay;
+    PFN_vkVoidFunction next_get_queue = next.get_proc_addr(next.device, "vkGetDeviceQueue");
+    PFN_vkVoidFunction next_get_queue_2 = next.get_proc_addr(next.device, "vkGetDeviceQueue2");
 
     // Returns null if Preheat is off or has failed, in a forked copy of the process, and once the process is exiting.
     [[nodiscard]] DeviceState* device_state() const;

@@ -20,13 +20,18 @@ struct Instance {
 
 inline DispatchMap<Instance> instances;
 
-// Returns the loader's list of the layers from this one down. Each layer removes its own link.
-template <class Info> auto& links_of(const void* chain, VkStructureType type) {
+// Returns the loader's struct for `function`, or null.
+template <class Info> const Info* loader_info(const void* chain, VkStructureType type, VkLayerFunction function) {
     const auto* info = vulkan::find_chained<Info>(chain, type);
-    while (info->function != VK_LAYER_LINK_INFO) {
+    while (info != nullptr && info->function != function) {
         info = vulkan::find_chained<Info>(info->pNext, type);
     }
-    return const_cast<Info*>(info)->u.pLayerInfo;
+    return info;
+}
+
+// Returns the loader's list of the layers from this one down. Each layer removes its own link.
+template <class Info> auto& links_of(const void* chain, VkStructureType type) {
+    return const_cast<Info*>(loader_info<Info>(chain, type, VK_LAYER_LINK_INFO))->u.pLayerInfo;
 }
 
 // Stands in for vkGetInstanceProcAddr, with the functions that were fetched while the instance was created.
