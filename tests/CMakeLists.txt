@@ -68,6 +68,7 @@ foreach(
     host/tools/catalog
     host/tools/report
     host/frontends/layer
+    host/frontends/layer/overlay
     host/runtime/configurations
     host/frontends/cli
     host/tools/plugin_check
