@@ -15,7 +15,7 @@ set(order
     tools/download,tools/signature
     tools/deploy,tools/fossilize,tools/plugin_check,tools/recipe,tools/report
     tools/bundle,tools/launcher
-    tools/catalog,tools/dxvk
+    tools/catalog,tools/dxvk,tools/window
     frontends/api,frontends/cli,frontends/layer
 )
 # These are loaded into a game, and may use nothing under tools/.
