@@ -16,7 +16,7 @@ set(order
     tools/deploy,tools/fossilize,tools/plugin_check,tools/recipe,tools/report
     tools/bundle,tools/launcher
     tools/catalog,tools/dxvk,tools/window
-    frontends/api,frontends/cli,frontends/layer
+    frontends/api,frontends/cli,frontends/layer,frontends/worker
 )
 # These are loaded into a game, and may use nothing under tools/.
 set(in_a_game frontends/api frontends/layer)
@@ -61,6 +61,9 @@ set(earlier_folders)
 foreach(peers IN LISTS order)
     string(REPLACE "," ";" peers ${peers})
     foreach(folder IN LISTS peers)
+        if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND folder MATCHES "^(tools|frontends)/" AND NOT folder MATCHES "/(layer|worker)$")
+            continue() # See packaging/i386/build.cmake.
+        endif()
         set(usable_folders ${earlier_folders})
         if(folder IN_LIST in_a_game)
             list(FILTER usable_folders EXCLUDE REGEX "^tools/")

@@ -6,6 +6,7 @@
 #include "host/core/platform/file_changes.hpp"
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/mapped_files.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/runtime/launches.hpp"
 
@@ -71,6 +72,9 @@ DxvkNote begin_dxvk_note(std::string executable, const fs::path& working_folder)
 }
 
 void note_dxvk_of_this_process(const Setup& setup, std::string executable) {
+    if (platform::is_32_bit_process) {
+        return; // The helper that would run this DXVK is a 64-bit program.
+    }
     std::error_code gone;
     DxvkNote note = begin_dxvk_note(std::move(executable), fs::current_path(gone));
     if (const fs::path program = platform::own_program(); is_wine(program)) {

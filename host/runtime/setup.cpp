@@ -5,6 +5,7 @@
 #include "host/core/config/set_rules.hpp"
 #include "host/core/config/sets.hpp"
 #include "host/core/platform/machine.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
 #include "host/core/platform/paths.hpp"
 
 #include <boost/algorithm/string/join.hpp>
@@ -23,6 +24,15 @@ std::vector<std::filesystem::path> plugin_folders(const SetupOptions& options, c
         folders.push_back(config.set_folder() / config::set_plugins);
     }
     std::ranges::copy(options.plugin_folders, std::back_inserter(folders));
+    if (platform::is_32_bit_process) {
+        for (std::filesystem::path& folder : folders) {
+            folder /= platform::subfolder_for_32_bits;
+        }
+        std::erase_if(folders, [](const std::filesystem::path& folder) {
+            std::error_code ignored;
+            return !exists(folder, ignored);
+        });
+    }
     folders.push_back(platform::install_plugin_folder());
     return folders;
 }
@@ -117,7 +127,11 @@ unsigned Setup::jobs() const {
 }
 
 uint64_t Setup::preload_bytes() const {
-    return static_cast<uint64_t>(m_config.number(host_settings().preload_mib)) << 20;
+    constexpr uint64_t max_bytes_for_32_bits = 64 << 20;
+    const config::Setting& limit = host_settings().preload_mib;
+    const uint64_t bytes = static_cast<uint64_t>(m_config.number(limit)) << 20;
+    const bool is_capped = platform::is_32_bit_process && !m_config.value(limit).origin.is_players_choice();
+    return is_capped ? std::min(bytes, max_bytes_for_32_bits) : bytes;
 }
 
 vulkan::Options Setup::vulkan_options() const {

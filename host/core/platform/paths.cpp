@@ -1,5 +1,7 @@
 #include "host/core/platform/paths.hpp"
 
+#include "host/core/platform/part_for_32_bits.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -32,7 +34,10 @@ std::filesystem::path install_folder() {
 }
 
 std::filesystem::path install_plugin_folder() {
-    return own_module.empty() ? own_module : install_folder() / "lib" / "preheat";
+    if (own_module.empty()) {
+        return own_module;
+    }
+    return is_32_bit_process ? install_folder() / part_for_32_bits::plugins : install_folder() / "lib" / "preheat";
 }
 
 } // namespace preheat::platform

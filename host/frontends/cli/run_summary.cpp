@@ -76,8 +76,8 @@ std::string line_without_pipelines(const runtime::RunNoteFolder::Content& conten
         return cannot_tell("the game's figures could not be saved");
     }
     if (notes.empty()) {
-        return "Preheat saw no Vulkan device. The game may use OpenGL, be a 32-bit program, or have been left to "
-               "another process to start.";
+        return "Preheat saw no Vulkan device. The game may use OpenGL, be a 32-bit program while Preheat's 32-bit "
+               "part is not installed, or have been left to another process to start.";
     }
     const auto has_ended = [](const RunNote& note) { return note.figures.complete; };
     if (first_of_kind(notes, RunNote::Kind::figures) != nullptr && std::ranges::all_of(notes, has_ended)) {

@@ -1,5 +1,6 @@
 // The layer's one export, and which functions it hands to the loader.
 #include "host/core/platform/layer_files.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/core/platform/shared_library.hpp"
 #include "host/frontends/layer/hooks/create_instance.hpp"
@@ -63,7 +64,10 @@ PFN_vkNegotiateLoaderLayerInterfaceVersion other_installs_entry() noexcept try {
     if (!file) {
         return nullptr;
     }
-    static const auto* const library = new platform::SharedLibrary{*file};
+    // The variable names that installation's 64-bit layer.
+    const std::filesystem::path named = *file;
+    static const auto* const library = new platform::SharedLibrary{
+        platform::is_32_bit_process ? named.parent_path().parent_path() / platform::part_for_32_bits::layer : named};
     const auto entry = library->function("vkNegotiateLoaderLayerInterfaceVersion");
     const bool is_ours = platform::module_holding(reinterpret_cast<void*>(entry)) == platform::module_holding(&library);
     return is_ours ? nullptr : reinterpret_cast<PFN_vkNegotiateLoaderLayerInterfaceVersion>(entry);

@@ -1,6 +1,7 @@
 #include "host/frontends/layer/recording_writer.hpp"
 
 #include "host/core/config/host_settings.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
 #include "host/core/platform/this_process.hpp"
 #include "host/frontends/layer/process_exit.hpp"
 
@@ -18,7 +19,7 @@ constexpr auto gather_time = 20ms;
 // pipeline, the thread looks for more by itself.
 constexpr auto polling_time = 1s;
 constexpr auto longest_stall_at_closing = 3s; // `preheat run` may add two more.
-constexpr uint64_t max_waiting_bytes = 512 << 20;
+constexpr uint64_t max_waiting_bytes = (platform::is_32_bit_process ? 64 : 512) << 20;
 // What is written is freed sooner than that only in a tick that brings nothing new.
 constexpr size_t max_unfreed_batches = 100;
 constexpr uint64_t max_unfreed_bytes = 32 << 20;

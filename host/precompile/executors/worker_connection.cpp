@@ -6,7 +6,7 @@
 namespace preheat::precompile {
 
 WorkerConnection::WorkerConnection(const Setup& setup, size_t channel_count)
-    : m_setup(setup), m_process(setup.arguments, channel_count, setup.variables) {}
+    : m_setup(setup), m_process(setup.arguments, channel_count, setup.variables, setup.program) {}
 
 void WorkerConnection::end() {
     m_ended_by_us = true;
@@ -61,6 +61,9 @@ Bytes WorkerConnection::call(size_t channel, ByteView request, const Reply& repl
         const std::lock_guard lock{m_identifying};
         try {
             if (!m_is_identified && exchange(channel, pack(Request::identify), {}) != m_setup.identity.view()) {
+                if (!m_setup.program.empty()) {
+                    throw OtherVersion{format("{} is of another version of Preheat", m_setup.program.string())};
+                }
                 throw FatalError{"a translator or its settings changed during the run. Run the command again."};
             }
         } catch (const Lost& lost) {

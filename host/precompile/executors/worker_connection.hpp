@@ -10,18 +10,24 @@ namespace preheat::precompile {
 class WorkerConnection {
 public:
     struct Setup {
-        std::vector<std::string> arguments; // These make this program run as a worker.
+        std::vector<std::string> arguments; // These make the program run as a worker.
         platform::VariableChanges variables;
-        Hash identity; // The worker must have translators with this identity.
+        Hash identity; // What the worker must answer to Request::identify.
         Bytes open_device_request;
         std::chrono::seconds time_limit{};
-        bool is_idle_only = false; // The worker gets only the time that no other process wants.
+        bool is_idle_only = false;     // The worker gets only the time that no other process wants.
+        std::filesystem::path program; // Empty for this program.
     };
 
     // Thrown when the worker process is gone.
     struct Lost {
         enum Cause { died, killed, timed_out, starved, ended_by_us } cause;
         std::string text;
+    };
+
+    // Thrown if Setup::program has not the identity that it should have.
+    struct OtherVersion : FatalError {
+        using FatalError::FatalError;
     };
 
     // Answers a question that the worker asks during a request.

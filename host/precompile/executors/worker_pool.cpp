@@ -1,8 +1,10 @@
 #include "host/precompile/executors/worker_pool.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
+#include "host/core/platform/paths.hpp"
+#include "host/precompile/executors/driver_requests.hpp"
 #include "host/precompile/executors/worker.hpp"
-#include "host/precompile/executors/worker_protocol.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -15,6 +17,8 @@ using Lost = WorkerConnection::Lost;
 // this much keeps the memory of a run the same however large the game is.
 constexpr uint64_t max_driver_data_of_a_worker = 64 << 20;
 constexpr unsigned max_starved_tries = 3;
+// This leaves half of its address space for what the driver only reserves, and for the jobs under way.
+constexpr uint64_t max_bytes_of_32_bit_worker = uint64_t{2} << 30;
 
 // The right to run one step, in the shared worker or in one of its own.
 class WorkerPool::Slot {
@@ -64,11 +68,23 @@ private:
     std::shared_ptr<WorkerConnection> m_worker;
 };
 
+WorkerPool::WorkerPool(WorkerConnection::Setup setup, unsigned jobs, uint64_t memory_limit_bytes, const Log& log)
+    : m_setup(std::move(setup)), m_jobs(jobs), m_memory_limit_bytes(memory_limit_bytes), m_log(log), m_slots(jobs),
+      m_allowed(jobs) {}
+
 WorkerPool::WorkerPool(const Settings& settings, const plugins::Translators& translators, const Log& log)
-    : m_setup{settings.arguments, settings.variables, identity_of(translators),
-              pack(Request::open_device, settings.device, settings.options), settings.time_limit},
-      m_jobs(settings.jobs), m_memory_limit_bytes(settings.memory_limit_bytes), m_log(log), m_slots(settings.jobs),
-      m_allowed(settings.jobs) {}
+    : WorkerPool({settings.arguments, settings.variables, identity_of(translators),
+                  pack(Request::open_device, settings.device, settings.options), settings.time_limit},
+                 settings.jobs, settings.memory_limit_bytes, log) {
+    if (settings.device.configuration && settings.device.configuration->pointer_bits == 32) {
+        WorkerConnection::Setup setup = m_setup;
+        setup.program = platform::install_folder() / platform::part_for_32_bits::worker;
+        setup.arguments.clear();
+        setup.identity = identity_of_32_bit_worker();
+        const uint64_t limit_bytes = std::min(m_memory_limit_bytes, max_bytes_of_32_bit_worker);
+        m_pool_for_32_bits.reset(new WorkerPool{std::move(setup), m_jobs, limit_bytes, log});
+    }
+}
 
 void WorkerPool::check_memory() {
     if (!m_shared) {
@@ -95,6 +111,9 @@ void WorkerPool::retire(const WorkerConnection& worker, bool short_of_memory) {
 }
 
 void WorkerPool::release_if_idle() {
+    if (m_pool_for_32_bits) {
+        m_pool_for_32_bits->release_if_idle();
+    }
     const std::lock_guard lock{m_mutex};
     if (!std::exchange(m_has_worked, false) && std::ranges::count(m_slots, nullptr) == std::ssize(m_slots)) {
         m_shared = nullptr;
@@ -102,6 +121,9 @@ void WorkerPool::release_if_idle() {
 }
 
 void WorkerPool::run_only_when_idle() {
+    if (m_pool_for_32_bits) {
+        m_pool_for_32_bits->run_only_when_idle();
+    }
     const std::lock_guard lock{m_mutex};
     if (!m_idle_setup) {
         WorkerConnection::Setup& setup = m_idle_setup.emplace(m_setup);
@@ -112,11 +134,17 @@ void WorkerPool::run_only_when_idle() {
 }
 
 void WorkerPool::release() {
+    if (m_pool_for_32_bits) {
+        m_pool_for_32_bits->release();
+    }
     const std::lock_guard lock{m_mutex};
     m_shared = nullptr;
 }
 
 void WorkerPool::stop() {
+    if (m_pool_for_32_bits) {
+        m_pool_for_32_bits->stop();
+    }
     const std::lock_guard lock{m_mutex};
     m_stopped = true;
     for (const auto& worker : m_slots) {
@@ -156,7 +184,33 @@ Bytes WorkerPool::run(const char* who, const Step& step, bool distrust_failure) 
     }
 }
 
+// Whatever is missing becomes an Error, so that the game's other devices are still prepared.
+vulkan::DeviceProfile WorkerPool::open_32_bit_device() {
+    if (std::error_code missing; !exists(m_pool_for_32_bits->m_setup.program, missing)) {
+        fail("a 32-bit game needs Preheat's 32-bit part, which is not installed. {}", platform::how_to_get_32_bit_part);
+    }
+    try {
+        return m_pool_for_32_bits->open_device();
+    } catch (const Error& error) {
+        if (error.code() == PREHEAT_INVALID) {
+            throw;
+        }
+        fail("a 32-bit program gets none: {}. {}", error.what(), platform::how_to_get_32_bit_driver);
+    } catch (const WorkerConnection::OtherVersion& error) {
+        fail("{}. {}", error.what(), platform::how_to_get_32_bit_part);
+    } catch (const std::runtime_error& error) {
+        if (const std::lock_guard lock{m_pool_for_32_bits->m_mutex}; m_pool_for_32_bits->m_stopped) {
+            throw;
+        }
+        // It cannot start without the 32-bit C and C++ libraries, on which every such driver depends.
+        fail("the 32-bit worker does not run: {}. {}", error.what(), platform::how_to_get_32_bit_driver);
+    }
+}
+
 vulkan::DeviceProfile WorkerPool::open_device() {
+    if (m_pool_for_32_bits) {
+        return open_32_bit_device();
+    }
     auto profile =
         unpack<vulkan::DeviceProfile>(run("opening the device", [](const Slot& slot) { return pack(slot.device()); }));
     m_device_key = profile.key;
@@ -208,6 +262,9 @@ Bytes WorkerPool::call_driver(const Slot& slot, ByteView request, const WorkerCo
 
 Bytes WorkerPool::build(ByteView description, std::span<const vulkan::ModuleCode> modules,
                         vulkan::Libraries libraries) {
+    if (m_pool_for_32_bits) {
+        return m_pool_for_32_bits->build(description, modules, libraries);
+    }
     const Bytes request = pack(Request::build, description, modules, libraries);
     const auto step = [&](const Slot& slot) { return call_driver(slot, request); };
     // After a lost device or a lack of memory, every later build in that worker would fail too.
@@ -215,6 +272,9 @@ Bytes WorkerPool::build(ByteView description, std::span<const vulkan::ModuleCode
 }
 
 std::vector<Bytes> WorkerPool::build_batch(std::span<const vulkan::BuildUnit> units, const FindCode& find_code) {
+    if (m_pool_for_32_bits) {
+        return m_pool_for_32_bits->build_batch(units, find_code);
+    }
     const auto reply = [&](ByteView question) {
         const auto modules = unpack<std::vector<Hash>>(question);
         std::vector<Bytes> code(modules.size());

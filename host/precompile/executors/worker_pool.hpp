@@ -10,6 +10,8 @@ namespace preheat::precompile {
 //
 // Opening a device takes long and much memory, so the jobs are threads of one shared worker. When that dies, each
 // step that it was running is tried again alone, in a process of its own, and only one that fails there is blamed.
+//
+// The device of a 32-bit game is opened by the 32-bit worker, in a pool of its own. All other steps stay in this one.
 class WorkerPool : public Executor {
 public:
     struct Settings {
@@ -46,6 +48,9 @@ private:
     class Slot;
     using Step = std::function<Bytes(const Slot& slot)>;
 
+    WorkerPool(WorkerConnection::Setup setup, unsigned jobs, uint64_t memory_limit_bytes, const Log& log);
+
+    vulkan::DeviceProfile open_32_bit_device();
     // `who` is blamed for a crash. With `distrust_failure`, an Error too must come again in a fresh process.
     Bytes run(const char* who, const Step& step, bool distrust_failure = false);
     Bytes call_driver(const Slot& slot, ByteView request, const WorkerConnection::Reply& reply = {}) const;
@@ -58,6 +63,7 @@ private:
     const uint64_t m_memory_limit_bytes;
     const Log& m_log;
     Hash m_device_key;
+    std::unique_ptr<WorkerPool> m_pool_for_32_bits; // Null unless the device is a 32-bit game's.
 
     std::mutex m_mutex;
     std::condition_variable m_slot_freed;

@@ -1,6 +1,6 @@
-// What the command and a worker process say to each other on a channel. Both are the same program, so this has no
-// version. The command sends a Request and its arguments. The worker sends any number of questions, each of which
-// gets a reply, and then a result or a failure.
+// What the command and a worker process say to each other on a channel. Both are of one version of Preheat, so this
+// has no version of its own. The command sends a Request and its arguments. The worker sends any number of questions,
+// each of which gets a reply, and then a result or a failure. The bytes are the same for 32-bit and 64-bit processes.
 #pragma once
 #include "host/core/base/packing.hpp"
 #include "host/core/plugins/translator.hpp"
@@ -8,7 +8,7 @@
 namespace preheat::precompile {
 
 enum class Request {
-    identify,    // -> identity_of
+    identify,    // -> identity_of, or identity_of_32_bit_worker
     open_device, // DeviceRequest, Options -> DeviceProfile
     list,        // paths -> a Listing of the first, and of as many more as a moment allows
     translate,   // Program -> Stage; it asks a Question for an Answer

@@ -4,6 +4,7 @@
 #include "host/core/config/sets.hpp"
 #include "host/core/config/words.hpp"
 #include "host/core/platform/layer_files.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/core/platform/shared_library.hpp"
 
@@ -67,9 +68,12 @@ void add_installed_command(Contents& contents, const SetFile& set) {
     for (const char* path : {platform::layer_library_path, platform::layer_manifest_path}) {
         contents.add(path, platform::install_folder() / path);
     }
-    // Only Preheat for Linux has helper programs.
-    if (constexpr const char* helpers = "libexec/preheat"; exists(platform::install_folder() / helpers)) {
-        contents.add(helpers, platform::install_folder() / helpers, Contents::Mode::as_found);
+    // Only Preheat for Linux has helper programs, and not every install has the 32-bit part.
+    for (const char* path : {"libexec/preheat", platform::part_for_32_bits::layer, platform::part_for_32_bits::manifest,
+                             platform::part_for_32_bits::plugins}) {
+        if (exists(platform::install_folder() / path)) {
+            contents.add(path, platform::install_folder() / path, Contents::Mode::as_found);
+        }
     }
     std::vector<fs::path> plugins;
     for (const auto& [name, file] : installed_plugins()) {

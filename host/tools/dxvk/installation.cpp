@@ -61,7 +61,7 @@ Library find_library(const DxvkNote& note, DxvkLibrary kind) {
                 fail("{} is not DXVK's", file);
             }
             if (has_32_bits(bytes, is_dll)) {
-                fail("{} is for 32-bit games, which Preheat does not cover", file);
+                fail("{} is for 32-bit games, and Preheat can run only a 64-bit DXVK", file);
             }
             return {file, hash_bytes(bytes), is_dll};
         } catch (const Error& error) {

@@ -3,6 +3,7 @@
 #include "host/core/base/error.hpp"
 #include "host/core/config/host_settings.hpp"
 #include "host/core/platform/layer_files.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
 #include "host/core/platform/paths.hpp"
 #include "host/core/plugins/selected_policies.hpp"
 #include "host/precompile/checkpoint.hpp"
@@ -30,6 +31,12 @@ bool was_all_built(store::Store& store) {
     return std::ranges::all_of(runtime::targets_of(store), is_done) && store.keys(store::tables::failed_builds).empty();
 }
 
+bool has_32_bit_device(store::Store& store) {
+    return std::ranges::any_of(runtime::targets_of(store), [](const runtime::Target& target) {
+        return target.configuration && target.configuration->pointer_bits == 32;
+    });
+}
+
 class Doctor {
 public:
     Doctor(const config::Flags& flags, const runtime::Setup& setup, const DeviceProbes& probes)
@@ -40,6 +47,7 @@ public:
                 [this] { check_cache(); });
         attempt(Topic::device, "Install your GPU's Vulkan driver and libvulkan1.", [this] { check_device(); });
         attempt(Topic::layer, "Install Preheat again.", [this] { check_layer(); });
+        check_32_bit_part();
         check_container();
         check_games();
     }
@@ -153,8 +161,54 @@ private:
                        m_draw_policy_under_layer),
                 "For such a game, put shaders.when_not_ready = wait into its [game.NAME] section.");
         }
-        add(Topic::layer, Severity::note,
-            "Only 64-bit games are covered. A 32-bit one runs as it would without Preheat.");
+    }
+
+    // What is missing here is a problem only for a game that has been played as a 32-bit program.
+    void check_32_bit_part() {
+        namespace part = platform::part_for_32_bits;
+        const auto is_installed = [](const char* path) {
+            std::error_code missing;
+            return exists(platform::install_folder() / path, missing);
+        };
+        if (!std::ranges::all_of(std::array{part::layer, part::manifest, part::worker}, is_installed)) {
+            m_obstacle_for_32_bits = "Preheat's 32-bit part is not installed";
+            m_remedy_for_32_bits = format("{}.", platform::how_to_get_32_bit_part);
+            return add(Topic::layer, Severity::note,
+                       m_obstacle_for_32_bits + ", so a 32-bit game runs as it would without Preheat.",
+                       m_remedy_for_32_bits);
+        }
+        try {
+            const auto device = m_probes.open_device(vulkan::DeviceConfiguration{.pointer_bits = 32}).profile;
+            add(Topic::device, Severity::ok, format("for 32-bit games: {}, {}", device.name, device.driver));
+        } catch (const std::exception& error) {
+            m_obstacle_for_32_bits = "there is no Vulkan device for it";
+            m_remedy_for_32_bits = format("{}.", error.what()); // It says what to install.
+            add(Topic::device, Severity::note, "There is no Vulkan device for 32-bit games.", m_remedy_for_32_bits);
+        }
+        check_32_bit_plugins();
+    }
+
+    void check_32_bit_plugins() {
+        const config::HostSettings& host = config::host_settings();
+        for (const auto& [setting, kind] :
+             {std::pair{&host.cache_backend, PREHEAT_KIND_CACHE}, std::pair{&host.scheduler, PREHEAT_KIND_SCHEDULER},
+              std::pair{&host.draw_policy, PREHEAT_KIND_DRAW_POLICY}}) {
+            const plugins::Plugin* plugin = m_setup.plugin_list().find(kind, m_setup.config().text(*setting));
+            if (plugin == nullptr) {
+                continue;
+            }
+            const std::filesystem::path folder = plugin->path.parent_path();
+            const std::filesystem::path file = (folder == platform::install_plugin_folder()
+                                                    ? platform::install_folder() / platform::part_for_32_bits::plugins
+                                                    : folder / platform::subfolder_for_32_bits) /
+                                               plugin->path.filename();
+            if (std::error_code missing; !exists(file, missing)) {
+                add(Topic::plugins, Severity::note,
+                    format("32-bit games ignore {} = {}, because that plugin has no 32-bit build.", setting->name,
+                           plugin->name),
+                    format("If its author offers one, save it as {}.", file.string()));
+            }
+        }
     }
 
     // The install itself is found beside the layer, wherever the container puts that.
@@ -219,6 +273,11 @@ private:
         if (!setup.enabled()) {
             return;
         }
+        if (!m_obstacle_for_32_bits.empty() && has_32_bit_device(game.store())) {
+            say(Severity::problem,
+                "Nothing is compiled ahead for this 32-bit game, because " + m_obstacle_for_32_bits + '.',
+                m_remedy_for_32_bits);
+        }
         for (const auto& [cause, count] : runtime::unrecorded_pipelines(game.store()).not_recorded) {
             say(Severity::problem, "Of the pipelines that play has used, " + report::not_recorded_text(cause, count),
                 report::not_recorded_remedy);
@@ -246,6 +305,8 @@ private:
     const runtime::Setup& m_setup;
     const DeviceProbes& m_probes;
     std::string m_draw_policy_under_layer;
+    std::string m_obstacle_for_32_bits; // Empty if a 32-bit worker opens a device.
+    std::string m_remedy_for_32_bits;
     bool m_has_usable_cache = false;
     std::optional<store::Store> m_store;
     std::optional<vulkan::DeviceProfile> m_device;

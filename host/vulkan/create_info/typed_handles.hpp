@@ -15,6 +15,14 @@ struct NullHandle {
     template <class Handle> friend constexpr bool operator==(const Handle& handle, NullHandle) { return !handle; }
 };
 
+// On i386 a uint64_t in a struct is aligned to 4 bytes, and a handle must be too.
+enum class SomeHandle : uint64_t {};
+template <class Member> struct AfterPointer {
+    void* pointer;
+    Member member;
+};
+static_assert(sizeof(AfterPointer<SomeHandle>) == sizeof(AfterPointer<uint64_t>));
+
 } // namespace preheat::vulkan
 
 #define VK_DEFINE_NON_DISPATCHABLE_HANDLE(Name) enum Name : uint64_t {};

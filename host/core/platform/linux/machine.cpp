@@ -1,6 +1,7 @@
 #include "host/core/platform/machine.hpp"
 
 #include "host/core/platform/linux/system.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
 
 #include <sched.h>
 
@@ -48,7 +49,9 @@ unsigned usable_cores() {
             cores = std::min(cores, (quota_us + period_us - 1) / period_us);
         }
     }
-    return static_cast<unsigned>(std::max<uint64_t>(cores, 1));
+    // Each of several pools has a thread for nearly every core, and each thread takes address space.
+    constexpr uint64_t max_cores = is_32_bit_process ? 6 : CPU_SETSIZE;
+    return static_cast<unsigned>(std::clamp<uint64_t>(cores, 1, max_cores));
 }
 
 uint64_t available_memory_bytes() {

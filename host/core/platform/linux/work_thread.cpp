@@ -2,6 +2,7 @@
 
 #include "host/core/base/error.hpp"
 #include "host/core/platform/descriptor.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
 
 #include <pthread.h>
 #include <sched.h>
@@ -15,6 +16,8 @@ namespace {
 
 // Not the idle class: a frame may come to wait for this thread.
 constexpr int niceness = 10;
+// A 32-bit process runs no translator, and drivers are made to compile on threads with smaller stacks than this.
+constexpr size_t max_stack_bytes = is_32_bit_process ? 4 << 20 : SIZE_MAX;
 
 // On Linux these calls change the calling thread alone.
 void set_priority(WorkThread::Priority priority) {
@@ -46,7 +49,7 @@ WorkThread::WorkThread(std::function<void()> work, Options options)
     };
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, static_cast<size_t>(options.stack));
+    pthread_attr_setstacksize(&attributes, std::min(static_cast<size_t>(options.stack), max_stack_bytes));
     const int error = pthread_create(&m_state->thread, &attributes, run, m_state.get());
     pthread_attr_destroy(&attributes);
     if (error != 0) {

@@ -92,7 +92,7 @@ if(NOT WIN32)
     endforeach()
 endif()
 
-# There is no 32-bit build yet. These files have the hooks, and the code that treats handles as numbers.
+# CI does not make the 32-bit build. These files have the hooks, and the code that treats handles as numbers.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT PREHEAT_SANITIZER)
     set(layer ${PROJECT_SOURCE_DIR}/host/frontends/layer)
     add_test(
