@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Preheat VERSION 1.0.0 LANGUAGES C CXX)
+project(Preheat VERSION 1.1.0 LANGUAGES C CXX)
 
 option(PREHEAT_BUILD_TESTS "Build the tests and benchmarks" ON)
 

@@ -45,7 +45,7 @@ set(demos_own "${own}")
 
 # What is linked into the command and the plugins, and into the sample game.
 set(linked_in libboost1.*[0-9]-dev libcli11-dev libfmt-dev liblz4-dev liblzma-dev libsodium-dev libspdlog-dev
-              libsqlite3-dev libxxhash-dev libzstd-dev)
+              libsqlite3-dev libstb-dev libxxhash-dev libzstd-dev)
 if(TARGET dxvk_helper_for_wine)
     list(APPEND linked_in mingw-w64-common)
 endif()
@@ -65,6 +65,9 @@ else()
     if(TARGET translator_dxbc)
         list(APPEND linked_in libvkd3d-dev)
     endif()
+endif()
+if(TARGET preheat_window)
+    list(APPEND linked_in fonts-open-sans)
 endif()
 if(TARGET cache_redis)
     list(APPEND linked_in libhiredis-dev)

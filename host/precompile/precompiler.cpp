@@ -106,8 +106,8 @@ void Precompiler::count_ended_guess() {
 
 Progress Precompiler::progress_with_guesses() const {
     const std::lock_guard lock{m_mutex};
-    return {Progress::Phase::compiling, m_tally.ready + m_guesses_ended,
-            m_tally.ready + m_tally.left + m_guesses_queued};
+    const uint64_t left = m_tally.left - std::min(m_unreadable_programs, m_tally.left);
+    return {Progress::Phase::compiling, m_tally.ready + m_guesses_ended, m_tally.ready + left + m_guesses_queued};
 }
 
 Outcome Precompiler::await_builds(StoredPipeline& pipeline) {
@@ -449,6 +449,8 @@ void Precompiler::translate_queued(ScannedProgram& scanned, uint64_t place) {
         if (!m_stopped) {
             m_context.store.erase(ListingCache::key_of(m_work_list->files[scanned.file]));
         }
+        const std::lock_guard lock{m_mutex};
+        ++m_unreadable_programs;
         return;
     }
     const Outcome outcome = m_work_list->shader_jobs->process(scanned, JobMode::build, source);

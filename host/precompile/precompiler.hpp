@@ -122,6 +122,7 @@ private:
     Tally m_tally;
     uint64_t m_guesses_queued = 0;
     uint64_t m_guesses_ended = 0;
+    uint64_t m_unreadable_programs = 0; // Their files have changed since the scan, so they are left for the next run.
     uint32_t m_translations_queued = 0;
     // The pipelines that lack SPIR-V, each with whether it counts as Tally::needed_anyway.
     std::unordered_map<const StoredPipeline*, bool> m_without_code;

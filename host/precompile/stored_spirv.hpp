@@ -3,9 +3,12 @@
 #include "host/vulkan/device/builder.hpp"
 #include "host/vulkan/pipelines/plan.hpp"
 
+#include <algorithm>
+
 namespace preheat::precompile {
 
-// The SPIR-V modules of a build unit, read from the store.
+// The SPIR-V modules of a build unit, read from the store. Each is there once, though a ray tracing pipeline may use it
+// for hundreds of stages.
 class StoredSpirv {
 public:
     // Throws NeedsPipeline if a module is lost.
@@ -13,7 +16,9 @@ public:
         m_spirv.reserve(unit.modules.size());
         m_modules.reserve(unit.modules.size());
         for (const Hash& module : unit.modules) {
-            m_modules.push_back({module, m_spirv.emplace_back(spirv_of(stages, module))});
+            if (std::ranges::count(m_modules, module, &vulkan::ModuleCode::hash) == 0) {
+                m_modules.push_back({module, m_spirv.emplace_back(spirv_of(stages, module))});
+            }
         }
     }
     StoredSpirv(const StoredSpirv&) = delete;

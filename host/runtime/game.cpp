@@ -45,16 +45,6 @@ store::Key embedding_key() {
     return {store::tables::environment, hash_bytes("embeds Preheat")};
 }
 
-std::vector<std::filesystem::path> stored_roots(store::Store& store) {
-    std::vector<std::filesystem::path> roots;
-    for (const Hash& key : store.keys(store::tables::roots)) {
-        if (const auto root = store.get({store::tables::roots, key})) {
-            roots.emplace_back(*root);
-        }
-    }
-    return roots;
-}
-
 precompile::Coverage coverage_of(const config::Config& config, bool builds_stages_alone, bool predicts) {
     const config::HostSettings& host = config::host_settings();
     const std::string built = config.text(host.built_variants);
@@ -69,6 +59,16 @@ precompile::Coverage coverage_of(const config::Config& config, bool builds_stage
 }
 
 } // namespace
+
+std::vector<std::filesystem::path> stored_roots(store::Store& store) {
+    std::vector<std::filesystem::path> roots;
+    for (const Hash& key : store.keys(store::tables::roots)) {
+        if (const auto root = store.get({store::tables::roots, key})) {
+            roots.emplace_back(*root);
+        }
+    }
+    return roots;
+}
 
 Game::Game(const Setup& setup, std::unique_ptr<store::Backend> cache)
     : m_setup(setup), m_store(std::move(cache), setup.log()), m_usage(m_store),

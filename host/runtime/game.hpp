@@ -87,4 +87,7 @@ private:
     std::optional<platform::WorkThread> m_pruner;
 };
 
+// Returns the paths that Game::roots_for() has remembered, whether or not they still exist.
+std::vector<std::filesystem::path> stored_roots(store::Store& store);
+
 } // namespace preheat::runtime

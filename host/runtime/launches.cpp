@@ -35,12 +35,12 @@ void note_launch(store::Store& store, const Launch& launch) {
     store.put(last_launch_key, pack(launch));
 }
 
-bool was_started_by(store::Store& store, std::string_view launch_name) {
-    return store.holds({store::tables::launches, hash_bytes(launch_name)});
+store::Key started_by_key(std::string_view launch_name) {
+    return {store::tables::launches, hash_bytes(launch_name)};
 }
 
 void note_started_by(store::Store& store, std::string_view launch_name) {
-    store.put_if_absent({store::tables::launches, hash_bytes(launch_name)}, {});
+    store.put_if_absent(started_by_key(launch_name), {});
 }
 
 std::optional<std::string> last_command(store::Store& store) {

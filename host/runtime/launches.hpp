@@ -19,7 +19,8 @@ struct Launch {
 std::optional<Launch> last_launch(store::Store& store);
 void note_launch(store::Store& store, const Launch& launch);
 
-bool was_started_by(store::Store& store, std::string_view launch_name);
+// This key is in the cache of each game that such a command has started.
+store::Key started_by_key(std::string_view launch_name);
 void note_started_by(store::Store& store, std::string_view launch_name);
 
 // The launch name of the last `preheat run` that started the game.

@@ -3,6 +3,8 @@
 #include "host/core/base/error.hpp"
 #include "host/core/base/packing.hpp"
 #include "host/core/platform/files.hpp"
+#include "host/core/platform/part_for_32_bits.hpp"
+#include "host/core/platform/paths.hpp"
 #include "host/precompile/usage/listed_configurations.hpp"
 #include "host/runtime/device_choice.hpp"
 
@@ -27,13 +29,27 @@ bool is_same_application(const DeviceConfiguration& listed, const DeviceConfigur
             ((has_names || has_executable) && shares_pipeline()));
 }
 
+bool has_32_bit_worker() {
+    std::error_code missing;
+    return exists(platform::install_folder() / platform::part_for_32_bits::worker, missing);
+}
+
+void add_once(std::vector<Hash>& names, const Hash& name) {
+    if (std::ranges::count(names, name) == 0) {
+        names.push_back(name);
+    }
+}
+
 } // namespace
 
 ListedApplications::ListedApplications(store::Store& store) {
     for (const precompile::ListEntry& entry : precompile::listed_configurations(store)) {
         auto configuration = unpack<DeviceConfiguration>(entry.bytes);
         const Hash name = precompile::application_of(configuration);
-        const auto known = std::ranges::find(m_all, name, &Application::name);
+        // A Windows game is a 32-bit process under one build of Wine, and a 64-bit one under another.
+        const auto known = std::ranges::find_if(m_all, [&](const Application& one) {
+            return one.name == name && one.configurations.front().pointer_bits == configuration.pointer_bits;
+        });
         Application& application = known != m_all.end() ? *known : m_all.emplace_back(Application{name, entry.hash});
         application.configurations.push_back(std::move(configuration));
     }
@@ -46,6 +62,9 @@ ListedApplications::ListedApplications(store::Store& store) {
 
 void ListedApplications::add_to(std::vector<Target>& targets, const precompile::Origins& origins) const {
     const size_t own = targets.size();
+    const auto is_32_bit = [](const Application& one) { return one.configurations.front().pointer_bits == 32; };
+    // Many players cannot open a 32-bit device, and then its work would be left for good.
+    const bool wants_32_bits = own == 0 && (std::ranges::all_of(m_all, is_32_bit) || has_32_bit_worker());
     std::vector<Hash> placed;
     for (const Application& application : m_all) {
         const DeviceConfiguration& listed = application.configurations.front();
@@ -62,7 +81,7 @@ void ListedApplications::add_to(std::vector<Target>& targets, const precompile::
         }
         if (players.empty()) {
             const auto pipelines = static_cast<uint64_t>(std::ranges::count_if(origins.pipelines(), has));
-            if (pipelines == 0 || (listed.choice.partial && own != 0)) {
+            if (pipelines == 0 || (listed.choice.partial && own != 0) || (is_32_bit(application) && !wants_32_bits)) {
                 continue;
             }
             targets.push_back({.configuration = listed,
@@ -75,11 +94,11 @@ void ListedApplications::add_to(std::vector<Target>& targets, const precompile::
                 // Lists of another major version of the engine serve only while there is none of the right one.
                 const Hash exact = precompile::application_of(*target->configuration);
                 if (exact == application.name || std::ranges::count(m_all, exact, &Application::name) == 0) {
-                    target->selection.applications.push_back(application.name);
+                    add_once(target->selection.applications, application.name);
                 }
             }
         }
-        placed.push_back(application.name);
+        add_once(placed, application.name);
     }
     for (Target& target : targets) {
         target.selection.placed_applications = placed;

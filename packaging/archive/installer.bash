@@ -70,6 +70,12 @@ quoted() {
 lock() {
     exec 9>>"$root/lock"
     flock --nonblock 9 || { echo "Waiting for another installation or removal of Preheat." && flock 9; }
+    # A removal deletes the file.
+    if [[ ! $root/lock -ef /dev/fd/9 ]]; then
+        mkdir -p "$root"
+        touch "$root/placed"
+        lock
+    fi
 }
 
 systemd() {

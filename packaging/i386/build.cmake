@@ -13,7 +13,6 @@ include(sdk/cmake/PreheatPlugin.cmake)
 
 add_custom_target(product)
 add_subdirectory(host)
-include(${CMAKE_CURRENT_LIST_DIR}/left_out.cmake)
 add_subdirectory(plugins)
 
 add_executable(preheat_worker)

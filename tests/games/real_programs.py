@@ -221,6 +221,15 @@ def retroarch(setting: Setting) -> Launch:
     return Launch(command, home_files={"retroarch.cfg": settings}, needs_display=True, picture_frame=15)
 
 
+def ray_tracing(setting: Setting, sample: str) -> Launch:
+    what = "SaschaWillems/Vulkan with its assets, built with USE_HEADLESS"
+    program = setting.input(f"vulkan-samples/bin/raytracing{sample}", what)
+    debian_root.fetch(["libstdc++6"])
+    frames = ["--benchmark", "--benchwarmup", "0", "--benchmarkframes", "5"]
+    command: Words = [program, "--resourcepath", program.parents[1], "--width", "640", "--height", "480", *frames]
+    return Launch(command, picture_frame=4)
+
+
 PROGRAMS: dict[str, Callable[[Setting], Launch]] = {
     "dxvk": dxvk,
     "dxvk-no-heaps": lambda setting: dxvk(setting, heaps=False),
@@ -234,4 +243,6 @@ PROGRAMS: dict[str, Callable[[Setting], Launch]] = {
     "dolphin": dolphin,
     "0ad": zero_ad,
     "retroarch": retroarch,
+    "ray-tracing-callable": lambda setting: ray_tracing(setting, "callable"),
+    "ray-tracing-intersection": lambda setting: ray_tracing(setting, "intersection"),
 }

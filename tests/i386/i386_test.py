@@ -279,7 +279,19 @@ class Packages(unittest.TestCase):
         self.assertEqual(part - files_in(ROOT / "archive"), set())
 
     def test_no_file_uses_a_function_that_is_limited_to_32_bits(self) -> None:
-        limited = {"open", "fopen", "stat", "fstat", "lstat", "pread", "pwrite", "lseek", "mmap", "ftruncate", "readdir"}
+        limited = {
+            "open",
+            "fopen",
+            "stat",
+            "fstat",
+            "lstat",
+            "pread",
+            "pwrite",
+            "lseek",
+            "mmap",
+            "ftruncate",
+            "readdir",
+        }
         files = [file for file in (ROOT / "i386/usr/lib32").rglob("*") if file.is_file()]
         imported = {file.name: set(re.findall(r" U (\w+)", output_of("nm", "--dynamic", file))) for file in files}
         self.assertIn("pread64", imported["cache_sqlite.so"])

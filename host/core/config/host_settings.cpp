@@ -269,8 +269,10 @@ const HostSettings& host_settings() {
                          .fallback = "10",
                          .max = 86400,
                          .label = "Wait before a game",
-                         .help = "The longest time, in seconds, that `preheat run` precompiles before it starts the "
-                                 "game, if there is no terminal at which to skip the wait."},
+                         .help =
+                             "The longest time, in seconds, that `preheat run` precompiles before it starts the "
+                             "game, if there is no terminal at which to skip the wait. Unless you set this, it is 120 "
+                             "while the window before play is on screen."},
         .finds_files = {.name = "run.find_files",
                         .type = Type::boolean,
                         .fallback = "true",

@@ -5,6 +5,7 @@
 #include "host/core/plugins/selected_policies.hpp"
 #include "host/frontends/cli/catalog_fetch.hpp"
 #include "host/frontends/cli/output.hpp"
+#include "host/frontends/cli/wait_window.hpp"
 #include "host/runtime/launches.hpp"
 #include "host/tools/launcher/games.hpp"
 
@@ -45,7 +46,7 @@ bool is_switched_off(const config::Flags& flags, const std::string& game) {
 std::chrono::milliseconds longest_wait(const config::Flags& flags, const std::string& game) {
     const runtime::Setup setup{launcher::without_translators(launcher::flags_for_game(flags, game))};
     const plugins::SelectedPolicies policies{setup.plugin_list().with_current_policies(), setup.config()};
-    const std::chrono::seconds start_wait{setup.config().number(config::host_settings().start_wait_s)};
+    const std::chrono::seconds start_wait = WaitLimits{setup.config()}.with_window;
     return policies.may_delay_play() ? std::chrono::milliseconds{start_wait} / 2 : std::chrono::milliseconds{};
 }
 

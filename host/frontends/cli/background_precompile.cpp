@@ -27,6 +27,10 @@ bool has_cache_or_lists(const runtime::Setup& setup) {
     return runtime::cache_bytes(setup) != 0 || !setup.config().list(config::host_settings().lists).empty();
 }
 
+bool shows_overlay(const plugins::Policies& policies) {
+    return policies.current()->config().text(config::host_settings().overlay) != "off";
+}
+
 struct DeviceWork {
     DeviceWork(const NamedGame& named, runtime::Game& game, const plugins::Policies& policies, runtime::Target given,
                const std::atomic<const DeviceWork*>& active_device)
@@ -169,13 +173,15 @@ public:
 
     void write_progress(const std::filesystem::path& play_folder) {
         runtime::PlayProgress progress{.searches = m_ticks / ticks_between_updates};
+        bool is_shown = false;
         for_each_game([&](const GameWork& game) {
+            is_shown = is_shown || (game.policies && shows_overlay(*game.policies));
             for (const DeviceWork& device : game.devices) {
                 progress.work += device.precompiling.work();
             }
             progress.work += game.dxvk ? game.dxvk->work() : runtime::WorkCounts{};
         });
-        if (progress != m_written_progress && runtime::write_play_progress(play_folder, progress)) {
+        if (is_shown && progress != m_written_progress && runtime::write_play_progress(play_folder, progress)) {
             m_written_progress = progress;
         }
     }

@@ -14,7 +14,8 @@ constexpr size_t entries_sampled = 64;
 std::optional<bool> has_compiled_data(store::Store& store, const vulkan::DeviceProfile& device) {
     const std::vector<Hash> keys = store.keys(store::tables::parts);
     std::optional<bool> found;
-    for (const Hash& key : std::span{keys}.first(std::min(keys.size(), entries_sampled))) {
+    // The default cache lists them in the order in which they were written, so the present driver's are the last.
+    for (const Hash& key : std::span{keys}.last(std::min(keys.size(), entries_sampled))) {
         const auto unit = store.get({store::tables::parts, key});
         if (!unit || unpack<vulkan::StoredBuildUnit>(*unit).device != device.key) {
             continue;

@@ -188,6 +188,19 @@ std::string why_dxvk_has_work(runtime::Game& game, const Options& options, const
     return ""; // The game's next start tells where its DXVK is now.
 }
 
+bool add_dxvk_state(launcher::LastCheck& check, runtime::Game& game, const Options& options,
+                    const runtime::Setup& setup) {
+    const Bytes before = pack(check);
+    const auto state = dxvk::stored_state(game.store());
+    check.dxvk_work = why_dxvk_has_work(game, options, setup);
+    check.is_dxvk_unusable = state && !state->failure.empty();
+    if (std::vector<std::string>& roots = check.inputs.roots; state && std::ranges::count(roots, state->library) == 0) {
+        roots.push_back(state->library);
+        check.inputs.files = launcher::files_identity(roots);
+    }
+    return pack(check) != before;
+}
+
 boost::json::value json_of_dxvk(store::Store& store) {
     const auto state = dxvk::stored_state(store);
     if (!state) {

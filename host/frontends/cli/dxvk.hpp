@@ -3,6 +3,7 @@
 #include "host/frontends/cli/commands.hpp"
 #include "host/runtime/game.hpp"
 #include "host/runtime/play_progress.hpp"
+#include "host/tools/launcher/last_check.hpp"
 
 namespace boost::json {
 class value;
@@ -25,6 +26,9 @@ std::optional<std::string> precompile_with_dxvk(runtime::Game& game, const Optio
                                                 const runtime::Setup& setup, precompile::Summary& summary);
 // Returns why the game's DXVK has work to do, or nothing if it has none. It reads none of the game's files.
 std::string why_dxvk_has_work(runtime::Game& game, const Options& options, const runtime::Setup& setup);
+// Makes `check` say how that work stands, and depend on DXVK's file. Returns whether that has changed it.
+bool add_dxvk_state(launcher::LastCheck& check, runtime::Game& game, const Options& options,
+                    const runtime::Setup& setup);
 
 // The first is null, and the second prints nothing, for a game whose shaders no DXVK was given.
 boost::json::value json_of_dxvk(store::Store& store);

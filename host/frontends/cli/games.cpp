@@ -6,13 +6,11 @@
 #include "host/frontends/cli/readiness.hpp"
 #include "host/runtime/launches.hpp"
 #include "host/tools/launcher/advised_settings.hpp"
-#include "host/tools/launcher/timed_tasks.hpp"
 #include "host/tools/report/sentences.hpp"
 
 #include <boost/json/value.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 namespace preheat::cli {
@@ -35,6 +33,7 @@ struct Row {
     std::optional<uint64_t> pipelines;
     std::optional<unsigned> percent;
     std::optional<Step> step;
+    std::string problem;
 };
 
 Step step_with(const char* command, const ListedGame& game, std::string reason) {
@@ -55,6 +54,12 @@ std::optional<Step> step_after(const launcher::LastCheck& check, const ListedGam
     if (check.left != 0) {
         return step_with("precompile", game, format("{} left to compile", count_text(check.left)));
     }
+    if (check.is_dxvk_unusable) {
+        return step_with("status", game, "its DXVK cannot be used");
+    }
+    if (!check.dxvk_work.empty()) {
+        return step_with("precompile", game, check.dxvk_work);
+    }
     if (check.unprepared != 0) {
         return step_with("doctor", game, format("{} cannot be compiled ahead", count_text(check.unprepared)));
     }
@@ -64,6 +69,12 @@ std::optional<Step> step_after(const launcher::LastCheck& check, const ListedGam
     if (check.without_code != 0) {
         return step_with("precompile PATH", game,
                          format("{} wait for their shaders, so name its files", count_text(check.without_code)));
+    }
+    if (check.failed != 0) {
+        return step_with("precompile", game, format("{} failed", count_text(check.failed)));
+    }
+    if (check.problems != 0) {
+        return step_with("precompile", game, "some of its files cannot be read");
     }
     if (check.percent != 100) {
         return step_with("status", game, "not all could be compiled");
@@ -77,6 +88,8 @@ Step step_without_check(Doubt doubt, const ListedGame& game) {
         return step_with("precompile", game, "the driver has changed");
     case Doubt::files_changed:
         return step_with("precompile", game, "its files have changed");
+    case Doubt::files_too_slow:
+        return step_with("status", game, "its files could not be compared in time");
     case Doubt::no_device:
         return step_with("doctor", game, "there is no Vulkan device");
     case Doubt::not_checked:
@@ -96,9 +109,10 @@ Row row_of(const ListedGame& game, const Readiness& readiness) {
     if (!game.facts) {
         return {.game = game,
                 .step = can_be_named(game.name) ? step_with("status", game, "its cache cannot be read now")
-                                                : Step{"no game can have this name, so rename or delete its folder"}};
+                                                : Step{"no game can have this name, so rename or delete its folder"},
+                .problem = game.problem};
     }
-    Row row{game, game.facts->pipelines};
+    Row row{.game = game, .pipelines = game.facts->pipelines, .problem = readiness.problem};
     if (!game.is_enabled) {
         row.step = {"switched off", launcher::command_to_turn_on("preheat.enabled", game.name)};
         return row;
@@ -138,7 +152,7 @@ boost::json::object json_of(const Row& row) {
             {"bytes", game.bytes},
             {"reason", or_null(step.reason)},
             {"next_step", or_null(step.command)},
-            {"problem", or_null(game.problem)}};
+            {"problem", or_null(row.problem)}};
 }
 
 // A Steam app id tells a player nothing.
@@ -219,10 +233,6 @@ ExitStatus show_games(const Options& options, const runtime::Setup& setup) {
         print("No game is known yet. Play one with `preheat run -- COMMAND`.");
     } else {
         print_table(rows);
-    }
-    if (launcher::has_running_tasks()) {
-        finish_output();
-        std::_Exit(done); // A cache is as safe from this as from a kill.
     }
     return done;
 }

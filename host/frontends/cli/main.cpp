@@ -6,11 +6,14 @@
 #include "host/frontends/cli/output.hpp"
 #include "host/precompile/executors/worker.hpp"
 #include "host/tools/launcher/games.hpp"
+#include "host/tools/launcher/timed_tasks.hpp"
 #include "host/tools/plugin_check/check.hpp"
 
 #include <CLI/CLI.hpp>
 
 #include <charconv>
+#include <cstdio>
+#include <cstdlib>
 
 namespace preheat::cli {
 namespace {
@@ -402,6 +405,16 @@ private:
 } // namespace
 } // namespace preheat::cli
 
-int main(int argc, char** argv) try { return preheat::cli::CommandLine{}.run(argc, argv); } catch (...) {
-    return preheat::cli::work_failed;
+int main(int argc, char** argv) {
+    int status = preheat::cli::work_failed;
+    try {
+        status = preheat::cli::CommandLine{}.run(argc, argv);
+    } catch (...) {
+        // Not even the error could be printed.
+    }
+    if (preheat::launcher::has_running_tasks()) {
+        std::fflush(nullptr);
+        std::_Exit(status); // A cache is as safe from this as from a kill.
+    }
+    return status;
 }

@@ -105,6 +105,9 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
     if (dxvk_problem) {
         summary.problems.push_back(*dxvk_problem);
     }
+    if (auto check = launcher::last_check(game.store()); check && add_dxvk_state(*check, game, options, setup)) {
+        launcher::store_last_check(game.store(), *check);
+    }
     // Ctrl-C may have ended the fetch, and left nothing to stop.
     summary.stopped = summary.stopped || platform::interrupted();
 

@@ -31,6 +31,19 @@ std::string bar(const Progress& progress, std::optional<int64_t> seconds_left) {
 
 } // namespace
 
+std::optional<int64_t> TimeLeft::seconds_after(const Progress& progress) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!m_first_time || progress.phase != m_first.phase) {
+        m_first = progress;
+        m_first_time = now;
+    }
+    if (progress.done <= m_first.done) {
+        return std::nullopt;
+    }
+    const std::chrono::duration<double> each = (now - *m_first_time) / (progress.done - m_first.done);
+    return std::llround(each.count() * static_cast<double>(progress.total - progress.done));
+}
+
 ProgressDisplay::ProgressDisplay(std::string style) : m_style(std::move(style)) {
     if (m_style.empty() && platform::terminal_columns() != 0) {
         m_style = "bar";
@@ -42,20 +55,11 @@ ProgressDisplay::~ProgressDisplay() {
 }
 
 void ProgressDisplay::show(const Progress& progress) {
-    const auto now = std::chrono::steady_clock::now();
-    const bool new_phase = !m_first_time || progress.phase != m_first.phase;
-    if (new_phase) {
-        m_first = progress;
-        m_first_time = now;
-    }
-    std::optional<int64_t> seconds_left;
-    if (progress.done > m_first.done) {
-        const std::chrono::duration<double> each = (now - *m_first_time) / (progress.done - m_first.done);
-        seconds_left = std::llround(each.count() * static_cast<double>(progress.total - progress.done));
-    }
+    const std::optional<int64_t> seconds_left = m_time_left.seconds_after(progress);
+    const bool has_changed = !m_last || progress.phase != m_last->phase || progress.done != m_last->done;
     if (m_style == "bar") {
         show_status_line(bar(progress, seconds_left));
-    } else if (m_style == "json" && (new_phase || progress.done != m_last.done)) {
+    } else if (m_style == "json" && has_changed) {
         print_stderr(boost::json::object{{"phase", progress.phase == Progress::Phase::scanning ? "scan" : "compile"},
                                          {"done", progress.done},
                                          {"total", progress.total},

@@ -7,6 +7,17 @@
 
 namespace preheat::cli {
 
+// Estimates how long a phase will still take, from its speed so far.
+class TimeLeft {
+public:
+    // Returns nothing until the phase has advanced since the first call for it.
+    std::optional<int64_t> seconds_after(const precompile::Progress& progress);
+
+private:
+    precompile::Progress m_first; // The progress of this phase at m_first_time.
+    std::optional<std::chrono::steady_clock::time_point> m_first_time;
+};
+
 // Shows how far precompiling has come, as a bar or as JSON lines.
 class ProgressDisplay {
 public:
@@ -18,9 +29,8 @@ public:
 
 private:
     std::string m_style;
-    precompile::Progress m_last;
-    precompile::Progress m_first; // The progress of this phase at m_first_time.
-    std::optional<std::chrono::steady_clock::time_point> m_first_time;
+    std::optional<precompile::Progress> m_last;
+    TimeLeft m_time_left;
 };
 
 } // namespace preheat::cli

@@ -18,7 +18,8 @@ using launcher::TaskResult;
 using Doubt = Readiness::Doubt;
 using State = TaskResult::State;
 
-constexpr launcher::TaskLimits limits_for_drivers{.slow_after = 400ms, .last_start = 1s, .left_after = 5s};
+constexpr launcher::TaskLimits limits_for_drivers{.slow_after = 400ms, .left_after = 5s};
+constexpr size_t games_tried_for_a_driver = 2;
 constexpr launcher::TaskLimits limits_for_files{
     .at_once = 2, .slow_after = 50ms, .last_start = 300ms, .left_after = 1s};
 constexpr launcher::TaskLimits limits_for_checks{.at_once = 3, .slow_after = 1s, .last_start = 300ms, .left_after = 3s};
@@ -52,8 +53,12 @@ void compare_drivers(std::span<const ListedGame> games, const Options& options, 
     std::map<Hash, std::vector<size_t>> tasks_of_driver;
     for (size_t game = 0; game != games.size(); ++game) {
         for (size_t target = 0; all[game].check && target != all[game].check->devices.size(); ++target) {
-            tasks_of_driver[devices.emplace_back(all[game].check->devices[target]).driver].push_back(tasks.size());
-            tasks.emplace_back(std::bind_front(open_device, options, games[game].name, target));
+            const launcher::CheckedDevice& device = all[game].check->devices[target];
+            if (std::vector<size_t>& tried = tasks_of_driver[device.driver]; tried.size() < games_tried_for_a_driver) {
+                tried.push_back(tasks.size());
+                devices.push_back(device);
+                tasks.emplace_back(std::bind_front(open_device, options, games[game].name, target));
+            }
         }
     }
     const auto is_unchanged = [&](const Hash& driver, std::span<const TaskResult> results) -> std::optional<bool> {
@@ -71,9 +76,13 @@ void compare_drivers(std::span<const ListedGame> games, const Options& options, 
 
     for (Readiness& readiness : all) {
         for (size_t target = 0; readiness.check && target != readiness.check->devices.size(); ++target) {
-            if (const auto unchanged = is_unchanged(readiness.check->devices[target].driver, results);
-                unchanged != true) {
-                doubt(readiness, unchanged.has_value() ? Doubt::driver_changed : Doubt::not_checked);
+            const Hash driver = readiness.check->devices[target].driver;
+            const auto has_failed = [&](size_t task) { return results[task].state == State::failed; };
+            if (const auto unchanged = is_unchanged(driver, results); unchanged == false) {
+                doubt(readiness, Doubt::driver_changed);
+            } else if (!unchanged) {
+                const bool is_gone = std::ranges::all_of(tasks_of_driver.at(driver), has_failed);
+                doubt(readiness, is_gone ? Doubt::no_device : Doubt::not_checked);
             }
         }
     }
@@ -92,7 +101,7 @@ void compare_files(std::span<Readiness> all) {
     const std::vector<TaskResult> results = run_timed(std::move(tasks), limits_for_files);
     for (size_t task = 0; task != results.size(); ++task) {
         if (results[task].state != State::done) {
-            doubt(*with_files[task], Doubt::not_checked);
+            doubt(*with_files[task], Doubt::files_too_slow);
         } else if (unpack<Hash>(results[task].value) != with_files[task]->check->inputs.files) {
             doubt(*with_files[task], Doubt::files_changed);
         }
@@ -108,7 +117,8 @@ void check_some(std::span<const ListedGame> games, const Options& options, std::
             continue;
         }
         // Where there was no time to compare a stored check, there is none to make a new one.
-        if (!game.facts->check || all[index].doubt != Doubt::not_checked) {
+        const Doubt why = all[index].doubt;
+        if (!game.facts->check || (why != Doubt::not_checked && why != Doubt::files_too_slow)) {
             unchecked.push_back(&all[index]);
             tasks.emplace_back(std::bind_front(check_game, options, game.name));
         }
@@ -117,6 +127,8 @@ void check_some(std::span<const ListedGame> games, const Options& options, std::
     for (size_t task = 0; task != results.size(); ++task) {
         if (results[task].state == State::done) {
             *unchecked[task] = {unpack<std::optional<LastCheck>>(results[task].value), Doubt::no_device};
+        } else if (results[task].state == State::failed) {
+            unchecked[task]->problem = results[task].value;
         }
     }
 }

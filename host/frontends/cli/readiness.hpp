@@ -7,10 +7,11 @@ namespace preheat::cli {
 
 struct Readiness {
     // Why there is no check that holds.
-    enum class Doubt { not_checked, driver_changed, files_changed, no_device };
+    enum class Doubt { not_checked, driver_changed, files_changed, files_too_slow, no_device };
 
     std::optional<launcher::LastCheck> check;
     Doubt doubt = Doubt::not_checked;
+    std::string problem; // Why a new check has failed.
 };
 
 // Returns one for each game. A stored check counts only once its driver and its files are seen to be unchanged. The

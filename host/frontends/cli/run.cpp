@@ -1,6 +1,5 @@
 // `run`: the game is started under the layer. This process keeps the time, and so it opens no cache.
 #include "host/core/base/error.hpp"
-#include "host/core/config/host_settings.hpp"
 #include "host/core/platform/foreground_process.hpp"
 #include "host/core/platform/terminal.hpp"
 #include "host/core/platform/this_process.hpp"
@@ -9,6 +8,7 @@
 #include "host/frontends/cli/output.hpp"
 #include "host/frontends/cli/progress.hpp"
 #include "host/frontends/cli/run_summary.hpp"
+#include "host/frontends/cli/wait_window.hpp"
 #include "host/runtime/launches.hpp"
 #include "host/tools/launcher/games.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
@@ -17,6 +17,7 @@
 
 #include <algorithm>
 #include <future>
+#include <utility>
 
 namespace preheat::cli {
 namespace {
@@ -81,14 +82,14 @@ std::optional<std::string> game_name(const Options& options, const runtime::Setu
 }
 
 // Until the caches have told which game it is, the command's words are the best guess.
-seconds start_wait(const Options& options, const runtime::Setup& setup, const std::vector<std::string>& games) {
-    const config::Setting& setting = config::host_settings().start_wait_s;
-    const auto name = games.empty() ? launcher::likely_game(options.command, options.flags, setup) : games.front();
-    try {
-        return seconds{config::Config{launcher::flags_for_game(options.flags, name.value_or(""))}.number(setting)};
-    } catch (const Error&) {
-        return seconds{setup.config().number(setting)}; // A cache's folder may have any name.
-    }
+std::string awaited_game(const Options& options, const runtime::Setup& setup, const std::vector<std::string>& games) {
+    return games.empty() ? launcher::likely_game(options.command, options.flags, setup).value_or("") : games.front();
+}
+
+WaitLimits wait_limits(const Options& options, const runtime::Setup& setup, const std::string& game) try {
+    return WaitLimits{config::Config{launcher::flags_for_game(options.flags, game)}};
+} catch (const Error&) {
+    return WaitLimits{setup.config()}; // A cache's folder may have any name.
 }
 
 // Returns the games that the command is known to start.
@@ -99,16 +100,21 @@ std::vector<std::string> wait_before_play(const Options& options, const runtime:
     std::optional<ProgressDisplay> display;
     const DownloadProgress download_display{"recordings"};
     std::vector<std::string> games;
-    seconds limit = start_wait(options, setup, games);
+    std::string game = awaited_game(options, setup, games);
+    WaitLimits limits = wait_limits(options, setup, game);
+    WaitWindow window{setup.log()};
+    bool has_told_of_window = false;
     while (true) {
         const BackgroundProcess::Status status = work.wait_until_ready(Clock::now() + key_period);
         if (status.games != games) {
             games = status.games;
-            limit = start_wait(options, setup, games);
+            game = awaited_game(options, setup, games);
+            limits = wait_limits(options, setup, game);
         }
-        if (status.is_ready_for_play || process.was_interrupted()) {
+        if (status.is_ready_for_play || process.was_interrupted() || window.player_wants_play()) {
             return games;
         }
+        const seconds limit = window.is_on_screen() ? limits.with_window : limits.without_window;
         const Clock::duration waited = Clock::now() - begun;
         const bool is_compiling = status.done < status.total;
         // Not sooner, since it takes keys that may be meant for the game.
@@ -118,6 +124,12 @@ std::vector<std::string> wait_before_play(const Options& options, const runtime:
         const bool has_player = keys && keys->is_possible();
         if (has_player ? keys->key_was_pressed() : waited >= limit) {
             return games;
+        }
+        if (!has_player) {
+            window.update(game, status, waited, limits.with_window);
+        }
+        if (limit != limits.without_window && !std::exchange(has_told_of_window, true)) {
+            print_stderr(format("Preheat waits for up to {} s while its window is on screen.", limit.count()));
         }
         if (!display && (is_compiling || (has_player && waited >= silent_wait))) {
             const char* doing = status.is_fetching ? "fetching recordings and compiling shaders" : "compiling shaders";

@@ -104,6 +104,13 @@ bool lacks_games_device(const Devices& devices, const Summary& summary) {
            !summary.device->is_games_device && first.listed.empty();
 }
 
+size_t missing_roots(store::Store& store) {
+    return std::ranges::count_if(runtime::stored_roots(store), [](const std::filesystem::path& root) {
+        std::error_code missing;
+        return !exists(root, missing);
+    });
+}
+
 std::optional<launcher::LastCheck> last_check_of(const Result& result, launcher::CheckInputs inputs,
                                                  const Devices& devices, runtime::Game& game,
                                                  const runtime::Setup& setup) {
@@ -115,6 +122,8 @@ std::optional<launcher::LastCheck> last_check_of(const Result& result, launcher:
                               .unprepared = summary.used_but_not_built + summary.not_recorded,
                               .unsupported = summary.pipelines.unsupported,
                               .without_code = summary.pipelines.needs_pipeline,
+                              .failed = summary.programs.all_failures() + summary.pipelines.all_failures(),
+                              .problems = summary.problems.size() + missing_roots(game.store()),
                               .driver_keeps_nothing = summary.driver_keeps_nothing,
                               .lacks_games_device = result.lacks_games_device,
                               .advised_settings = launcher::advised_settings(game, setup)};
@@ -165,6 +174,7 @@ Result precompile_game(runtime::Game& game, const Options& options, const runtim
         result.check = last_check_of(result, std::move(*inputs), devices, game, setup);
     }
     if (result.check) {
+        add_dxvk_state(*result.check, game, options, setup);
         launcher::store_last_check(game.store(), *result.check);
     } else if (!look_only) {
         launcher::erase_last_check(game.store());

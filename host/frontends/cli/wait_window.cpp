@@ -16,6 +16,7 @@ constexpr seconds default_limit_with_window{120};
 constexpr seconds first_opening{1};
 // A window that would be gone at once is not opened. After this long, the estimate is no longer trusted.
 constexpr seconds last_opening{2};
+constexpr int64_t not_known = INT64_MAX;
 
 // Preheat knows a Steam game only by its app id.
 std::optional<std::string> name_in_launcher() try {
@@ -67,11 +68,9 @@ WaitLimits::WaitLimits(const config::Config& config) {
 }
 
 void WaitWindow::update(const std::string& game, const BackgroundStatus& status, Duration waited, seconds limit) {
-    const std::optional<int64_t> work_s =
-        status.total == 0
-            ? std::nullopt
-            : m_time_left.seconds_after({precompile::Progress::Phase::compiling, status.done, status.total});
-    if (!m_process && waited < (work_s == 0 ? last_opening : first_opening)) {
+    const precompile::Progress progress{precompile::Progress::Phase::compiling, status.done, status.total};
+    const seconds work_left{status.total == 0 ? not_known : m_time_left.seconds_after(progress).value_or(not_known)};
+    if (!m_process && waited < (work_left == seconds{0} ? last_opening : first_opening)) {
         return;
     }
     if (!m_name_in_launcher.valid()) {
@@ -80,9 +79,8 @@ void WaitWindow::update(const std::string& game, const BackgroundStatus& status,
     window::Content content{.game = shown_name(game)};
     describe_progress(status, content);
     const seconds until_limit = std::chrono::ceil<seconds>(limit - waited);
-    content.time_left = work_s && seconds{*work_s} <= until_limit
-                            ? format("About {} left", time_text(seconds{*work_s}))
-                            : format("The game starts within {}", time_text(until_limit));
+    content.time_left = work_left <= until_limit ? format("About {} left", time_text(work_left))
+                                                 : format("The game starts within {}", time_text(until_limit));
     if (m_process) {
         m_process->show(std::move(content));
     } else {

@@ -15,15 +15,17 @@ struct DeferredCreation::Pending {
     size_t merged_bytes = 0; // The size of a batch's cache before the driver's call.
     frame::Clock::duration time{};
 
-    // A call takes one cache. Where the game has one, ours replaces it only if it has data for the whole call. A
-    // pipeline that is not recorded may be made from binaries, which allow no cache.
+    // A call takes one cache. Where the game has one, ours replaces it only if it has data for the whole call, and
+    // not just a list's, which may miss. A pipeline that is not recorded may be made from binaries, which allow no
+    // cache.
     [[nodiscard]] bool needs_our_cache(VkPipelineCache games_cache) const {
         const auto has_data = [](const PipelineRequest& one) { return one.data.has_value(); };
+        const auto has_own_data = [](const PipelineRequest& one) { return one.data && !one.has_listed_data; };
         if (!std::ranges::all_of(requests, &PipelineRequest::compiles)) {
             return false;
         }
         return games_cache == VK_NULL_HANDLE ? requests.size() == 1 || std::ranges::any_of(requests, has_data)
-                                             : std::ranges::all_of(requests, has_data);
+                                             : std::ranges::all_of(requests, has_own_data);
     }
 
     void create_our_cache() {
@@ -50,7 +52,7 @@ struct DeferredCreation::Pending {
             return;
         }
         // What a batch adds cannot be given to one pipeline, so it is not kept, and a worker compiles those instead.
-        const bool has_grown = our_cache && our_cache->data_bytes() > merged_bytes;
+        const bool has_grown = our_cache && our_cache->data_bytes() >= merged_bytes + vulkan::max_padding_bytes;
         const bool had_all_data = std::ranges::all_of(requests, &PipelineRequest::is_cached);
         for (PipelineRequest& one : requests) {
             if (!our_cache) {

@@ -87,7 +87,6 @@ void LayerSession::optimise_when_due(std::weak_ptr<frame::Pipeline> pipeline) {
 }
 
 void LayerSession::do_housekeeping() {
-    m_monitor.poll();
     std::unique_lock lock{m_linking};
     const auto arrived = std::exchange(m_new_links, {});
     lock.unlock();

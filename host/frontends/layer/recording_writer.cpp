@@ -150,6 +150,7 @@ void RecordingWriter::work() {
         m_writing = std::exchange(m_waiting, {});
         lock.unlock();
         try {
+            m_session.monitor().poll(); // It reads a file, and closing can leave only this thread behind.
             m_writing.modules = m_unused.gather();
             write(m_writing);
             unfreed_bytes += m_writing.bytes;

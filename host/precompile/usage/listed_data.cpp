@@ -12,7 +12,8 @@ namespace {
 constexpr size_t max_device_keys = 8;
 
 store::Key entry_of(const vulkan::DeviceProfile& device) {
-    return {store::tables::prepared, hash_of(ByteView{"listed devices"}, device.name, device.driver)};
+    return {store::tables::prepared,
+            hash_of(ByteView{"listed devices"}, device.name, device.driver, device.pointer_bits)};
 }
 
 // The latest comes first.

@@ -65,7 +65,10 @@ LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const Bu
 
 CachedPipeline LibraryCache::find(const store::Key& key, bool takes_pipeline) {
     CachedPipeline cached = m_preloaded.take(key.hash);
-    if (cached.data || (cached.pipeline && takes_pipeline)) {
+    if (!takes_pipeline) {
+        cached.pipeline = nullptr;
+    }
+    if (cached.data || cached.pipeline) {
         return cached;
     }
     return {m_data.load(key, CacheDataStore::Lookup::also_shared)};

@@ -225,6 +225,9 @@ bool Preloader::load(const vulkan::BuildUnit& unit, uint64_t priority, Likelihoo
                              std::move(built.new_data ? *built.new_data : *data));
         } else if (built.new_data) {
             m_context.store.put(key, std::move(*built.new_data));
+        } else if (vulkan::type_of_description(unit.description) ==
+                   VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR) {
+            item.cached.data = std::move(data); // A deferred creation cannot take the pipeline.
         }
         item.cached.pipeline = std::move(built.pipeline);
         if (likelihood == Likelihood::used && m_options.create_modules) {

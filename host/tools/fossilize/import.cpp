@@ -21,6 +21,7 @@ constexpr size_t max_live_module_bytes = 64 << 20;
 
 // Thrown when an object needs another that was left out. The cause has been reported already.
 struct NeedsLost {};
+struct NestsTooDeep {};
 
 struct Body {
     boost::json::value json;
@@ -126,6 +127,26 @@ private:
         return reinterpret_cast<uintptr_t>(&m_states.at(name));
     }
 
+    // If the objects nest too deep, only the outermost is lost: each of the others may be within the limit by itself.
+    State load_within(const Name& name, VkObjectType type) {
+        if (m_nesting > (type == VK_OBJECT_TYPE_PIPELINE ? vulkan::max_library_depth : vulkan::max_object_depth)) {
+            throw NestsTooDeep{};
+        }
+        ++m_nesting;
+        try {
+            const State state = load(name);
+            --m_nesting;
+            return state;
+        } catch (const NestsTooDeep&) {
+            m_states.erase(name);
+            if (--m_nesting != 0) {
+                throw;
+            }
+            fail("its libraries nest more than {} deep, or its objects more than {}", vulkan::max_library_depth,
+                 vulkan::max_object_depth);
+        }
+    }
+
     // `owner` is the tag of the object that names this one.
     uint64_t find(VkObjectType type, uint64_t key, Tag owner) {
         const Tag of_libraries = owner == Tag::ray_tracing_pipeline ? owner : Tag::graphics_pipeline;
@@ -134,12 +155,7 @@ private:
         if (kind == std::end(kinds)) {
             fail("it names an object of VkObjectType {}, which no archive holds", static_cast<int>(type));
         }
-        if (m_nesting > vulkan::max_library_depth) {
-            fail("it lies more than {} objects deep", vulkan::max_library_depth);
-        }
-        ++m_nesting;
-        const State state = load({kind->tag, key});
-        --m_nesting;
+        const State state = load_within({kind->tag, key}, type);
         if (state == State::lost) {
             throw NeedsLost{};
         }

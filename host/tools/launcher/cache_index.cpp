@@ -6,6 +6,7 @@
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/machine.hpp"
 #include "host/core/store/envelope.hpp"
+#include "host/runtime/launches.hpp"
 #include "host/runtime/open_cache.hpp"
 
 #include <algorithm>
@@ -125,7 +126,7 @@ std::map<std::string, TaskResult> ask_caches(const CacheQuestion& question, cons
 
 std::set<std::string> games_with_launch(const std::string& launch, const CacheTimes& games, const config::Flags& flags,
                                         const runtime::Setup& setup) {
-    const Hash key = hash_bytes(launch); // As runtime::note_started_by() stores it.
+    const Hash key = runtime::started_by_key(launch).hash;
     std::set<std::string> started;
     for (const auto& [name, result] : ask_caches({"launches", keys_of_launches, 3s}, games, flags, setup)) {
         if (result.state == State::done && std::ranges::count(unpack<std::vector<Hash>>(result.value), key) != 0) {

@@ -33,7 +33,7 @@ bool was_all_built(store::Store& store) {
 
 bool has_32_bit_device(store::Store& store) {
     return std::ranges::any_of(runtime::targets_of(store), [](const runtime::Target& target) {
-        return target.configuration && target.configuration->pointer_bits == 32;
+        return target.configuration && target.configuration->pointer_bits == 32 && target.listed.empty();
     });
 }
 

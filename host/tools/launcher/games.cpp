@@ -20,18 +20,6 @@ namespace {
 
 using std::filesystem::path;
 
-// Returns false if the game's cache cannot be read.
-bool cache_says(const config::Flags& flags, const std::string& name,
-                const std::function<bool(store::Store&)>& question) {
-    try {
-        const runtime::Setup setup{without_translators(flags_for_game(flags, name))};
-        store::Store store{runtime::open_local_cache(setup), setup.log()};
-        return question(store);
-    } catch (const std::exception&) {
-        return false;
-    }
-}
-
 std::optional<std::string> only_program_in(const path& folder) {
     std::vector<std::string> names;
     std::error_code no_folder;
@@ -73,12 +61,14 @@ std::vector<PlayedGame> played_games_where(const config::Flags& flags, const run
                                            const std::function<bool(const std::string& name, store::Store&)>& holds) {
     std::vector<PlayedGame> games;
     for (const std::string& name : known_games(setup)) {
-        cache_says(flags, name, [&](store::Store& store) {
-            if (holds(name, store)) {
+        try {
+            const runtime::Setup own{without_translators(flags_for_game(flags, name))};
+            if (store::Store store{runtime::open_local_cache(own), own.log()}; holds(name, store)) {
                 games.push_back({name, store.keys(store::tables::pipelines).size(), runtime::last_command(store)});
             }
-            return true;
-        });
+        } catch (const std::exception&) {
+            continue; // Its cache cannot be read.
+        }
     }
     return games;
 }

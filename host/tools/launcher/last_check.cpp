@@ -24,12 +24,6 @@ using std::filesystem::path;
 constexpr size_t cache_header_bytes = 32;
 constexpr size_t entries_sampled = 16;
 
-std::set<std::string> stored_roots(const store::Store& store) {
-    std::set<std::string> roots;
-    store.for_each(tables::roots, [&](const Hash&, ByteView root) { roots.emplace(root); });
-    return roots;
-}
-
 std::optional<Bytes> some_driver_data(store::Store& store, const vulkan::DeviceProfile& device) try {
     // The default cache lists them in the order in which they were written, so the present driver's are the last.
     const std::vector<Hash> keys = store.keys(tables::parts);
@@ -48,11 +42,8 @@ std::optional<Bytes> some_driver_data(store::Store& store, const vulkan::DeviceP
 
 CheckInputs inputs_with(const std::set<std::string>& roots, store::Store& store, const runtime::Setup& setup) {
     CheckInputs inputs{recordings_identity(store), settings_identity(setup), {roots.begin(), roots.end()}};
-    if (!roots.empty()) {
-        std::ranges::move(setup.config().list(config::host_settings().include_folders),
-                          std::back_inserter(inputs.roots));
-        inputs.files = files_identity(inputs.roots);
-    }
+    std::ranges::move(setup.config().list(config::host_settings().include_folders), std::back_inserter(inputs.roots));
+    inputs.files = files_identity(inputs.roots);
     return inputs;
 }
 
@@ -115,7 +106,10 @@ std::optional<CheckInputs> inputs_of_check(runtime::Game& game, const runtime::S
         store.flush();
     }
     try {
-        const std::set<std::string> roots = stored_roots(store);
+        std::set<std::string> roots;
+        for (const path& root : runtime::stored_roots(store)) {
+            roots.insert(root.string());
+        }
         return paths.empty() || named == roots ? std::optional{inputs_with(roots, store, setup)} : std::nullopt;
     } catch (const Error&) {
         return std::nullopt; // The check may not need what is damaged.

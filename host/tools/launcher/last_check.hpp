@@ -30,6 +30,10 @@ struct LastCheck {
     uint64_t unprepared = 0;  // Pipelines that play has used and that cannot be compiled ahead.
     uint64_t unsupported = 0; // These two count pipelines, used or not.
     uint64_t without_code = 0;
+    uint64_t failed = 0;   // Programs and pipelines.
+    uint64_t problems = 0; // Files that cannot be read, and paths that are gone.
+    std::string dxvk_work; // Why the game's DXVK has work to do, if it has.
+    bool is_dxvk_unusable = false;
     bool driver_keeps_nothing = false;
     bool lacks_games_device = false;
     std::vector<std::string> advised_settings;

@@ -46,6 +46,27 @@ std::set<path> steam_libraries() {
     return libraries;
 }
 
+// Lists the user's libraries, after any that `place` lies in.
+std::vector<path> steam_libraries_near(path place) {
+    const std::set<path> listed = steam_libraries();
+    std::vector<path> libraries{listed.begin(), listed.end()};
+    for (; place.has_relative_path(); place = place.parent_path()) {
+        if (place.filename() == "steamapps") {
+            libraries.insert(libraries.begin(), place.parent_path());
+        }
+    }
+    return libraries;
+}
+
+// Returns an empty text if the library has no manifest of that app, or that has no such key.
+std::string value_in_manifest(const path& library, const std::string& app_id, std::string_view key) {
+    const path manifest = library / "steamapps" / format("appmanifest_{}.acf", app_id);
+    std::error_code absent;
+    const auto words = is_regular_file(manifest, absent) ? words_of_vdf(manifest) : std::vector<std::string>{};
+    const auto found = std::ranges::find(words, key);
+    return words.end() - found > 1 ? found[1] : "";
+}
+
 } // namespace
 
 std::vector<path> steam_archive_folders(const std::string& app_id) {
@@ -91,20 +112,19 @@ std::optional<std::string> steam_app_at(path place) {
     return std::nullopt;
 }
 
-std::optional<path> steam_game_folder(const std::string& app_id, path place) {
-    const std::set<path> listed = steam_libraries();
-    std::vector<path> libraries{listed.begin(), listed.end()};
-    for (; place.has_relative_path(); place = place.parent_path()) {
-        if (place.filename() == "steamapps") {
-            libraries.insert(libraries.begin(), place.parent_path());
+std::optional<std::string> steam_game_name(const std::string& app_id, const path& place) {
+    for (const path& library : steam_libraries_near(place)) {
+        if (std::string name = value_in_manifest(library, app_id, "name"); !name.empty()) {
+            return name;
         }
     }
+    return std::nullopt;
+}
+
+std::optional<path> steam_game_folder(const std::string& app_id, const path& place) {
     std::error_code absent;
-    for (const path& library : libraries) {
-        const path manifest = library / "steamapps" / format("appmanifest_{}.acf", app_id);
-        const auto words = is_regular_file(manifest, absent) ? words_of_vdf(manifest) : std::vector<std::string>{};
-        const auto key = std::ranges::find(words, "installdir");
-        const path name = words.end() - key > 1 ? key[1] : "";
+    for (const path& library : steam_libraries_near(place)) {
+        const path name = value_in_manifest(library, app_id, "installdir");
         path folder = library / "steamapps/common" / name;
         if (!name.empty() && !name.has_parent_path() && !name.string().starts_with('.') &&
             is_directory(folder, absent) && !exists(folder / "toolmanifest.vdf", absent)) {

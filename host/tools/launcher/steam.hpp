@@ -17,9 +17,11 @@ using Variables = std::map<std::string, std::string>;
 std::vector<std::filesystem::path> steam_archive_folders(const std::string& app_id);
 // Returns the app id of the installed game whose folder `place` is or lies in.
 std::optional<std::string> steam_app_at(std::filesystem::path place);
+// Returns the name that Steam shows for an installed game. It looks where steam_game_folder() does.
+std::optional<std::string> steam_game_name(const std::string& app_id, const std::filesystem::path& place);
 // Returns where that game is installed, in the user's libraries or in one that `place` lies in. Proton and Steam's
 // runtimes are no games.
-std::optional<std::filesystem::path> steam_game_folder(const std::string& app_id, std::filesystem::path place);
+std::optional<std::filesystem::path> steam_game_folder(const std::string& app_id, const std::filesystem::path& place);
 
 // Steam's container has its own /usr and /etc, and its list of other folders has ':' between them.
 bool can_enter_container(const std::filesystem::path& folder);

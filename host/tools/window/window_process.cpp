@@ -2,6 +2,7 @@
 
 #include "host/core/base/packing.hpp"
 #include "host/core/platform/paths.hpp"
+#include "host/tools/launcher/games_tools.hpp"
 #include "host/tools/launcher/layer_environment.hpp"
 
 namespace preheat::window {
@@ -18,15 +19,13 @@ std::filesystem::path window_program() {
 
 // Every layer and preloaded library is meant for the game. An overlay would take the window for the game.
 platform::VariableChanges without_layers() {
-    platform::VariableChanges changes;
-    launcher::turn_off_steams_layers(changes);
+    platform::VariableChanges changes = launcher::without_games_tools();
     for (const char* name : {"LD_PRELOAD", "VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS_ALLOW", "VK_LOADER_LAYERS_ENABLE"}) {
         changes[name] = std::nullopt;
     }
     changes["VK_LOADER_LAYERS_DISABLE"] = "~implicit~";
     // A loader before 1.3.234 does not know that variable.
     changes[launcher::layer_off_variable] = "1";
-    changes["DISABLE_MANGOHUD"] = "1";
     return changes;
 }
 

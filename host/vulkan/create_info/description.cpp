@@ -268,4 +268,8 @@ Bytes PlaceholderHandles::describe(const void* info) {
     return vulkan::describe(info, [](VkObjectType, uint64_t handle) { return name_of(handle); });
 }
 
+VkStructureType type_of_description(ByteView description) {
+    return static_cast<VkStructureType>(Unpacker{description}.number() & VK_STRUCTURE_TYPE_MAX_ENUM);
+}
+
 } // namespace preheat::vulkan

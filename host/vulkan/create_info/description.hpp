@@ -26,6 +26,8 @@ using FindHandle = std::function<uint64_t(VkObjectType type, ByteView name)>;
 
 inline constexpr int32_t recorded_mark = -1;
 inline constexpr int max_library_depth = 8;
+// The deepest library may still name a layout, a set layout, a sampler and its conversion.
+inline constexpr int max_object_depth = max_library_depth + 4;
 inline constexpr size_t max_description_bytes = 4 << 20;
 
 struct Indescribable : Error {
@@ -86,6 +88,9 @@ private:
 template <class Element> std::span<const Element> span_of(const Element* first, size_t count) {
     return {first, first != nullptr ? count : 0};
 }
+
+// Returns the sType of a described struct, without reading the rest.
+VkStructureType type_of_description(ByteView description);
 
 // Returns the struct with this sType in a pNext chain, or null.
 template <class Struct> const Struct* find_chained(const void* chain, VkStructureType type) {

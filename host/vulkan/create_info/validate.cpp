@@ -9,8 +9,6 @@
 namespace preheat::vulkan {
 namespace {
 
-// The deepest library may still name a layout, a set layout, a sampler and its conversion.
-constexpr int max_object_depth = max_library_depth + 4;
 constexpr VkStructureType ray_tracing = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR;
 
 void require_array(const void* first, uint32_t count, const char* what) {
@@ -75,7 +73,7 @@ uint64_t require_object(VkObjectType type, ByteView description, std::optional<V
     if (depth > (type == VK_OBJECT_TYPE_PIPELINE ? max_library_depth : max_object_depth)) {
         fail("its libraries nest more than {} deep, or its objects more than {}", max_library_depth, max_object_depth);
     }
-    const auto own = static_cast<VkStructureType>(Unpacker{description}.number() & VK_STRUCTURE_TYPE_MAX_ENUM);
+    const VkStructureType own = type_of_description(description);
     uint64_t linked_stages = 0;
     const CreateInfo read{description, [&](VkObjectType inner, ByteView name) {
                               if (inner == VK_OBJECT_TYPE_SHADER_MODULE) {

@@ -65,6 +65,7 @@ struct DeviceProfile {
     uint32_t shared_sets = 0;             // The setting vulkan.shared_sets.
     std::map<uint32_t, uint32_t> formats; // What each VkFormat can be used for, in an image or as a vertex attribute.
     Conventions conventions;
+    uint32_t pointer_bits = 8 * sizeof(void*); // Of the process that has opened the device.
 };
 
 // How a game creates its device. Stored, so that `precompile` can do the same.

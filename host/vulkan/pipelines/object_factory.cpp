@@ -159,11 +159,16 @@ ObjectFactory::Object ObjectFactory::create_module(const Hash& hash, std::span<c
 
 ObjectFactory::Built ObjectFactory::build(ByteView description, std::span<const ModuleCode> modules, ByteView data,
                                           Compile compile, Libraries libraries, const Object& layout) {
-    std::vector<Object> shader_modules;
+    std::unordered_map<Hash, Object> shader_modules;
     std::vector<Object> outliving(layout ? 1 : 0, layout);
     const auto find_handle = [&](VkObjectType type, ByteView name) {
         if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
-            return to_number(shader_modules.emplace_back(create_module(unpack<Hash>(name), modules)));
+            const auto hash = unpack<Hash>(name);
+            Object& module = shader_modules[hash];
+            if (!module) {
+                module = create_module(hash, modules);
+            }
+            return to_number(module);
         }
         if (type == VK_OBJECT_TYPE_PIPELINE) {
             const auto saved = std::ranges::find(libraries, hash_bytes(name), &LibraryData::library);

@@ -4,9 +4,6 @@
 
 namespace preheat::vulkan {
 
-// Mesa writes the same entries out in any order, and pads all but the last. An entry's key alone is longer than this.
-constexpr size_t max_padding_bytes = 16;
-
 PipelineCache::PipelineCache(const DispatchTable& vk, ByteView data) : m_vk(vk), m_initial_data(data) {
     const VkPipelineCacheCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                          .initialDataSize = data.size(),

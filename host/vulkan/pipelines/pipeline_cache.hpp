@@ -8,6 +8,9 @@
 
 namespace preheat::vulkan {
 
+// Mesa writes the same entries out in any order, and pads all but the last. An entry's key alone is longer than this.
+inline constexpr size_t max_padding_bytes = 16;
+
 // A VkPipelineCache for one creation call, so that none is ever read out while something builds into it.
 class PipelineCache {
 public:

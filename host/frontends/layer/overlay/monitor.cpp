@@ -12,15 +12,15 @@
 namespace preheat::layer::overlay {
 namespace {
 
+// The process that precompiles searches every two seconds. After this long without a search, it has died or hangs.
+constexpr std::chrono::seconds max_time_between_searches{15};
+
 // Returns none if no work remains. While some does, the figure stays below 100.
 std::optional<std::string> counter_text(const runtime::WorkCounts& work) {
-    if (work.left == 0 && !work.is_counting) {
-        return std::nullopt;
+    if (work.left == 0) {
+        return work.is_counting ? std::optional{"Shaders: counting"} : std::nullopt;
     }
-    if (work.done + work.left == 0) {
-        return "Shaders: counting";
-    }
-    return format("Shaders: {}%", precompile::percent_of(work.done, std::max<uint64_t>(work.left, 1)));
+    return format("Shaders: {}%", precompile::percent_of(work.done, work.left));
 }
 
 } // namespace
@@ -70,8 +70,16 @@ void Monitor::poll() {
         return;
     }
     const auto run = runtime::read_play_progress(m_play_folder);
-    const std::lock_guard lock{m_mutex};
-    m_run = run;
+    const auto now = std::chrono::steady_clock::now();
+    if (run && std::exchange(m_last_searches, run->searches) != run->searches) {
+        m_last_search_time = now;
+    }
+    // Wine may have ended a game's thread that held the lock.
+    const std::unique_lock lock{m_mutex, std::try_to_lock};
+    if (!lock) {
+        return;
+    }
+    m_run = now - m_last_search_time < max_time_between_searches ? run : std::nullopt;
     if (run && m_has_unprepared_pipeline.exchange(false)) {
         // The next search to end may have begun before that pipeline was stored.
         m_awaited_searches = run->searches + 2;

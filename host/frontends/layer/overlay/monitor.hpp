@@ -44,6 +44,9 @@ private:
     std::atomic<uint64_t> m_ended_builds = 0;
     std::atomic<bool> m_has_unprepared_pipeline = false;
     const std::string m_play_folder; // Empty without `preheat run`.
+    // Only poll() uses these two.
+    std::optional<uint64_t> m_last_searches;
+    std::chrono::steady_clock::time_point m_last_search_time;
 
     mutable std::mutex m_mutex;
     std::string m_scheduler;

@@ -3,6 +3,7 @@
 
 #include "host/core/base/error.hpp"
 
+#define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "host/core/base/error.hpp"
 #include "host/core/platform/paths.hpp"
 
+#define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 
 #include <algorithm>
@@ -71,12 +72,13 @@ GLFWwindow* create_hidden_window(const Content& content) {
 // Returns the buttons that start the game. Of a gamepad that GLFW knows, that is not the one for Steam's menu.
 std::vector<unsigned char> buttons_of(int joystick) {
     if (GLFWgamepadstate state{}; glfwGetGamepadState(joystick, &state) == GLFW_TRUE) {
-        return {state.buttons[GLFW_GAMEPAD_BUTTON_A], state.buttons[GLFW_GAMEPAD_BUTTON_B],
-                state.buttons[GLFW_GAMEPAD_BUTTON_X], state.buttons[GLFW_GAMEPAD_BUTTON_Y],
-                state.buttons[GLFW_GAMEPAD_BUTTON_START]};
+        state.buttons[GLFW_GAMEPAD_BUTTON_GUIDE] = GLFW_RELEASE;
+        return {std::begin(state.buttons), std::end(state.buttons)};
     }
+    // GLFW takes a touchpad for a joystick too, but that has no hat.
     int count = 0;
-    const unsigned char* buttons = glfwGetJoystickButtons(joystick, &count);
+    glfwGetJoystickHats(joystick, &count);
+    const unsigned char* buttons = count != 0 ? glfwGetJoystickButtons(joystick, &count) : nullptr;
     return {buttons, buttons + count};
 }
 

@@ -178,7 +178,9 @@ class Games(Sandbox):
             self.expect(games.pop("copy3"), percent=None, next_step="preheat status --game copy3")
             self.assertEqual([game["percent"] for game in games.values()], [100] * (MANY - 3))
             # This wait is not shortened, so the thread that reads the cache is left behind.
-            games = {one["name"]: one for one in self.preheat("games", "--set=cache.sqlite.lock_wait_ms=600000")["games"]}
+            games = {
+                one["name"]: one for one in self.preheat("games", "--set=cache.sqlite.lock_wait_ms=600000")["games"]
+            }
             self.assertIn("not answered", games["copy3"]["problem"])
         self.expect(self.settled("copy2")["copy3"], percent=100, problem=None)
 
@@ -198,7 +200,9 @@ class Games(Sandbox):
     def test_bash_completes_the_command_and_a_games_name(self) -> None:
         self.prepare()
         self.copy("h $(a)", "lake")
-        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _preheat "$1"; printf "%s\\n" "${COMPREPLY[@]}"'
+        script = (
+            'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _preheat "$1"; printf "%s\\n" "${COMPREPLY[@]}"'
+        )
         completion = Path(__file__).parents[4] / "packaging/completion.bash"
 
         def offered(*words: str) -> set[str]:
@@ -227,7 +231,9 @@ class Games(Sandbox):
     def test_pipelines_that_this_device_cannot_compile_are_counted_in_a_few_lines(self) -> None:
         modules = []
         for number in range(20):
-            source = f"#version 450\nshared vec4 tile[(1 << 20) + {number // 2}]; void main() {{ tile[{number}].x = 1; }}\n"
+            source = (
+                f"#version 450\nshared vec4 tile[(1 << 20) + {number // 2}]; void main() {{ tile[{number}].x = 1; }}\n"
+            )
             modules.append(self.root / f"{number}.spv")
             self.attempt("glslangValidator", "-V", "-o", modules[-1], write(self.root / "huge.comp", source))
         self.attempt(PREHEAT, "run", "--game", "other", "--", *self.scripted("device", *modules, "end"))

@@ -12,6 +12,7 @@
 // "maintenance" to use present fences and deferred allocation.
 #include <vulkan/vulkan_core.h>
 
+#define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 #include <stb/stb_easy_font.h>
 
@@ -143,7 +144,8 @@ public:
         // This waits for the X server, so the driver then sees the new size.
         glfwGetWindowSize(window.handle, nullptr, nullptr);
         window.info = {.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
-                       .flags = has_maintenance() ? VK_SWAPCHAIN_CREATE_DEFERRED_MEMORY_ALLOCATION_BIT_EXT : 0U,
+                       .flags =
+                           has_maintenance() ? VkFlags{VK_SWAPCHAIN_CREATE_DEFERRED_MEMORY_ALLOCATION_BIT_EXT} : 0U,
                        .surface = window.info.surface,
                        .minImageCount = 3,
                        .imageFormat = static_cast<VkFormat>(format),
