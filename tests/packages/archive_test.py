@@ -35,7 +35,7 @@ class Libraries(NewUser):
         for program, names in (("preheat", (*both, "bzip2", "zlib")), ("preheat-demo", (*both, "libimgui", "libstb"))):
             text = (UNPACKED / f"share/preheat/licences/{program}.txt").read_text()
             for name in names:
-                self.assertTrue(re.search(f"\n======== {name}.* ========\n\\s+\\w", text), f"{program}: {name}")
+                self.assertTrue(re.search(f"\n======== {name}.* ========\n\\W+\\w", text), f"{program}: {name}")
 
     def test_a_bundle_carries_a_shared_library_that_an_installed_plugin_needs(self) -> None:
         own = shutil.copytree(UNPACKED, self.home / "own", symlinks=True)

@@ -223,8 +223,8 @@ BOOST_FIXTURE_TEST_CASE(what_is_not_learned_leaves_nothing_behind, Attached) {
     quit();
     // The device's and the layouts' choice, the versions in use, the driver's variables, the program's name, the
     // figures, the last play with its counts, what it could not keep and why it compiled, that two programs were used,
-    // and that the game embeds Preheat.
-    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 13);
+    // that the game embeds Preheat, and when it was played.
+    BOOST_TEST(preheat({"cache", "verify"}).number("entries") == 14);
     BOOST_TEST(preheat({"report", "--output", folder / "report.html"}).text("missed_conditions/0/condition") ==
                "stage_not_cached");
 }

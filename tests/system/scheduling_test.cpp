@@ -273,6 +273,9 @@ BOOST_AUTO_TEST_CASE(with_the_cache_past_its_limit_nothing_is_made_ahead_and_the
     }
     quit();
     precompile();
+    // Within one run the order of pruning is arbitrary, so this is the only program that is sure to stay ready.
+    add("latest");
+    preheat({"precompile", game / "latest.comp"});
     restart({"shaders.compile=all", "cache.limit_mib=1"});
     start();
     BOOST_TEST(eventually([&] { return figures().preparing == 0; }));

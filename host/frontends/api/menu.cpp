@@ -27,7 +27,8 @@ bool is_in_use(const config::Setting& setting, const plugins::SelectedPolicies& 
     const auto belongs_to_another_plugin = [&](const std::string& kind, const std::string& name) {
         return setting.name.starts_with(kind) && !setting.name.starts_with(kind + name + '.');
     };
-    return !belongs_to_another_plugin("scheduler.", choice.scheduler_name()) &&
+    return setting.name != config::host_settings().overlay.name &&
+           !belongs_to_another_plugin("scheduler.", choice.scheduler_name()) &&
            !belongs_to_another_plugin("draw_policy.", choice.draw_policy_name());
 }
 

@@ -23,6 +23,19 @@ void* ChainCopy::add(VkStructureType type, size_t size, const void*& chain) {
     return added;
 }
 
+void ChainCopy::remove(const void*& chain, VkStructureType type) {
+    if (const auto* removed = static_cast<const VkBaseOutStructure*>(copy_up_to(chain, type))) {
+        // The structs before it are copies too.
+        VkBaseOutStructure head{.pNext = static_cast<VkBaseOutStructure*>(const_cast<void*>(chain))};
+        VkBaseOutStructure* before = &head;
+        while (before->pNext != removed) {
+            before = before->pNext;
+        }
+        before->pNext = removed->pNext;
+        chain = head.pNext;
+    }
+}
+
 void* ChainCopy::copy_up_to(const void*& chain, VkStructureType type) {
     VkBaseInStructure head{.pNext = static_cast<const VkBaseInStructure*>(chain)};
     for (VkBaseInStructure* last = &head; last->pNext != nullptr;) {

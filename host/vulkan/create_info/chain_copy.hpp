@@ -18,6 +18,8 @@ public:
     template <class Struct> [[nodiscard]] Struct* writable(const void*& chain, VkStructureType type) {
         return static_cast<Struct*>(copy_up_to(chain, type));
     }
+    // Takes that struct out of `chain`, where writable() would return it.
+    void remove(const void*& chain, VkStructureType type);
     // Puts a zeroed struct of `size` bytes at the head of `chain`, and returns it. It never moves.
     void* add(VkStructureType type, size_t size, const void*& chain);
 

@@ -9,31 +9,31 @@
 namespace games {
 namespace {
 
-template <typename Value> class ByHandle {
+template <typename Handle, typename Value> class ByHandle {
 public:
-    void set(const void* handle, const Value& value) {
+    void set(Handle handle, const Value& value) {
         const std::scoped_lock lock{m_mutex};
         m_values[handle] = value;
     }
 
-    Value get(const void* handle) {
+    Value get(Handle handle) {
         const std::scoped_lock lock{m_mutex};
         return m_values[handle];
     }
 
 private:
     std::mutex m_mutex;
-    std::unordered_map<const void*, Value> m_values;
+    std::unordered_map<Handle, Value> m_values;
 };
 
 // Never destroyed, since a game's threads may outlive main().
-ByHandle<uint64_t>& modules() {
-    static auto& hashes = *new ByHandle<uint64_t>;
+ByHandle<VkShaderModule, uint64_t>& modules() {
+    static auto& hashes = *new ByHandle<VkShaderModule, uint64_t>;
     return hashes;
 }
 
-ByHandle<Identity>& libraries() {
-    static auto& identities = *new ByHandle<Identity>;
+ByHandle<VkPipeline, Identity>& libraries() {
+    static auto& identities = *new ByHandle<VkPipeline, Identity>;
     return identities;
 }
 

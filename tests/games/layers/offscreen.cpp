@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <cstdlib>
 #include <mutex>
@@ -37,7 +38,7 @@ struct Swapchain {
 };
 
 Swapchain& swapchain_of(VkSwapchainKHR handle) {
-    return *reinterpret_cast<Swapchain*>(handle);
+    return *reinterpret_cast<Swapchain*>(static_cast<uintptr_t>(std::bit_cast<uint64_t>(handle)));
 }
 
 // An acquire submits to one of the program's queues, which another of its threads may be using.
@@ -136,7 +137,7 @@ VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR* info,
         chain->memories[index] = allocate(device, needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
         check(NEXT(device, vkBindImageMemory)(handle, chain->images[index], chain->memories[index], 0));
     }
-    *out = reinterpret_cast<VkSwapchainKHR>(chain);
+    *out = std::bit_cast<VkSwapchainKHR>(uint64_t{reinterpret_cast<uintptr_t>(chain)});
     return VK_SUCCESS;
 }
 

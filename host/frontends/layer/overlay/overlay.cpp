@@ -135,12 +135,11 @@ VkResult Overlay::present(PFN_vkQueuePresentKHR next, VkQueue queue, const VkPre
     VkPresentInfoKHR info = games_info;
     info.waitSemaphoreCount = 1;
     info.pWaitSemaphores = &drawn;
-    // The game's list of the regions that have changed lacks the overlay. Without regions, the whole image counts.
+    // The game's list of the regions that have changed lacks the overlay. Without the list, the whole image counts.
+    // A null pRegions would say the same, but crashes some validation layers.
     vulkan::ChainCopy chain;
     try {
-        if (auto* regions = chain.writable<VkPresentRegionsKHR>(info.pNext, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR)) {
-            regions->pRegions = nullptr;
-        }
+        chain.remove(info.pNext, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR);
     } catch (const std::bad_alloc&) {
         // Then the display may show the overlay late.
     }

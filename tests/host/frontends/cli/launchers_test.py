@@ -98,7 +98,7 @@ class Launchers(Sandbox):
     def test_a_cache_with_the_loaders_name_still_opens_and_is_not_taken_for_the_game(self) -> None:
         loader, hill = dynamic_loader(), self.copy_of_game("hill")
         old_name = Path(loader).name
-        self.attempt(PREHEAT, "run", "--game", old_name, "--", loader, hill, *self.script, "end")
+        self.attempt("env", "PREHEAT=1", f"PREHEAT_GAME={old_name}", loader, hill, *self.script, "end")
         self.preheat("cache", "export", self.root / "list", "--with-code", "--game", old_name)
         self.preheat("cache", "import", self.root / "list", "--game", "hill")
         self.expect_prepared_after_an_update("hill", loader, hill)
@@ -155,8 +155,13 @@ class Launchers(Sandbox):
 
     def test_gamemode_and_mangohud_reach_the_game_and_no_worker_from_either_side(self) -> None:
         self.variables["XDG_DATA_DIRS"] += ":/usr/share"
-        # GameMode must not reach a daemon of this machine.
-        self.variables["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={self.root}/none"
+        # GameMode must not reach a daemon of this machine, and aborts where there is no bus at all.
+        address = f"unix:path={self.root}/bus"
+        policy = '<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/></policy>'
+        settings = write(self.root / "bus.conf", f"<busconfig><listen>{address}</listen>{policy}</busconfig>")
+        self.start("dbus-daemon", f"--config-file={settings}")
+        self.wait_until((self.root / "bus").exists)
+        self.variables["DBUS_SESSION_BUS_ADDRESS"] = address
         tools: list[Word] = ["gamemoderun", "mangohud"]
         for before, after in ((tools, []), ([], tools)):
             (self.root / "go").unlink(missing_ok=True)

@@ -183,7 +183,7 @@ class Drawing(Sandbox):
         super().setUp()
         self.screen = Screen(self)
         self.variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation"
-        del self.variables["VK_LAYER_PATH"]
+        self.variables["VK_LAYER_PATH"] = "/usr/share/vulkan/explicit_layer.d"
         self.channel, its_end = socket.socketpair()
         self.channel.settimeout(TIMEOUT_S)
         self.enterContext(self.channel)

@@ -11,6 +11,7 @@
 //   polled        creations are deferred, and the game goes on as soon as their result is there
 //   own_cache     creations get a VkPipelineCache
 //   replayable    shader group handles are for a capture tool
+//   misses        miss shaders take the place of the callable ones, so the pipelines cannot be run
 //   recursion=N   the pipelines' recursion depth
 //   trace         each pipeline is run, and its number is printed
 #include <vulkan/vulkan_core.h>
@@ -92,6 +93,8 @@ public:
             m_flags = VK_PIPELINE_CREATE_RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_BIT_KHR;
         } else if (name == "recursion") {
             m_recursion = number;
+        } else if (name == "misses") {
+            m_has_callables = false;
         } else if (name == "trace") {
             m_traces = true;
         } else {
@@ -190,7 +193,8 @@ private:
 
     Parts with_callable(Parts parts, uint32_t digit) {
         static constexpr VkSpecializationMapEntry constant{0, 0, sizeof digit};
-        add_stage(parts, VK_SHADER_STAGE_CALLABLE_BIT_KHR, "rcall");
+        add_stage(parts, m_has_callables ? VK_SHADER_STAGE_CALLABLE_BIT_KHR : VK_SHADER_STAGE_MISS_BIT_KHR,
+                  m_has_callables ? "rcall" : "rmiss");
         parts.stages.back().pSpecializationInfo = &m_specialisations.emplace_back(
             VkSpecializationInfo{1, &constant, sizeof digit, &m_digits.emplace_back(digit)});
         return parts;
@@ -348,6 +352,7 @@ private:
     VkPipelineCreateFlags m_flags = 0;
     uint32_t m_recursion = 1;
     std::string m_deferral;
+    bool m_has_callables = true;
     bool m_traces = false;
     std::vector<VkShaderModule> m_modules;
     std::vector<VkPipeline> m_pipelines;

@@ -31,7 +31,8 @@ SHADERS = {
     "rcall": """layout(constant_id = 0) const uint digit = 0;
         layout(location = 0) callableDataInEXT uint number;
         void main() { number = 10 * number + digit; }""",
-    "rmiss": "layout(location = 0) rayPayloadInEXT vec4 colour; void main() { colour = vec4(0); }",
+    "rmiss": """layout(constant_id = 0) const uint digit = 0;
+        layout(location = 0) rayPayloadInEXT vec4 colour; void main() { colour = vec4(digit); }""",
     "rchit": """layout(location = 0) rayPayloadInEXT vec4 colour; hitAttributeEXT vec2 place;
         void main() { colour = place.xyxy; }""",
 }
@@ -43,6 +44,7 @@ FIVE = ("whole=1", "linked=2")
 class RayTracing(Sandbox):
     driver: str
     shaders: Path
+    first_words: tuple[str, ...] = ()
 
     @classmethod
     def setUpClass(cls) -> None:
@@ -71,7 +73,9 @@ class RayTracing(Sandbox):
         names = [f"VK_LAYER_{'KHRONOS' if layer == 'validation' else 'GAMES'}_{layer}" for layer in layers]
         variables |= {"VK_LAYER_PATH": ":".join(map(str, folders)), "VK_INSTANCE_LAYERS": ":".join(names)}
         environment = self.variables | {"PREHEAT": "1"} | variables
-        played = subprocess.run([GAME, self.shaders, *words], env=environment, capture_output=True, text=True)
+        played = subprocess.run(
+            [GAME, self.shaders, *self.first_words, *words], env=environment, capture_output=True, text=True
+        )
         self.assertEqual(played.returncode, 0, played.stdout + played.stderr)
         self.assertNotIn("Validation ", played.stdout + played.stderr)
         return played.stdout
@@ -89,6 +93,9 @@ class RayTracing(Sandbox):
 
 class OnRadv(RayTracing):
     driver = "radv"
+
+    # It never finds a library with a callable shader in a cache.
+    first_words = ("misses",)
 
     def compiles(self, *words: str, **variables: str) -> int:
         """Plays, and returns how many pipelines the driver says that it had to compile in the game's process."""
@@ -159,16 +166,17 @@ class OnRadv(RayTracing):
         self.assertIn("needs 32 levels of ray recursion, and the device's limit is 31", result.stdout + result.stderr)
         self.expect(self.preheat("precompile"), pipelines=6, built=0, pipelines_failed=0)
         self.variables["AMDGPU_GPU_ID"] = "polaris10"
-        self.expect(self.preheat("precompile"), pipelines=6, built=0, unsupported=6, given_up=0)
+        self.expect(self.preheat("precompile"), pipelines=6, built=0, pipelines_unsupported=6, pipelines_failed=0)
 
     def test_what_cannot_be_recorded_is_created_and_counted(self) -> None:
         self.play_with([], "replayable", "whole=1", "joined", "whole=2")
         self.expect(self.status(), pipelines=0, not_recorded={"ray tracing pipelines for a capture tool": 2})
         self.play_with([], "nested=9")
         self.expect(self.status(), pipelines=9, not_recorded={"its libraries nest more than 8 deep": 1})
-        self.expect(self.move_through("game.list"), pipelines=9)
+        for name in "game.list", "game.foz":
+            self.expect(self.move_through(name), pipelines=9)
 
-    def test_a_pipeline_that_would_mislead_the_driver_is_left_out_of_an_import(self) -> None:
+    def test_an_import_leaves_out_only_the_pipelines_that_would_mislead_the_driver(self) -> None:
         def entry(tag: int, section: str, key: int, fields: dict[str, object]) -> bytes:
             body = json.dumps({"version": 6, section: {f"{key:016x}": fields}}).encode()
             return f"{tag:024x}{key:016x}".encode() + struct.pack("<4I", len(body), 1, 0, len(body)) + body
@@ -196,9 +204,15 @@ class OnRadv(RayTracing):
         archive = write(self.root / "odd.foz", b"\x81FOSSILIZEDB\0\0\0\6" + b"".join(entries))
         imported = self.preheat("cache", "import", archive)
         self.expect(imported, pipelines=3, ray_tracing=6, left_out=4)
-        causes = ["a stage that the pipeline lacks", "a null library", "not for ray tracing", "can be chained"]
+        causes = ["a stage that the pipeline lacks", "was not recorded", "not for ray tracing", "can be chained"]
         for problem, cause in zip(imported["problems"], causes, strict=True):
             self.assertIn(cause, problem)
+
+        # Each of these comes before the library that it links, and the first three nest too deep.
+        link = {"flags": 0x800, "stages": [], "groups": []}
+        chain = [pipeline(key, 0, **link, libraryInfo={"libraries": [f"{key - 1:x}"]}) for key in range(12, 1, -1)]
+        write(archive, b"\x81FOSSILIZEDB\0\0\0\6" + b"".join(chain + entries[:3]))
+        self.expect(self.preheat("cache", "import", archive, "--game", "chain"), pipelines=9, left_out=3)
 
 
 class OnLavapipe(RayTracing):

@@ -276,7 +276,8 @@ BOOST_AUTO_TEST_CASE(all_does_every_game_that_an_update_has_made_stale_and_says_
 
 BOOST_AUTO_TEST_CASE(the_doctor_names_each_problem_with_a_remedy) {
     const Result well = preheat({"doctor"});
-    BOOST_TEST((well.number("problems") == 0 && contains(well.out, "64-bit") && contains(well.out, "llvmpipe")));
+    BOOST_TEST((well.number("problems") == 0 && contains(well.out, "32-bit part is not installed") &&
+                contains(well.out, "llvmpipe")));
     BOOST_TEST(!exists(cache / "default"));
 
     write_file(ini, "[shaders]\ncompile = mots\n[plugins]\nfolders = plugins\n");

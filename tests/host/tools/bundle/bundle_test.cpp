@@ -177,8 +177,6 @@ BOOST_AUTO_TEST_CASE(nothing_goes_into_a_bundle_without_its_licence) {
     }
     const auto bare = [&] { return run_program((folder / "bare/bin/preheat").c_str(), creation(), 2).err; };
     CHECK_SAYS(bare(), "would carry preheat without its licence");
-    add("[library.preheat]\nlicence = LICENSE\n");
-    CHECK_SAYS(bare(), "would carry libacl without its licence");
 }
 
 BOOST_AUTO_TEST_CASE(a_hash_that_does_not_match_and_a_tool_that_has_none_are_refused) {

@@ -3,7 +3,7 @@
 // DISPLAY_LAYER_COMPUTE_QUEUE=1   The only queue has no graphics.
 // DISPLAY_LAYER_FAULT=NAME        framebuffer, submit    creating one, or a submission that waits, has no memory
 //                                 usage                  a swapchain of transfer destinations cannot be made
-//                                 memory, out_of_date    every fifth present fails so
+//                                 memory, out_of_date    every fifth of the first 20 presents fails so
 //
 // It prints these lines among the game's answers:
 //   layer: usage N     a swapchain is created
@@ -113,7 +113,7 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFenc
 
 VkResult present(VkQueue queue, const VkPresentInfoKHR* info) {
     static int presents = 0;
-    const bool fails = ++presents % 5 == 0;
+    const bool fails = ++presents % 5 == 0 && presents <= 20;
     if (fails && has_fault("memory")) {
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     }

@@ -188,8 +188,9 @@ public:
         }
 
         // These two serve one window only.
-        const VkPresentRegionKHR unchanged{};
-        const VkPresentRegionsKHR regions{VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR, nullptr, 1, &unchanged};
+        const VkRectLayerKHR corner{.extent = {1, 1}};
+        const VkPresentRegionKHR changed{1, &corner};
+        const VkPresentRegionsKHR regions{VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR, nullptr, 1, &changed};
         const void* chain = m_manner.contains("regions") ? &regions : nullptr;
         const VkSwapchainPresentFenceInfoEXT fence{VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT, chain, 1,
                                                    &m_fence};
