@@ -9,6 +9,7 @@ from typing import Any
 
 from player import Player, Rows, rows_of
 from sandbox import PREHEAT, files_in
+from web_servers import Nginx
 
 RELEASES = Path(__file__).with_name("releases")
 PRECIOUS = ("pipelines", "history", "device_choice")
@@ -94,13 +95,16 @@ class Release(Player):
         self.assertEqual(self.attempt(*self.playing(3, self.home / "fatal")).returncode, 70)
 
     def test_the_list_says_what_the_cache_does(self) -> None:
-        self.preheat("cache", "export", self.root / "of the cache")
+        first = self.preheat("cache", "export", self.root / "of the cache")
         self.preheat("cache", "remove")
         self.expect(self.preheat("cache", "import", self.home / "played.list"), pipelines=self.pipelines, programs=1)
         # A list of format 1 lacks the device configurations.
         self.expect(self.preheat("cache", "import", self.root / "of the cache"), added=0)
-        self.preheat("cache", "export", self.root / "of both")
-        self.assertEqual((self.root / "of both").read_bytes(), (self.root / "of the cache").read_bytes())
+        second = self.preheat("cache", "export", self.root / "of both")
+        # From format 2 on, each entry also counts the lists that have had it.
+        self.assertEqual(second | {"bytes": 0}, first | {"bytes": 0})
+        if self.samples.name == "1.0":
+            self.assertEqual((self.root / "of both").read_bytes(), (self.root / "of the cache").read_bytes())
 
     def test_the_stamp_vouches_for_its_products_and_no_others(self) -> None:
         self.expect(self.preheat(*self.building_preset("high"), "--reuse"), reused=True, products=2)
@@ -137,9 +141,25 @@ class Release(Player):
         self.assertEqual(part_like(self.answers["settings"], self.settings()), self.answers["settings"])
 
 
+class Catalogs(Player):
+    def test_each_is_fetched(self) -> None:
+        """Each index is valid for ten years from its release."""
+        catalogs = sorted(RELEASES.glob("*/catalog"))
+        self.assertTrue(catalogs)
+        for catalog in catalogs:
+            name = catalog.parent.name
+            with Nginx(shutil.copytree(catalog, self.root / name)) as server:
+                self.preheat("catalog", "add", name, server.url, "--key", catalog.with_name("key.pub"))
+                self.preheat("catalog", "fetch", "--game", "default")
+            answers = json.loads(catalog.with_name("answers.json").read_text())
+            self.expect(self.preheat("status"), pipelines=answers["status"]["pipelines"])
+            self.preheat("catalog", "remove", name)
+            self.preheat("cache", "remove")
+
+
 def load_tests(loader: unittest.TestLoader, *_: object) -> unittest.TestSuite:
     releases = [type(folder.name, (Release,), {"samples": folder}) for folder in RELEASES.iterdir()]
-    return unittest.TestSuite(map(loader.loadTestsFromTestCase, releases))
+    return unittest.TestSuite(map(loader.loadTestsFromTestCase, [*releases, Catalogs]))
 
 
 if __name__ == "__main__":

@@ -94,6 +94,7 @@ TEXTS = {
     "translate.answers": "macro FOG=1, macro RAIN",
     "translate.include_folders": "../shared, common",
     "translator.glslang.preamble": r"#version 450\n#define A 1 ; 2",
+    "translator.glslang.file_formats": "*.vprog=glsl:vertex",
     "translator.glslang.macros": "LIGHTS=4, FOG",
     "translator.glslang.open_macros": "RAIN",
     "translator.glslang.register_shifts": "t=16",
@@ -128,25 +129,35 @@ class Maker(Player):
         result = self.attempt(*words)
         self.assertEqual(result.returncode, status, result.stderr)
 
-    def play_embedded(self) -> None:
+    def precompile_files(self) -> None:
         for folder in (self.game, self.home / "recipe/shaders"):
             write(folder / "mist.frozen", "frozen mist\n")
             write(folder / "height.txt", "5: an answer so long that a record holds its hash. " * 8 + "\n")
         write(self.game / "wrong.frozen", "frozen wrong\n")
         self.preheat("precompile", self.game)
+
+    def play_embedded(self) -> None:
         write(self.home / "fatal/fatal.frozen", "frozen fatal\n")
         for _ in range(2):
             self.run_game(self.playing(3, self.home / "fatal"), status=70)
         self.run_game(self.playing(3))
 
+    def play_garden(self) -> None:
+        play: list[Word] = [self.home / "bin/garden", "play", self.home / "garden"]
+        self.run_game([PREHEAT, "run", "--", *play, "--plain", "--size", "32x18", "--frames", "1"])
+
     def play_under_the_layer(self) -> None:
         garden = self.home / "garden"
-        self.answer(DEMO, "write", garden, "--materials", "2")
+        self.answer(DEMO, "write", garden, "--materials", "3")
         demo = self.home / "bin/garden"
         write(demo, DEMO.read_bytes()).chmod(0o755)
         (self.home / "lib").symlink_to(BUILD / "lib")
-        self.run_game([PREHEAT, "run", "--", demo, "play", garden, "--plain", "--size", "32x18", "--frames", "1"])
+        self.play_garden()
+        # The unused material gets predictions, but only while no embedding game is the main one in this cache.
+        self.preheat("precompile", garden)
 
+    def precompile_more(self) -> None:
+        garden = self.home / "garden"
         more = self.home / "more"
         write(more / "rain.comp", VARIANTS)
         write(more / "refused.comp", "#version 450\nvoid main() { int test_layer_fail = 1; }\n")
@@ -195,9 +206,12 @@ class Maker(Player):
 
     def make(self, samples: Path) -> None:
         self.variables["PREHEAT_CACHE_DIR"] = str(self.cache.parent)
+        self.precompile_files()
+        self.play_under_the_layer()
         self.play_embedded()
         self.build_and_deploy()
-        self.play_under_the_layer()
+        self.play_garden()
+        self.precompile_more()
         self.bundle()
         self.fetch_from_catalog()
         samples.mkdir()
@@ -210,7 +224,9 @@ class Maker(Player):
         self.set_every_setting()
         shutil.copy(self.home / "preheat.ini", samples)
         answers["settings"] = self.settings()
-        self.assertEqual(len(answers["settings"]), len(self.preheat("config", "list")["settings"]))
+        self.assertEqual(
+            answers["settings"].keys(), {one["name"] for one in self.preheat("config", "list")["settings"]}
+        )
         write(samples / "answers.json", json.dumps(answers, indent=1) + "\n")
 
     def check(self, samples: Path) -> None:

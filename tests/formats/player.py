@@ -43,7 +43,7 @@ class Player(Sandbox):
 
     def settings(self) -> dict[str, Any]:
         """What the sample INI gives, for the game that has a section there."""
-        del self.variables["PREHEAT_PLUGINS_FOLDERS"]
+        del self.variables["PREHEAT_PLUGINS_FOLDERS"], self.variables["PREHEAT_RUN_IDLE_ONLY"]
         listed = self.preheat("config", "list", "--config", self.home / "preheat.ini", "--game", "garden")["settings"]
         given = [setting for setting in listed if "preheat.ini:" in setting["origin"]]
         return {setting["name"]: setting["value"].replace(str(self.home), "~") for setting in given}

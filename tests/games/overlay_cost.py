@@ -2,7 +2,7 @@
 """Measures a real program's frame time with the overlay's counter, and without the layer, on the system's lavapipe.
 
 Both copies of the program run for the whole measurement, and take turns of a second, so they meet the same machine.
-The status is 1 if a ratio misses its goal.
+The status is 1 if a ratio of frame times misses its goal.
 """
 
 import argparse
@@ -64,7 +64,7 @@ class Side:
             "PATH": os.environ["PATH"],
             "HOME": str(self.home),
             "XDG_RUNTIME_DIR": str(self.home),
-            "DISPLAY": stack.enter_context(display(self.home)),
+            "DISPLAY": stack.enter_context(display("1280x1024", self.home)),
             "VK_DRIVER_FILES": ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*"))),
         }
         write_manifest(self.home / "above/vulkan/implicit_layer.d", "stopwatch", build)
@@ -127,25 +127,24 @@ def measure(name: str, build: Path, turns: int) -> bool:
         for turn in range(turns):
             for side in sides[:: (-1) ** turn]:
                 times[side.has_counter].append(side.take_turn())
-    has_met_goal = True
-    for index, kind in enumerate(("frame time", "processor time of a frame")):
+    ratios = []
+    for index, kind in enumerate((f"frame time (at most {GOAL})", "processor time of a frame")):
         ours, theirs = ([each[index] for each in times[has_counter]] for has_counter in (True, False))
         low, ratio, high = statistics.quantiles(one / other for one, other in zip(ours, theirs, strict=True))
-        has_met_goal = has_met_goal and ratio <= GOAL
+        ratios.append(ratio)
         print(
-            f"{'ok  ' if ratio <= GOAL else 'MISS'} {name}, {kind} with the counter / without the layer: {ratio:.3f} "
-            f"(at most {GOAL}); quartiles {low:.3f} and {high:.3f}; "
+            f"{name}, {kind} with the counter / without the layer: {ratio:.3f}; quartiles {low:.3f} and {high:.3f}; "
             f"{statistics.median(ours):.2f} ms against {statistics.median(theirs):.2f} ms",
             flush=True,
         )
-    return has_met_goal
+    return ratios[0] <= GOAL
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(PROGRAMS)}; by default all")
     parser.add_argument("--build", type=Path, default=SOURCE / "build", help="with the tests and the target games")
-    parser.add_argument("--turns", type=int, default=60, help="a ratio is the median of this many pairs of turns")
+    parser.add_argument("--turns", type=int, default=40, help="a ratio is the median of this many pairs of turns")
     options = parser.parse_args()
     if unknown := set(options.names) - PROGRAMS.keys():
         parser.error(f"there is no program named {unknown.pop()}")

@@ -42,9 +42,9 @@ class Step:
 
 
 @contextmanager
-def display(screen_folder: Path | None = None) -> Iterator[str]:
+def display(size: str = "1024x768", screen_folder: Path | None = None) -> Iterator[str]:
     """With a folder, the screen's pixels are in the file Xvfb_screen0 there."""
-    command = [tool("Xvfb"), "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset"]
+    command = [tool("Xvfb"), "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
     command += ["-fbdir", str(screen_folder)] if screen_folder else []
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         assert server.stdout

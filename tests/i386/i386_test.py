@@ -210,8 +210,8 @@ class Plugins(Player):
         (folder / "lib32").mkdir(parents=True)
         (self.install / "lib/preheat" / name).rename(folder / name)
         kept = (self.install / "lib32/preheat" / name).rename(self.home / name)
-        for setting in ("plugins.folders", folder), ("shaders.when_not_ready", "skip"), ("log.file", log):
-            self.preheat("config", "set", *setting)
+        for key, value in ("plugins.folders", folder), ("shaders.when_not_ready", "skip"), ("log.file", log):
+            self.preheat("config", "set", key, str(value))
         self.preheat("config", "set", "log.level", "info")
 
         self.assertIn(f"save it as {folder}/lib32/{name}", self.findings("note"))

@@ -8,6 +8,7 @@
 #include "host/frontends/layer/process_exit.hpp"
 #include "host/runtime/dxvk_note.hpp"
 #include "host/runtime/launches.hpp"
+#include "host/vulkan/pipelines/ray_tracing_quirks.hpp"
 
 #include <algorithm>
 
@@ -162,6 +163,9 @@ void DeviceState::created(VkPipeline pipeline, PipelineRequest request) {
     }
     m_session.created("pipeline " + hash_bytes(recording->unit.description).hex(), cause, request.time);
     const bool was_prepared = request.is_cached() && !request.taken && !request.new_data && !request.data_missed;
+    if (vulkan::has_ray_tracing_quirks(m_driver.profile(), recording->unit.description)) {
+        request.new_data.reset(); // It may lack stages, so a worker compiles the pipeline again.
+    }
     if (was_prepared && request.has_listed_data) {
         request.new_data = std::move(request.data);
     }

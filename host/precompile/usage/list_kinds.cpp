@@ -53,15 +53,7 @@ void import_pipeline(const ListEntry& entry, ListImport& to) {
     const bool has_new_code = !to.new_modules.empty();
     to.keep_count(entry, is_known,
                   is_known && has_new_code && std::ranges::any_of(vulkan::modules_if_readable(entry.bytes), is_new));
-    std::set<Hash> applications;
-    for (const Hash& configuration : entry.usage.configurations) {
-        if (const auto application = application_named(configuration, to)) {
-            applications.insert(*application);
-        }
-    }
-    for (const Hash& application : applications) {
-        note_origin(to.store, application, entry.hash);
-    }
+    note_origins(entry, to);
     // This also moves code that has only now come to the recordings' folder.
     if (!is_known || has_new_code) {
         to.store.put_if_absent(key, to.store.get(key).value_or(entry.bytes));
@@ -169,6 +161,18 @@ constexpr EntryKindRules kinds[] = {
 };
 
 } // namespace
+
+void note_origins(const ListEntry& entry, ListImport& to) {
+    std::set<Hash> applications;
+    for (const Hash& configuration : entry.usage.configurations) {
+        if (const auto application = application_named(configuration, to)) {
+            applications.insert(*application);
+        }
+    }
+    for (const Hash& application : applications) {
+        note_origin(to.store, application, entry.hash);
+    }
+}
 
 void require_hash(const ListEntry& entry, ByteView content) {
     if (hash_bytes(content) != entry.hash) {

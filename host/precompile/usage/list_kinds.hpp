@@ -68,4 +68,7 @@ std::span<const EntryKindRules> entry_kinds();
 // Returns null for a kind that this build does not know.
 const EntryKindRules* find_entry_kind(EntryKind kind);
 
+// Stores which applications have created the pipeline of `entry`.
+void note_origins(const ListEntry& entry, ListImport& to);
+
 } // namespace preheat::precompile

@@ -243,6 +243,7 @@ void import_pipeline_inputs(const ListEntry& entry, ListImport& to) {
         to.store.put_if_absent(key, pack(PipelineInputs{entry.bytes, {entry.hash}}));
         to.has_new_inputs = true;
     }
+    note_origins(named, to);
     to.add_to_history(named, true);
 }
 

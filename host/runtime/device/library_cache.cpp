@@ -65,10 +65,7 @@ LibraryCache::Result LibraryCache::build(const vulkan::BuildUnit& unit, const Bu
 
 CachedPipeline LibraryCache::find(const store::Key& key, bool takes_pipeline) {
     CachedPipeline cached = m_preloaded.take(key.hash);
-    if (!takes_pipeline) {
-        cached.pipeline = nullptr;
-    }
-    if (cached.data || cached.pipeline) {
+    if (cached.data || (cached.pipeline && takes_pipeline)) {
         return cached;
     }
     return {m_data.load(key, CacheDataStore::Lookup::also_shared)};

@@ -191,9 +191,12 @@ bool Preloader::load(const vulkan::BuildUnit& unit, uint64_t priority, Likelihoo
         return true;
     }
     std::optional<Bytes> data = m_context.store.get(key);
-    const bool is_valid_here = data && likelihood != Likelihood::stand_in && can_create(unit, key.hash);
+    // Beside the game's own calls, a ray tracing pipeline would meet the quirks in ray_tracing_quirks.hpp.
+    const bool only_data =
+        vulkan::type_of_description(unit.description) == VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR;
+    const bool is_valid_here = !only_data && data && likelihood != Likelihood::stand_in && can_create(unit, key.hash);
     // A worker has compiled it, but with other extensions or features than the game has.
-    const bool is_listed = !is_valid_here && likelihood == Likelihood::used && can_try_listed(unit);
+    const bool is_listed = !only_data && !is_valid_here && likelihood == Likelihood::used && can_try_listed(unit);
     if (is_listed && !data) {
         data = m_options.listed->find(unit);
     }
@@ -225,9 +228,6 @@ bool Preloader::load(const vulkan::BuildUnit& unit, uint64_t priority, Likelihoo
                              std::move(built.new_data ? *built.new_data : *data));
         } else if (built.new_data) {
             m_context.store.put(key, std::move(*built.new_data));
-        } else if (vulkan::type_of_description(unit.description) ==
-                   VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR) {
-            item.cached.data = std::move(data); // A deferred creation cannot take the pipeline.
         }
         item.cached.pipeline = std::move(built.pipeline);
         if (likelihood == Likelihood::used && m_options.create_modules) {

@@ -8,6 +8,7 @@
 #include "host/vulkan/pipelines/cache_data.hpp"
 #include "host/vulkan/pipelines/pipeline_cache.hpp"
 #include "host/vulkan/pipelines/pipeline_kind.hpp"
+#include "host/vulkan/pipelines/ray_tracing_quirks.hpp"
 
 #include <algorithm>
 
@@ -192,6 +193,12 @@ ObjectFactory::Built ObjectFactory::build(ByteView description, std::span<const 
 }
 
 Bytes ObjectFactory::build_ahead(ByteView description, std::span<const ModuleCode> modules, Libraries libraries) {
+    // With those quirks, only one ray tracing pipeline and its libraries may exist in the process at a time.
+    static std::mutex ray_tracing;
+    std::unique_lock alone{ray_tracing, std::defer_lock};
+    if (has_ray_tracing_quirks(m_profile, description)) {
+        alone.lock();
+    }
     // The unit's own name may be among the libraries, with data that was compiled for another configuration.
     const auto own = std::ranges::find(libraries, hash_bytes(description), &LibraryData::library);
     if (own != libraries.end() && m_can_be_asked) {

@@ -43,6 +43,7 @@ struct Instance {
     PFN_vkGetInstanceProcAddr next_proc_addr;
     PFN_vkGetPhysicalDeviceProperties get_properties;
     PFN_vkGetPhysicalDeviceMemoryProperties get_memory_properties;
+    std::unordered_map<PFN_vkVoidFunction, PFN_vkVoidFunction> next_by_hook;
 };
 
 ByDispatchTable<Instance> instances;
@@ -64,11 +65,16 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
                           .pfnNextGetInstanceProcAddr;
     const VkResult result = reinterpret_cast<PFN_vkCreateInstance>(find({}, "vkCreateInstance"))(info, allocator, out);
     if (result == VK_SUCCESS) {
-        instances.add(*out,
-                      {*out, find,
-                       reinterpret_cast<PFN_vkGetPhysicalDeviceProperties>(find(*out, "vkGetPhysicalDeviceProperties")),
-                       reinterpret_cast<PFN_vkGetPhysicalDeviceMemoryProperties>(
-                           find(*out, "vkGetPhysicalDeviceMemoryProperties"))});
+        Instance instance{
+            *out, find,
+            reinterpret_cast<PFN_vkGetPhysicalDeviceProperties>(find(*out, "vkGetPhysicalDeviceProperties")),
+            reinterpret_cast<PFN_vkGetPhysicalDeviceMemoryProperties>(
+                find(*out, "vkGetPhysicalDeviceMemoryProperties"))};
+        // Later the loader would answer with the top of the chain.
+        for (const Hook& hook : instance_hooks()) {
+            instance.next_by_hook[hook.function] = find(*out, hook.name);
+        }
+        instances.add(*out, std::move(instance));
     }
     return result;
 }
@@ -127,6 +133,10 @@ PFN_vkVoidFunction get_instance_proc_addr(VkInstance instance, const char* name)
 }
 
 } // namespace
+
+PFN_vkVoidFunction next_for(VkPhysicalDevice gpu, PFN_vkVoidFunction hook) {
+    return instances.at(gpu).next_by_hook.at(hook);
+}
 
 const Device& device_of(const void* handle) {
     return devices.at(handle);

@@ -38,6 +38,9 @@ template <typename Function> Function* next(Function* hook, const void* handle) 
     return reinterpret_cast<Function*>(device_of(handle).next_by_hook.at(reinterpret_cast<PFN_vkVoidFunction>(hook)));
 }
 
+// The same for an instance's hook.
+PFN_vkVoidFunction next_for(VkPhysicalDevice gpu, PFN_vkVoidFunction hook);
+
 template <typename Struct> const Struct* find_in_chain(const void* chain, VkStructureType type) {
     const auto* link = static_cast<const VkBaseInStructure*>(chain);
     while (link && link->sType != type) {

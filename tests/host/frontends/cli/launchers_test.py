@@ -163,7 +163,8 @@ class Launchers(Sandbox):
         self.wait_until((self.root / "bus").exists)
         self.variables["DBUS_SESSION_BUS_ADDRESS"] = address
         tools: list[Word] = ["gamemoderun", "mangohud"]
-        for before, after in ((tools, []), ([], tools)):
+        sides: list[tuple[list[Word], list[Word]]] = [(tools, []), ([], tools)]
+        for before, after in sides:
             (self.root / "go").unlink(missing_ok=True)
             shutil.rmtree(self.home / ".cache", ignore_errors=True)
             (self.root / "a").unlink(missing_ok=True)
@@ -188,7 +189,7 @@ class Launchers(Sandbox):
             if Path(f"/proc/{other}/exe").samefile(PREHEAT):
                 os.kill(other, signal.SIGTERM)
         (self.root / "a").unlink()
-        self.wait_until(lambda: self.preheat("status", "--game", "scripted_game")["prepared"])
+        self.wait_until(lambda: bool(self.preheat("status", "--game", "scripted_game")["prepared"]))
         self.assertEqual(len(self.events("compile")), 1)
         process.terminate()
         err = process.communicate()[1]

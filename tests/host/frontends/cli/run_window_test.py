@@ -10,6 +10,7 @@ import struct
 import subprocess
 import time
 import unittest
+from functools import partial
 from pathlib import Path
 
 from sandbox import BUILD, PREHEAT, Sandbox, write
@@ -100,6 +101,10 @@ class BeforePlay(Sandbox):
 
     def test_a_key_the_button_or_closing_starts_the_game_and_nothing_else_does(self) -> None:
         screen = self.screen
+
+        def is_lit(row: int) -> bool:
+            return BUTTON_COLOUR not in screen.pixels()[row * SCREEN[0] * 4 :]
+
         for name in ("key", "button", "close"):
             with self.subTest(name):
                 run = self.run_game("--set", "run.start_wait_s=600")
@@ -109,7 +114,7 @@ class BeforePlay(Sandbox):
                 screen.xdotool("click", "1", "key", "shift", "alt+Tab", "XF86AudioRaiseVolume")
                 # The button lights up only after that input has been handled.
                 screen.xdotool("mousemove", *button)
-                self.wait_until(lambda: BUTTON_COLOUR not in screen.pixels()[int(button[1]) * SCREEN[0] * 4 :])
+                self.wait_until(partial(is_lit, int(button[1])))
                 self.assertEqual(screen.window(), window)
                 if name == "close":
                     screen.close(window)

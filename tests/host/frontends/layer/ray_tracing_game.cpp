@@ -245,7 +245,11 @@ private:
     }
 
     VkResult complete(VkDeferredOperationKHR operation) {
-        const auto join = [this, operation] { CALL(vkDeferredOperationJoinKHR, m_device, operation); };
+        const auto join = [this, operation] {
+            while (CALL(vkDeferredOperationJoinKHR, m_device, operation) == VK_THREAD_IDLE_KHR) {
+                std::this_thread::yield();
+            }
+        };
         if (m_deferral == "joined") {
             const std::jthread other{join};
             join();

@@ -121,7 +121,7 @@ class OnRadv(RayTracing):
     def test_a_deferred_creation_is_recorded_and_served_once_it_is_complete(self) -> None:
         self.assertEqual(self.compiles("joined", *FIVE), 5)
         self.expect(self.status(), pipelines=5, compiled=5, not_recorded={})
-        for deferral in ["joined"], ["polled"], []:
+        for deferral in map(str.split, ["joined", "polled", ""]):
             self.assertEqual(self.compiles(*deferral, *FIVE), 0)
             self.expect(self.status(), pipelines=5, compiled=0)
 
@@ -138,11 +138,31 @@ class OnRadv(RayTracing):
         script = ("batch=4", "own_cache", *FIVE)
         self.assertEqual(self.compiles("joined", *script), 7)
         self.expect(self.preheat("precompile", "--strict"), pipelines=7, built=7)
-        for deferral in ["joined"], []:
+        for deferral in map(str.split, ["joined", ""]):
             self.assertEqual(self.compiles(*deferral, *script), 0)
             self.expect(self.status(), compiled=0)
         self.assertEqual(self.compiles("joined", "batch=5"), 1)
         self.expect(self.status(), pipelines=8, compiled=1)
+
+    def test_on_nvidias_driver_only_a_worker_makes_the_data_and_one_pipeline_at_a_time(self) -> None:
+        script = [f"whole={digit}" for digit in range(16)]
+        for _ in range(2):
+            self.assertEqual(self.compiles(*script, DEFERRING_AS_NVIDIA="game"), 16)
+        overlap = self.root / "overlap"
+        as_worker = ("VK_INSTANCE_LAYERS=VK_LAYER_GAMES_deferring", "DEFERRING_AS_NVIDIA=worker")
+        result = self.attempt(
+            "env", *as_worker, f"DEFERRING_OVERLAP_FILE={overlap}", PREHEAT, "precompile", "--jobs=4", "--json"
+        )
+        self.expect(json.loads(result.stdout), built=16)
+        self.assertFalse(overlap.exists())
+        self.assertEqual(self.compiles(*script, DEFERRING_AS_NVIDIA="game"), 0)
+
+    def test_no_pipeline_is_created_ahead_beside_the_games_own_calls(self) -> None:
+        self.compiles("whole=1", "whole=2", "whole=3")
+        logs = Path(tempfile.mkdtemp(dir=self.root))
+        self.play_with(["compile_counter"], *["whole=4"] * 30, GAMES_LOG_FOLDER=str(logs))
+        (game,) = read_processes(logs)
+        self.assertEqual(len({creation.pipeline for creation in game.driver_creations}), 1)
 
     def test_a_list_or_an_archive_serves_a_first_play(self) -> None:
         self.compiles(*FIVE)
@@ -187,7 +207,7 @@ class OnRadv(RayTracing):
             return entry(9, "raytracingPipelines", key, common | {"groups": groups} | fields)
 
         code, one = (self.shaders / "rgen.spv").read_bytes(), f"{1:016x}"
-        stage = {"flags": 0, "stage": 0x100, "module": one, "name": "main"}
+        stage: dict[str, object] = {"flags": 0, "stage": 0x100, "module": one, "name": "main"}
         common: dict[str, object] = {"flags": 0, "layout": one, "maxPipelineRayRecursionDepth": 1, "stages": [stage]}
         entries = [
             entry(3, "pipelineLayouts", 1, {"flags": 0}),
@@ -199,7 +219,7 @@ class OnRadv(RayTracing):
             pipeline(3, 2, libraryInfo={"libraries": [one]}),
             pipeline(4, 0, libraryInfo={"libraries": ["0"]}),
             pipeline(5, 0, stages=[stage | {"stage": 1}]),
-            pipeline(6, 0, pNext=[{"sType": 1000150015, **common}]),
+            pipeline(6, 0, pNext=[common | {"sType": 1000150015}]),
         ]
         archive = write(self.root / "odd.foz", b"\x81FOSSILIZEDB\0\0\0\6" + b"".join(entries))
         imported = self.preheat("cache", "import", archive)
@@ -220,7 +240,7 @@ class OnLavapipe(RayTracing):
 
     def test_pipelines_give_their_results_and_all_use_of_vulkan_is_valid(self) -> None:
         script = ("trace", *FIVE, "batch=4")
-        for deferral in [], ["joined"], ["own_cache", "joined"]:
+        for deferral in map(str.split, ["", "joined", "own_cache joined"]):
             self.assertEqual(self.play_with(["validation", "deferring"], *deferral, *script), "1 23 4 5 ")
             self.expect(self.status(), pipelines=7, not_recorded={})
         self.variables |= {"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG": "layer"}

@@ -4,7 +4,7 @@ target_link_libraries(kill_at_call PRIVATE ${CMAKE_DL_LIBS})
 preheat_test(
     recipe_parts
     SOURCES format_test.cpp publication_test.cpp
-    LIBRARIES host_recipe Boost::json PkgConfig::libarchive
+    LIBRARIES host_recipe Boost::json shipped_libarchive
 )
 preheat_test(
     recipe_builds

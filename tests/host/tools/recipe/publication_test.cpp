@@ -44,9 +44,21 @@ struct Folders {
 
     [[nodiscard]] fs::path archive_of(const std::vector<Member>& members, const char* name = "a.tar.zst") const {
         archive* writer = archive_write_new();
-        archive_write_set_format_filter_by_ext_def(writer, name, ".tar");
-        if (std::string_view{name}.ends_with(".zst")) {
+        // archive_write_set_format_filter_by_ext() would link in formats that need further libraries.
+        const fs::path extension = fs::path{name}.extension();
+        if (extension == ".zip") {
+            archive_write_set_format_zip(writer);
+        } else if (extension == ".7z") {
+            archive_write_set_format_7zip(writer);
+        } else {
+            archive_write_set_format_pax_restricted(writer);
+        }
+        if (extension == ".zst") {
             archive_write_add_filter_zstd(writer);
+        } else if (extension == ".gz") {
+            archive_write_add_filter_gzip(writer);
+        } else if (extension == ".xz") {
+            archive_write_add_filter_xz(writer);
         }
         archive_write_open_filename(writer, (folder / name).string().c_str());
         for (const Member& member : members) {

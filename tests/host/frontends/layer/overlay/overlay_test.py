@@ -6,9 +6,10 @@ import shutil
 import struct
 import subprocess
 import unittest
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sandbox import BUILD, PREHEAT, Sandbox, Word, write
 
@@ -208,7 +209,7 @@ class Drawing(OnADisplay):
             return list(struct.unpack("4e", texel.to_bytes(8, "little"))[:3])
 
         # White is 203 nits in HDR: 58% in PQ, 75% in HLG, and 203 / 80 in scRGB.
-        cases = [
+        cases: list[tuple[int, int, Callable[[Any], list[Any]], float, list[float], float]] = [
             (BGRA8, SRGB, eight_bits, 255, [100, 90, 90], 0),
             (BGRA8_SRGB, SRGB, eight_bits, 255, [100, 90, 90], 1),
             (RGBA8, SRGB, eight_bits, 255, [90, 90, 100], 0),
@@ -264,7 +265,9 @@ class Drawing(OnADisplay):
 
     def test_after_a_failure_the_game_presents_as_without_it(self) -> None:
         # The validation layer does not take back what a failed submission would have done.
-        for fault, layers in ("framebuffer", {}), ("submit", {"VK_INSTANCE_LAYERS": "VK_LAYER_PREHEAT_display"}):
+        unvalidated = {"VK_INSTANCE_LAYERS": "VK_LAYER_PREHEAT_display"}
+        cases: dict[str, dict[str, str]] = {"framebuffer": {}, "submit": unvalidated}
+        for fault, layers in cases.items():
             game = self.launch(DISPLAY_LAYER_FAULT=fault, **layers)
             game.open()
             self.assertTrue(game.shows_nothing())
