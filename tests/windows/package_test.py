@@ -200,12 +200,13 @@ class Package(unittest.TestCase):
     def test_every_file_needs_only_windows_and_exports_only_its_interface(self) -> None:
         allowed = {"advapi32", "bcrypt", "gdi32", "imm32", "kernel32", "msvcrt", "ole32", "shell32", "user32", "ws2_32"}
         allowed.add("crypt32")  # The command checks a server's certificate with it.
+        also_allowed = {"preheat-demo.exe": {"libpreheat", "vulkan-1"}, "window.exe": {"vulkan-1"}}
         files = [*install().rglob("*.dll"), *install().rglob("*.exe")]
         self.assertGreater(len(files), 15)
         for file in files:
             tables = output_of("x86_64-w64-mingw32-objdump", "-p", file)
             needed = {Path(line.split()[-1].lower()).stem for line in tables.splitlines() if "DLL Name:" in line}
-            self.assertLessEqual(needed, allowed | ({"libpreheat", "vulkan-1"} if "demo" in file.name else set()), file)
+            self.assertLessEqual(needed, allowed | also_allowed.get(file.name, set()), file)
             names = tables.partition("[Ordinal/Name Pointer] Table\n")[2].partition("\n\n")[0]
             exported = {line.split()[-1] for line in names.splitlines()}
             if file.name == "libpreheat.dll":

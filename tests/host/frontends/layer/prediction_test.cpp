@@ -277,12 +277,14 @@ BOOST_AUTO_TEST_CASE(after_a_tenth_of_the_sample_game_the_rest_compiles_nothing_
 BOOST_AUTO_TEST_CASE(a_games_own_library_is_created_before_it_asks) {
     variables.erase("PREHEAT_VULKAN_PRELOAD_MIB");
     const std::string before = "+own_libraries device v1,f10 ";
-    const std::string after = " +library v1,f20 destroy end";
+    const std::string after = " +library v1,f20 destroy v1,f30 destroy end";
     draw(before + after);
     remove(layer_log);
     Process playing{game_with(script_of(before + "await=" + (folder / "go").string() + after)), layer_alone()};
-    // Its modules are made ahead once the library is, and the first went into the library.
-    BOOST_TEST_REQUIRE(eventually([&] { return events("module f20") == 2; }));
+    // The second library is begun only when the first is ready to be taken. Of the first one's two modules, one went
+    // into the library and one is for the game.
+    BOOST_TEST_REQUIRE(eventually([&] { return events("load f30") == 1; }));
+    BOOST_TEST(events("module f20") == 2);
     write_file(folder / "go", "");
     const Outcome played = playing.wait();
     BOOST_TEST((played.status == 0 && played.out.empty()), played.out);
