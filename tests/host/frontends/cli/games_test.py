@@ -85,7 +85,7 @@ class Games(Sandbox):
 
     def test_it_says_when_each_was_played_and_how_large_it_is(self) -> None:
         before = int(time.time())
-        self.record("hill", "a", "b")
+        self.prepare()
         self.preheat("precompile", self.game, "--game", "aaa")
         sizes = {game["name"]: game["bytes"] for game in self.preheat("status")["games"]}
         self.assertEqual({name: game["bytes"] for name, game in self.listed().items()}, sizes)

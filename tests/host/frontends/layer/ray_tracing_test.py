@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -36,6 +37,11 @@ SHADERS = {
     "rchit": """layout(location = 0) rayPayloadInEXT vec4 colour; hitAttributeEXT vec2 place;
         void main() { colour = place.xyxy; }""",
 }
+
+# An archive names no extensions, so its worker enables the driver's. The validation layer does not know the newest.
+NEWER_THAN_THE_LAYER = re.compile(
+    r"Validation .*\nvkCreateDevice\(\): .*(with unknown VkStructureType|is not a known extension)"
+)
 
 # One whole pipeline, and a link with its three libraries.
 FIVE = ("whole=1", "linked=2")
@@ -250,7 +256,7 @@ class OnLavapipe(RayTracing):
             replayed = self.attempt(PREHEAT, "precompile", "--strict", "--json")
             self.assertIn('"built":7', replayed.stdout)
             self.assertIn('Inserted device layer "VK_LAYER_KHRONOS_validation"', replayed.stderr)
-            self.assertNotIn("Validation ", replayed.stdout + replayed.stderr)
+            self.assertNotIn("Validation ", NEWER_THAN_THE_LAYER.sub("", replayed.stdout + replayed.stderr))
 
 
 if __name__ == "__main__":
