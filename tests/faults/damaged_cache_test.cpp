@@ -307,6 +307,14 @@ BOOST_AUTO_TEST_CASE(a_bad_byte_in_the_log_costs_at_most_its_page_and_a_log_that
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_log_that_is_emptied_while_a_game_keeps_its_index_alive_is_damage_and_no_disk_error) {
+    store::Store playing = open();
+    playing.put(lasting[0].key, Bytes(100'000, 'x'));
+    playing.flush();
+    resize_file(fs::path{file} += "-wal", 0);
+    BOOST_TEST(heals());
+}
+
 BOOST_AUTO_TEST_CASE(files_that_are_emptied_under_busy_readers_and_writers_end_no_process) {
     store::Store playing = open();
     std::atomic<bool> is_over = false;

@@ -59,6 +59,10 @@ void Connection::check(int result) const {
         return;
     }
     const std::string message = m_file.string() + ": " + sqlite3_errmsg(m_handle.get());
+    // The log's index names a frame that the log does not have, since something has shortened the file.
+    if (sqlite3_extended_errcode(m_handle.get()) == SQLITE_IOERR_SHORT_READ) {
+        throw Damaged{message};
+    }
     switch (result) {
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
