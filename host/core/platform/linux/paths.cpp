@@ -18,6 +18,23 @@
 namespace preheat::platform {
 namespace {
 
+struct ModuleSearch {
+    uintptr_t address;
+    std::array<char, PATH_MAX> name{};
+};
+
+int copy_name_if_module_holds_address(dl_phdr_info* module, size_t /*size*/, void* context) {
+    auto& search = *static_cast<ModuleSearch*>(context);
+    const auto holds_address = [&](const ElfW(Phdr) & segment) {
+        return segment.p_type == PT_LOAD && search.address - module->dlpi_addr - segment.p_vaddr < segment.p_memsz;
+    };
+    if (std::none_of(module->dlpi_phdr, module->dlpi_phdr + module->dlpi_phnum, holds_address)) {
+        return 0;
+    }
+    std::string_view{module->dlpi_name}.copy(search.name.data(), search.name.size() - 1);
+    return 1;
+}
+
 // The lines of that file begin with a range of addresses, and have no slash before the path.
 std::filesystem::path file_mapped_at(uint64_t address) {
     std::istringstream lines = system_file("/proc/self/maps");
@@ -133,22 +150,8 @@ std::filesystem::path resolved_path(const std::filesystem::path& path, std::erro
 
 // The name that dladdr() returns is freed if another thread unloads the library. During dl_iterate_phdr(), none can.
 std::filesystem::path module_holding(const void* address) {
-    struct Search {
-        uintptr_t address;
-        std::array<char, PATH_MAX> name{};
-    } result{reinterpret_cast<uintptr_t>(address)};
-    const auto look_in = [](dl_phdr_info* module, size_t /*size*/, void* context) {
-        auto& search = *static_cast<Search*>(context);
-        const auto holds_address = [&](const ElfW(Phdr) & segment) {
-            return segment.p_type == PT_LOAD && search.address - module->dlpi_addr - segment.p_vaddr < segment.p_memsz;
-        };
-        if (std::none_of(module->dlpi_phdr, module->dlpi_phdr + module->dlpi_phnum, holds_address)) {
-            return 0;
-        }
-        std::string_view{module->dlpi_name}.copy(search.name.data(), search.name.size() - 1);
-        return 1;
-    };
-    dl_iterate_phdr(look_in, &result);
+    ModuleSearch result{reinterpret_cast<uintptr_t>(address)};
+    dl_iterate_phdr(copy_name_if_module_holds_address, &result);
     std::error_code ignored;
     // The program itself has no name in the loader's list.
     return result.name[0] != '\0' ? std::filesystem::canonical(result.name.data(), ignored) : own_program();

@@ -6,6 +6,8 @@
 #include "host/core/platform/file_watch.hpp"
 #include "host/core/platform/files.hpp"
 #include "host/core/platform/linux/system.hpp"
+#include "host/core/platform/paths.hpp"
+#include "host/core/platform/shared_library.hpp"
 #include "tests/support/process.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -168,4 +170,31 @@ BOOST_AUTO_TEST_CASE(a_scratch_file_gets_no_folder_and_its_failure_leaves_a_draf
     permissions(folder / "note", std::filesystem::perms::owner_read);
     BOOST_CHECK_THROW(FileReplacement(folder / "note", FileReplacement::Kind::scratch).commit("second"), Error);
     BOOST_TEST(exists(folder / ".note.new"));
+}
+
+BOOST_AUTO_TEST_CASE(the_library_at_an_address_is_named_whole_or_not_at_all_while_another_thread_unloads_it) {
+    const std::filesystem::path file = canonical(build_folder() / "lib/preheat/draw_policy_skip.so");
+    const std::filesystem::path program = platform::own_program();
+    std::atomic<const void*> address = nullptr;
+    std::atomic<bool> is_done = false;
+    const auto search = [&] {
+        std::set<std::filesystem::path> wrong;
+        while (!is_done) {
+            if (const auto found = platform::module_holding(address); found != file && found != program) {
+                wrong.insert(found);
+            }
+        }
+        return wrong;
+    };
+    // With more threads than cores, some are interrupted in a search. AddressSanitizer sees a freed name every time.
+    std::vector<std::future<std::set<std::filesystem::path>>> searches(8);
+    std::ranges::generate(searches, [&] { return std::async(std::launch::async, search); });
+    for (int load = 0; load != 1000; ++load) {
+        const platform::SharedLibrary library{file};
+        address = reinterpret_cast<const void*>(library.function("preheat_entry"));
+    }
+    is_done = true;
+    for (auto& wrong : searches) {
+        BOOST_TEST(wrong.get().empty());
+    }
 }
