@@ -8,6 +8,7 @@ from pathlib import Path
 import debian_root
 from debian_root import LIBRARIES, SOURCE, USER_CACHE
 
+FETCHED = USER_CACHE / "preheat-drivers"  # By tests/drivers/fetch.
 VALIDATION_LIBRARY = "libVkLayer_khronos_validation.so"
 # Mesa, and what Preheat's command and a shell script need in the container.
 CONTAINER_PACKAGES = (
@@ -26,6 +27,11 @@ class Driver:
     )
     draws: bool = True
     keeps_compiled_data: bool = True
+
+
+def fetched_environment(name: str) -> dict[str, str]:
+    """The variables with which a program of the system uses that driver."""
+    return dict(line.split("=", 1) for line in (FETCHED / name / "environment").read_text().splitlines())
 
 
 def radv(chip: str = "navi21") -> Driver:
@@ -49,7 +55,7 @@ def lavapipe() -> Driver:
 def system() -> Driver:
     """Preheat's workers have the system's C library here, so the loader and the validation layer are conda-forge's."""
     subprocess.run([SOURCE / "tests/drivers/fetch", "lavapipe"], check=True)
-    folder = USER_CACHE / "preheat-drivers/lavapipe"
+    folder = FETCHED / "lavapipe"
     environment = {"LD_LIBRARY_PATH": str(folder / "lib")}
     return Driver("system", environment, in_container=False, validation_manifest=folder / "layers/validation.json")
 

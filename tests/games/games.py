@@ -179,7 +179,7 @@ def main() -> int:
                     results[name] = compare(player, options.rounds)
         except Absent as why:
             absent[name] = str(why)
-        except (Failed, subprocess.CalledProcessError) as why:
+        except (Failed, ChildProcessError, subprocess.CalledProcessError) as why:
             failed[name] = str(why)
         if options.json:
             played = {name: asdict(result) | {"missed": table.misses(result)} for name, result in results.items()}

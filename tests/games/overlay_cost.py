@@ -19,7 +19,8 @@ from pathlib import Path
 
 import layer_logs
 from debian_root import SOURCE, Words
-from plays import Failed, display, write_manifest
+from plays import Failed, write_manifest
+from xvfb import xvfb
 
 GOAL = 1.02
 TURN_S = 1.0
@@ -64,7 +65,7 @@ class Side:
             "PATH": os.environ["PATH"],
             "HOME": str(self.home),
             "XDG_RUNTIME_DIR": str(self.home),
-            "DISPLAY": stack.enter_context(display("1280x1024", self.home)),
+            "DISPLAY": stack.enter_context(xvfb("1280x1024", "-fbdir", self.home)).display,
             "VK_DRIVER_FILES": ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*"))),
         }
         write_manifest(self.home / "above/vulkan/implicit_layer.d", "stopwatch", build)

@@ -21,7 +21,8 @@ import layer_logs
 from debian_root import Words
 from drivers import VALIDATION_LIBRARY
 from layer_logs import Process, Totals
-from real_programs import Launch, Setting, tool
+from real_programs import Launch, Setting
+from xvfb import xvfb
 
 QUIET_S = 3.0
 TIME_LIMIT_S = 3600
@@ -42,21 +43,6 @@ class Step:
 
 
 @contextmanager
-def display(size: str = "1024x768", screen_folder: Path | None = None) -> Iterator[str]:
-    """With a folder, the screen's pixels are in the file Xvfb_screen0 there."""
-    command = [tool("Xvfb"), "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
-    command += ["-fbdir", str(screen_folder)] if screen_folder else []
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        assert server.stdout
-        try:
-            if not (number := server.stdout.readline().strip()):
-                raise Failed("Xvfb did not start")
-            yield f":{number}"
-        finally:
-            server.terminate()
-
-
-@contextmanager
 def collected(pipe: Path, file: Path) -> Iterator[None]:
     """Copies a named pipe to `file`. Given a file, the validation layer of each new process would truncate it."""
     os.mkfifo(pipe)
@@ -72,7 +58,7 @@ def collected(pipe: Path, file: Path) -> Iterator[None]:
             pipe.unlink()
 
 
-def write_manifest(folder: Path, name: str, build: Path) -> None:
+def write_manifest(folder: Path, name: str, build: Path, **changes: object) -> None:
     layer = {
         "name": f"VK_LAYER_GAMES_{name}",
         "type": "GLOBAL",
@@ -84,7 +70,7 @@ def write_manifest(folder: Path, name: str, build: Path) -> None:
         "disable_environment": {f"GAMES_NO_{name.upper()}": "1"},
     }
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{name}.json").write_text(json.dumps({"file_format_version": "1.1.2", "layer": layer}))
+    (folder / f"{name}.json").write_text(json.dumps({"file_format_version": "1.1.2", "layer": layer | changes}))
 
 
 class Player:
@@ -139,7 +125,7 @@ class Player:
             command = [self.preheat, "run", *self.preheat_flags, *flags, "--", *command]
         with ExitStack() as stack:
             if self.launch.needs_display:
-                environment["DISPLAY"] = stack.enter_context(display())
+                environment["DISPLAY"] = stack.enter_context(xvfb()).display
             step = self._run(command, environment, logs, validate, is_play=True)
         if not any(process.created for process in step.game):
             raise Failed(f"the program created no pipeline; see {logs}/output")
@@ -160,7 +146,7 @@ class Player:
         command: Words = [self.preheat, *words, *self.preheat_flags]
         with ExitStack() as stack:
             if has_display:
-                environment["DISPLAY"] = stack.enter_context(display())
+                environment["DISPLAY"] = stack.enter_context(xvfb()).display
             step = self._run(command, environment, logs, validate, is_play=False, has_network=has_network)
         return step
 

@@ -16,10 +16,12 @@ from pathlib import Path
 from typing import Any
 
 import layer_logs
+from drivers import FETCHED, fetched_environment
+from plays import write_manifest
 
 SOURCE = Path(__file__).resolve().parents[2]
 PACKAGES = SOURCE / "build/packages"
-DRIVER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "preheat-drivers/radv_i386"
+DRIVER = FETCHED / "radv_i386"
 VKCUBE = {32: DRIVER / "usr/bin/vkcube", 64: Path("/usr/bin/vkcube")}
 TEST_LAYERS = ("compile_counter", "offscreen")
 ROOT = Path()
@@ -50,16 +52,8 @@ def setUpModule() -> None:
     (ROOT / "layers").mkdir()
     shutil.copy(DRIVER / "usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json", ROOT / "layers")
     for name in TEST_LAYERS:
-        layer = {
-            "name": f"VK_LAYER_GAMES_{name}",
-            "type": "GLOBAL",
-            "library_path": f"libgames_{name}.so",  # ld.so takes the build that fits the program.
-            "api_version": "1.4.0",
-            "implementation_version": "1",
-            "description": name,
-            "functions": {"vkNegotiateLoaderLayerInterfaceVersion": "games_layer_negotiate"},
-        }
-        (ROOT / f"layers/{name}.json").write_text(json.dumps({"file_format_version": "1.1.2", "layer": layer}))
+        # With no folder in the path, ld.so takes the build that fits the program.
+        write_manifest(ROOT / "layers", name, SOURCE / "build", library_path=f"libgames_{name}.so")
 
 
 @dataclass
@@ -81,7 +75,7 @@ class Player(unittest.TestCase):
         self.home = Path(tempfile.mkdtemp(dir=ROOT, prefix="höme "))
         self.install = shutil.copytree(ROOT / "archive", self.home / "preheat", symlinks=True, copy_function=os.link)
         self.worker = self.install / "lib32/preheat/worker"
-        self.variables = dict(line.split("=", 1) for line in (DRIVER / "environment").read_text().splitlines())
+        self.variables = fetched_environment(DRIVER.name)
         self.variables["LD_LIBRARY_PATH"] += f":{SOURCE}/build/tests/lib:{SOURCE}/build-i386/tests/lib"
         self.variables |= {name: os.environ[name] for name in ("PATH", "DISPLAY", "XAUTHORITY")} | {
             "HOME": str(self.home),

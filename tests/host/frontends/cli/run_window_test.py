@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from sandbox import BUILD, PREHEAT, Sandbox, write
+from xvfb import xvfb
 
 WINDOW = BUILD / "libexec/preheat/window"
 SCREEN = (1280, 800)
@@ -40,13 +41,9 @@ class Screen:
         self.test = test
         self.folder = test.root / name
         self.folder.mkdir()
-        size = "{}x{}x24".format(*SCREEN)
-        flags = ("-displayfd", "1", "-nolisten", "tcp", "-noreset", "-nocursor", "-extension", "GLX")
-        self.server = test.start("Xvfb", *flags, "-fbdir", self.folder, "-screen", "0", size)
-        test.addCleanup(self.server.wait)
-        test.addCleanup(self.server.terminate)
-        assert self.server.stdout
-        self.display = ":" + self.server.stdout.readline().strip()
+        flags = ("-nocursor", "-extension", "GLX", "-fbdir", self.folder)
+        server = test.enterContext(xvfb("{}x{}".format(*SCREEN), *flags))
+        self.server, self.display = server.process, server.display
         test.variables["DISPLAY"] = self.display
         self.xdotool("mousemove", "0", "0")
 

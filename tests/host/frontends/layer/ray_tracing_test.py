@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import re
 import shutil
 import struct
@@ -12,12 +11,12 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
+from drivers import fetched_environment
 from layer_logs import read_processes
 from plays import write_manifest
 from sandbox import BUILD, PREHEAT, Sandbox, Word, write
 
 GAME = BUILD / "tests/bin/ray_tracing_game"
-DRIVERS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "preheat-drivers"
 
 SHADERS = {
     "rgen": """#extension GL_EXT_buffer_reference : require
@@ -64,8 +63,7 @@ class RayTracing(Sandbox):
         super().setUp()
         for layer in "compile_counter", "deferring":
             write_manifest(self.root / "layers", layer, BUILD)
-        lines = (DRIVERS / self.driver / "environment").read_text().splitlines()
-        self.variables |= dict(line.split("=", 1) for line in lines)
+        self.variables |= fetched_environment(self.driver)
         if self.driver == "lavapipe":
             shutil.copytree(self.variables["VK_LAYER_PATH"], self.root / "layers", dirs_exist_ok=True)
         self.variables |= {"VK_LAYER_PATH": str(self.root / "layers"), "VK_INSTANCE_LAYERS": ""}
@@ -256,7 +254,8 @@ class OnLavapipe(RayTracing):
             replayed = self.attempt(PREHEAT, "precompile", "--strict", "--json")
             self.assertIn('"built":7', replayed.stdout)
             self.assertIn('Inserted device layer "VK_LAYER_KHRONOS_validation"', replayed.stderr)
-            self.assertNotIn("Validation ", NEWER_THAN_THE_LAYER.sub("", replayed.stdout + replayed.stderr))
+            output = replayed.stdout + replayed.stderr
+            self.assertNotIn("Validation ", NEWER_THAN_THE_LAYER.sub("", output) if through else output)
 
 
 if __name__ == "__main__":

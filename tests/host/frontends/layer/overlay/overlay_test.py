@@ -1,7 +1,5 @@
 """The overlay, as it is in the images that a game has presented under Xvfb. The validation layer sees its commands."""
 
-import json
-import os
 import shutil
 import struct
 import subprocess
@@ -11,7 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from drivers import fetched_environment
+from plays import write_manifest
 from sandbox import BUILD, PREHEAT, Sandbox, Word, write
+from xvfb import xvfb
 
 BGRA8, BGRA8_SRGB, RGBA8, RG16, A2RGB10, A2BGR10, RGBA16F = 44, 50, 37, 77, 58, 64, 97
 SRGB, SCRGB, PQ, HLG = 0, 1000104002, 1000104008, 1000104010
@@ -103,26 +104,17 @@ class OnADisplay(Sandbox):
 
     @classmethod
     def setUpClass(cls) -> None:
-        command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x1200x24", "-nolisten", "tcp", "-noreset"]
-        server = subprocess.Popen([*command, "-extension", "GLX"], stdout=subprocess.PIPE, text=True)
-        cls.enterClassContext(server)
-        cls.addClassCleanup(server.terminate)
-        assert server.stdout
-        cls.display = ":" + server.stdout.readline().strip()
+        cls.display = cls.enterClassContext(xvfb("1280x1200", "-extension", "GLX")).display
 
     def setUp(self) -> None:
         super().setUp()
-        layer = {
-            "name": "VK_LAYER_PREHEAT_display",
-            "type": "GLOBAL",
-            "library_path": str(BUILD / "tests/lib/libdisplay_layer.so"),
-            "api_version": "1.4.0",
-            "implementation_version": "1",
-            "description": "Imitates a display",
-            "instance_extensions": [{"name": "VK_EXT_swapchain_colorspace", "spec_version": "4"}],
-            "functions": {"vkNegotiateLoaderLayerInterfaceVersion": "games_layer_negotiate"},
-        }
-        write(self.root / "layers/display.json", json.dumps({"file_format_version": "1.1.2", "layer": layer}))
+        write_manifest(
+            self.root / "layers",
+            "display",
+            BUILD,
+            library_path=str(BUILD / "tests/lib/libdisplay_layer.so"),
+            instance_extensions=[{"name": "VK_EXT_swapchain_colorspace", "spec_version": "4"}],
+        )
         self.log = self.root / "log"
         self.gates = self.root / "gates"
         self.variables |= {
@@ -130,7 +122,7 @@ class OnADisplay(Sandbox):
             "PREHEAT_LOG_FILE": str(self.log),
             "TEST_LAYER_GATES": str(self.gates),
             "VK_LAYER_PATH": f"/usr/share/vulkan/explicit_layer.d:{BUILD}/tests/lib/layers:{self.root}/layers",
-            "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation:VK_LAYER_PREHEAT_test:VK_LAYER_PREHEAT_display",
+            "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation:VK_LAYER_PREHEAT_test:VK_LAYER_GAMES_display",
             "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
         }
         self.show("graph")
@@ -265,7 +257,7 @@ class Drawing(OnADisplay):
 
     def test_after_a_failure_the_game_presents_as_without_it(self) -> None:
         # The validation layer does not take back what a failed submission would have done.
-        unvalidated = {"VK_INSTANCE_LAYERS": "VK_LAYER_PREHEAT_display"}
+        unvalidated = {"VK_INSTANCE_LAYERS": "VK_LAYER_GAMES_display"}
         cases: dict[str, dict[str, str]] = {"framebuffer": {}, "submit": unvalidated}
         for fault, layers in cases.items():
             game = self.launch(DISPLAY_LAYER_FAULT=fault, **layers)
@@ -340,11 +332,9 @@ class NewLavapipe(Drawing):
 
     def setUp(self) -> None:
         super().setUp()
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        lines = (cache / "preheat-drivers/lavapipe/environment").read_text().splitlines()
-        self.variables |= dict(line.split("=", 1) for line in lines)
+        self.variables |= fetched_environment("lavapipe")
         self.variables["VK_LAYER_PATH"] += f":{self.root}/layers"
-        self.variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation:VK_LAYER_PREHEAT_display"
+        self.variables["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation:VK_LAYER_GAMES_display"
         del self.variables["VK_LAYER_ENABLES"]
         self.variables["VK_KHRONOS_VALIDATION_VALIDATE_SYNC"] = "true"
 
@@ -363,7 +353,7 @@ class MangoHud(OnADisplay):
         ours, theirs = BUILD / "share", self.root / "hud"
         for folders, is_ours_drawn_last in (f"{ours}:{theirs}", False), (f"{theirs}:{ours}", True):
             # MangoHud has validation messages of its own, and prints its log.
-            variables = {"XDG_DATA_DIRS": folders, "VK_INSTANCE_LAYERS": "VK_LAYER_PREHEAT_display", "MANGOHUD": "1"}
+            variables = {"XDG_DATA_DIRS": folders, "VK_INSTANCE_LAYERS": "VK_LAYER_GAMES_display", "MANGOHUD": "1"}
             game = self.launch(**variables, MANGOHUD_CONFIG="position=top-left,width=500,background_alpha=1")
             for width in 640, 600:
                 game.open(width=width, height=300)
