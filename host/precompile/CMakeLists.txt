@@ -4,7 +4,7 @@ preheat_host_folder(
             work_list.cpp
             executors/crash_guard.cpp executors/executor.cpp executors/guarded_executor.cpp executors/worker.cpp
             executors/driver_requests.cpp executors/worker_connection.cpp executors/worker_pool.cpp
-            executors/worker_requests.cpp
+            executors/worker_processes.cpp executors/worker_requests.cpp
             predict/derived_guesses.cpp predict/pipeline_hints.cpp predict/predictions.cpp predict/stage_pairs.cpp
             usage/history.cpp usage/inputs.cpp usage/inputs_writer.cpp usage/list_format.cpp usage/list_kinds.cpp
             usage/list_merger.cpp usage/listed_configurations.cpp usage/listed_data.cpp usage/listed_inputs.cpp

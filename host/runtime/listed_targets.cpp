@@ -29,11 +29,6 @@ bool is_same_application(const DeviceConfiguration& listed, const DeviceConfigur
             ((has_names || has_executable) && shares_pipeline()));
 }
 
-bool has_32_bit_worker() {
-    std::error_code missing;
-    return exists(platform::install_folder() / platform::part_for_32_bits::worker, missing);
-}
-
 void add_once(std::vector<Hash>& names, const Hash& name) {
     if (std::ranges::count(names, name) == 0) {
         names.push_back(name);
@@ -63,8 +58,9 @@ ListedApplications::ListedApplications(store::Store& store) {
 void ListedApplications::add_to(std::vector<Target>& targets, const precompile::Origins& origins) const {
     const size_t own = targets.size();
     const auto is_32_bit = [](const Application& one) { return one.configurations.front().pointer_bits == 32; };
+    namespace part = platform::part_for_32_bits;
     // Many players cannot open a 32-bit device, and then its work would be left for good.
-    const bool wants_32_bits = own == 0 && (std::ranges::all_of(m_all, is_32_bit) || has_32_bit_worker());
+    const bool wants_32_bits = own == 0 && (std::ranges::all_of(m_all, is_32_bit) || part::is_installed(part::worker));
     std::vector<Hash> placed;
     for (const Application& application : m_all) {
         const DeviceConfiguration& listed = application.configurations.front();

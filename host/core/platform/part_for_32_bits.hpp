@@ -13,6 +13,8 @@ inline constexpr const char* layer = "lib32/libVkLayer_preheat.so";
 inline constexpr const char* manifest = "share/vulkan/implicit_layer.d/preheat-i386.json";
 inline constexpr const char* plugins = "lib32/preheat";
 inline constexpr const char* worker = "lib32/preheat/worker";
+
+bool is_installed(const char* path);
 } // namespace part_for_32_bits
 
 // Any other plugin folder has its 32-bit plugins in this subfolder.

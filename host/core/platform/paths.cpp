@@ -40,4 +40,9 @@ std::filesystem::path install_plugin_folder() {
     return is_32_bit_process ? install_folder() / part_for_32_bits::plugins : install_folder() / "lib" / "preheat";
 }
 
+bool part_for_32_bits::is_installed(const char* path) {
+    std::error_code missing;
+    return exists(install_folder() / path, missing);
+}
+
 } // namespace preheat::platform

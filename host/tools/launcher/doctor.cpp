@@ -166,11 +166,7 @@ private:
     // What is missing here is a problem only for a game that has been played as a 32-bit program.
     void check_32_bit_part() {
         namespace part = platform::part_for_32_bits;
-        const auto is_installed = [](const char* path) {
-            std::error_code missing;
-            return exists(platform::install_folder() / path, missing);
-        };
-        if (!std::ranges::all_of(std::array{part::layer, part::manifest, part::worker}, is_installed)) {
+        if (!std::ranges::all_of(std::array{part::layer, part::manifest, part::worker}, part::is_installed)) {
             m_obstacle_for_32_bits = "Preheat's 32-bit part is not installed";
             m_remedy_for_32_bits = format("{}.", platform::how_to_get_32_bit_part);
             return add(Topic::layer, Severity::note,
