@@ -51,9 +51,7 @@ void write_checkpoint(const Context& context, const Hash& work_list, const Hash&
                               ? before_play_identity(work_list, scheduler, context.history.subjects())
                               : work_list;
     if (Bytes checkpoint = pack(Checkpoint{extent, identity}); store.get(key) != checkpoint) {
-        if (store.holds(last_check_key())) {
-            store.erase(last_check_key());
-        }
+        erase_last_check(store);
         store.put(key, std::move(checkpoint));
         store.flush();
     }

@@ -69,7 +69,7 @@ void add_cache_files(const fs::path& folder, const Setup& setup, Purpose purpose
     }
 }
 
-std::vector<fs::path> cache_files(const Setup& setup, Purpose purpose = Purpose::measuring) {
+std::vector<fs::path> cache_files(const Setup& setup, Purpose purpose) {
     std::vector<fs::path> files;
     for (const fs::path& folder : setup.cache_folders()) {
         add_cache_files(folder, setup, purpose, files);
@@ -94,21 +94,21 @@ uint64_t bytes_of_files(std::span<const fs::path> files) {
 }
 
 std::vector<fs::path> cache_files_of_game(const Setup& setup) {
-    return cache_files(setup);
+    return cache_files(setup, Purpose::measuring);
 }
 
 uint64_t cache_bytes(const Setup& setup) {
-    return bytes_of_files(cache_files(setup));
+    return bytes_of_files(cache_files_of_game(setup));
 }
 
 uint64_t cache_bytes_in_use(const Setup& setup) {
-    std::vector<fs::path> files = cache_files(setup);
+    std::vector<fs::path> files = cache_files_of_game(setup);
     std::erase_if(files, is_set_aside);
     return bytes_of_files(files);
 }
 
 std::set<fs::path> files_set_aside(const Setup& setup) {
-    std::vector<fs::path> files = cache_files(setup);
+    std::vector<fs::path> files = cache_files_of_game(setup);
     std::erase_if(files, std::not_fn(is_set_aside));
     return {files.begin(), files.end()};
 }

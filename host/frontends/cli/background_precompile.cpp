@@ -27,10 +27,6 @@ bool has_cache_or_lists(const runtime::Setup& setup) {
     return runtime::cache_bytes(setup) != 0 || !setup.config().list(config::host_settings().lists).empty();
 }
 
-bool shows_overlay(const plugins::Policies& policies) {
-    return policies.current()->config().text(config::host_settings().overlay) != "off";
-}
-
 struct DeviceWork {
     DeviceWork(const NamedGame& named, runtime::Game& game, const plugins::Policies& policies, runtime::Target given,
                const std::atomic<const DeviceWork*>& active_device)
@@ -81,6 +77,11 @@ struct GameWork {
     Hash last_import;         // The history has what this one and the earlier ones have brought.
     bool is_given_up = false; // It is switched off, or something has failed.
 };
+
+bool shows_overlay(const GameWork& game) {
+    return !game.is_given_up && game.policies &&
+           game.policies->current()->config().text(config::host_settings().overlay) != "off";
+}
 
 class BackgroundPrecompile {
 public:
@@ -172,16 +173,17 @@ public:
     }
 
     void write_progress(const std::filesystem::path& play_folder) {
+        if (std::ranges::none_of(m_games, shows_overlay)) {
+            return;
+        }
         runtime::PlayProgress progress{.searches = m_ticks / ticks_between_updates};
-        bool is_shown = false;
         for_each_game([&](const GameWork& game) {
-            is_shown = is_shown || (game.policies && shows_overlay(*game.policies));
             for (const DeviceWork& device : game.devices) {
                 progress.work += device.precompiling.work();
             }
             progress.work += game.dxvk ? game.dxvk->work() : runtime::WorkCounts{};
         });
-        if (is_shown && progress != m_written_progress && runtime::write_play_progress(play_folder, progress)) {
+        if (progress != m_written_progress && runtime::write_play_progress(play_folder, progress)) {
             m_written_progress = progress;
         }
     }

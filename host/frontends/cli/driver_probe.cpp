@@ -1,33 +1,13 @@
 #include "host/frontends/cli/driver_probe.hpp"
 
-#include "host/core/base/packing.hpp"
 #include "host/shaders/spirv_codec/empty_shader.hpp"
 #include "host/vulkan/pipelines/cache_data.hpp"
 
 namespace preheat::cli {
-namespace {
-
-constexpr size_t entries_sampled = 64;
-
-} // namespace
 
 std::optional<bool> has_compiled_data(store::Store& store, const vulkan::DeviceProfile& device) {
-    const std::vector<Hash> keys = store.keys(store::tables::parts);
-    std::optional<bool> found;
-    // The default cache lists them in the order in which they were written, so the present driver's are the last.
-    for (const Hash& key : std::span{keys}.last(std::min(keys.size(), entries_sampled))) {
-        const auto unit = store.get({store::tables::parts, key});
-        if (!unit || unpack<vulkan::StoredBuildUnit>(*unit).device != device.key) {
-            continue;
-        }
-        if (const auto data = store.get({store::tables::driver_data, key})) {
-            if (!vulkan::is_empty_cache_data(*data)) {
-                return true;
-            }
-            found = false;
-        }
-    }
-    return found;
+    const std::optional<Bytes> sample = vulkan::sample_driver_data(store, device);
+    return sample ? std::optional{!vulkan::is_empty_cache_data(*sample)} : std::nullopt;
 }
 
 bool driver_keeps_nothing(precompile::Executor& executor, const vulkan::DeviceProfile& device) {

@@ -7,6 +7,7 @@
 #include "host/frontends/cli/progress.hpp"
 #include "host/frontends/cli/workers.hpp"
 #include "host/precompile/checkpoint.hpp"
+#include "host/precompile/last_check_key.hpp"
 #include "host/runtime/play_history.hpp"
 #include "host/runtime/unrecorded.hpp"
 #include "host/tools/launcher/advised_settings.hpp"
@@ -177,7 +178,7 @@ Result precompile_game(runtime::Game& game, const Options& options, const runtim
         add_dxvk_state(*result.check, game, options, setup);
         launcher::store_last_check(game.store(), *result.check);
     } else if (!look_only) {
-        launcher::erase_last_check(game.store());
+        precompile::erase_last_check(game.store());
     }
     return result;
 }

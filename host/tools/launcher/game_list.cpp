@@ -118,10 +118,7 @@ std::vector<ListedGame> list_games(const config::Flags& flags, const runtime::Se
     for (const auto& [name, game] : configured) {
         if (const uint64_t bytes = runtime::bytes_of_files(game.files); bytes != 0) {
             games.push_back({name, bytes, game.is_enabled});
-            std::error_code gone;
-            for (const path& file : game.files) {
-                times[name].insert(last_write_time(file, gone));
-            }
+            times[name] = write_times(game.files);
         }
     }
 

@@ -129,14 +129,20 @@ bool has_no_cache(const runtime::Setup& setup) {
            setup.config().text(backend) == backend.fallback;
 }
 
+WriteTimes write_times(std::span<const path> files) {
+    WriteTimes times;
+    for (const path& file : files) {
+        std::error_code gone;
+        times.insert(last_write_time(file, gone));
+    }
+    return times;
+}
+
 // It takes the times of the files, because the folder's time changes whenever the cache is opened.
 CacheTimes cache_times(const runtime::Setup& setup) {
     CacheTimes times;
     for (const auto& [name, files] : runtime::cache_files_of_games(setup)) {
-        std::error_code gone;
-        for (const path& file : files) {
-            times[name].insert(last_write_time(file, gone));
-        }
+        times[name] = write_times(files);
     }
     return times;
 }

@@ -25,8 +25,11 @@ std::vector<std::string> known_games(const runtime::Setup& setup);
 // If this returns true, opening the default cache would create it. Another backend may have one without any file.
 bool has_no_cache(const runtime::Setup& setup);
 
-// When each game's cache was last written. A clock may be set back, so these are only ever compared for equality.
-using CacheTimes = std::map<std::string, std::set<std::filesystem::file_time_type>>;
+// A clock may be set back, so these are only ever compared for equality.
+using WriteTimes = std::set<std::filesystem::file_time_type>;
+WriteTimes write_times(std::span<const std::filesystem::path> files);
+// When each game's cache was last written.
+using CacheTimes = std::map<std::string, WriteTimes>;
 CacheTimes cache_times(const runtime::Setup& setup);
 // Whether the layer gives every process that `run` starts the same name.
 bool has_one_name(std::span<const std::string> command, const config::Flags& flags, const runtime::Setup& setup);

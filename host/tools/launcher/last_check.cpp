@@ -20,22 +20,11 @@ namespace {
 namespace tables = store::tables;
 using std::filesystem::path;
 
-// VkPipelineCacheHeaderVersionOne, which has the pipeline cache UUID.
-constexpr size_t cache_header_bytes = 32;
-constexpr size_t entries_sampled = 16;
-
-std::optional<Bytes> some_driver_data(store::Store& store, const vulkan::DeviceProfile& device) try {
-    // The default cache lists them in the order in which they were written, so the present driver's are the last.
-    const std::vector<Hash> keys = store.keys(tables::parts);
-    for (const Hash& key : std::span{keys}.last(std::min(keys.size(), entries_sampled))) {
-        const auto unit = store.get({tables::parts, key});
-        if (unit && unpack<vulkan::StoredBuildUnit>(*unit).device == device.key) {
-            if (auto data = store.get({tables::driver_data, key}); data && data->size() >= cache_header_bytes) {
-                return data;
-            }
-        }
-    }
-    return std::nullopt;
+// Returns the VkPipelineCacheHeaderVersionOne of the device's stored data, which has the pipeline cache UUID.
+std::optional<Bytes> stored_cache_header(store::Store& store, const vulkan::DeviceProfile& device) try {
+    constexpr size_t header_bytes = 32;
+    const std::optional<Bytes> data = vulkan::sample_driver_data(store, device);
+    return data && data->size() >= header_bytes ? std::optional{data->substr(0, header_bytes)} : std::nullopt;
 } catch (const Error&) {
     return std::nullopt;
 }
@@ -117,23 +106,16 @@ std::optional<CheckInputs> inputs_of_check(runtime::Game& game, const runtime::S
 }
 
 CheckedDevice checked_device(store::Store& store, const runtime::Target& target, const vulkan::DeviceProfile& device) {
-    const std::optional<Bytes> data = some_driver_data(store, device);
     // A game that has never been played gets the most powerful GPU, and so follows a new one.
     const bool chooses_gpu = target.configuration && target.listed.empty();
     const uint32_t pointer_bits = target.configuration ? target.configuration->pointer_bits : 0;
-    const Bytes build = data ? data->substr(0, cache_header_bytes) : Bytes{device.key.view()};
+    const Bytes build = stored_cache_header(store, device).value_or(Bytes{device.key.view()});
     return {device.key, hash_of(device.name, device.driver, build, chooses_gpu, pointer_bits)};
 }
 
 void store_last_check(store::Store& store, const LastCheck& check) {
     if (Bytes value = pack(check); store.get(precompile::last_check_key()) != value) {
         store.put(precompile::last_check_key(), std::move(value));
-    }
-}
-
-void erase_last_check(store::Store& store) {
-    if (store.holds(precompile::last_check_key())) {
-        store.erase(precompile::last_check_key());
     }
 }
 

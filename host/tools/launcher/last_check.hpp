@@ -53,7 +53,6 @@ std::optional<CheckInputs> inputs_of_check(runtime::Game& game, const runtime::S
 CheckedDevice checked_device(store::Store& store, const runtime::Target& target, const vulkan::DeviceProfile& device);
 
 void store_last_check(store::Store& store, const LastCheck& check);
-void erase_last_check(store::Store& store);
 // Returns nothing if there is none, or if the recordings have changed since. The caller compares the rest.
 std::optional<LastCheck> last_check(store::Store& store);
 

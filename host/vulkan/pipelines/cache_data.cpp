@@ -27,6 +27,26 @@ void keep_driver_data(store::Store& store, const DeviceProfile& device, const Bu
     store.put(key, std::move(data));
 }
 
+std::optional<Bytes> sample_driver_data(store::Store& store, const DeviceProfile& device) {
+    constexpr size_t entries_sampled = 64;
+    // The default cache lists them in the order in which they were written, so the present driver's are the last.
+    const std::vector<Hash> keys = store.keys(store::tables::parts);
+    std::optional<Bytes> sample;
+    for (const Hash& key : std::span{keys}.last(std::min(keys.size(), entries_sampled))) {
+        const auto unit = store.get({store::tables::parts, key});
+        if (!unit || unpack<StoredBuildUnit>(*unit).device != device.key) {
+            continue;
+        }
+        if (auto data = store.get({store::tables::driver_data, key})) {
+            if (!is_empty_cache_data(*data)) {
+                return data;
+            }
+            sample = std::move(data);
+        }
+    }
+    return sample;
+}
+
 // On NVIDIA's driver a live library takes about six times the bytes of its stored data. A driver that stores nothing
 // still keeps the SPIR-V in memory.
 uint64_t live_bytes(ByteView data, std::span<const ModuleCode> modules) {

@@ -30,6 +30,9 @@ store::Key driver_data_key(const DeviceProfile& device, const BuildUnit& unit);
 // Returns the same key, from the hash of the unit's description.
 store::Key driver_data_key_of_hash(const DeviceProfile& device, const Hash& description);
 void keep_driver_data(store::Store& store, const DeviceProfile& device, const BuildUnit& unit, Basis basis, Bytes data);
+// Returns some of the data that is stored for `device`, and empty data only if it finds no other. It reads only the
+// newest entries.
+std::optional<Bytes> sample_driver_data(store::Store& store, const DeviceProfile& device);
 
 // Estimates how much memory a library or pipeline takes on a device.
 uint64_t live_bytes(ByteView data, std::span<const ModuleCode> modules);

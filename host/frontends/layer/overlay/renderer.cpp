@@ -1,6 +1,7 @@
 #include "host/frontends/layer/overlay/renderer.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/vulkan/device/memory_types.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -166,26 +167,15 @@ private:
         Buffer buffer{.size = size, .handle = PREHEAT_CREATE(m_vk, Buffer, info)};
         VkMemoryRequirements needs{};
         m_vk.vkGetBufferMemoryRequirements(m_vk.device, handle_of<VkBuffer>(buffer.handle), &needs);
-        const VkMemoryAllocateInfo allocation{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                              .allocationSize = needs.size,
-                                              .memoryTypeIndex = coherent_memory_type(needs.memoryTypeBits)};
+        const uint32_t type = vulkan::host_coherent_memory_type(m_vk.memory, needs.memoryTypeBits);
+        const VkMemoryAllocateInfo allocation{
+            .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size, .memoryTypeIndex = type};
         buffer.memory = m_vk.create("vkAllocateMemory", m_vk.vkAllocateMemory, m_vk.vkFreeMemory, allocation);
         const auto memory = handle_of<VkDeviceMemory>(buffer.memory);
         check(m_vk.vkBindBufferMemory(m_vk.device, handle_of<VkBuffer>(buffer.handle), memory, 0),
               "vkBindBufferMemory");
         check(m_vk.vkMapMemory(m_vk.device, memory, 0, VK_WHOLE_SIZE, 0, &buffer.mapped), "vkMapMemory");
         return buffer;
-    }
-
-    [[nodiscard]] uint32_t coherent_memory_type(uint32_t allowed) const {
-        constexpr VkMemoryPropertyFlags wanted =
-            VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-        for (uint32_t type = 0; type != m_vk.memory.memoryTypeCount; ++type) {
-            if ((allowed >> type & 1) != 0 && (m_vk.memory.memoryTypes[type].propertyFlags & wanted) == wanted) {
-                return type;
-            }
-        }
-        fail("the device has no host-coherent memory for a buffer");
     }
 
     const Commands& m_vk;

@@ -24,7 +24,7 @@ set(folder libexec/preheat)
 add_executable(preheat_window main.cpp picture.cpp presenter.cpp text.cpp window.cpp)
 target_include_directories(preheat_window PRIVATE ${view} ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(preheat_window SYSTEM PRIVATE ${stb_INCLUDE_DIR})
-target_link_libraries(preheat_window PRIVATE host_platform glfw Vulkan::Vulkan)
+target_link_libraries(preheat_window PRIVATE host_vulkan glfw Vulkan::Vulkan)
 set_source_files_properties(text.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 set_target_properties(
     preheat_window

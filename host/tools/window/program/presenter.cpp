@@ -2,6 +2,8 @@
 #include "host/tools/window/program/presenter.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/vulkan/device/memory_types.hpp"
+#include "host/vulkan/device/results.hpp"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
@@ -12,21 +14,8 @@
 namespace preheat::window {
 namespace {
 
-void check(VkResult result, const char* call) {
-    if (result < 0) {
-        fail("{} has failed with VkResult {}", call, static_cast<int>(result));
-    }
-}
-
-template <class Item, class Enumerate, class... Argument>
-std::vector<Item> list_of(Enumerate enumerate, Argument... arguments) {
-    uint32_t count = 0;
-    enumerate(arguments..., &count, nullptr);
-    std::vector<Item> items(count);
-    enumerate(arguments..., &count, items.data());
-    items.resize(count);
-    return items;
-}
+using vulkan::check;
+using vulkan::list_of;
 
 VkInstance create_instance() {
     VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
@@ -50,7 +39,10 @@ int rank_of(VkPhysicalDevice device) {
 }
 
 std::optional<uint32_t> presenting_family(VkPhysicalDevice device, VkSurfaceKHR surface) {
-    const auto families = list_of<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, device);
+    uint32_t count = 0;
+    vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
+    std::vector<VkQueueFamilyProperties> families(count);
+    vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
     for (uint32_t family = 0; family != families.size(); ++family) {
         VkBool32 can_present = VK_FALSE;
         vkGetPhysicalDeviceSurfaceSupportKHR(device, family, surface, &can_present);
@@ -67,18 +59,6 @@ bool fits_pixels(const VkSurfaceFormatKHR& format) {
            format.colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR;
 }
 
-uint32_t mappable_memory_type(VkPhysicalDevice device, uint32_t allowed_types) {
-    constexpr VkMemoryPropertyFlags wanted = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    VkPhysicalDeviceMemoryProperties memory{};
-    vkGetPhysicalDeviceMemoryProperties(device, &memory);
-    for (uint32_t type = 0; type != memory.memoryTypeCount; ++type) {
-        if ((allowed_types >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) {
-            return type;
-        }
-    }
-    fail("the Vulkan device has no memory that can be mapped");
-}
-
 } // namespace
 
 Presenter::Presenter(GLFWwindow* window) {
@@ -89,11 +69,12 @@ Presenter::Presenter(GLFWwindow* window) {
 }
 
 void Presenter::choose_physical_device(VkInstance instance) {
-    auto devices = list_of<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance);
+    auto devices = list_of<VkPhysicalDevice>("vkEnumeratePhysicalDevices", vkEnumeratePhysicalDevices, instance);
     std::ranges::stable_sort(devices, {}, rank_of);
     for (VkPhysicalDevice device : devices) {
         if (const std::optional<uint32_t> family = presenting_family(device, m_surface)) {
-            const auto formats = list_of<VkSurfaceFormatKHR>(vkGetPhysicalDeviceSurfaceFormatsKHR, device, m_surface);
+            const auto formats = list_of<VkSurfaceFormatKHR>("vkGetPhysicalDeviceSurfaceFormatsKHR",
+                                                             vkGetPhysicalDeviceSurfaceFormatsKHR, device, m_surface);
             if (const auto found = std::ranges::find_if(formats, fits_pixels); found != formats.end()) {
                 m_physical_device = device;
                 m_queue_family = *family;
@@ -162,7 +143,7 @@ bool Presenter::create_swapchain(Size window_size) {
     check(vkDeviceWaitIdle(m_device), "vkDeviceWaitIdle");
     check(vkCreateSwapchainKHR(m_device, &info, nullptr, &m_swapchain), "vkCreateSwapchainKHR");
     vkDestroySwapchainKHR(m_device, info.oldSwapchain, nullptr);
-    m_images = list_of<VkImage>(vkGetSwapchainImagesKHR, m_device, m_swapchain);
+    m_images = list_of<VkImage>("vkGetSwapchainImagesKHR", vkGetSwapchainImagesKHR, m_device, m_swapchain);
     create_buffer();
     m_window_size = window_size;
     return true;
@@ -177,9 +158,11 @@ void Presenter::create_buffer() {
     check(vkCreateBuffer(m_device, &buffer, nullptr, &m_buffer), "vkCreateBuffer");
     VkMemoryRequirements needs{};
     vkGetBufferMemoryRequirements(m_device, m_buffer, &needs);
-    const VkMemoryAllocateInfo memory{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                      .allocationSize = needs.size,
-                                      .memoryTypeIndex = mappable_memory_type(m_physical_device, needs.memoryTypeBits)};
+    VkPhysicalDeviceMemoryProperties types{};
+    vkGetPhysicalDeviceMemoryProperties(m_physical_device, &types);
+    const uint32_t type = vulkan::host_coherent_memory_type(types, needs.memoryTypeBits);
+    const VkMemoryAllocateInfo memory{
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size, .memoryTypeIndex = type};
     check(vkAllocateMemory(m_device, &memory, nullptr, &m_memory), "vkAllocateMemory");
     check(vkBindBufferMemory(m_device, m_buffer, m_memory, 0), "vkBindBufferMemory");
     check(vkMapMemory(m_device, m_memory, 0, VK_WHOLE_SIZE, 0, &m_mapped), "vkMapMemory");
@@ -239,7 +222,7 @@ bool Presenter::present(Size window_size, const std::function<Pixels(Size)>& dra
         m_window_size = {};
         return false;
     }
-    check(result, "presenting");
+    check(result == VK_SUBOPTIMAL_KHR ? VK_SUCCESS : result, "presenting");
     return true;
 }
 
