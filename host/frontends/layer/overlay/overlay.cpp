@@ -1,6 +1,7 @@
 #include "host/frontends/layer/overlay/overlay.hpp"
 
 #include "host/core/base/error.hpp"
+#include "host/core/platform/this_process.hpp"
 #include "host/vulkan/create_info/chain_copy.hpp"
 #include "host/vulkan/create_info/description.hpp"
 
@@ -128,7 +129,10 @@ void Overlay::restore_semaphores(VkQueue queue, VkSemaphore drawn, const VkPrese
 
 VkResult Overlay::present(PFN_vkQueuePresentKHR next, VkQueue queue, const VkPresentInfoKHR& games_info,
                           const Content& content) noexcept {
-    const VkSemaphore drawn = draw(queue, games_info, content);
+    VkSemaphore drawn = VK_NULL_HANDLE;
+    const auto step = [&] { drawn = draw(queue, games_info, content); };
+    // Wine must not end this thread while it holds the lock, which the exiting thread needs to destroy a swapchain.
+    platform::without_signals(std::cref(step));
     if (drawn == VK_NULL_HANDLE) {
         return next(queue, &games_info);
     }

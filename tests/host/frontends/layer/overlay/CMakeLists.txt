@@ -22,8 +22,9 @@ add_test(NAME overlay_on_new_lavapipe COMMAND ${test} NewLavapipe ${only_with_la
 set_tests_properties(
     overlay_on_new_lavapipe PROPERTIES ENVIRONMENT "${environment}" FIXTURES_REQUIRED lavapipe LABELS lavapipe
 )
-# MangoHud leaks memory and leaves threads running.
+# MangoHud leaks memory and leaves threads running, and a thread that Wine ends leaks too.
 if(NOT PREHEAT_SANITIZER)
     add_test(NAME overlay_with_mangohud COMMAND ${test} MangoHud)
-    set_tests_properties(overlay_with_mangohud PROPERTIES ENVIRONMENT "${environment}")
+    add_test(NAME overlay_under_wine COMMAND ${test} UnderWine)
+    set_tests_properties(overlay_with_mangohud overlay_under_wine PROPERTIES ENVIRONMENT "${environment}")
 endif()

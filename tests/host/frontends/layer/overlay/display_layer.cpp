@@ -2,6 +2,7 @@
 //
 // DISPLAY_LAYER_COMPUTE_QUEUE=1   The only queue has no graphics.
 // DISPLAY_LAYER_FAULT=NAME        framebuffer, submit    creating one, or a submission that waits, has no memory
+//                                 quit                   the first submission that waits raises SIGQUIT, as Wine may
 //                                 usage                  a swapchain of transfer destinations cannot be made
 //                                 memory, out_of_date    every fifth of the first 20 presents fails so
 //
@@ -12,9 +13,11 @@
 #include "chain.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace games {
@@ -105,6 +108,9 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFenc
     if (count != 0 && infos->waitSemaphoreCount != 0) {
         if (has_fault("submit")) {
             return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+        }
+        if (static bool has_quit = false; has_fault("quit") && !std::exchange(has_quit, true)) {
+            std::raise(SIGQUIT);
         }
         std::puts("layer: wait");
     }

@@ -277,6 +277,18 @@ class Drawing(OnADisplay):
             self.assertTrue(game.shows("Shaders: idle"), fault)
 
 
+class UnderWine(OnADisplay):
+    def test_a_thread_that_is_ended_while_it_draws_lets_the_game_destroy_its_swapchain(self) -> None:
+        game = self.launch(DISPLAY_LAYER_FAULT="quit", VK_INSTANCE_LAYERS="VK_LAYER_GAMES_display")
+        game.open()
+        game.ask("wine_present")
+        game.input.close()
+        self.addCleanup(game.process.kill)
+        self.assertEqual(game.process.wait(60), 0)
+        game.end()
+        self.assertEqual(game.events[-1], "wait")
+
+
 class Progress(OnADisplay):
     def test_the_counter_stays_until_the_layers_own_compiles_have_ended(self) -> None:
         self.show("counter")

@@ -4,12 +4,15 @@
 //   window N WIDTH HEIGHT FORMAT COLOUR_SPACE USAGE TRANSFORM
 //                   opens or resizes window N, and replaces its swapchain without waiting for the device to be idle
 //   present COUNT   presents that many frames, each to all windows in one call, and answers with the number of failures
+//   wine_present    presents a frame on a thread that SIGQUIT ends
 //   read N FILE     writes the texels that the image which window N acquired last had when it was presented before
 //   pipeline FILE   creates a compute pipeline
 //   letters TEXT    answers with X,Y,WIDTH,HEIGHT for each stroke of that text in stb_easy_font
 //
 // Its arguments may be: "bare" to present without semaphores, "regions" to use VK_KHR_incremental_present, and
 // "maintenance" to use present fences and deferred allocation.
+#include "../ended_thread.hpp"
+
 #include <vulkan/vulkan_core.h>
 
 #define GLFW_INCLUDE_NONE
@@ -380,6 +383,8 @@ std::string obey(Game& game, const std::string& line) {
             failures += game.present();
         }
         return std::to_string(failures);
+    } else if (command == "wine_present") {
+        run_on_wine_thread([&] { game.present(); });
     } else if (command == "read") {
         std::getline(words >> number >> std::ws, rest);
         game.read(number, rest);
