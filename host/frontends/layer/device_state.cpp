@@ -164,7 +164,9 @@ void DeviceState::created(VkPipeline pipeline, PipelineRequest request) {
     m_session.created("pipeline " + hash_bytes(recording->unit.description).hex(), cause, request.time);
     const bool was_prepared = request.is_cached() && !request.taken && !request.new_data && !request.data_missed;
     if (vulkan::has_ray_tracing_quirks(m_driver.profile(), recording->unit.description)) {
-        request.new_data.reset(); // It may lack stages, so a worker compiles the pipeline again.
+        // The new data may lack stages, so a worker compiles the pipeline again. It skips one that still has data.
+        request.data_missed = request.data_missed || (request.data && request.was_compiled);
+        request.new_data.reset();
     }
     if (was_prepared && request.has_listed_data) {
         request.new_data = std::move(request.data);

@@ -66,6 +66,13 @@ public:
     // The data is offered again, since a driver may answer that it must compile without having looked.
     VkResult compile(VkPipeline& pipeline) { return create(m_info, m_data.has_value(), pipeline); }
     VkResult compile_without_data(VkPipeline& pipeline) { return create(m_info, false, pipeline); }
+    // Goes on as if it had been created with this data.
+    void replace_data(std::optional<ByteView> data) {
+        m_cache.reset();
+        m_data = data;
+        m_used_our_cache = false;
+        m_has_missed = false;
+    }
 
     // Returns whether the driver has said that our cache lacks the pipeline.
     [[nodiscard]] bool has_missed() const { return m_has_missed; }
@@ -91,7 +98,7 @@ private:
     const DispatchTable& m_vk;
     const CallDriver m_call_driver;
     const Info& m_info;
-    const std::optional<ByteView> m_data;
+    std::optional<ByteView> m_data;
     VkPipelineCache m_games_cache;
     std::optional<PipelineCache> m_cache;
     bool m_used_our_cache = false;

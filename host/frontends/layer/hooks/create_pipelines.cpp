@@ -63,7 +63,7 @@ std::optional<ByteView> data_for_our_cache(const PipelineRequest& request, VkPip
 template <class Info> class SingleCreation {
 public:
     SingleCreation(const Creation<Info>& call, const Info& info, DeviceState& device_state, PipelineRequest& request)
-        : m_info(info), m_device_state(device_state), m_request(request),
+        : m_info(info), m_games_cache(call.cache), m_device_state(device_state), m_request(request),
           m_creation(
               device_state.driver().functions(),
               [&call](const Info& given, VkPipelineCache cache, VkPipeline& pipeline) {
@@ -82,6 +82,10 @@ public:
                 m_request.data_missed = m_request.data && m_creation.has_missed();
                 m_request.new_data = m_answer == VK_SUCCESS ? m_creation.new_data() : std::nullopt;
             });
+            if (m_request.has_listed_data &&
+                (pipeline == VK_NULL_HANDLE || m_request.data_missed || m_request.new_data)) {
+                drop_listed_data();
+            }
         }
         return pipeline;
     }
@@ -112,6 +116,15 @@ public:
     }
 
 private:
+    // It was compiled for another device key. What the driver adds to it must not be stored under the game's.
+    void drop_listed_data() {
+        m_request.data.reset();
+        m_request.new_data.reset();
+        m_request.has_listed_data = false;
+        m_request.data_missed = false;
+        m_creation.replace_data(data_for_our_cache(m_request, m_games_cache));
+    }
+
     // What `step` throws is logged.
     template <class Step> void timed(const Step& step) {
         const auto start = frame::Clock::now();
@@ -120,6 +133,7 @@ private:
     }
 
     const Info& m_info;
+    VkPipelineCache m_games_cache;
     DeviceState& m_device_state;
     PipelineRequest& m_request;
     vulkan::CachedCreation<Info> m_creation;
@@ -141,7 +155,7 @@ void drop_listed_data_unless_it_hits(const Creation<Info>& call, const Info& inf
                                      PipelineRequest& request) {
     VkPipeline pipeline = find_compiled(call, info, device_state, request);
     device_state.driver().functions().vkDestroyPipeline(call.device, pipeline, call.allocator);
-    if (pipeline == VK_NULL_HANDLE || request.data_missed || request.new_data) {
+    if (pipeline == VK_NULL_HANDLE) {
         request = {std::move(request.described)};
     }
 }
@@ -366,6 +380,9 @@ private:
 };
 
 template <class Info> VkResult create_with(DeviceState& device_state, const Creation<Info>& call) {
+    // A game asks at once for the shader group handles of a ray tracing pipeline, so the layer never builds one in its
+    // place. Nor does it create one only to ask the driver: see has_ray_tracing_quirks().
+    constexpr bool layer_may_build = !std::is_same_v<Info, VkRayTracingPipelineCreateInfoKHR>;
     std::vector<PipelineRequest> requests;
     device_state.guarded([&] {
         requests.reserve(call.infos.size());
@@ -373,7 +390,7 @@ template <class Info> VkResult create_with(DeviceState& device_state, const Crea
             const auto start = frame::Clock::now();
             requests.push_back(
                 device_state.look_up(device_state.recorder().describe(info), accepts_precreated(info, call.allocator)));
-            if (requests.back().has_listed_data) {
+            if (layer_may_build && requests.back().has_listed_data) {
                 drop_listed_data_unless_it_hits(call, info, device_state, requests.back());
             }
             requests.back().time = frame::Clock::now() - start;
@@ -384,9 +401,7 @@ template <class Info> VkResult create_with(DeviceState& device_state, const Crea
     }
     std::fill_n(call.pipelines, requests.size(), VK_NULL_HANDLE);
     std::optional<ObservedCall> observed;
-    // A game asks at once for the shader group handles of a ray tracing pipeline, so the layer never builds one in its
-    // place. Nor does such a call tell how the game schedules the pipelines that the layer can build.
-    if constexpr (!std::is_same_v<Info, VkRayTracingPipelineCreateInfoKHR>) {
+    if constexpr (layer_may_build) {
         observed.emplace(device_state.session(), call, requests);
         share_with_layer(call, device_state, observed->method(), requests);
     }

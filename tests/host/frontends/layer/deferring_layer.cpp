@@ -3,7 +3,8 @@
 // vkDeviceWaitIdle, so a game must learn of the end from vkGetDeferredOperationResultKHR.
 //
 // With DEFERRING_AS_NVIDIA set, the driver has NVIDIA's name. If that is "worker", the process creates the file that
-// DEFERRING_OVERLAP_FILE names when it has two pipelines at once that are no libraries.
+// DEFERRING_OVERLAP_FILE names when it has two pipelines at once that are no libraries. With
+// DEFERRING_UNOPTIMISED set too, it compiles those without optimisation, so that their data misses in a game.
 #include "tests/games/layers/chain.hpp"
 
 #include <condition_variable>
@@ -75,7 +76,10 @@ VkResult create(VkDevice device, VkDeferredOperationKHR operation, VkPipelineCac
     const auto work = [=] { return next(create, device)(device, VK_NULL_HANDLE, cache, count, infos, allocator, out); };
     if (as_nvidia != nullptr && as_nvidia == std::string_view{"worker"} &&
         (infos->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) == 0) {
-        return create_alone(work, *out);
+        VkRayTracingPipelineCreateInfoKHR info = *infos;
+        info.flags |= std::getenv("DEFERRING_UNOPTIMISED") != nullptr ? VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT : 0;
+        return create_alone(
+            [&] { return next(create, device)(device, VK_NULL_HANDLE, cache, 1, &info, allocator, out); }, *out);
     }
     if (!operation) {
         return work();

@@ -101,15 +101,18 @@ class OnRadv(RayTracing):
     # It never finds a library with a callable shader in a cache.
     first_words = ("misses",)
 
-    def compiles(self, *words: str, **variables: str) -> int:
-        """Plays, and returns how many pipelines the driver says that it had to compile in the game's process."""
+    def outcomes(self, *words: str, **variables: str) -> Counter[str]:
+        """Plays, and returns how often the driver says that it had a hit, or had to compile, in the game's process."""
         logs = Path(tempfile.mkdtemp(dir=self.root))
         self.play_with(["deferring", "compile_counter"], *words, GAMES_LOG_FOLDER=str(logs), **variables)
         (game,) = read_processes(logs)
         outcomes = Counter(creation.outcome for creation in game.driver_creations)
         self.assertTrue(outcomes)
         self.assertLessEqual(outcomes.keys(), {"hit", "compiled"})
-        return outcomes["compiled"]
+        return outcomes
+
+    def compiles(self, *words: str, **variables: str) -> int:
+        return self.outcomes(*words, **variables)["compiled"]
 
     def test_whole_pipelines_libraries_and_links_are_compiled_only_in_the_first_play(self) -> None:
         for _ in range(2):
@@ -160,6 +163,24 @@ class OnRadv(RayTracing):
         self.expect(json.loads(result.stdout), built=16)
         self.assertFalse(overlap.exists())
         self.assertEqual(self.compiles(*script, DEFERRING_AS_NVIDIA="game"), 0)
+
+    def test_on_nvidias_driver_a_worker_replaces_data_that_has_missed(self) -> None:
+        as_worker = ("env", "VK_INSTANCE_LAYERS=VK_LAYER_GAMES_deferring", "DEFERRING_AS_NVIDIA=worker")
+        for script in ["whole=1"], ["joined", "whole=2"]:
+            self.compiles(*script, DEFERRING_AS_NVIDIA="game")
+            self.expect(self.answer(*as_worker, "DEFERRING_UNOPTIMISED=1", PREHEAT, "precompile"), built=1)
+            self.assertEqual(self.compiles(*script, DEFERRING_AS_NVIDIA="game"), 1)
+            self.expect(self.answer(*as_worker, PREHEAT, "precompile"), built=1)
+            self.assertEqual(self.compiles(*script, DEFERRING_AS_NVIDIA="game"), 0)
+
+    def test_data_for_a_lists_device_is_tried_without_a_pipeline_that_the_layer_would_destroy(self) -> None:
+        self.compiles(*FIVE)
+        self.move_through("game.list")
+        self.expect(self.preheat("precompile", "--strict"), built=5)
+        # Each variable gives the device another key, but only the second changes the code.
+        self.assertEqual(self.outcomes(*FIVE, RADV_TEX_ANISO="16"), {"hit": 5})
+        self.assertEqual(self.outcomes("whole=1", RADV_PERFTEST="rtwave64"), {"compiled": 1})
+        self.assertEqual(self.outcomes("whole=1", RADV_PERFTEST="rtwave64"), {"hit": 1})
 
     def test_no_pipeline_is_created_ahead_beside_the_games_own_calls(self) -> None:
         self.compiles("whole=1", "whole=2", "whole=3")
