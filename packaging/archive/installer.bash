@@ -109,14 +109,19 @@ remove_placed() {
 
 # Removes the files in a copy's list. Any other file is the user's, and stays.
 remove_copy() {
-    local copy=$1 files=()
+    local copy=$1 files=() file
     if [[ -f $copy/$list ]]; then
         read_list "$copy"
     fi
+    for file in "${files[@]}"; do
+        if [[ $file == share/vulkan/* ]]; then
+            files+=("$manifests/${file##*/}")
+        fi
+    done
     (
         cd "$copy"
         shopt -s globstar dotglob nullglob
-        rm -f -- "${files[@]}" "$manifests"/*.json "$list"
+        rm -f -- "${files[@]}" "$list"
         mapfile -t folders < <(printf '%s\n' **/ | LC_ALL=C sort --reverse)
         rmdir -- "${folders[@]}" 2>/dev/null || true
     )

@@ -231,6 +231,21 @@ class Scripts(Player):
         self.output(self.uninstall)
         self.assertEqual(tree(self.user), {})
 
+    def test_a_second_name_for_the_data_folder_keeps_the_layer(self) -> None:
+        self.output(self.old / "install")
+        data = (self.user / ".local/share").rename(self.user / "data")
+        (self.user / ".local/share").symlink_to(data)
+        self.output("env", f"XDG_DATA_HOME={data}", self.new / "install")
+        self.assertEqual(self.versions(), ("2", "2"))
+
+    def test_a_removal_says_what_to_do_if_the_user_has_deleted_the_copy(self) -> None:
+        self.output(self.old / "install")
+        shutil.rmtree(self.root)
+        self.assertIn("Run `install`, and then this again", self.output(self.old / "uninstall", status=1))
+        self.output(self.old / "install")
+        self.output(self.old / "uninstall")
+        self.assertEqual(set(tree(self.user).values()), {None})
+
     def test_the_timer_is_turned_on_once_where_systemd_looks_for_it_and_off_at_the_removal(self) -> None:
         units = self.user / ".local/share/systemd/user"
         calls = self.have_systemd(units)
