@@ -70,6 +70,18 @@ std::vector<std::filesystem::path> stored_roots(store::Store& store) {
     return roots;
 }
 
+std::vector<std::filesystem::path> forget_missing_roots(store::Store& store) {
+    std::vector<std::filesystem::path> missing = stored_roots(store);
+    std::erase_if(missing, [](const std::filesystem::path& root) {
+        std::error_code unknown;
+        return exists(root, unknown) || unknown;
+    });
+    for (const std::filesystem::path& root : missing) {
+        store.erase({store::tables::roots, hash_bytes(root.string())});
+    }
+    return missing;
+}
+
 Game::Game(const Setup& setup, std::unique_ptr<store::Backend> cache)
     : m_setup(setup), m_store(std::move(cache), setup.log()), m_usage(m_store),
       m_translations(setup.translators(), m_store, m_usage,

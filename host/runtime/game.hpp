@@ -89,5 +89,7 @@ private:
 
 // Returns the paths that Game::roots_for() has remembered, whether or not they still exist.
 std::vector<std::filesystem::path> stored_roots(store::Store& store);
+// Forgets those of them that the system says do not exist, and returns them.
+std::vector<std::filesystem::path> forget_missing_roots(store::Store& store);
 
 } // namespace preheat::runtime

@@ -40,6 +40,11 @@ Step step_with(const char* command, const ListedGame& game, std::string reason) 
     return {std::move(reason), format("preheat {} {}", command, report::game_flag(game.name))};
 }
 
+bool is_missing(const std::string& path) {
+    std::error_code ignored;
+    return !std::filesystem::exists(path, ignored);
+}
+
 std::optional<Step> step_after(const launcher::LastCheck& check, const ListedGame& game) {
     if (check.driver_keeps_nothing) {
         return step_with("doctor", game, "this driver keeps nothing");
@@ -74,7 +79,9 @@ std::optional<Step> step_after(const launcher::LastCheck& check, const ListedGam
         return step_with("precompile", game, format("{} failed", count_text(check.failed)));
     }
     if (check.problems != 0) {
-        return step_with("precompile", game, "some of its files cannot be read");
+        return std::ranges::any_of(check.inputs.roots, is_missing)
+                   ? step_with("precompile PATH", game, "some of its files are gone, so name where they are now")
+                   : step_with("precompile", game, "some of its files cannot be read");
     }
     if (check.percent != 100) {
         return step_with("status", game, "not all could be compiled");
@@ -128,7 +135,8 @@ Row row_of(const ListedGame& game, const Readiness& readiness) {
         row.percent = game.facts->has_no_driver_data ? std::optional{0U} : std::nullopt;
         row.step = step_without_check(readiness.doubt, game);
     }
-    if (game.facts->has_damaged_file && (!row.step || game.facts->is_empty)) {
+    const bool has_lost_recordings = game.facts->was_played && row.pipelines == 0;
+    if (game.facts->has_damaged_file && (!row.step || game.facts->is_empty || has_lost_recordings)) {
         row.step = step_with("doctor", game, "a damaged cache was set aside");
     }
     return row;

@@ -101,6 +101,12 @@ ExitStatus precompile_one(const Options& options, const runtime::Setup& setup, b
         note_named_dxvk(game, options, setup);
     }
     Summary summary = run_precompiler(game, options, setup, false);
+    // The player has said where the game is now. A path that does not exist has been refused by this point.
+    if (!options.paths.empty()) {
+        for (const std::filesystem::path& root : runtime::forget_missing_roots(game.store())) {
+            print_stderr(format("{} is not there any more, so later runs will not look for it.", root.string()));
+        }
+    }
     const std::optional<std::string> dxvk_problem = precompile_with_dxvk(game, options, setup, summary);
     if (dxvk_problem) {
         summary.problems.push_back(*dxvk_problem);

@@ -158,6 +158,22 @@ class Games(Sandbox):
         write(self.ini, "[game.hill]\npreheat.enabled = off\n")
         self.expect(self.listed()["hill"], percent=None, reason="switched off")
 
+    def test_a_game_that_has_moved_is_ready_once_its_new_place_is_named(self) -> None:
+        self.shader("a")
+        self.preheat("precompile", self.game, "--game", "hill")
+        moved = self.game.rename(self.home / "moved")
+        # Neither of these knows the new place, and the old one may be on a card that is not in its slot.
+        self.preheat("precompile", "--game", "hill")
+        self.preheat("precompile", self.home / "mistyped", "--game", "hill", status=2)
+        self.expect(self.settled()["hill"], next_step="preheat precompile PATH --game hill")
+        self.assertIn(f"{self.game} is not there", self.attempt(PREHEAT, "precompile", moved, "--game", "hill").stderr)
+        self.expect(self.settled()["hill"], percent=100, next_step=None)
+
+    def test_recordings_that_were_lost_to_damage_are_the_reason_given(self) -> None:
+        self.prepare()
+        write(self.recordings.parent / "hill/cache.sqlite", os.urandom(10_000))
+        self.expect(self.settled()["hill"], pipelines=0, reason="a damaged cache was set aside")
+
     def test_a_game_with_a_cache_folder_of_its_own_is_listed(self) -> None:
         write(self.ini, f'[game.hill]\ncache.dir = "{self.root}/elsewhere"\n')
         self.prepare()
