@@ -269,10 +269,9 @@ const HostSettings& host_settings() {
                          .fallback = "10",
                          .max = 86400,
                          .label = "Wait before a game",
-                         .help =
-                             "The longest time, in seconds, that `preheat run` precompiles before it starts the "
-                             "game, if there is no terminal at which to skip the wait. Unless you set this, it is 120 "
-                             "while the window before play is on screen."},
+                         .help = "The longest time, in seconds, that `preheat run` precompiles before it starts the "
+                                 "game. Unless you set this, it is 120 while the window before play is on screen, and "
+                                 "there is no limit at a terminal, where a key ends the wait."},
         .finds_files = {.name = "run.find_files",
                         .type = Type::boolean,
                         .fallback = "true",

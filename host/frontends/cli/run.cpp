@@ -122,7 +122,8 @@ std::vector<std::string> wait_before_play(const Options& options, const runtime:
             keys.emplace();
         }
         const bool has_player = keys && keys->is_possible();
-        if (has_player ? keys->key_was_pressed() : waited >= limit) {
+        const bool has_limit = !has_player || !limits.is_default;
+        if ((has_player && keys->key_was_pressed()) || (has_limit && waited >= limit)) {
             return games;
         }
         if (!has_player) {

@@ -62,7 +62,7 @@ void describe_progress(const BackgroundStatus& status, window::Content& content)
 
 WaitLimits::WaitLimits(const config::Config& config) {
     const config::Setting& setting = config::host_settings().start_wait_s;
-    const bool is_default = config.value(setting).origin.source == config::Origin::Source::built_in;
+    is_default = config.value(setting).origin.source == config::Origin::Source::built_in;
     without_window = seconds{config.number(setting)};
     with_window = is_default ? default_limit_with_window : without_window;
 }

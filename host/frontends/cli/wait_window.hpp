@@ -9,6 +9,7 @@ namespace preheat::cli {
 struct WaitLimits {
     explicit WaitLimits(const config::Config& config);
 
+    bool is_default; // Then a player at a terminal may wait without a limit.
     std::chrono::seconds without_window;
     std::chrono::seconds with_window;
 };

@@ -62,6 +62,15 @@ class Waits(Sandbox):
             self.assertEqual(process.wait(TIMEOUT_S), status)
             self.assertEqual(termios.tcgetattr(its_end), mode)
 
+    def test_a_limit_that_the_player_has_set_holds_at_a_terminal_too(self) -> None:
+        self.enterContext(self.holding("cache.sqlite.lock"))
+        terminal, its_end = pty.openpty()
+        self.addCleanup(os.close, terminal)
+        self.addCleanup(os.close, its_end)
+        command: list[Word] = ["setsid", "--ctty", PREHEAT, "run", "--set=run.start_wait_s=2", "sh", "-c", "exit 6"]
+        played = subprocess.run(command, stdin=its_end, stderr=its_end, env=self.variables, timeout=TIMEOUT_S)
+        self.assertEqual(played.returncode, 6)
+
     def test_the_game_outlives_the_background_process_and_the_command_ends_without_it(self) -> None:
         go = self.home / "go"
         os.mkfifo(go)
