@@ -15,6 +15,7 @@ from sandbox import PREHEAT, Sandbox, Word, write
 
 # Shorter than the cache's own wait for a lock, which these tests raise.
 TIMEOUT_S = 50
+DEFAULT_LIMIT_S = 10
 
 
 class Waits(Sandbox):
@@ -36,6 +37,19 @@ class Waits(Sandbox):
         self.assertEqual((process.returncode, out), (6, "played\n"), err)
         self.assertRegex(err, r"\APreheat saw no Vulkan device.*\n\Z")
 
+    def open_terminal(self) -> tuple[int, int]:
+        terminal, its_end = pty.openpty()
+        self.addCleanup(os.close, terminal)
+        self.addCleanup(os.close, its_end)
+        return terminal, its_end
+
+    def start_at_terminal(self, its_end: int, *flags: str) -> subprocess.Popen[bytes]:
+        command: list[Word] = ["setsid", "--ctty", "env", "--default-signal", PREHEAT, "run", *flags]
+        command += ["sh", "-c", "exit 6"]
+        process = self.enterContext(subprocess.Popen(command, stdin=its_end, stderr=its_end, env=self.variables))
+        self.addCleanup(process.kill)
+        return process
+
     def test_the_games_own_cache_is_held(self) -> None:
         for name in ("cache.sqlite", "cache.sqlite.lock"):
             with self.subTest(name), self.holding(name):
@@ -50,26 +64,20 @@ class Waits(Sandbox):
     def test_at_a_terminal_a_key_or_ctrl_c_ends_the_wait_for_a_held_cache(self) -> None:
         self.enterContext(self.holding("cache.sqlite.lock"))
         for key, status in ((b"x", 6), (b"\x03", -signal.SIGINT)):
-            terminal, its_end = pty.openpty()
-            self.addCleanup(os.close, terminal)
-            self.addCleanup(os.close, its_end)
+            terminal, its_end = self.open_terminal()
             mode = termios.tcgetattr(its_end)
-            command: list[Word] = ["setsid", "--ctty", "env", "--default-signal", PREHEAT, "run", "sh", "-c", "exit 6"]
-            process = self.enterContext(subprocess.Popen(command, stdin=its_end, stderr=its_end, env=self.variables))
-            self.addCleanup(process.kill)
+            process = self.start_at_terminal(its_end)
             self.assertIn(b"Press a key", os.read(terminal, 1000))
             os.write(terminal, key)
             self.assertEqual(process.wait(TIMEOUT_S), status)
             self.assertEqual(termios.tcgetattr(its_end), mode)
 
-    def test_a_limit_that_the_player_has_set_holds_at_a_terminal_too(self) -> None:
+    def test_at_a_terminal_only_a_limit_that_the_player_has_set_holds(self) -> None:
         self.enterContext(self.holding("cache.sqlite.lock"))
-        terminal, its_end = pty.openpty()
-        self.addCleanup(os.close, terminal)
-        self.addCleanup(os.close, its_end)
-        command: list[Word] = ["setsid", "--ctty", PREHEAT, "run", "--set=run.start_wait_s=2", "sh", "-c", "exit 6"]
-        played = subprocess.run(command, stdin=its_end, stderr=its_end, env=self.variables, timeout=TIMEOUT_S)
-        self.assertEqual(played.returncode, 6)
+        unlimited = self.start_at_terminal(self.open_terminal()[1])
+        limited = self.start_at_terminal(self.open_terminal()[1], f"--set=run.start_wait_s={DEFAULT_LIMIT_S + 2}")
+        self.assertEqual(limited.wait(TIMEOUT_S), 6)
+        self.assertIsNone(unlimited.poll())
 
     def test_the_game_outlives_the_background_process_and_the_command_ends_without_it(self) -> None:
         go = self.home / "go"

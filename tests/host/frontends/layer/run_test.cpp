@@ -155,14 +155,14 @@ BOOST_AUTO_TEST_CASE(at_a_terminal_there_is_a_bar_and_a_key_skips_it) {
     write_file(folder / "gates/slow", "");
     std::string line = "stty cols 80;";
     for (const std::string& word :
-         under_run(game_with({"device", spirv("a"), "end"}), {"--set", "run.start_wait_s=0"})) {
+         under_run(game_with({"device", spirv("a"), "end"}), {"--set", "run.start_wait_s=600"})) {
         line += " '" + word + '\'';
     }
     // The key is pressed once the bar shows.
     const Word typescript = folder / "typescript";
     const Outcome played = run(
-        {"sh", "-c",
-         R"((until grep -qs 'Compiling \[' "$2"; do sleep 0.01; done; printf x; until grep -qs 0:y "$2"; do sleep 0.01; done) | timeout 60 script -qefc "$1" "$2")",
+        {"timeout", "60", "sh", "-c",
+         R"((until grep -qs 'Compiling \[' "$2"; do sleep 0.01; done; printf x; until grep -qs 0:y "$2"; do sleep 0.01; done) | script -qefc "$1" "$2")",
          "sh", line, typescript},
         variables);
     BOOST_TEST((played.status == 0 && contains(played.out, "Press a key") && contains(played.out, "0/1")), played.out);
