@@ -14,9 +14,13 @@ int leaked_counter;
 #endif
 
 static const char* const file_fault = FILE_FAULT;
-static uint32_t calls;
 static uint32_t last_level;
 static __thread uint32_t created_here;
+
+static uint32_t count_call(void) {
+    static uint32_t calls;
+    return __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
+}
 
 static int file_has(const char* fault) {
     return strcmp(file_fault, fault) == 0;
@@ -57,7 +61,7 @@ static uint32_t wait_us(const void* self, const preheat_late_draw* draw) {
     if (has(self, "exact_size") && draw->struct_size != sizeof *draw) {
         return 0;
     }
-    return level + (has(self, "state") ? ++calls : 0) + (has(self, "one_thread") ? created_here : 0);
+    return level + (has(self, "state") ? count_call() : 0) + (has(self, "one_thread") ? created_here : 0);
 }
 
 static void place(const void* self, const preheat_work_item* item, preheat_placement* placement) {
@@ -69,7 +73,7 @@ static void place(const void* self, const preheat_work_item* item, preheat_place
 }
 
 static uint32_t workers(const void* self, const preheat_machine* machine) {
-    return has(self, "state") ? ++calls : machine->cores;
+    return has(self, "state") ? count_call() : machine->cores;
 }
 
 static const void* extension(const char* name) {
@@ -89,5 +93,5 @@ static const preheat_library libraries[] = {
 
 const preheat_library* PREHEAT_ENTRY(void) {
     crash_if(file_has("crash_in_entry"));
-    return &libraries[file_has("namesakes") || (file_has("two_tables") && calls++ != 0)];
+    return &libraries[file_has("namesakes") || (file_has("two_tables") && count_call() > 1)];
 }
