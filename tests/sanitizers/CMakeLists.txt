@@ -9,10 +9,9 @@ set(left_out
     radv
     ray_tracing_radv
 )
-if(PREHEAT_SANITIZER STREQUAL "tsan")
-    # At a forked copy's exit lavapipe joins its parent's threads, for which this sanitizer waits for ever.
-    set(layered_filter !layer/a_game_may_fork_have_several_devices_and_exit_without_destroying_them)
-endif()
+# Both sanitizers can hang in a forked copy of a game. ThreadSanitizer waits for the parent's threads, which lavapipe
+# joins at exit. AddressSanitizer waits for its allocator's lock if another thread held it at the fork.
+set(layered_filter !layer/a_game_may_fork)
 foreach(folder abi bench)
     set_property(DIRECTORY ../${folder} PROPERTY EXCLUDE_FROM_ALL ON)
 endforeach()
@@ -60,9 +59,7 @@ list(REMOVE_ITEM tests forget_reports no_reports)
 file(CONFIGURE OUTPUT properties.cmake CONTENT [[
 set_tests_properties(@tests@ PROPERTIES FIXTURES_REQUIRED reports)
 set_tests_properties(@left_out@ PROPERTIES DISABLED ON)
-if("@layered_filter@" MATCHES .)
-    set_tests_properties(layered PROPERTIES ENVIRONMENT BOOST_TEST_RUN_FILTERS=@layered_filter@)
-endif()
+set_tests_properties(layered PROPERTIES ENVIRONMENT BOOST_TEST_RUN_FILTERS=@layered_filter@)
 set_tests_properties(limits PROPERTIES ENVIRONMENT_MODIFICATION SANITIZER=set:@PREHEAT_SANITIZER@)
 set_tests_properties(
     real_games PROPERTIES ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:@CMAKE_CURRENT_BINARY_DIR@/games"

@@ -130,7 +130,7 @@ BOOST_AUTO_TEST_CASE(an_unknown_struct_passes_through_and_is_counted) {
     BOOST_TEST(contains(ask({"doctor"}, "", 1).out, "2 were not recorded"));
 }
 
-BOOST_AUTO_TEST_CASE(a_game_may_fork_have_several_devices_and_exit_without_destroying_them) {
+BOOST_AUTO_TEST_CASE(a_game_may_have_several_devices_and_exit_without_destroying_them) {
     BOOST_TEST(play({"device", "end"}) == "");
     // Nor does asking about it make a cache.
     BOOST_TEST(recorded() == 0);
@@ -138,10 +138,14 @@ BOOST_AUTO_TEST_CASE(a_game_may_fork_have_several_devices_and_exit_without_destr
     BOOST_TEST(play({"device", spirv("a"), "device", spirv("b"), "end", spirv("c"), "device", spirv("d")}) ==
                "0:y 0:y 0:y 0:y ");
     BOOST_TEST(recorded() == 4);
+    BOOST_TEST(ask({"cache", "verify"}).number("damaged") == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_game_may_fork) {
     // A copy that is made while a device lives is left alone. One that is made afterwards is a game like any other.
     BOOST_TEST(play({"device", "fork", "nothing", spirv("e"), spirv("f"), "end", "fork", "device", spirv("g")}) ==
                "0:y child 0 0:y 0:y child 0 ");
-    BOOST_TEST(recorded() == 6);
+    BOOST_TEST(recorded() == 2);
     BOOST_TEST(ask({"cache", "verify"}).number("damaged") == 0);
 }
 
