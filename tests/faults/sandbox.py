@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import pty
 import shutil
 import subprocess
 import tempfile
@@ -75,6 +76,12 @@ class Sandbox(unittest.TestCase):
         self.enterContext(process)
         self.addCleanup(process.kill)
         return process
+
+    def open_terminal(self) -> tuple[int, int]:
+        terminal, its_end = pty.openpty()
+        self.addCleanup(os.close, terminal)
+        self.addCleanup(os.close, its_end)
+        return terminal, its_end
 
     def attempt(self, *command: Word) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, env=self.variables, capture_output=True, text=True, errors="replace")

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import pty
 import signal
 import subprocess
 import sys
@@ -147,9 +146,7 @@ class LikeEnv(Sandbox):
         self.assertEqual(process.returncode, 6)
 
     def test_what_was_typed_ahead_is_the_games(self) -> None:
-        terminal, its_end = pty.openpty()
-        self.addCleanup(os.close, terminal)
-        self.addCleanup(os.close, its_end)
+        terminal, its_end = self.open_terminal()
         os.write(terminal, b"6\n")
         command: list[Word] = ["setsid", "--ctty", *RUN, "sh", "-c", "read line; exit $line"]
         result = subprocess.run(command, stdin=its_end, stderr=its_end, env=self.variables, timeout=60)

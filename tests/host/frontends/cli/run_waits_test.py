@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import pty
 import signal
 import sqlite3
 import subprocess
@@ -36,12 +35,6 @@ class Waits(Sandbox):
         out, err = process.communicate(timeout=TIMEOUT_S)
         self.assertEqual((process.returncode, out), (6, "played\n"), err)
         self.assertRegex(err, r"\APreheat saw no Vulkan device.*\n\Z")
-
-    def open_terminal(self) -> tuple[int, int]:
-        terminal, its_end = pty.openpty()
-        self.addCleanup(os.close, terminal)
-        self.addCleanup(os.close, its_end)
-        return terminal, its_end
 
     def start_at_terminal(self, its_end: int, *flags: str) -> subprocess.Popen[bytes]:
         command: list[Word] = ["setsid", "--ctty", "env", "--default-signal", PREHEAT, "run", *flags]
