@@ -47,6 +47,13 @@ def files_in(folder: Path) -> dict[str, bytes]:
     return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
+def wait_until_unused(terminal: int) -> None:
+    """Linux fails a read with EIO once no process has the terminal's other end open."""
+    with contextlib.suppress(OSError):
+        while os.read(terminal, 4096):
+            pass
+
+
 class Sandbox(unittest.TestCase):
     def setUp(self) -> None:
         self.root = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="preheat-faults-")))
@@ -80,6 +87,8 @@ class Sandbox(unittest.TestCase):
     def open_terminal(self) -> tuple[int, int]:
         terminal, its_end = pty.openpty()
         self.addCleanup(os.close, terminal)
+        # The helpers of a command that was killed end a moment after it, and may write to the sandbox until then.
+        self.addCleanup(wait_until_unused, terminal)
         self.addCleanup(os.close, its_end)
         return terminal, its_end
 
